@@ -1,0 +1,21 @@
+package dev.forebay.lake;
+
+import dev.forebay.model.table.TableDefinition;
+
+/** The warehouse: one Hudi table for each Forebay table. All that it reports as done is durable. */
+public interface Lake extends AutoCloseable {
+    /** Makes the empty Hudi table, or finishes making it. Refuses a folder that holds something else. */
+    void create(TableDefinition table);
+
+    /** Removes the table's folder if it is this table's. Can be repeated. */
+    void drop(TableDefinition table);
+
+    /** Touches no storage until the table is used. */
+    LakeTable table(TableDefinition table);
+
+    /** The table's change segments. Using them loads no Hudi or DuckDB class. */
+    SideFiles changeSegments(TableDefinition table);
+
+    @Override
+    void close();
+}

@@ -1,0 +1,31 @@
+package dev.forebay.lake;
+
+import dev.forebay.model.table.Column;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** The files that one read needs. */
+public interface LakeScan extends AutoCloseable {
+    /**
+     * A DuckDB query for the table's live rows: these files merged with the changes after them. It gives
+     * {@code columns} under their display names and with their SQL types; with none, one constant column.
+     */
+    String sql(List<Column> columns, Optional<FreshRelation> fresh);
+
+    Pruning pruning();
+
+    @Override
+    void close();
+
+    /**
+     * The changes past the flushed position, as DuckDB sees them. A key may come more than once.
+     *
+     * @param relation gives, each time it is called, the SQL name of a relation that can be read once. Its columns are
+     *     those of {@code ArrowSchemas.forMerge} for the columns given, under the same names.
+     */
+    record FreshRelation(Function<List<Column>, String> relation, long rows) {}
+
+    /** How much was kept, of how much. */
+    record Pruning(int partitionsRead, int partitions, int fileGroupsRead, int fileGroups, int filesRead, int files) {}
+}

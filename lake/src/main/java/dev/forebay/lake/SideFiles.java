@@ -1,0 +1,31 @@
+package dev.forebay.lake;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.List;
+
+/** Immutable files of ours that lie inside a Hudi table's folder, where Hudi does not look. */
+public interface SideFiles {
+    /** Writes a whole file, replacing any of that name. It appears atomically, and is durable on return. */
+    void write(String name, Content content) throws IOException;
+
+    /** Fills {@code into}. */
+    void read(String name, long position, ByteBuffer into) throws IOException;
+
+    List<String> list() throws IOException;
+
+    void delete(String name) throws IOException;
+
+    /** Where a file is, for messages. */
+    String location(String name);
+
+    /** Produces a file's bytes. */
+    interface Content {
+        void writeTo(Sink sink) throws IOException;
+    }
+
+    /** Takes all that remains of each buffer. */
+    interface Sink {
+        void write(ByteBuffer bytes) throws IOException;
+    }
+}

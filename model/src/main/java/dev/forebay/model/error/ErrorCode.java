@@ -1,0 +1,46 @@
+package dev.forebay.model.error;
+
+/** Every reason for which Forebay refuses or fails a call. The names travel on the wire and never change. */
+public enum ErrorCode {
+    SYNTAX_ERROR(Kind.USER),
+    INVALID_ARGUMENT(Kind.USER),
+    INVALID_DEFINITION(Kind.USER),
+    INVALID_ROW(Kind.USER),
+    INVALID_FILE(Kind.USER),
+    QUERY_FAILED(Kind.USER),
+    UNSUPPORTED(Kind.USER),
+    FORBIDDEN(Kind.USER),
+    NOT_FOUND(Kind.USER),
+    ALREADY_EXISTS(Kind.USER),
+    LIMIT_EXCEEDED(Kind.USER),
+    POSITION_EXPIRED(Kind.USER),
+    CANCELLED(Kind.USER),
+    /** A writer skipped a sequence number, or the server no longer remembers it. Nothing was stored. */
+    OUT_OF_SEQUENCE(Kind.USER),
+    /** Rows that a statement read changed before it committed. Nothing was stored. */
+    CONFLICT(Kind.RETRY),
+    OVERLOADED(Kind.RETRY),
+    DISK_FULL(Kind.RETRY),
+    UNAVAILABLE(Kind.RETRY),
+    /** The write may or may not be stored. Repeat it with the same sequence number or idempotency key. */
+    OUTCOME_UNKNOWN(Kind.RETRY),
+    CORRUPT_DATA(Kind.INTERNAL),
+    INTERNAL(Kind.INTERNAL);
+
+    /** Who can put it right: the caller, time, or an operator. */
+    public enum Kind {
+        USER,
+        RETRY,
+        INTERNAL
+    }
+
+    private final Kind kind;
+
+    ErrorCode(Kind kind) {
+        this.kind = kind;
+    }
+
+    public Kind kind() {
+        return kind;
+    }
+}

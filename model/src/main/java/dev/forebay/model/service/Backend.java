@@ -1,0 +1,28 @@
+package dev.forebay.model.service;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import org.apache.arrow.memory.BufferAllocator;
+
+/** The few calls to which every gateway translates its protocol. */
+public interface Backend {
+    Catalog catalog();
+
+    TableWrites writes();
+
+    TableReads reads();
+
+    Statements statements();
+
+    /** The parent of the allocators that gateways use for batches in flight. */
+    BufferAllocator allocator();
+
+    /** A folder for temporary files, emptied at each start. */
+    Path scratchFolder();
+
+    List<Metric> metrics();
+
+    /** Why the node cannot take writes until it is restarted, if that is so. */
+    Optional<String> failure();
+}

@@ -1,0 +1,36 @@
+package dev.forebay.model.service;
+
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.table.TableDefinition;
+import dev.forebay.model.table.TableName;
+import dev.forebay.model.table.TableSpec;
+import java.util.List;
+import java.util.Optional;
+
+/** Databases and tables. A change is durable when its call returns. */
+public interface Catalog {
+    /** Sorted by name. The default database is always there. */
+    List<String> databases();
+
+    void createDatabase(String name, boolean ifNotExists);
+
+    /** Refuses a database that has tables, unless {@code cascade} drops them too. */
+    void dropDatabase(String name, boolean ifExists, boolean cascade);
+
+    /** Of every database, sorted by name. */
+    List<TableDefinition> tables();
+
+    Optional<TableDefinition> find(TableName name);
+
+    default TableDefinition table(TableName name) {
+        return find(name)
+                .orElseThrow(() -> new ForebayException(ErrorCode.NOT_FOUND, "Table " + name + " does not exist"));
+    }
+
+    /** Makes the table and its empty Hudi table. With {@code ifNotExists}, gives the existing one if there is one. */
+    TableDefinition createTable(TableSpec spec, boolean ifNotExists);
+
+    /** Removes the table, its changes and its folder in the warehouse. */
+    void dropTable(TableName name, boolean ifExists);
+}

@@ -1,0 +1,58 @@
+package dev.forebay.model.table;
+
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** A place in a table's incremental view: for each shard, the offset of the next change. */
+public record Position(TableId table, List<Long> offsets) {
+    private static final Pattern FORM = Pattern.compile("p(\\d{1,18}):([\\d,]+)");
+
+    public Position {
+        offsets = List.copyOf(offsets);
+    }
+
+    public static Position of(TableId table, long... offsets) {
+        return new Position(table, Arrays.stream(offsets).boxed().toList());
+    }
+
+    /** Before the table's first change. */
+    public static Position origin(TableDefinition table) {
+        return of(table.id(), new long[table.shards()]);
+    }
+
+    /** Reads what {@link #toString} wrote. */
+    public static Position parse(String text) {
+        Matcher parts = FORM.matcher(text);
+        List<String> offsets = parts.matches() ? List.of(parts.group(2).split(",", -1)) : List.of("");
+        if (!offsets.stream().allMatch(offset -> offset.matches("\\d{1,18}"))) {
+            throw new ForebayException(
+                    ErrorCode.INVALID_ARGUMENT, "'" + text + "' is not a position; one looks like p7:120,98,133,101");
+        }
+        return new Position(
+                new TableId(Long.parseLong(parts.group(1))),
+                offsets.stream().map(Long::valueOf).toList());
+    }
+
+    public long offset(int shard) {
+        return offsets.get(shard);
+    }
+
+    public long[] toArray() {
+        return offsets.stream().mapToLong(Long::longValue).toArray();
+    }
+
+    /** The number of changes before this position. */
+    public long total() {
+        return offsets.stream().mapToLong(Long::longValue).sum();
+    }
+
+    @Override
+    public String toString() {
+        return offsets.stream().map(String::valueOf).collect(Collectors.joining(",", "p" + table + ":", ""));
+    }
+}

@@ -1,0 +1,84 @@
+package dev.forebay.model.table;
+
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** One version of a table's definition. {@link TableSpec#define} makes the first. */
+public record TableDefinition(
+        TableId id,
+        TableName name,
+        int schemaVersion,
+        List<Column> columns,
+        List<Column> primaryKey,
+        List<Column> partitionColumns,
+        TableOptions options) {
+
+    public TableDefinition {
+        columns = List.copyOf(columns);
+        primaryKey = List.copyOf(primaryKey);
+        partitionColumns = List.copyOf(partitionColumns);
+    }
+
+    public boolean isKeyed() {
+        return !primaryKey.isEmpty();
+    }
+
+    public int shards() {
+        return options.shards();
+    }
+
+    public Optional<Column> orderingColumn() {
+        return options.ordering().map(this::column);
+    }
+
+    /** Hudi's record key: the primary key less the partition columns, or all of it if nothing else is left. */
+    public List<Column> recordKeyColumns() {
+        List<Column> rest = primaryKey.stream()
+                .filter(column -> !partitionColumns.contains(column))
+                .toList();
+        return rest.isEmpty() ? primaryKey : rest;
+    }
+
+    /** The columns of the incremental view: the table's own, then every {@link ChangeColumn}. */
+    public List<Column> changeColumns() {
+        List<Column> all = new ArrayList<>(columns);
+        for (ChangeColumn added : ChangeColumn.values()) {
+            all.add(added.columnOf(this));
+        }
+        return all;
+    }
+
+    public Optional<Column> findColumn(String columnName) {
+        String folded = Names.fold(columnName);
+        return columns.stream()
+                .filter(column -> Names.fold(column.name()).equals(folded))
+                .findFirst();
+    }
+
+    public Column column(String columnName) {
+        return findColumn(columnName)
+                .orElseThrow(() -> new ForebayException(
+                        ErrorCode.INVALID_ARGUMENT, "Table %s has no column '%s'".formatted(name, columnName)));
+    }
+
+    /** A column of the incremental view. */
+    public Column changeColumn(String columnName) {
+        for (ChangeColumn added : ChangeColumn.values()) {
+            if (added.nameIn(this).equalsIgnoreCase(columnName)) {
+                return added.columnOf(this);
+            }
+        }
+        return column(columnName);
+    }
+
+    public int indexOf(Column column) {
+        return columns.indexOf(column);
+    }
+
+    public int[] indexesOf(List<Column> some) {
+        return some.stream().mapToInt(this::indexOf).toArray();
+    }
+}

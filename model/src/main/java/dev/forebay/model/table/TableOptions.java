@@ -1,0 +1,153 @@
+package dev.forebay.model.table;
+
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** The {@code WITH} options of a table, checked, with their defaults. */
+public final class TableOptions {
+    public static final String ORDERING = "ordering";
+    public static final int MAX_SHARDS = 256;
+    public static final int MAX_BUCKETS = 4096;
+
+    private static final List<String> KNOWN = List.of(
+            ORDERING,
+            "shards",
+            "buckets",
+            "flush.interval",
+            "changelog",
+            "changelog.retention",
+            "tombstone.retention",
+            "unknown-fields");
+    private static final Pattern UNSUPPORTED =
+            Pattern.compile("ttl|event-time|lateness|dedup\\.(key|window)|stream\\..+|aggregate\\..+");
+
+    private final Map<String, String> given = new TreeMap<>();
+    private final int shards;
+    private final int buckets;
+    private final Duration flushInterval;
+    private final Duration changelogRetention;
+    private final Duration tombstoneRetention;
+    private final boolean ignoresUnknownFields;
+
+    public TableOptions(Map<String, String> options) {
+        options.forEach((key, value) -> {
+            if (given.put(checkKey(key), value) != null) {
+                throw invalid("Table option '" + key + "' is given twice");
+            }
+        });
+        // A bucket count alone takes the most shards, up to the default, that divide it.
+        int askedBuckets = count("buckets", 4, MAX_BUCKETS);
+        int dividingShards = IntStream.of(4, 3, 2)
+                .filter(n -> askedBuckets % n == 0)
+                .findFirst()
+                .orElse(1);
+        shards = count("shards", dividingShards, MAX_SHARDS);
+        buckets = count("buckets", shards, MAX_BUCKETS);
+        if (buckets % shards != 0) {
+            throw invalid("'buckets' (%d) must be a multiple of 'shards' (%d)".formatted(buckets, shards));
+        }
+        flushInterval = duration("flush.interval", "30s");
+        changelogRetention = duration("changelog.retention", "7d");
+        tombstoneRetention = duration("tombstone.retention", "7d");
+        choice("changelog", List.of("upsert"), "full");
+        ignoresUnknownFields =
+                choice("unknown-fields", List.of("refuse", "ignore"), "add").equals("ignore");
+    }
+
+    /** What the user set, by key. */
+    public Map<String, String> given() {
+        return Collections.unmodifiableMap(given);
+    }
+
+    public Optional<String> ordering() {
+        return Optional.ofNullable(given.get(ORDERING));
+    }
+
+    public int shards() {
+        return shards;
+    }
+
+    public int buckets() {
+        return buckets;
+    }
+
+    public Duration flushInterval() {
+        return flushInterval;
+    }
+
+    public Duration changelogRetention() {
+        return changelogRetention;
+    }
+
+    public Duration tombstoneRetention() {
+        return tombstoneRetention;
+    }
+
+    public boolean ignoresUnknownFields() {
+        return ignoresUnknownFields;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof TableOptions options && given.equals(options.given);
+    }
+
+    @Override
+    public int hashCode() {
+        return given.hashCode();
+    }
+
+    @Override
+    public String toString() {
+        return given.toString();
+    }
+
+    private static String checkKey(String key) {
+        String folded = Names.fold(key);
+        if (UNSUPPORTED.matcher(folded).matches()) {
+            throw new ForebayException(ErrorCode.UNSUPPORTED, "Table option '" + key + "' is not supported");
+        }
+        if (!KNOWN.contains(folded)) {
+            throw invalid("Unknown table option '%s'. The options are: %s".formatted(key, String.join(", ", KNOWN)));
+        }
+        return folded;
+    }
+
+    private int count(String key, int fallback, int most) {
+        String text = given.getOrDefault(key, Integer.toString(fallback)).strip();
+        int count = text.matches("[0-9]{1,9}") ? Integer.parseInt(text) : 0;
+        if (count < 1 || count > most) {
+            throw invalid("Table option '%s' must be a whole number from 1 to %d, not '%s'".formatted(key, most, text));
+        }
+        return count;
+    }
+
+    private Duration duration(String key, String fallback) {
+        return Durations.parse("Table option '" + key + "'", given.getOrDefault(key, fallback));
+    }
+
+    private String choice(String key, List<String> allowed, String unsupported) {
+        String value = Names.fold(given.getOrDefault(key, allowed.get(0)));
+        if (value.equals(unsupported)) {
+            throw new ForebayException(
+                    ErrorCode.UNSUPPORTED, "Table option '%s' = '%s' is not supported".formatted(key, value));
+        }
+        if (!allowed.contains(value)) {
+            throw invalid("Table option '%s' must be %s, not '%s'".formatted(key, String.join(" or ", allowed), value));
+        }
+        return value;
+    }
+
+    private static ForebayException invalid(String message) {
+        return new ForebayException(ErrorCode.INVALID_DEFINITION, message);
+    }
+}

@@ -1,0 +1,61 @@
+package dev.forebay.model.value;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.forebay.model.table.ColumnType;
+import java.math.BigDecimal;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.format.DateTimeFormatter;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.UUID;
+
+/**
+ * Single values as Java objects, for the edges of the system: constants, keys and row-at-a-time clients.
+ *
+ * <p>Each type has one class: Boolean, Byte, Short, Integer, Long, Float, Double, BigDecimal (at the column's scale),
+ * String (VARCHAR and JSON), byte[], UUID, LocalDate, LocalTime, LocalDateTime, Instant, List, and Map (a struct maps
+ * field names to values).
+ */
+public final class Values {
+    private Values() {}
+
+    /** Turns a value, or its text, into the class of {@code type}. Refuses with {@code INVALID_ROW} to lose digits. */
+    public static Object coerce(ColumnType type, Object value) {
+        return Coercion.coerce(type, value);
+    }
+
+    /** Orders two values of one type that is not nested, as SQL does: text by code point, NaN last, -0.0 as 0.0. */
+    @SuppressWarnings("unchecked")
+    public static int compare(Object left, Object right) {
+        if (left instanceof String || left instanceof UUID) {
+            return Arrays.compareUnsigned(
+                    left.toString().getBytes(UTF_8), right.toString().getBytes(UTF_8));
+        }
+        if (left instanceof byte[] bytes) {
+            return Arrays.compareUnsigned(bytes, (byte[]) right);
+        }
+        if (left instanceof Double || left instanceof Float) {
+            return Double.compare(((Number) left).doubleValue() + 0.0, ((Number) right).doubleValue() + 0.0);
+        }
+        return ((Comparable<Object>) left).compareTo(right);
+    }
+
+    /** The text of a value that is not nested, which {@link #coerce} reads back: ISO 8601 times, Base64 blobs. */
+    public static String toText(Object value) {
+        if (value instanceof byte[] bytes) {
+            return Base64.getEncoder().encodeToString(bytes);
+        }
+        if (value instanceof BigDecimal decimal) {
+            return decimal.toPlainString();
+        }
+        if (value instanceof LocalDateTime time) {
+            return DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(time);
+        }
+        if (value instanceof LocalTime time) {
+            return DateTimeFormatter.ISO_LOCAL_TIME.format(time);
+        }
+        return value.toString();
+    }
+}

@@ -1,0 +1,31 @@
+package dev.forebay.node;
+
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
+import java.nio.file.Path;
+import java.time.Duration;
+
+/**
+ * How one node runs.
+ *
+ * @param memoryBytes the budget for rows in memory, queries, flushes and compactions together
+ * @param queryTimeLimit the longest that one statement may run
+ */
+public record NodeSettings(Path data, Path warehouse, long memoryBytes, Duration queryTimeLimit) {
+    public static final long DEFAULT_MEMORY_BYTES = 2L << 30;
+    public static final long MIN_MEMORY_BYTES = 256L << 20;
+    public static final Duration DEFAULT_QUERY_TIME_LIMIT = Duration.ofMinutes(10);
+
+    public NodeSettings {
+        if (memoryBytes < MIN_MEMORY_BYTES) {
+            throw new ForebayException(
+                    ErrorCode.INVALID_ARGUMENT,
+                    "A node needs at least %dm of memory".formatted(MIN_MEMORY_BYTES >> 20));
+        }
+    }
+
+    /** The defaults, with the warehouse inside the data folder. */
+    public static NodeSettings in(Path data) {
+        return new NodeSettings(data, data.resolve("warehouse"), DEFAULT_MEMORY_BYTES, DEFAULT_QUERY_TIME_LIMIT);
+    }
+}

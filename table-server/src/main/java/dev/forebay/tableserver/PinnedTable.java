@@ -1,0 +1,57 @@
+package dev.forebay.tableserver;
+
+import dev.forebay.lake.LakeSnapshot;
+import dev.forebay.model.batch.BatchStream;
+import dev.forebay.model.filter.Filter;
+import dev.forebay.model.table.Column;
+import dev.forebay.model.table.Position;
+import dev.forebay.model.table.TableDefinition;
+import java.util.List;
+
+/** One table at one cut. Close the streams that it gave before closing it. */
+public interface PinnedTable extends AutoCloseable {
+    TableDefinition definition();
+
+    LakeSnapshot lake();
+
+    /** The cut. */
+    Position position();
+
+    /**
+     * The changes between the lake snapshot and the cut, in the layout of {@code ArrowSchemas.forMerge}. Most changes
+     * that lose to another of them are left out, but not all. Any number of these streams can be open, on any threads.
+     *
+     * @param filters typed. They only prune, and on a keyed table only those on key columns are used, so the reader
+     *     must apply every one of them.
+     */
+    BatchStream freshChanges(List<Column> columns, List<Filter> filters);
+
+    /** What {@link #freshChanges} would read. */
+    FreshPruning freshPruning(List<Filter> filters);
+
+    /**
+     * The incremental view from its oldest kept change to the cut.
+     *
+     * @param columns of {@code TableDefinition.changeColumns}, at least one
+     * @param filters typed. They only prune, so the reader must apply every one of them.
+     */
+    BatchStream changes(List<Column> columns, List<Filter> filters);
+
+    List<ShardStatus> shards();
+
+    @Override
+    void close();
+
+    /** How much is kept, of how much. */
+    record FreshPruning(int shardsRead, int shards, int blocksRead, int blocks, long rowsRead) {}
+
+    /** One row of {@code t$shards}. */
+    record ShardStatus(
+            int shard,
+            String owner,
+            long earliestOffset,
+            long sealedOffset,
+            long flushedOffset,
+            long nextOffset,
+            long memoryBytes) {}
+}

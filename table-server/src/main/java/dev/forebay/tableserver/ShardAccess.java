@@ -1,0 +1,28 @@
+package dev.forebay.tableserver;
+
+import dev.forebay.model.batch.BatchStream;
+import dev.forebay.model.filter.Selection;
+import dev.forebay.model.service.AtomicWrite;
+import dev.forebay.model.service.Start;
+import dev.forebay.model.service.Subscription;
+import dev.forebay.model.table.Position;
+import dev.forebay.model.table.TableDefinition;
+import java.util.List;
+
+/** What the SQL engine asks of a table server. */
+public interface ShardAccess {
+    /** Pins the tables at one cut: an atomic write is in all of the result or in none of it. */
+    List<PinnedTable> pin(List<TableDefinition> tables);
+
+    /** As {@code TableReads.subscribe}, from any start but the snapshot. */
+    Subscription subscribe(TableDefinition table, Start start, Selection selection, boolean follow);
+
+    /** As {@code TableReads.get}. */
+    BatchStream get(TableDefinition table, List<Object> key);
+
+    /** A write whose commit ends in {@code CONFLICT} if any of its keys has a change at or after {@code read}. */
+    AtomicWrite beginIfUnchanged(TableDefinition table, Position read);
+
+    /** A write that holds back the table's other writers from now until it is closed, so that it cannot conflict. */
+    AtomicWrite beginAlone(TableDefinition table);
+}
