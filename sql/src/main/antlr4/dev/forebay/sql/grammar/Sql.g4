@@ -1,0 +1,247 @@
+/*
+ * Forebay's own statements. Queries and expressions are only delimited here, as balanced runs of tokens: DuckDB
+ * parses them. Quotes and comments end where they do in DuckDB.
+ */
+grammar Sql;
+
+options { caseInsensitive = true; }
+
+@lexer::members {
+    /** Extends the current token to the next repeat of its text. */
+    private void closeDollarQuote() {
+        int[] tag = getText().codePoints().toArray();
+        while (!skip(tag)) {
+            if (!advance()) {
+                return;
+            }
+        }
+    }
+
+    private void closeComment() {
+        int[] open = {'/', '*'};
+        int[] close = {'*', '/'};
+        for (int depth = 1; depth > 0; ) {
+            if (skip(open)) {
+                depth++;
+            } else if (skip(close)) {
+                depth--;
+            } else if (!advance()) {
+                return;
+            }
+        }
+        setChannel(HIDDEN);
+    }
+
+    private boolean skip(int[] text) {
+        for (int i = 0; i < text.length; i++) {
+            if (_input.LA(i + 1) != text[i]) {
+                return false;
+            }
+        }
+        for (int i = 0; i < text.length; i++) {
+            advance();
+        }
+        return true;
+    }
+
+    private boolean advance() {
+        if (_input.LA(1) == EOF) {
+            setType(UNCLOSED);
+            return false;
+        }
+        getInterpreter().consume(_input);
+        return true;
+    }
+}
+
+singleStatement : statement EOF ;
+
+singleType : type EOF ;
+
+statement
+    : withClause? (insert | update | delete | queryBody)                                   # data
+    | CREATE (DATABASE | SCHEMA) ifNotExists? databaseName                                 # createDatabase
+    | DROP (DATABASE | SCHEMA) ifExists? databaseName (CASCADE | RESTRICT)?                # dropDatabase
+    | CREATE TABLE ifNotExists? tableName
+        ('(' tableElement (',' tableElement)* ','? ')')? tableClause* (AS query)?          # createTable
+    | DROP TABLE ifExists? tableName (CASCADE | RESTRICT)?                                 # dropTable
+    | SHOW (DATABASES | SCHEMAS)                                                           # showDatabases
+    | SHOW TABLES ((FROM | IN) databaseName)?                                              # showTables
+    | SHOW ALL TABLES                                                                      # showAllTables
+    | SHOW CREATE TABLE tableName                                                          # showCreateTable
+    | (DESCRIBE | DESC) (TABLE? tableName | query)                                         # describe
+    | EXPLAIN query                                                                        # explain
+    | CALL identifier '(' (expression (',' expression)*)? ')'                              # call
+    ;
+
+ifNotExists : IF NOT EXISTS ;
+
+ifExists : IF EXISTS ;
+
+tableElement : primaryKey | columnDefinition ;
+
+primaryKey : (CONSTRAINT identifier)? PRIMARY KEY columnList ;
+
+columnDefinition : identifier type? columnConstraint* ;
+
+columnConstraint : (CONSTRAINT identifier)? (PRIMARY KEY | NOT? NULL) ;
+
+tableClause : primaryKey | PARTITIONED BY columnList | WITH '(' (option (',' option)* ','?)? ')' ;
+
+option : (string | identifier ('.' identifier)*) '=' (value=string | NUMBER | word=identifier) ;
+
+type : baseType dimension* ;
+
+dimension : '[' NUMBER? ']' | ARRAY ;
+
+baseType
+    : STRUCT '(' member (',' member)* ','? ')'                                             # structType
+    | MAP '(' type ',' type ')'                                                            # mapType
+    | identifier (PRECISION | VARYING)? ('(' (expression (',' expression)*)? ')')?
+        ((WITH | WITHOUT) TIME ZONE)?                                                      # namedType
+    ;
+
+member : identifier type | type ;
+
+insert : INSERT INTO tableName (BY (NAME | POSITION))? columnList? query ;
+
+update : UPDATE target SET assignment (',' assignment)* (FROM relations)? (WHERE expression)? ;
+
+assignment : identifier '=' expression ;
+
+delete : DELETE FROM target (USING relations)? (WHERE expression)? ;
+
+target : tableName (AS? identifier)? ;
+
+query : withClause? queryBody ;
+
+withClause : WITH RECURSIVE? commonTable (',' commonTable)* ;
+
+commonTable : (identifier | string) group? (USING KEY group)? AS (NOT? MATERIALIZED)? group ;
+
+queryBody
+    : VALUES row (',' row)* ','? (more=~(',' | '(' | ')' | '[' | ']' | '{' | '}') piece*)?
+    | (SELECT | FROM | TABLE | PIVOT | PIVOT_WIDER | UNPIVOT | PIVOT_LONGER | SUMMARIZE | '(' piece* ')') piece*
+    ;
+
+row : '(' expression (',' expression)* ','? ')' ;
+
+expression
+    : (group | DISTINCT FROM | ~('(' | ')' | '[' | ']' | '{' | '}' | ',' | DISTINCT | FROM | WHERE | RETURNING))+
+    ;
+
+relations : (group | ~('(' | ')' | '[' | ']' | '{' | '}' | WHERE | RETURNING))+ ;
+
+piece : group | ~('(' | ')' | '[' | ']' | '{' | '}') ;
+
+group : '(' piece* ')' | '[' piece* ']' | '{' piece* '}' ;
+
+columnList : '(' identifier (',' identifier)* ','? ')' ;
+
+tableName : (databaseName '.')? identifier ;
+
+databaseName : identifier | DEFAULT ;
+
+string : STRING | ESCAPE_STRING | DOLLAR_STRING ;
+
+identifier
+    : WORD | QUOTED_NAME
+    | ALL | ARRAY | BY | CALL | CASCADE | DATABASE | DATABASES | DELETE | DROP | EXISTS | EXPLAIN | IF | IN | INSERT
+    | KEY | MAP | MATERIALIZED | NAME | PARTITIONED | POSITION | PRECISION | RECURSIVE | RESTRICT | SCHEMA
+    | SCHEMAS | STRUCT | TABLES | TIME | UPDATE | VALUES | VARYING | WITHOUT | ZONE
+    ;
+
+ALL : 'ALL' ;
+ARRAY : 'ARRAY' ;
+AS : 'AS' ;
+BY : 'BY' ;
+CALL : 'CALL' ;
+CASCADE : 'CASCADE' ;
+CHECK : 'CHECK' ;
+COLLATE : 'COLLATE' ;
+CONSTRAINT : 'CONSTRAINT' ;
+CREATE : 'CREATE' ;
+DATABASE : 'DATABASE' ;
+DATABASES : 'DATABASES' ;
+DEFAULT : 'DEFAULT' ;
+DELETE : 'DELETE' ;
+DESC : 'DESC' ;
+DESCRIBE : 'DESCRIBE' ;
+DISTINCT : 'DISTINCT' ;
+DROP : 'DROP' ;
+EXISTS : 'EXISTS' ;
+EXPLAIN : 'EXPLAIN' ;
+FOREIGN : 'FOREIGN' ;
+FROM : 'FROM' ;
+IF : 'IF' ;
+IN : 'IN' ;
+INSERT : 'INSERT' ;
+INTO : 'INTO' ;
+KEY : 'KEY' ;
+MAP : 'MAP' ;
+MATERIALIZED : 'MATERIALIZED' ;
+NAME : 'NAME' ;
+NOT : 'NOT' ;
+NULL : 'NULL' ;
+PARTITIONED : 'PARTITIONED' ;
+PIVOT : 'PIVOT' ;
+PIVOT_LONGER : 'PIVOT_LONGER' ;
+PIVOT_WIDER : 'PIVOT_WIDER' ;
+POSITION : 'POSITION' ;
+PRECISION : 'PRECISION' ;
+PRIMARY : 'PRIMARY' ;
+RECURSIVE : 'RECURSIVE' ;
+REFERENCES : 'REFERENCES' ;
+RESTRICT : 'RESTRICT' ;
+RETURNING : 'RETURNING' ;
+SCHEMA : 'SCHEMA' ;
+SCHEMAS : 'SCHEMAS' ;
+SELECT : 'SELECT' ;
+SET : 'SET' ;
+SHOW : 'SHOW' ;
+STRUCT : 'STRUCT' ;
+SUMMARIZE : 'SUMMARIZE' ;
+TABLE : 'TABLE' ;
+TABLES : 'TABLES' ;
+TIME : 'TIME' ;
+UNIQUE : 'UNIQUE' ;
+UNPIVOT : 'UNPIVOT' ;
+UPDATE : 'UPDATE' ;
+USING : 'USING' ;
+VALUES : 'VALUES' ;
+VARYING : 'VARYING' ;
+WHERE : 'WHERE' ;
+WITH : 'WITH' ;
+WITHOUT : 'WITHOUT' ;
+ZONE : 'ZONE' ;
+
+OPEN : '(' ;
+CLOSE : ')' ;
+OPEN_BRACKET : '[' ;
+CLOSE_BRACKET : ']' ;
+OPEN_BRACE : '{' ;
+CLOSE_BRACE : '}' ;
+COMMA : ',' ;
+DOT : '.' ;
+EQUALS : '=' ;
+SEMICOLON : ';' ;
+
+STRING : '\'' (~'\'' | '\'\'')* '\'' ;
+ESCAPE_STRING : 'E\'' (~['\\] | '\'\'' | '\\' .)* '\'' ;
+DOLLAR_STRING : '$' (LETTER (LETTER | DIGIT)*)? '$' { closeDollarQuote(); } ;
+QUOTED_NAME : '"' (~'"' | '""')* '"' ;
+UNCLOSED : ('\'' (~'\'' | '\'\'')* | 'E\'' (~['\\] | '\'\'' | '\\' .)* '\\'? | '"' (~'"' | '""')*) ;
+NUMBER : (DIGITS ('.' DIGITS?)? | '.' DIGITS) ('E' [+-]? DIGITS)? ;
+WORD : LETTER (LETTER | DIGIT | '$')* ;
+
+LINE_COMMENT : '--' ~[\r\n]* -> channel(HIDDEN) ;
+BLOCK_COMMENT : '/*' { closeComment(); } ;
+SPACE : [ \t\r\n\f]+ -> channel(HIDDEN) ;
+UNICODE_SPACE : [\u00A0\u2000-\u200F\u202F\u205F\u2060\u3000\uFEFF] -> channel(HIDDEN) ;
+SYMBOL : . ;
+
+fragment DIGIT : [0-9] ;
+fragment DIGITS : DIGIT ('_'? DIGIT)* ;
+fragment LETTER options { caseInsensitive = false; }
+    : [A-Za-z_] | ~[\u0000-\u007F\u00A0\u2000-\u200F\u202F\u205F\u2060\u3000\uFEFF]
+    ;
