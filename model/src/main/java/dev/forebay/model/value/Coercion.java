@@ -46,7 +46,7 @@ final class Coercion {
     private static Object scalar(ColumnType.Scalar type, Object value) {
         return switch (type) {
             case BOOLEAN ->
-                value.equals("true") || value.equals("false") ? Boolean.valueOf(value.toString()) : (Boolean) value;
+                (value.equals("true") || value.equals("false")) ? Boolean.valueOf(value.toString()) : (Boolean) value;
             case TINYINT -> number(value).byteValueExact();
             case SMALLINT -> number(value).shortValueExact();
             case INTEGER ->

@@ -1,0 +1,203 @@
+package dev.forebay.model.batch;
+
+import dev.forebay.model.batch.Layout.Kind;
+import java.util.List;
+import org.apache.arrow.memory.util.MemoryUtil;
+import org.apache.arrow.vector.FieldVector;
+
+/**
+ * Reads one Arrow column by its raw addresses, so that loops over rows neither allocate nor check bounds. It owns
+ * nothing, and is valid only while the memory behind it is held and unchanged.
+ */
+public final class ColumnView {
+    private static final ColumnView[] NO_CHILDREN = {};
+    private static final long MIX = 0x9E3779B97F4A7C15L;
+
+    final Kind kind;
+    final long validity;
+    final long offsets;
+    final long data;
+    final ColumnView[] children;
+    private final int rows;
+    private final int nulls;
+
+    ColumnView(Kind kind, int rows, int nulls, long validity, long offsets, long data, ColumnView[] children) {
+        this.kind = kind;
+        this.rows = rows;
+        this.nulls = nulls;
+        this.validity = validity;
+        this.offsets = offsets;
+        this.data = data;
+        this.children = children;
+    }
+
+    /** Of a vector in the form of {@link ArrowSchemas#field}. */
+    public static ColumnView of(FieldVector vector) {
+        Kind kind = Layout.kindOf(vector.getField().getType());
+        boolean nested = kind == Kind.LIST || kind == Kind.STRUCT;
+        return new ColumnView(
+                kind,
+                vector.getValueCount(),
+                vector.getNullCount(),
+                vector.getValidityBuffer().memoryAddress(),
+                kind.hasOffsets() ? vector.getOffsetBuffer().memoryAddress() : 0,
+                nested ? 0 : vector.getDataBuffer().memoryAddress(),
+                nested ? of(vector.getChildrenFromFields()) : NO_CHILDREN);
+    }
+
+    public static ColumnView[] of(List<FieldVector> vectors) {
+        return vectors.stream().map(ColumnView::of).toArray(ColumnView[]::new);
+    }
+
+    public static ColumnView[] pick(ColumnView[] columns, int[] indexes) {
+        ColumnView[] picked = new ColumnView[indexes.length];
+        for (int i = 0; i < indexes.length; i++) {
+            picked[i] = columns[indexes[i]];
+        }
+        return picked;
+    }
+
+    public int rows() {
+        return rows;
+    }
+
+    public int nulls() {
+        return nulls;
+    }
+
+    public ColumnView child(int index) {
+        return children[index];
+    }
+
+    public boolean isNull(int row) {
+        return nulls != 0 && !bit(validity, row);
+    }
+
+    public boolean getBoolean(int row) {
+        return bit(data, row);
+    }
+
+    /** An integer, a date or a time. For other fixed-width types, a number that orders as the value does. */
+    public long getLong(int row) {
+        return switch (kind) {
+            case INT64 -> MemoryUtil.getLong(data + 8L * row);
+            case INT32 -> MemoryUtil.getInt(data + 4L * row);
+            case INT16 -> MemoryUtil.getShort(data + 2L * row);
+            case INT8 -> MemoryUtil.getByte(data + row);
+            case BIT -> bit(data, row) ? 1 : 0;
+            case FLOAT32, FLOAT64 -> StoredValue.orderedBits(getDouble(row));
+            case DECIMAL -> MemoryUtil.getLong(data + 16L * row + 8);
+            case BYTES, LIST, STRUCT -> throw new IllegalStateException(kind + " is not of a fixed width");
+        };
+    }
+
+    public double getDouble(int row) {
+        return kind == Kind.FLOAT32
+                ? Float.intBitsToFloat(MemoryUtil.getInt(data + 4L * row))
+                : Double.longBitsToDouble(MemoryUtil.getLong(data + 8L * row));
+    }
+
+    /** Where a row's bytes, or its list's elements, start. {@code start(row + 1)} is where they end. */
+    public int start(int row) {
+        return MemoryUtil.getInt(offsets + 4L * row);
+    }
+
+    public int length(int row) {
+        return start(row + 1) - start(row);
+    }
+
+    public long bytesAddress(int row) {
+        return data + start(row);
+    }
+
+    public byte[] getBytes(int row) {
+        byte[] bytes = new byte[length(row)];
+        MemoryUtil.copyFromMemory(bytesAddress(row), bytes, 0, bytes.length);
+        return bytes;
+    }
+
+    public StoredValue value(int row) {
+        return kind == Kind.BYTES ? StoredValue.of(getBytes(row)) : StoredValue.of(getLong(row), low(row));
+    }
+
+    /** Orders two values that are not NULL, as SQL does. */
+    public int compare(int row, ColumnView other, int otherRow) {
+        if (kind != Kind.BYTES) {
+            int high = Long.compare(getLong(row), other.getLong(otherRow));
+            return high != 0 ? high : Long.compareUnsigned(low(row), other.low(otherRow));
+        }
+        long mine = bytesAddress(row);
+        long theirs = other.bytesAddress(otherRow);
+        int shared = Math.min(length(row), other.length(otherRow));
+        int at = 0;
+        while (at + 8 <= shared && MemoryUtil.getLong(mine + at) == MemoryUtil.getLong(theirs + at)) {
+            at += 8;
+        }
+        for (; at < shared; at++) {
+            int order = Byte.compareUnsigned(MemoryUtil.getByte(mine + at), MemoryUtil.getByte(theirs + at));
+            if (order != 0) {
+                return order;
+            }
+        }
+        return length(row) - other.length(otherRow);
+    }
+
+    public int compare(int row, StoredValue value) {
+        if (kind != Kind.BYTES) {
+            int high = Long.compare(getLong(row), value.high());
+            return high != 0 ? high : Long.compareUnsigned(low(row), value.low());
+        }
+        byte[] bytes = value.bytes();
+        long mine = bytesAddress(row);
+        int length = length(row);
+        for (int at = 0; at < Math.min(length, bytes.length); at++) {
+            int order = Byte.compareUnsigned(MemoryUtil.getByte(mine + at), bytes[at]);
+            if (order != 0) {
+                return order;
+            }
+        }
+        return length - bytes.length;
+    }
+
+    /** Equality in which NULL equals NULL. */
+    public boolean sameAs(int row, ColumnView other, int otherRow) {
+        boolean missing = isNull(row);
+        return missing == other.isNull(otherRow) && (missing || compare(row, other, otherRow) == 0);
+    }
+
+    /** Mixes a value into a hash, alike for values that are {@link #sameAs} each other. */
+    public long hash(int row, long seed) {
+        if (isNull(row)) {
+            return mix(seed, MIX);
+        }
+        if (kind != Kind.BYTES) {
+            return mix(seed, getLong(row) ^ (low(row) * MIX));
+        }
+        long address = bytesAddress(row);
+        int length = length(row);
+        long hash = seed + length;
+        int at = 0;
+        for (; at + 8 <= length; at += 8) {
+            hash = mix(hash, MemoryUtil.getLong(address + at));
+        }
+        long tail = 0;
+        for (; at < length; at++) {
+            tail = (tail << 8) | (MemoryUtil.getByte(address + at) & 0xFF);
+        }
+        return mix(hash, tail);
+    }
+
+    private long low(int row) {
+        return kind == Kind.DECIMAL ? MemoryUtil.getLong(data + 16L * row) : 0;
+    }
+
+    private static long mix(long seed, long value) {
+        long hash = (seed ^ value) * MIX;
+        hash = (hash ^ (hash >>> 32)) * MIX;
+        return hash ^ (hash >>> 29);
+    }
+
+    static boolean bit(long bits, int index) {
+        return ((MemoryUtil.getByte(bits + (index >>> 3)) >>> (index & 7)) & 1) != 0;
+    }
+}
