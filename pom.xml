@@ -366,5 +366,33 @@
         </plugins>
       </build>
     </profile>
+    <profile>
+      <!-- For bin/launcher.sh: builds apart from target/, and writes the class path of a module that lists the plugin. -->
+      <id>launcher</id>
+      <build>
+        <directory>${maven.multiModuleProjectDirectory}/.build/maven/${project.artifactId}</directory>
+        <finalName>${project.artifactId}</finalName>
+        <pluginManagement>
+          <plugins>
+            <plugin>
+              <artifactId>maven-dependency-plugin</artifactId>
+              <executions>
+                <execution>
+                  <id>launcher</id>
+                  <phase>process-classes</phase>
+                  <goals>
+                    <goal>build-classpath</goal>
+                  </goals>
+                  <configuration>
+                    <includeScope>runtime</includeScope>
+                    <outputFile>${project.build.directory}/classpath</outputFile>
+                  </configuration>
+                </execution>
+              </executions>
+            </plugin>
+          </plugins>
+        </pluginManagement>
+      </build>
+    </profile>
   </profiles>
 </project>
