@@ -1,0 +1,152 @@
+# shellcheck shell=bash
+# What the scripts in this folder share: finding Java, building a module of a checkout, and starting its JVM.
+#
+#   source "$home/bin/launcher.sh"
+#   prepare MODULE                          # sets $classpath, and builds first if the sources changed
+#   run_java [JVM_FLAG...] CLASS [ARG...]   # replaces this process
+#
+# MODULE's pom must list maven-dependency-plugin, which the "launcher" profile sets up to write the class path.
+# Builds live in .build/, apart from target/, so that neither Maven run can disturb the other. Each state of the
+# sources gets a folder of its own, which is never changed once it is complete: a running server keeps its jars.
+
+home=$(cd -P -- "$(dirname -- "${BASH_SOURCE[0]}")/.." >/dev/null && pwd)
+tools=${JAVA_HOME:+$JAVA_HOME/bin/}
+builds=$home/.build
+build=$home/lib
+classpath="$home/lib/*"
+
+# Java 17 decodes arguments and file names by the locale, whatever file.encoding says.
+case $OSTYPE in
+  darwin*) utf8_locale=en_US.UTF-8 ;;
+  *) utf8_locale=C.UTF-8 ;;
+esac
+
+fail() {
+  printf 'forebay: %s\n' "$1" >&2
+  exit 1
+}
+
+# Is the JDK's program $1 there, in version 17 or later?
+has_java_tool() {
+  [[ $("$tools$1" -version 2>&1) =~ (javac\ |version\ \")([0-9]+) ]] && ((BASH_REMATCH[2] >= 17))
+}
+
+prepare() {
+  if [[ -d $home/lib ]]; then
+    has_java_tool java || fail "Java 17 is needed. Install it (apt install openjdk-17-jre-headless), or set JAVA_HOME."
+    return
+  fi
+  build=$builds/$1-$(fingerprint)
+  is_built || (build_module "$1") </dev/null >&2 || exit 1
+  classpath=$(<"$build/classpath")
+}
+
+run_java() {
+  local flags=() user_flags=()
+  while [[ $1 == -* ]]; do
+    flags+=("$1")
+    shift
+  done
+  read -r -a user_flags <<<"${FOREBAY_JAVA_OPTS-}"
+  # glibc's default of eight arenas a core keeps freed Arrow buffers resident.
+  exec env LC_ALL="$utf8_locale" MALLOC_ARENA_MAX="${MALLOC_ARENA_MAX:-2}" CLASSPATH="$classpath" "${tools}java" \
+    -Dforebay.build="$build" -Dfile.encoding=UTF-8 --add-opens=java.base/java.nio=ALL-UNNAMED \
+    -Xlog:disable -Xlog:all=warning:stderr ${flags[@]+"${flags[@]}"} ${user_flags[@]+"${user_flags[@]}"} "$@"
+}
+
+fingerprint() (
+  cd "$home" || exit
+  shopt -s nullglob
+  sum=$({
+    pwd
+    find bin/launcher.sh pom.xml ./*/pom.xml ./*/*/pom.xml ./*/src/main ./*/*/src/main -type f -exec cksum {} +
+  } | LC_ALL=C sort | cksum)
+  echo "${sum%% *}"
+)
+
+# The jars of libraries stay in Maven's local repository, which may have been emptied since.
+is_built() {
+  local jars jar
+  [[ -f $build/classpath ]] && IFS=: read -r -a jars <"$build/classpath" || return 1
+  for jar in "${jars[@]}"; do
+    [[ -f $jar ]] || return 1
+  done
+}
+
+# Runs in a subshell whose status is tested, where set -e does not apply.
+build_module() {
+  has_java_tool javac ||
+    fail "JDK 17 is needed to build. Install it (apt install openjdk-17-jdk-headless, brew install openjdk@17), or set JAVA_HOME."
+  command -v mvn >/dev/null || fail "Maven is needed to build. Install it (apt install maven, brew install maven)."
+  mkdir -p "$builds" || fail "cannot build, because $home is not writable."
+  lock_builds
+  is_built && return
+  echo "forebay: building (once, and after each change to the sources)..."
+  (cd "$home" && env LC_ALL="$utf8_locale" mvn -B -q -Dstyle.color=never -Dunchecked -Plauncher \
+    -pl "$1" -am process-classes jar:jar) >"$builds/maven.log" 2>&1 || {
+    cat "$builds/maven.log"
+    fail "the build failed."
+  }
+  remove_unused_builds "$1"
+  assemble "$1" || fail "cannot write to $build."
+}
+
+# A symbolic link is made atomically on every system, and this one names the process that holds it.
+lock_builds() {
+  local holder said=
+  until ln -s $$ "$builds/lock" 2>/dev/null; do
+    [[ -w $builds ]] || fail "cannot build, because $builds is not writable."
+    holder=$(readlink "$builds/lock")
+    if [[ -n $holder ]] && ! kill -0 "$holder" 2>/dev/null; then
+      [[ $(readlink "$builds/lock") == "$holder" ]] && rm -f "$builds/lock"
+    else
+      [[ -n $said ]] || echo "forebay: waiting for the build in process $holder..."
+      said=yes
+      sleep 0.2
+    fi
+  done
+  trap 'rm -f "$builds/lock"' EXIT
+}
+
+# A JVM's command line names the build that it runs from.
+remove_unused_builds() {
+  local running folder
+  running=$(ps -A -ww -o args= 2>/dev/null) || return 0
+  for folder in "$builds/$1"-*; do
+    [[ $running == *"/${folder##*/} "* ]] || rm -rf "$folder"
+  done
+}
+
+assemble() {
+  local jars jar path=
+  mkdir -p "$build" || return
+  IFS=: read -r -a jars <<<"$builds/maven/forebay-$1/forebay-$1.jar:$(<"$builds/maven/forebay-$1/classpath")"
+  for jar in "${jars[@]}"; do
+    case $jar in
+      */.build/maven/*)
+        cp "$jar" "$build/" || return
+        jar=$build/${jar##*/}
+        ;;
+      */duckdb_jdbc-*.jar) jar=$(unpack_duckdb "$jar") || return ;;
+    esac
+    path=${path:+$path:}$jar
+  done
+  echo "$path" >"$build/classpath.new" && mv "$build/classpath.new" "$build/classpath"
+}
+
+# DuckDB copies its 60 MB native library out of its jar on each start, and a killed process leaves the copy behind.
+# From a jar without the library it loads the one beside that jar. Prints the name of such a jar.
+unpack_duckdb() {
+  local folder system=linux
+  folder=$builds/$(basename "$1" .jar)
+  [[ $OSTYPE == darwin* ]] && system=osx
+  if [[ ! -f $folder/duckdb.jar ]]; then
+    (
+      export LC_ALL=$utf8_locale
+      mkdir -p "$folder" && cd "$folder" &&
+        "${tools}jar" -xf "$1" org META-INF "libduckdb_java.so_$system" &&
+        "${tools}jar" -cMf duckdb.new org META-INF && rm -r org META-INF && mv duckdb.new duckdb.jar
+    ) >&2 || return
+  fi
+  echo "$folder/duckdb.jar"
+}
