@@ -1,0 +1,73 @@
+package dev.forebay.log;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.forebay.model.error.ForebayException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+/** Text entries in and out of a log. */
+final class Entries {
+    private Entries() {}
+
+    static CompletableFuture<LogAddress> append(WriteAheadLog log, String text) {
+        return append(log, UTF_8.encode(text), () -> {});
+    }
+
+    static CompletableFuture<LogAddress> append(WriteAheadLog log, ByteBuffer payload, Runnable onDurable) {
+        CompletableFuture<LogAddress> heard = new CompletableFuture<>();
+        log.append(payload, new WriteAheadLog.Listener() {
+            @Override
+            public void durable(LogAddress address) {
+                try {
+                    onDurable.run();
+                } finally {
+                    heard.complete(address);
+                }
+            }
+
+            @Override
+            public void failed(ForebayException cause) {
+                heard.completeExceptionally(cause);
+            }
+        });
+        return heard;
+    }
+
+    /** Appends one entry, and keeps the log's thread in its listener until the others are queued as one group. */
+    static List<CompletableFuture<LogAddress>> appendThenGroup(
+            WriteAheadLog log, String first, Runnable between, List<String> group) {
+        List<CompletableFuture<LogAddress>> heard = new CopyOnWriteArrayList<>();
+        append(log, UTF_8.encode(first), () -> {
+                    between.run();
+                    group.forEach(text -> heard.add(append(log, text)));
+                })
+                .join();
+        return heard;
+    }
+
+    static ForebayException failureOf(CompletableFuture<LogAddress> append) {
+        Throwable failure = append.handle((address, cause) -> cause).join();
+        assertThat(failure).isInstanceOf(ForebayException.class);
+        return (ForebayException) failure;
+    }
+
+    static String read(WriteAheadLog log, LogAddress address, int offset, int length) {
+        ByteBuffer bytes = ByteBuffer.allocate(length);
+        log.read(address, offset, bytes);
+        return new String(bytes.array(), UTF_8);
+    }
+
+    static List<String> replay(WriteAheadLog.Opener opener, long appliedIndex) {
+        List<String> entries = new ArrayList<>();
+        opener.open(
+                        appliedIndex,
+                        (address, payload) -> entries.add(UTF_8.decode(payload).toString()))
+                .close();
+        return entries;
+    }
+}
