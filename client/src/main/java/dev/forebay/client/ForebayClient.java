@@ -1,0 +1,200 @@
+package dev.forebay.client;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.forebay.client.wire.FlightMethods;
+import dev.forebay.client.wire.Json;
+import dev.forebay.client.wire.Request;
+import dev.forebay.client.wire.SpecJson;
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.filter.Selection;
+import dev.forebay.model.service.AtomicWrite;
+import dev.forebay.model.service.Cancellation;
+import dev.forebay.model.service.Start;
+import dev.forebay.model.service.Subscription;
+import dev.forebay.model.table.DefinitionJson;
+import dev.forebay.model.table.TableDefinition;
+import dev.forebay.model.table.TableName;
+import dev.forebay.model.table.TableSpec;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.arrow.memory.BufferAllocator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A connection to a Forebay server, which any number of threads may share. Every failure is a {@link ForebayException}.
+ * A table is named {@code t} or {@code db.t}, with a part that holds a dot in double quotes.
+ *
+ * <p>Arrow needs the JVM flag {@code --add-opens=java.base/java.nio=ALL-UNNAMED}.
+ */
+public final class ForebayClient implements AutoCloseable {
+    private static final Duration DEFAULT_RETRY_LIMIT = Duration.ofMinutes(2);
+
+    /** Well inside the time for which a server remembers a writer, and so can tell a repeat. */
+    private static final Duration MAX_RETRY_LIMIT = Duration.ofMinutes(30);
+
+    private final Connection connection;
+    private final Set<TableWriter> writers = ConcurrentHashMap.newKeySet();
+
+    private ForebayClient(Connection connection) {
+        this.connection = connection;
+    }
+
+    /**
+     * Makes a client with a retry limit of two minutes. The server is first reached by the first call.
+     *
+     * @param url {@code http://HOST:PORT}, whose Flight service is on the next port, or {@code grpc://HOST:FLIGHT_PORT}
+     */
+    public static ForebayClient connect(String url) {
+        return connect(url, DEFAULT_RETRY_LIMIT);
+    }
+
+    /**
+     * As {@link #connect(String)}.
+     *
+     * @param retryLimit how long writers and subscriptions keep trying without progress, up to 30 minutes
+     */
+    public static ForebayClient connect(String url, Duration retryLimit) {
+        if (retryLimit.isNegative() || retryLimit.isZero() || retryLimit.compareTo(MAX_RETRY_LIMIT) > 0) {
+            throw new ForebayException(
+                    ErrorCode.INVALID_ARGUMENT, "The retry limit must be above 0 and at most 30 minutes");
+        }
+        return new ForebayClient(new Connection(url, retryLimit));
+    }
+
+    /** Holds the batches that arrive, and may be used for batches to write. */
+    public BufferAllocator allocator() {
+        return connection.allocator();
+    }
+
+    /** Runs one statement to its end, dropping any rows. */
+    public void execute(String statement) {
+        try (Result result = query(statement)) {
+            while (result.next()) {
+                result.batch().clear();
+            }
+        }
+    }
+
+    /** Starts one statement. One with no result gives no columns. It is never retried. */
+    public Result query(String statement) {
+        return query(statement, new Cancellation());
+    }
+
+    /** As {@link #query(String)}. Another thread may stop it at any time through {@code cancellation}. */
+    public Result query(String statement, Cancellation cancellation) {
+        return Result.open(connection, new Request.Sql(statement), cancellation);
+    }
+
+    /** Of every database, sorted by name. */
+    public List<TableDefinition> tables() {
+        return definitions(FlightMethods.TABLES_ACTION, Json.object());
+    }
+
+    public Optional<TableDefinition> findTable(String table) {
+        return definitions(FlightMethods.FIND_TABLE_ACTION, Json.object().put("table", table)).stream()
+                .findFirst();
+    }
+
+    /** As {@link #findTable}, but throws {@code NOT_FOUND}. */
+    public TableDefinition table(String table) {
+        return findTable(table)
+                .orElseThrow(() -> new ForebayException(
+                        ErrorCode.NOT_FOUND, "Table " + TableName.parse(table) + " does not exist"));
+    }
+
+    /** With {@code ifNotExists}, gives the existing table if there is one, whatever its columns. */
+    public TableDefinition createTable(TableSpec spec, boolean ifNotExists) {
+        return definitions(
+                        FlightMethods.CREATE_TABLE_ACTION, SpecJson.write(spec).put("ifNotExists", ifNotExists))
+                .get(0);
+    }
+
+    /** Opens a streaming writer. It stays with this very table: one created later under the same name gets nothing. */
+    public TableWriter writer(String table) {
+        TableWriter writer = new TableWriter(connection, table(table), writers::remove);
+        writers.add(writer);
+        return writer;
+    }
+
+    /** As {@link #beginWrite(String, String)}, with no idempotency key. */
+    public AtomicWrite beginWrite(String table) {
+        return beginWrite(table, null);
+    }
+
+    /**
+     * Starts a write of any number of batches that are stored together on {@code commit}, or not at all. The batches
+     * share one schema, whose columns the server matches by name and converts. A refusal may come from a later call
+     * than the one that gave the row. Within an hour, a repeat of {@code idempotencyKey} stores nothing.
+     */
+    public AtomicWrite beginWrite(String table, @Nullable String idempotencyKey) {
+        return new RemoteAtomicWrite(connection, table(table), idempotencyKey);
+    }
+
+    /** The snapshot view, in no order. */
+    public Result scan(String table, Selection selection) {
+        return Result.open(connection, new Request.Scan(named(table), selection), new Cancellation());
+    }
+
+    /** The row with this primary key, whose values are of the classes that {@link Row} lists, or text. */
+    public Optional<Row> get(String table, Object... key) {
+        return lookUp(table, key).toList().stream().findFirst();
+    }
+
+    /** As {@link #get}, in Arrow form: no row or one. */
+    public Result lookUp(String table, Object... key) {
+        if (Arrays.asList(key).contains(null)) {
+            throw new ForebayException(ErrorCode.INVALID_ARGUMENT, "A key of table " + table + " cannot hold NULL");
+        }
+        return Result.open(connection, new Request.Get(named(table), List.of(key)), new Cancellation());
+    }
+
+    /**
+     * Follows the incremental view without end. If the connection breaks, polls go on from the current position with
+     * no gap or repeat, once the server is back within the retry limit. Only a snapshot that is partly read cannot.
+     */
+    public Subscription subscribe(String table, Start start, Selection selection) {
+        return openSubscription(table, start, selection, true);
+    }
+
+    /** As {@link #subscribe}, but ends once it has given every change that was acknowledged before the call. */
+    public Subscription changes(String table, Start start, Selection selection) {
+        return openSubscription(table, start, selection, false);
+    }
+
+    /** Closes the open writers, which flushes them, and ends every other call. */
+    @Override
+    public void close() {
+        List<ForebayException> failures = new ArrayList<>();
+        for (TableWriter writer : List.copyOf(writers)) {
+            try {
+                writer.close();
+            } catch (ForebayException failure) {
+                failures.add(failure);
+            }
+        }
+        connection.close();
+        if (!failures.isEmpty()) {
+            failures.subList(1, failures.size()).forEach(failures.get(0)::addSuppressed);
+            throw failures.get(0);
+        }
+    }
+
+    private Subscription openSubscription(String table, Start start, Selection selection, boolean follow) {
+        return new RemoteSubscription(
+                connection, new Request.Subscribe(Request.Target.of(table(table)), start, selection, follow));
+    }
+
+    private List<TableDefinition> definitions(String action, JsonNode body) {
+        return connection.act(action, body).stream().map(DefinitionJson::read).toList();
+    }
+
+    private static Request.Target named(String table) {
+        return new Request.Target(TableName.parse(table), null);
+    }
+}

@@ -1,0 +1,99 @@
+package dev.forebay.client;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.forebay.client.wire.Frame;
+import dev.forebay.model.table.TableDefinition;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Streams rows into one table, in the order of the calls, each exactly once. Any number of threads may share it.
+ *
+ * <p>A row leaves at once if nothing is in flight, and otherwise joins a batch. Each call returns its batch's future,
+ * which completes when the rows are durable and readable. Futures complete in order on the writer's thread, so actions
+ * on them must be quick. Calls block while too much is in flight.
+ *
+ * <p>A row that is seen not to fit throws from its own call and harms nothing. A broken connection is mended within
+ * the client's retry limit. Past that, or when the server refuses a batch, the writer stops: each open future fails,
+ * and so does every later call. {@code OUTCOME_UNKNOWN} then means that the rows may be stored; any other code, that
+ * they are not.
+ */
+public final class TableWriter implements AutoCloseable {
+    private final TableDefinition table;
+    private final BufferAllocator allocator;
+    private final WriteLayout layout;
+    private final BatchSender sender;
+    private final WriteQueue queue;
+    private final Consumer<TableWriter> onClose;
+
+    TableWriter(Connection connection, TableDefinition table, Consumer<TableWriter> onClose) {
+        this.table = table;
+        this.onClose = onClose;
+        allocator = connection.allocator();
+        layout = new WriteLayout(table);
+        sender = new BatchSender(connection, table, layout);
+        queue = sender.start();
+    }
+
+    public TableDefinition table() {
+        return table;
+    }
+
+    /**
+     * Upserts a row, or appends it if the table has no key.
+     *
+     * @param values one for each column, in order, of the classes that {@link Row} lists or as text
+     */
+    @CanIgnoreReturnValue
+    public CompletableFuture<Void> upsert(@Nullable Object... values) {
+        layout.checkRow(values);
+        return queue.add(values, false);
+    }
+
+    /** Deletes the row that has this primary key, whatever its ordering value. */
+    @CanIgnoreReturnValue
+    public CompletableFuture<Void> delete(Object... key) {
+        return queue.add(layout.deleteRow(key, null), true);
+    }
+
+    /** Deletes the row that has this primary key, unless its ordering value is greater than {@code ordering}. */
+    @CanIgnoreReturnValue
+    public CompletableFuture<Void> deleteAt(Object ordering, Object... key) {
+        return queue.add(layout.deleteRow(key, requireNonNull(ordering, "ordering")), true);
+    }
+
+    /**
+     * Writes a batch of up to 32 MiB, whole or not at all. It is copied, so the caller may fill it again at once.
+     *
+     * @param batch in the layout of {@link ArrowSchemas#of} for the table's columns, or of {@link
+     *     ArrowSchemas#forWrite} to mix in deletes
+     */
+    @CanIgnoreReturnValue
+    public CompletableFuture<Void> write(VectorSchemaRoot batch) {
+        Frame frame = layout.encode(batch, allocator);
+        return batch.getRowCount() == 0 ? CompletableFuture.completedFuture(null) : queue.add(frame);
+    }
+
+    /** Waits until all that was written before is durable, and throws if any of it is not. */
+    public void flush() {
+        queue.flush();
+    }
+
+    /** Flushes, and frees the writer even if that throws. */
+    @Override
+    public void close() {
+        if (queue.close()) {
+            try {
+                queue.flush();
+            } finally {
+                sender.stop();
+                onClose.accept(this);
+            }
+        }
+    }
+}

@@ -1,0 +1,183 @@
+package dev.forebay.client;
+
+import dev.forebay.client.wire.Frame;
+import dev.forebay.model.batch.ArrowSchemas;
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.service.TableWrites;
+import dev.forebay.model.table.Column;
+import dev.forebay.model.table.Names;
+import dev.forebay.model.table.TableDefinition;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.BitVector;
+import org.apache.arrow.vector.BitVectorHelper;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.jspecify.annotations.Nullable;
+
+/** Puts what a user gives into the layout of a write, and refuses what the table's definition alone shows to be wrong. */
+final class WriteLayout {
+    private final TableDefinition table;
+    private final Schema schema;
+    private final int[] required;
+    private final int[] key;
+
+    WriteLayout(TableDefinition table) {
+        this.table = table;
+        schema = ArrowSchemas.forWrite(table);
+        required = table.indexesOf(
+                table.columns().stream().filter(column -> !column.nullable()).toList());
+        key = table.indexesOf(table.primaryKey());
+    }
+
+    void checkRow(@Nullable Object[] values) {
+        if (values.length != table.columns().size()) {
+            throw miscount("columns", table.columns(), values.length);
+        }
+        for (int index : required) {
+            if (values[index] == null) {
+                throw nullIn(index, "");
+            }
+        }
+    }
+
+    /** The row of a delete: NULL but for its key and ordering value. */
+    @Nullable
+    Object[] deleteRow(Object[] keyValues, @Nullable Object ordering) {
+        checkKeyed();
+        if (keyValues.length != key.length) {
+            throw miscount("key columns", table.primaryKey(), keyValues.length);
+        }
+        @Nullable Object[] values = new Object[table.columns().size()];
+        if (ordering != null) {
+            Column column = table.orderingColumn()
+                    .orElseThrow(() -> invalid("Table %s has no ordering column".formatted(table.name())));
+            values[table.indexOf(column)] = ordering;
+        }
+        for (int i = 0; i < key.length; i++) {
+            if (keyValues[i] == null) {
+                throw nullIn(key[i], "");
+            }
+            values[key[i]] = keyValues[i];
+        }
+        return values;
+    }
+
+    /** Copies a batch that has the table's columns, with or without the delete flag after them. */
+    Frame encode(VectorSchemaRoot batch, BufferAllocator allocator) {
+        checkFields(batch.getSchema().getFields());
+        List<FieldVector> vectors = new ArrayList<>(batch.getFieldVectors());
+        int width = table.columns().size();
+        int rows = batch.getRowCount();
+        try (BitVector noDeletes = new BitVector(schema.getFields().get(width), allocator)) {
+            if (vectors.size() == width) {
+                noDeletes.allocateNew(rows);
+                noDeletes.getValidityBuffer().setOne(0L, BitVectorHelper.getValidityBufferSize(rows));
+                noDeletes.setValueCount(rows);
+                vectors.add(noDeletes);
+            }
+            checkValues(vectors, rows);
+            Frame frame = Frame.batch(new VectorSchemaRoot(schema, vectors, rows), "");
+            checkSize("batch", frame.size());
+            return frame.detach();
+        }
+    }
+
+    void checkSize(String what, long bytes) {
+        if (bytes > TableWrites.MAX_BATCH_BYTES) {
+            throw new ForebayException(
+                    ErrorCode.LIMIT_EXCEEDED,
+                    "A %s of %d bytes for table %s is over the limit of %d MiB"
+                            .formatted(what, bytes, table.name(), TableWrites.MAX_BATCH_BYTES >> 20));
+        }
+    }
+
+    private void checkFields(List<Field> fields) {
+        List<Field> wanted = schema.getFields();
+        if (fields.equals(wanted) || fields.equals(wanted.subList(0, wanted.size() - 1))) {
+            return;
+        }
+        if (fields.size() != wanted.size() && fields.size() != wanted.size() - 1) {
+            throw miscount("columns", table.columns(), fields.size());
+        }
+        for (int i = 0; i < fields.size(); i++) {
+            Field field = fields.get(i);
+            if (!Names.fold(field.getName()).equals(Names.fold(wanted.get(i).getName()))
+                    || !sameLayout(field, wanted.get(i))) {
+                throw invalid("Column %d of a batch for table %s must be %s, not %s"
+                        .formatted(i + 1, table.name(), wanted.get(i), field));
+            }
+        }
+    }
+
+    private static boolean sameLayout(Field given, Field wanted) {
+        List<Field> children = wanted.getChildren();
+        return given.getDictionary() == null
+                && given.getType().equals(wanted.getType())
+                && given.getChildren().size() == children.size()
+                && (!(wanted.getType() instanceof ArrowType.Struct) || sameMemberNames(given, wanted))
+                && IntStream.range(0, children.size())
+                        .allMatch(i -> sameLayout(given.getChildren().get(i), children.get(i)));
+    }
+
+    private static boolean sameMemberNames(Field given, Field wanted) {
+        return IntStream.range(0, wanted.getChildren().size())
+                .allMatch(i -> Names.fold(given.getChildren().get(i).getName())
+                        .equals(Names.fold(wanted.getChildren().get(i).getName())));
+    }
+
+    private void checkValues(List<FieldVector> vectors, int rows) {
+        for (FieldVector vector : vectors) {
+            if (vector.getValueCount() != rows) {
+                throw invalid("Column '%s' has %d values in a batch of %d rows"
+                        .formatted(vector.getName(), vector.getValueCount(), rows));
+            }
+        }
+        BitVector deletes = (BitVector) vectors.get(vectors.size() - 1);
+        if (deletes.getNullCount() > 0) {
+            throw invalid("The delete flag '%s' cannot be NULL".formatted(deletes.getName()));
+        }
+        for (int index : required) {
+            FieldVector vector = vectors.get(index);
+            if (vector.getNullCount() > 0) {
+                boolean inKey = table.primaryKey().contains(table.columns().get(index));
+                for (int row = 0; row < rows; row++) {
+                    if (vector.isNull(row) && (inKey || deletes.get(row) == 0)) {
+                        throw nullIn(index, " (row %d of the batch)".formatted(row + 1));
+                    }
+                }
+            }
+        }
+    }
+
+    private void checkKeyed() {
+        if (!table.isKeyed()) {
+            throw invalid("Table %s has no primary key to delete by".formatted(table.name()));
+        }
+    }
+
+    private ForebayException miscount(String what, List<Column> columns, int given) {
+        return invalid("Table %s has %d %s %s, but %d were given"
+                .formatted(
+                        table.name(),
+                        columns.size(),
+                        what,
+                        columns.stream().map(Column::name).toList(),
+                        given));
+    }
+
+    private ForebayException nullIn(int column, String where) {
+        return invalid("Table %s, column '%s' cannot be NULL%s"
+                .formatted(table.name(), table.columns().get(column).name(), where));
+    }
+
+    private static ForebayException invalid(String message) {
+        return new ForebayException(ErrorCode.INVALID_ROW, message);
+    }
+}

@@ -1,0 +1,34 @@
+package dev.forebay.client.wire;
+
+import dev.forebay.model.filter.Selection;
+import dev.forebay.model.service.Start;
+import dev.forebay.model.table.TableDefinition;
+import dev.forebay.model.table.TableId;
+import dev.forebay.model.table.TableName;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** What a ticket or the command of a put asks for. {@link RequestJson} spells it. */
+public sealed interface Request {
+    /** A table by name. With an id, a table that has since been dropped and created again is not it. */
+    record Target(TableName name, @Nullable TableId id) {
+        public static Target of(TableDefinition table) {
+            return new Target(table.name(), table.id());
+        }
+    }
+
+    record Sql(String statement) implements Request {}
+
+    record Scan(Target table, Selection selection) implements Request {}
+
+    record Subscribe(Target table, Start start, Selection selection, boolean follow) implements Request {}
+
+    record Get(Target table, List<Object> key) implements Request {}
+
+    /** Batches that are each stored as they come, numbered from {@code sequence}. */
+    record Write(Target table, UUID writer, long sequence) implements Request {}
+
+    /** Batches that are stored together on a commit message. */
+    record Load(Target table, @Nullable String idempotencyKey) implements Request {}
+}
