@@ -19,9 +19,14 @@ import java.util.UUID;
  * field names to values).
  */
 public final class Values {
+    private static final int MAX_DESCRIBED_LENGTH = 100;
+
     private Values() {}
 
-    /** Turns a value, or its text, into the class of {@code type}. Refuses with {@code INVALID_ROW} to lose digits. */
+    /**
+     * Turns a value, or its text, into the class of {@code type}, at every depth. Refuses with {@code INVALID_ROW} to
+     * lose anything, except that FLOAT and DOUBLE take their nearest value. {@link Times} has the range of dates.
+     */
     public static Object coerce(ColumnType type, Object value) {
         return Coercion.coerce(type, value);
     }
@@ -57,5 +62,32 @@ public final class Values {
             return DateTimeFormatter.ISO_LOCAL_TIME.format(time);
         }
         return value.toString();
+    }
+
+    /** A value as an error message quotes it, cut short if it is long. */
+    public static String describe(Object value) {
+        // The plain form of a decimal with a huge exponent would fill the heap.
+        String text = value instanceof BigDecimal decimal && Math.abs((long) decimal.scale()) > MAX_DESCRIBED_LENGTH
+                ? decimal.toString()
+                : toText(value);
+        StringBuilder quoted = new StringBuilder("'");
+        text.codePoints().limit(MAX_DESCRIBED_LENGTH).forEach(point -> {
+            if (Character.isISOControl(point) || Character.getType(point) == Character.SURROGATE) {
+                quoted.append("\\u%04x".formatted(point));
+            } else {
+                quoted.appendCodePoint(point);
+            }
+        });
+        return quoted + (text.codePointCount(0, text.length()) > MAX_DESCRIBED_LENGTH ? "...'" : "'");
+    }
+
+    /** False if the text holds half of a surrogate pair, which UTF-8 cannot store. */
+    static boolean isUnicode(String text) {
+        for (int i = 0; i < text.length(); i++) {
+            if (Character.isSurrogate(text.charAt(i)) && Character.isBmpCodePoint(text.codePointAt(i++))) {
+                return false;
+            }
+        }
+        return true;
     }
 }

@@ -60,12 +60,13 @@ public final class VectorValues {
 
     /** Writes rows in rising order, growing the vector. The value goes through {@link Values#coerce}. */
     public static void write(FieldVector vector, ColumnType type, int row, @Nullable Object value) {
-        if (value == null) {
+        writeTyped(vector, type, row, value == null ? null : Values.coerce(type, value));
+    }
+
+    private static void writeTyped(FieldVector vector, ColumnType type, int row, @Nullable Object typed) {
+        if (typed == null) {
             vector.setNull(row);
-            return;
-        }
-        Object typed = Values.coerce(type, value);
-        if (type instanceof ColumnType.Scalar scalar) {
+        } else if (type instanceof ColumnType.Scalar scalar) {
             writeScalar(vector, scalar, row, typed);
         } else if (type instanceof ColumnType.Decimal) {
             ((DecimalVector) vector).setSafe(row, (BigDecimal) typed);
@@ -74,7 +75,7 @@ public final class VectorValues {
             members.setIndexDefined(row);
             for (int i = 0; i < struct.members().size(); i++) {
                 ColumnType.Member member = struct.members().get(i);
-                write(
+                writeTyped(
                         (FieldVector) members.getChildByOrdinal(i),
                         member.type(),
                         row,
@@ -112,12 +113,12 @@ public final class VectorValues {
             StructVector entries = (StructVector) vector.getDataVector();
             for (Map.Entry<?, ?> entry : ((Map<?, ?>) value).entrySet()) {
                 entries.setIndexDefined(next);
-                write((FieldVector) entries.getChildByOrdinal(0), map.key(), next, entry.getKey());
-                write((FieldVector) entries.getChildByOrdinal(1), map.value(), next++, entry.getValue());
+                writeTyped((FieldVector) entries.getChildByOrdinal(0), map.key(), next, entry.getKey());
+                writeTyped((FieldVector) entries.getChildByOrdinal(1), map.value(), next++, entry.getValue());
             }
         } else {
             for (Object element : (List<?>) value) {
-                write(vector.getDataVector(), ((ColumnType.ListOf) type).element(), next++, element);
+                writeTyped(vector.getDataVector(), ((ColumnType.ListOf) type).element(), next++, element);
             }
         }
         vector.endValue(row, next - start);
