@@ -1,0 +1,145 @@
+package dev.forebay.ingest;
+
+import dev.forebay.model.batch.ArrowSchemas;
+import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.table.ColumnType;
+import dev.forebay.model.table.TableDefinition;
+import dev.forebay.model.value.Values;
+import dev.forebay.model.value.VectorValues;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Objects;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.dictionary.DictionaryProvider;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns anyone's Arrow batches into the layout of {@link ArrowSchemas#forWrite}, or refuses them.
+ *
+ * <p>Columns match by name, in any order; those left out are NULL. {@code _op} may be text or the delete flag. A column
+ * that already has its table's type is checked and shared, not copied, so the source's allocator must have the same
+ * root as this one's. Other columns are converted as {@link Values#coerce} converts.
+ */
+public final class Conformer implements AutoCloseable {
+    private static final DictionaryProvider NO_DICTIONARIES = new DictionaryProvider.MapDictionaryProvider();
+
+    private final TableDefinition table;
+    private final FieldMatcher matcher;
+    private final VectorSchemaRoot root;
+    private @Nullable Schema matchedSchema;
+    private int[] slots = new int[0];
+    private long rowsBefore;
+
+    public Conformer(TableDefinition table, BufferAllocator allocator) {
+        this.table = table;
+        matcher = new FieldMatcher(table);
+        root = VectorSchemaRoot.create(ArrowSchemas.forWrite(table), allocator);
+    }
+
+    /** For a batch with no dictionaries. */
+    public VectorSchemaRoot conform(VectorSchemaRoot source) {
+        return conform(source, NO_DICTIONARIES);
+    }
+
+    /**
+     * Gives the same root on every call, which this owns, and which is good until the next call or a change to the
+     * source. The source stays the caller's. Errors count rows from 1, across calls.
+     */
+    public VectorSchemaRoot conform(VectorSchemaRoot source, DictionaryProvider dictionaries) {
+        match(source.getSchema(), dictionaries);
+        int rows = source.getRowCount();
+        root.clear();
+        BitSet filled = new BitSet();
+        for (int i = 0; i < slots.length && rows > 0; i++) {
+            if (slots[i] != FieldMatcher.IGNORED) {
+                BufferChecks.check(source.getVector(i), rows, dictionaries);
+                fill(source.getVector(i), slots[i], rows, dictionaries);
+                filled.set(slots[i]);
+            }
+        }
+        for (int slot = filled.nextClearBit(0); slot <= matcher.opSlot(); slot = filled.nextClearBit(slot + 1)) {
+            allocate(slot, rows);
+        }
+        root.setRowCount(rows);
+        rowsBefore += rows;
+        return root;
+    }
+
+    VectorSchemaRoot batch() {
+        return root;
+    }
+
+    @Override
+    public void close() {
+        root.close();
+    }
+
+    private void match(Schema schema, DictionaryProvider dictionaries) {
+        if (schema.equals(matchedSchema)) {
+            return;
+        }
+        List<Field> fields = schema.getFields();
+        List<String> names = fields.stream()
+                .map(field -> Objects.requireNonNullElse(field.getName(), ""))
+                .toList();
+        if (names.contains("")) {
+            matcher.slot("", () -> "the schema");
+        }
+        int[] found = matcher.slots(names, "the schema");
+        for (int i = 0; i < found.length; i++) {
+            if (found[i] != FieldMatcher.IGNORED) {
+                ForeignTypes.checkReadable(fields.get(i), names.get(i), dictionaries);
+            }
+        }
+        slots = found;
+        matchedSchema = schema;
+    }
+
+    private void fill(FieldVector source, int slot, int rows, DictionaryProvider dictionaries) {
+        FieldVector target = root.getVector(slot);
+        boolean isOp = slot == matcher.opSlot();
+        ColumnType type =
+                isOp ? ColumnType.Scalar.BOOLEAN : table.columns().get(slot).type();
+        if (ForeignTypes.hasLayoutOf(source.getField(), target.getField())
+                && ValueChecks.allFit(source, type)
+                && !(isOp && source.getNullCount() > 0)) {
+            SharedBuffers.share(source, target);
+            return;
+        }
+        allocate(slot, rows);
+        if (!isOp && ColumnCopies.copy(source, target, rows, dictionaries) && ValueChecks.allFit(target, type)) {
+            return;
+        }
+        allocate(slot, rows);
+        ForeignValues values = new ForeignValues(dictionaries);
+        for (int row = 0; row < rows; row++) {
+            try {
+                Object value = values.read(source, row, type);
+                VectorValues.write(target, type, row, isOp ? (Object) isDelete(value) : value);
+            } catch (ForebayException misfit) {
+                throw Refusals.at(table, "row " + (rowsBefore + row + 1), target.getName(), misfit);
+            }
+        }
+    }
+
+    private static boolean isDelete(@Nullable Object operation) {
+        if (operation instanceof Boolean flag) {
+            return flag;
+        }
+        return operation != null && FieldMatcher.isDelete(Values.toText(operation));
+    }
+
+    /** Leaves the column NULL, or the delete flag false, in every row. */
+    private void allocate(int slot, int rows) {
+        FieldVector vector = root.getVector(slot);
+        TextBatches.expect(vector, Math.max(rows, 1));
+        vector.allocateNew();
+        if (slot == matcher.opSlot()) {
+            vector.getValidityBuffer().setOne(0L, (rows + 7L) / 8);
+        }
+    }
+}
