@@ -21,5 +21,10 @@
       <groupId>dev.forebay</groupId>
       <artifactId>forebay-ingest</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.eclipse.jetty</groupId>
+      <artifactId>jetty-server</artifactId>
+      <version>12.1.13</version>
+    </dependency>
   </dependencies>
 </project>
