@@ -1,0 +1,35 @@
+package dev.forebay.master;
+
+import dev.forebay.model.service.Metric;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.LongAdder;
+
+/** What the master has done since it was opened. */
+final class Counters {
+    final LongAdder flushes = new LongAdder();
+    final LongAdder flushNanos = new LongAdder();
+    final LongAdder flushedBytes = new LongAdder();
+    final LongAdder flushFailures = new LongAdder();
+    final LongAdder compactions = new LongAdder();
+    final LongAdder cleans = new LongAdder();
+    final LongAdder upkeepFailures = new LongAdder();
+
+    List<Metric> metrics() {
+        return List.of(
+                counter("flushes", "Flushes committed to the lake.", flushes.doubleValue()),
+                counter("flush_seconds", "Time spent in flushes that succeeded.", flushNanos.doubleValue() / 1e9),
+                counter("flushed_bytes", "Bytes of the files that flushes committed.", flushedBytes.doubleValue()),
+                counter(
+                        "flush_failures",
+                        "Flushes that failed and were left for a retry.",
+                        flushFailures.doubleValue()),
+                counter("compactions", "Compactions completed.", compactions.doubleValue()),
+                counter("cleans", "Rounds of cleaning and archiving completed.", cleans.doubleValue()),
+                counter("upkeep_failures", "Compactions and cleans that failed.", upkeepFailures.doubleValue()));
+    }
+
+    private static Metric counter(String name, String help, double value) {
+        return new Metric("forebay_" + name + "_total", help, Map.of(), value);
+    }
+}

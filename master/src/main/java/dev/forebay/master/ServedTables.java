@@ -1,0 +1,116 @@
+package dev.forebay.master;
+
+import dev.forebay.lake.Lake;
+import dev.forebay.lake.LakeTable;
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.table.TableDefinition;
+import dev.forebay.model.table.TableId;
+import java.time.Clock;
+import java.util.Collection;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Brings tables into service and takes them out: in the lake, at their owner, and in the master's own work. */
+final class ServedTables {
+    private static final Logger LOG = LoggerFactory.getLogger(ServedTables.class);
+
+    private final MasterLog log;
+    private final Lake lake;
+    private final PlanQueue plans;
+    private final Counters counters;
+    private final Clock clock;
+    private final Map<TableId, TableWork> work = new ConcurrentHashMap<>();
+    private volatile @Nullable ShardOwner owner;
+
+    ServedTables(MasterLog log, Lake lake, PlanQueue plans, Counters counters, Clock clock) {
+        this.log = log;
+        this.lake = lake;
+        this.plans = plans;
+        this.counters = counters;
+        this.clock = clock;
+    }
+
+    void start(ShardOwner shardOwner) {
+        log.state().liveTables().forEach(table -> serve(table, shardOwner));
+        owner = shardOwner;
+    }
+
+    ShardOwner owner() {
+        ShardOwner started = owner;
+        if (started == null) {
+            throw new ForebayException(ErrorCode.UNAVAILABLE, "The server is still starting; try again");
+        }
+        return started;
+    }
+
+    void create(TableDefinition table) {
+        lake.create(table);
+        serve(table, owner());
+    }
+
+    private void serve(TableDefinition table, ShardOwner shardOwner) {
+        shardOwner.open(table);
+        LakeTable lakeTable = lake.table(table);
+        TableFlushes flushes = new TableFlushes(table, lakeTable, shardOwner, log, counters);
+        TableUpkeep upkeep = new TableUpkeep(table, lakeTable, flushes, plans, counters, clock);
+        work.put(table.id(), new TableWork(log.state().table(table.id()).orElseThrow(), flushes, upkeep));
+    }
+
+    /** Removes all that there is of a table which is not live. Can be repeated. */
+    void remove(TableState state) {
+        TableDefinition table = state.definition();
+        TableWork running = work.get(table.id());
+        if (running != null) {
+            running.stop(dropped(table));
+            running.awaitStopped();
+            work.remove(table.id());
+        }
+        owner().drop(table.id());
+        if (state.phase() == TableState.Phase.DROPPING || ownsFolder(table)) {
+            lake.drop(table);
+        }
+    }
+
+    /** A creation may have ended because the folder was someone else's. Only the lake can tell, by refusing again. */
+    private boolean ownsFolder(TableDefinition unfinished) {
+        try {
+            lake.create(unfinished);
+            return true;
+        } catch (ForebayException e) {
+            return e.code().kind() != ErrorCode.Kind.USER;
+        }
+    }
+
+    TableWork workOf(TableDefinition table) {
+        TableWork found = work.get(table.id());
+        if (found == null) {
+            owner();
+            throw dropped(table);
+        }
+        return found;
+    }
+
+    Collection<TableWork> all() {
+        return work.values();
+    }
+
+    void stopAll() {
+        ForebayException reason = new ForebayException(ErrorCode.UNAVAILABLE, "The server is shutting down");
+        all().forEach(table -> table.stop(reason));
+        for (TableWork table : all()) {
+            try {
+                table.awaitStopped();
+            } catch (ForebayException e) {
+                LOG.warn("{}. The next start will finish or undo it", e.getMessage());
+            }
+        }
+    }
+
+    private static ForebayException dropped(TableDefinition table) {
+        return new ForebayException(ErrorCode.NOT_FOUND, "Table " + table.name() + " was dropped");
+    }
+}
