@@ -8,7 +8,6 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CopyOnWriteArrayList;
 
 /** Text entries in and out of a log. */
 final class Entries {
@@ -35,18 +34,6 @@ final class Entries {
                 heard.completeExceptionally(cause);
             }
         });
-        return heard;
-    }
-
-    /** Appends one entry, and keeps the log's thread in its listener until the others are queued as one group. */
-    static List<CompletableFuture<LogAddress>> appendThenGroup(
-            WriteAheadLog log, String first, Runnable between, List<String> group) {
-        List<CompletableFuture<LogAddress>> heard = new CopyOnWriteArrayList<>();
-        append(log, UTF_8.encode(first), () -> {
-                    between.run();
-                    group.forEach(text -> heard.add(append(log, text)));
-                })
-                .join();
         return heard;
     }
 
