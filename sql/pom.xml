@@ -51,6 +51,7 @@
         <version>${antlr.version}</version>
         <configuration>
           <listener>false</listener>
+          <visitor>true</visitor>
           <treatWarningsAsErrors>true</treatWarningsAsErrors>
         </configuration>
         <executions>

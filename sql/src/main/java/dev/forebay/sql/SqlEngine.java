@@ -1,0 +1,209 @@
+package dev.forebay.sql;
+
+import dev.forebay.lake.Lake;
+import dev.forebay.model.batch.BatchStream;
+import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.filter.Selection;
+import dev.forebay.model.service.Cancellation;
+import dev.forebay.model.service.Catalog;
+import dev.forebay.model.service.Start;
+import dev.forebay.model.service.Statements;
+import dev.forebay.model.service.Subscription;
+import dev.forebay.model.service.TableReads;
+import dev.forebay.model.service.TableServices;
+import dev.forebay.model.service.TableWrites;
+import dev.forebay.model.table.TableDefinition;
+import dev.forebay.sql.duckdb.DuckDatabase;
+import dev.forebay.sql.duckdb.Resources;
+import dev.forebay.sql.duckdb.Run;
+import dev.forebay.sql.duckdb.Runs;
+import dev.forebay.sql.query.ListedRows;
+import dev.forebay.sql.query.Output;
+import dev.forebay.sql.query.PlannedQuery;
+import dev.forebay.sql.query.QueryPlanner;
+import dev.forebay.sql.query.QueryResult;
+import dev.forebay.sql.query.QueryRunner;
+import dev.forebay.sql.scan.SnapshotQuery;
+import dev.forebay.sql.scan.SnapshotThenChanges;
+import dev.forebay.sql.statement.Descriptions;
+import dev.forebay.sql.statement.Explanation;
+import dev.forebay.sql.statement.Inserts;
+import dev.forebay.sql.statement.Mutations;
+import dev.forebay.sql.statement.TableCreation;
+import dev.forebay.sql.syntax.Statement;
+import dev.forebay.sql.syntax.StatementParser;
+import dev.forebay.tableserver.ShardAccess;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Supplier;
+import org.apache.arrow.memory.BufferAllocator;
+import org.slf4j.LoggerFactory;
+
+/** Runs statements and snapshot scans on an embedded DuckDB, which is loaded when it is first needed. */
+public final class SqlEngine implements Statements, TableReads, AutoCloseable {
+    private final Catalog catalog;
+    private final TableServices services;
+    private final ShardAccess shards;
+    private final BufferAllocator allocator;
+    private final Runs runs;
+    private final DuckDatabase planning;
+    private final DuckDatabase running;
+    private final QueryPlanner planner;
+    private final QueryRunner runner;
+    private final Descriptions descriptions;
+    private final Inserts inserts;
+    private final Mutations mutations;
+    private final TableCreation creation;
+
+    /**
+     * The engine's folders and limits.
+     *
+     * @param scratchFolder where queries spill
+     * @param readableFolders hold every file that the lake's SQL names
+     * @param memoryBytes for all queries together
+     * @param timeLimit for a statement with the reading of its result, and for each batch of a scan
+     */
+    public record Settings(Path scratchFolder, List<Path> readableFolders, long memoryBytes, Duration timeLimit) {}
+
+    public SqlEngine(
+            Catalog catalog,
+            TableServices services,
+            TableWrites writes,
+            ShardAccess shards,
+            Lake lake,
+            BufferAllocator allocator,
+            Settings settings) {
+        this.catalog = catalog;
+        this.services = services;
+        this.shards = shards;
+        this.allocator = allocator;
+        runs = new Runs(settings.timeLimit());
+        planning = DuckDatabase.forPlanning(settings.memoryBytes(), allocator);
+        running = DuckDatabase.forRunning(
+                settings.readableFolders(),
+                settings.scratchFolder().resolve("query-spill"),
+                settings.memoryBytes(),
+                allocator);
+        planner = new QueryPlanner(planning, catalog);
+        runner = new QueryRunner(running, shards, lake, allocator);
+        descriptions = new Descriptions(catalog, allocator);
+        inserts = new Inserts(catalog, writes, planner, runner);
+        mutations = new Mutations(catalog, shards, planner, runner);
+        creation = new TableCreation(catalog, planner, inserts);
+    }
+
+    /** Loads DuckDB and the parser, so that the first query need not. It never fails: that query would say why. */
+    public void warmUp() {
+        try (BatchStream result = execute("SELECT 1", new Cancellation())) {
+            result.next();
+        } catch (ForebayException failure) {
+            LoggerFactory.getLogger(SqlEngine.class).debug("The query engine was not warmed up", failure);
+        }
+    }
+
+    @Override
+    public BatchStream execute(String text, Cancellation cancellation) {
+        Run run = runs.startStatement(cancellation);
+        return closingOnFailure(run, () -> {
+            run.check();
+            Statement statement = StatementParser.parse(text);
+            if (statement instanceof Statement.Query query) {
+                PlannedQuery planned = planner.plan(query.sql(), run);
+                return runner.open(planned, Output.of(planned), run).endingRun();
+            }
+            try (run) {
+                return answer(statement, run);
+            }
+        });
+    }
+
+    @Override
+    public BatchStream scan(TableDefinition table, Selection selection, Cancellation cancellation) {
+        SnapshotQuery query = SnapshotQuery.ofRows(table, selection);
+        Run run = runs.startScan(cancellation);
+        return closingOnFailure(run, () -> query.open(runner, run).endingRun());
+    }
+
+    @Override
+    public Subscription subscribe(TableDefinition table, Start start, Selection selection, boolean follow) {
+        if (start != Start.Named.SNAPSHOT) {
+            return shards.subscribe(table, start, selection, follow);
+        }
+        SnapshotQuery query = SnapshotQuery.asChanges(table, selection);
+        Run run = runs.startScan(new Cancellation());
+        QueryResult snapshot = closingOnFailure(run, () -> query.open(runner, run));
+        // The snapshot still holds its pin here, so no change after the cut can have expired.
+        Subscription changes = closingOnFailure(
+                run,
+                () -> closingOnFailure(
+                        snapshot,
+                        () -> shards.subscribe(table, new Start.At(snapshot.position(table)), selection, follow)));
+        return new SnapshotThenChanges(snapshot.endingRun(), changes, allocator);
+    }
+
+    @Override
+    public BatchStream get(TableDefinition table, List<Object> key) {
+        return shards.get(table, key);
+    }
+
+    /** Stops whatever still runs. Readers must close their results as usual. */
+    @Override
+    public void close() {
+        try (planning;
+                running) {
+            runs.close();
+        }
+    }
+
+    private BatchStream answer(Statement statement, Run run) {
+        if (statement instanceof Statement.ShowDatabases) {
+            return descriptions.databases();
+        } else if (statement instanceof Statement.ShowTables show) {
+            return descriptions.tables(show.database());
+        } else if (statement instanceof Statement.ShowAllTables) {
+            return descriptions.allTables();
+        } else if (statement instanceof Statement.ShowCreateTable show) {
+            return descriptions.createTable(show.name());
+        } else if (statement instanceof Statement.DescribeTable describe) {
+            return descriptions.describe(describe.name());
+        } else if (statement instanceof Statement.DescribeQuery describe) {
+            return descriptions.describe(planner.plan(describe.query().sql(), run));
+        } else if (statement instanceof Statement.Explain explain) {
+            return Explanation.of(planner.plan(explain.query().sql(), run), shards, allocator);
+        }
+        perform(statement, run);
+        return new ListedRows(List.of(), List.of(), allocator);
+    }
+
+    private void perform(Statement statement, Run run) {
+        if (statement instanceof Statement.Insert insert) {
+            inserts.run(insert, run);
+        } else if (statement instanceof Statement.Update update) {
+            mutations.update(update, run);
+        } else if (statement instanceof Statement.Delete delete) {
+            mutations.delete(delete, run);
+        } else if (statement instanceof Statement.CreateTable create) {
+            creation.run(create, run);
+        } else if (statement instanceof Statement.DropTable drop) {
+            catalog.dropTable(drop.name(), drop.ifExists());
+        } else if (statement instanceof Statement.CreateDatabase create) {
+            catalog.createDatabase(create.name(), create.ifNotExists());
+        } else if (statement instanceof Statement.DropDatabase drop) {
+            catalog.dropDatabase(drop.name(), drop.ifExists(), drop.cascade());
+        } else if (statement instanceof Statement.Flush flush) {
+            services.flush(catalog.table(flush.table()));
+        } else {
+            services.compact(catalog.table(((Statement.Compact) statement).table()));
+        }
+    }
+
+    private static <T> T closingOnFailure(AutoCloseable resource, Supplier<T> work) {
+        try {
+            return work.get();
+        } catch (RuntimeException | Error failure) {
+            Resources.closeQuietly(resource);
+            throw failure;
+        }
+    }
+}

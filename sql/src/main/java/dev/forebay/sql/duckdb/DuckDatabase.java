@@ -1,0 +1,122 @@
+package dev.forebay.sql.duckdb;
+
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Properties;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
+import org.apache.arrow.memory.BufferAllocator;
+import org.duckdb.DuckDBConnection;
+import org.duckdb.DuckDBDriver;
+import org.jspecify.annotations.Nullable;
+
+/** An embedded DuckDB, opened on first use, in UTC and with its settings locked. */
+public final class DuckDatabase implements AutoCloseable {
+    private static final long BYTES_PER_THREAD = 64L << 20;
+
+    private final Callable<List<String>> settings;
+    private final BufferAllocator allocator;
+    private @Nullable DuckDBConnection root;
+    private boolean closed;
+
+    private DuckDatabase(Callable<List<String>> settings, BufferAllocator allocator) {
+        this.settings = settings;
+        this.allocator = allocator;
+    }
+
+    /** One that runs queries: it reads files under {@code folders} only, and spills to {@code spillFolder}. */
+    public static DuckDatabase forRunning(
+            List<Path> folders, Path spillFolder, long memoryBytes, BufferAllocator allocator) {
+        long threads =
+                Math.max(1, Math.min(Runtime.getRuntime().availableProcessors(), memoryBytes / BYTES_PER_THREAD));
+        return new DuckDatabase(
+                () -> List.of(
+                        "threads = " + threads,
+                        "memory_limit = '" + memoryBytes + "B'",
+                        "temp_directory = "
+                                + Literals.text(Files.createDirectories(spillFolder)
+                                        .toAbsolutePath()
+                                        .toString()),
+                        "enable_external_file_cache = false",
+                        "allowed_directories = " + spellings(folders)),
+                allocator);
+    }
+
+    /**
+     * One that only binds and optimizes queries over empty tables, and reaches no file. It has no optimizer that draws
+     * conclusions from a table's contents, or that adds or drops a scan to save work.
+     */
+    public static DuckDatabase forPlanning(long memoryBytes, BufferAllocator allocator) {
+        return new DuckDatabase(
+                () -> List.of(
+                        "threads = 1",
+                        "memory_limit = '" + memoryBytes + "B'",
+                        "temp_directory = ''",
+                        "disabled_optimizers = 'statistics_propagation,row_group_pruner,join_order,join_filter_pushdown,"
+                                + "top_n,top_n_window_elimination,late_materialization,common_subplan,compressed_materialization'"),
+                allocator);
+    }
+
+    /** A connection of its own, whose temporary tables and views end with it. */
+    public synchronized Session connect(Run run) {
+        if (closed) {
+            throw Runs.shuttingDown();
+        }
+        try {
+            if (root == null) {
+                root = open(settings.call());
+            }
+            return new Session(root.duplicate(), run, allocator);
+        } catch (Exception failure) {
+            throw new ForebayException(ErrorCode.INTERNAL, "Cannot open DuckDB: " + failure, failure);
+        }
+    }
+
+    @Override
+    public synchronized void close() {
+        closed = true;
+        if (root != null) {
+            Resources.closeQuietly(root);
+        }
+    }
+
+    private static DuckDBConnection open(List<String> settings) throws SQLException {
+        Properties properties = new Properties();
+        properties.setProperty(DuckDBDriver.JDBC_STREAM_RESULTS, "true");
+        properties.setProperty("autoinstall_known_extensions", "false");
+        properties.setProperty("autoload_known_extensions", "false");
+        properties.setProperty("disable_database_invalidation", "true");
+        DuckDBConnection connection = (DuckDBConnection) new DuckDBDriver().connect("jdbc:duckdb:", properties);
+        List<String> all = new ArrayList<>(List.of("TimeZone = 'UTC'", "Calendar = 'gregorian'"));
+        all.addAll(settings);
+        all.addAll(List.of("enable_external_access = false", "lock_configuration = true"));
+        try (var statement = connection.createStatement()) {
+            for (String setting : all) {
+                statement.execute("SET GLOBAL " + setting);
+            }
+        } catch (SQLException failure) {
+            connection.close();
+            throw failure;
+        }
+        return connection;
+    }
+
+    private static String spellings(List<Path> folders) throws IOException {
+        Set<String> spellings = new LinkedHashSet<>();
+        for (Path folder : folders) {
+            spellings.add(folder.toAbsolutePath().normalize().toString());
+            if (Files.exists(folder)) {
+                spellings.add(folder.toRealPath().toString());
+            }
+        }
+        return spellings.stream().map(Literals::text).collect(Collectors.joining(", ", "[", "]"));
+    }
+}

@@ -1,0 +1,83 @@
+package dev.forebay.sql.duckdb;
+
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** One statement or scan from its start until its result is closed. Any thread may stop it. */
+public final class Run implements AutoCloseable {
+    private final Duration timeLimit;
+    private final boolean limitsEachBatch;
+    private final Consumer<Run> onClose;
+    private final List<Session> sessions = new CopyOnWriteArrayList<>();
+    private final AtomicReference<@Nullable ForebayException> stopReason = new AtomicReference<>();
+    private volatile long startedNanos = System.nanoTime();
+    private volatile @Nullable Runnable release;
+
+    Run(Duration timeLimit, boolean limitsEachBatch, Consumer<Run> onClose) {
+        this.timeLimit = timeLimit;
+        this.limitsEachBatch = limitsEachBatch;
+        this.onClose = onClose;
+    }
+
+    /** Throws the reason for which the run was stopped, if it was. */
+    public void check() {
+        ForebayException reason = stopReason.get();
+        if (reason != null) {
+            throw new ForebayException(reason.code(), reason.getMessage(), reason);
+        }
+    }
+
+    /** Notes that the reader has asked for a batch, or got one. */
+    public void progress() {
+        if (limitsEachBatch) {
+            startedNanos = System.nanoTime();
+        }
+    }
+
+    /** Once the run is stopped, {@code release} is called on another thread, again and again until the run is closed. */
+    public void whileStopped(Runnable release) {
+        this.release = release;
+    }
+
+    @Override
+    public void close() {
+        release = null;
+        onClose.accept(this);
+    }
+
+    void attach(Session session) {
+        sessions.add(session);
+    }
+
+    void detach(Session session) {
+        sessions.remove(session);
+    }
+
+    void stop(ForebayException reason) {
+        stopReason.compareAndSet(null, reason);
+        sessions.forEach(Session::interrupt);
+    }
+
+    /** DuckDB forgets an interrupt when its next query starts, so a stopped run is interrupted on every round. */
+    void watch() {
+        if (stopReason.get() == null
+                && Duration.ofNanos(System.nanoTime() - startedNanos).compareTo(timeLimit) > 0) {
+            String subject = limitsEachBatch ? "The scan made no progress within" : "The statement ran past";
+            stop(new ForebayException(
+                    ErrorCode.LIMIT_EXCEEDED, "%s the time limit of %d ms".formatted(subject, timeLimit.toMillis())));
+        }
+        if (stopReason.get() != null) {
+            sessions.forEach(Session::interrupt);
+            Runnable idleRelease = release;
+            if (idleRelease != null) {
+                idleRelease.run();
+            }
+        }
+    }
+}

@@ -1,0 +1,110 @@
+package dev.forebay.sql.duckdb;
+
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.service.Cancellation;
+import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Bounds how many statements run at once, and stops those that pass the time limit. */
+public final class Runs implements AutoCloseable {
+    public static final int MAX_AT_ONCE = 64;
+
+    private static final Logger LOG = LoggerFactory.getLogger(Runs.class);
+    private static final Duration LONGEST_WAIT = Duration.ofSeconds(10);
+    private static final long WATCH_MILLIS = 50;
+
+    private final Duration timeLimit;
+    private final Semaphore places = new Semaphore(MAX_AT_ONCE, true);
+    private final Set<Run> running = ConcurrentHashMap.newKeySet();
+    private final ScheduledExecutorService watchdog = Executors.newSingleThreadScheduledExecutor(task -> {
+        Thread thread = new Thread(task, "forebay-sql-watchdog");
+        thread.setDaemon(true);
+        return thread;
+    });
+    private volatile boolean closed;
+
+    public Runs(Duration timeLimit) {
+        this.timeLimit = timeLimit;
+        var unused = watchdog.scheduleWithFixedDelay(this::watch, WATCH_MILLIS, WATCH_MILLIS, TimeUnit.MILLISECONDS);
+    }
+
+    /** A run that must end within the time limit. */
+    public Run startStatement(Cancellation cancellation) {
+        return start(cancellation, false);
+    }
+
+    /** A run of any length that must give a batch, and be asked for the next, within the time limit. */
+    public Run startScan(Cancellation cancellation) {
+        return start(cancellation, true);
+    }
+
+    /** Stops every run, and waits a while for them to end. */
+    @Override
+    public void close() {
+        if (closed) {
+            return;
+        }
+        closed = true;
+        running.forEach(run -> run.stop(shuttingDown()));
+        try {
+            if (take(MAX_AT_ONCE, LONGEST_WAIT)) {
+                places.release(MAX_AT_ONCE);
+            } else {
+                LOG.warn("{} statements were still running at shutdown", running.size());
+            }
+        } finally {
+            watchdog.shutdown();
+        }
+    }
+
+    static ForebayException shuttingDown() {
+        return new ForebayException(ErrorCode.UNAVAILABLE, "The server is shutting down");
+    }
+
+    private Run start(Cancellation cancellation, boolean limitsEachBatch) {
+        if (!take(1, timeLimit.compareTo(LONGEST_WAIT) < 0 ? timeLimit : LONGEST_WAIT)) {
+            throw new ForebayException(
+                    ErrorCode.OVERLOADED, MAX_AT_ONCE + " statements and scans are running already; try again");
+        }
+        Run run = new Run(timeLimit, limitsEachBatch, this::end);
+        running.add(run);
+        if (closed) {
+            run.close();
+            throw shuttingDown();
+        }
+        cancellation.onCancel(() -> run.stop(new ForebayException(ErrorCode.CANCELLED, "The statement was cancelled")));
+        return run;
+    }
+
+    private boolean take(int count, Duration wait) {
+        try {
+            return places.tryAcquire(count, wait.toNanos(), TimeUnit.NANOSECONDS);
+        } catch (InterruptedException interrupted) {
+            throw ForebayException.interrupted(interrupted);
+        }
+    }
+
+    private void end(Run run) {
+        if (running.remove(run)) {
+            places.release();
+        }
+    }
+
+    private void watch() {
+        for (Run run : running) {
+            try {
+                run.watch();
+            } catch (RuntimeException failure) {
+                LOG.error("Could not stop a statement", failure);
+            }
+        }
+    }
+}

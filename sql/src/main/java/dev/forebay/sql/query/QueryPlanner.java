@@ -1,0 +1,110 @@
+package dev.forebay.sql.query;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.service.Catalog;
+import dev.forebay.model.table.Names;
+import dev.forebay.sql.duckdb.DuckDatabase;
+import dev.forebay.sql.duckdb.Run;
+import dev.forebay.sql.duckdb.Session;
+import dev.forebay.sql.syntax.ResultColumn;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/**
+ * Admits a user's query and works out what it reads. DuckDB pushes nothing into an Arrow stream, so the query is first
+ * optimized over empty tables of the same shape, in a database that reaches no file, and pruning follows that plan.
+ */
+public final class QueryPlanner {
+    private static final int MAX_TREE_DEPTH = 600;
+    private static final int MAX_TREE_TOKENS = 2_000_000;
+
+    private final ObjectMapper json = new ObjectMapper(JsonFactory.builder()
+            .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
+            .streamReadConstraints(StreamReadConstraints.builder()
+                    .maxNestingDepth(MAX_TREE_DEPTH)
+                    .maxTokenCount(MAX_TREE_TOKENS)
+                    .build())
+            .build());
+    private final DuckDatabase database;
+    private final Catalog catalog;
+
+    public QueryPlanner(DuckDatabase database, Catalog catalog) {
+        this.database = database;
+        this.catalog = catalog;
+    }
+
+    public PlannedQuery plan(String sql, Run run) {
+        try (Session session = database.connect(run)) {
+            QueryTree tree = new QueryTree(parse(sql, session));
+            QueryNames names = new QueryNames(sql, tree, catalog);
+            Optional<List<String>> clock = QueryClock.fix(tree.calls(), Instant.now());
+            List<String> prelude = clock.orElse(List.of());
+            prelude.forEach(session::execute);
+            names.relations().forEach(named -> session.execute(createEmpty(named)));
+            List<ResultColumn> columns = session.describe(names.sql());
+            Optional<OptimizedPlan> plan =
+                    names.relations().isEmpty() ? Optional.empty() : optimize(names.sql(), session);
+            List<Input> inputs = names.relations().stream()
+                    .map(named -> plan.map(known -> known.inputOf(named, clock.isPresent()))
+                            .orElseGet(() -> Input.whole(named.name(), named.relation())))
+                    .toList();
+            return new PlannedQuery(prelude, names.sql(), inputs, columns);
+        }
+    }
+
+    private JsonNode parse(String sql, Session session) {
+        JsonNode parsed;
+        try {
+            parsed = json.readTree(session.queryText(
+                    "SELECT json_serialize_sql(?::VARCHAR, skip_null := true, skip_empty := true)", sql));
+        } catch (StreamConstraintsException tooLarge) {
+            throw new ForebayException(
+                    ErrorCode.LIMIT_EXCEEDED,
+                    "The query is too large, or its expressions and joins nest too deeply",
+                    tooLarge);
+        } catch (JsonProcessingException unreadable) {
+            throw ForebayException.from(unreadable);
+        }
+        String message = parsed.path("error_message").asText();
+        if (message.startsWith("Only SELECT")) {
+            // The text starts as a query, so DuckDB has added the statement that finds a PIVOT's columns.
+            throw new ForebayException(
+                    ErrorCode.UNSUPPORTED,
+                    "PIVOT without a list of values is not supported; write ON column IN ('a', 'b')");
+        }
+        if (parsed.path("error").asBoolean()) {
+            throw new ForebayException(ErrorCode.SYNTAX_ERROR, message);
+        }
+        if (parsed.path("statements").size() != 1) {
+            throw new ForebayException(ErrorCode.SYNTAX_ERROR, "Send one statement at a time");
+        }
+        return parsed.path("statements").path(0);
+    }
+
+    /** Empty for the few plans that DuckDB cannot write out. */
+    private Optional<OptimizedPlan> optimize(String sql, Session session) {
+        try {
+            JsonNode plans = json.readTree(session.queryText(
+                    "SELECT json_serialize_plan(?::VARCHAR, optimize := true, skip_null := true)", sql));
+            return Optional.ofNullable(plans.path("plans").get(0)).map(OptimizedPlan::new);
+        } catch (JsonProcessingException unreadable) {
+            return Optional.empty();
+        }
+    }
+
+    private static String createEmpty(QueryNames.Named named) {
+        return named.relation().columns().stream()
+                .map(column -> Names.quote(column.name()) + " " + column.type())
+                .collect(Collectors.joining(", ", "CREATE TEMP TABLE " + Names.quote(named.name()) + " (", ")"));
+    }
+}

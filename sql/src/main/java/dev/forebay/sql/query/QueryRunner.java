@@ -1,0 +1,60 @@
+package dev.forebay.sql.query;
+
+import dev.forebay.lake.Lake;
+import dev.forebay.model.error.ForebayException;
+import dev.forebay.sql.duckdb.DuckDatabase;
+import dev.forebay.sql.duckdb.Resources;
+import dev.forebay.sql.duckdb.Run;
+import dev.forebay.sql.duckdb.Session;
+import dev.forebay.tableserver.ShardAccess;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Runs planned queries on the tables' pinned files and fresh rows. */
+public final class QueryRunner {
+    private static final Logger LOG = LoggerFactory.getLogger(QueryRunner.class);
+
+    private final DuckDatabase database;
+    private final ShardAccess shards;
+    private final Lake lake;
+    private final BufferAllocator allocator;
+
+    public QueryRunner(DuckDatabase database, ShardAccess shards, Lake lake, BufferAllocator allocator) {
+        this.database = database;
+        this.shards = shards;
+        this.lake = lake;
+        this.allocator = allocator;
+    }
+
+    public QueryResult open(PlannedQuery query, Output output, Run run) {
+        try {
+            return start(query, output, run);
+        } catch (ForebayException failure) {
+            if (!failure.getMessage().equals(InputView.UNPLANNED_COLUMN)) {
+                throw failure;
+            }
+            LOG.info("A query needed more columns than its plan showed, and runs again without pruning");
+            return start(query.withWholeInputs(), output, run);
+        }
+    }
+
+    private QueryResult start(PlannedQuery query, Output output, Run run) {
+        Resources resources = new Resources();
+        try {
+            Cut cut = resources.add(new Cut(shards, query.inputs()));
+            Resources scans = resources.add(new Resources());
+            Session session = resources.add(database.connect(run));
+            query.prelude().forEach(session::execute);
+            for (Input input : query.inputs()) {
+                new InputView(input, cut.of(input.relation().table()), session, allocator).create(lake, scans);
+            }
+            Session.Cursor cursor = session.open(output.select(query));
+            return new QueryResult(cursor, VectorSchemaRoot.create(output.schema(), allocator), cut, resources, run);
+        } catch (RuntimeException | Error failure) {
+            resources.close();
+            throw failure;
+        }
+    }
+}

@@ -1,0 +1,73 @@
+package dev.forebay.sql.query;
+
+import dev.forebay.lake.LakeTable;
+import dev.forebay.model.table.Column;
+import dev.forebay.model.table.ColumnType;
+import dev.forebay.model.table.ColumnType.Scalar;
+import dev.forebay.tableserver.PinnedTable;
+import java.util.Arrays;
+import java.util.List;
+
+/** The columns and rows of {@code t$files}, {@code t$timeline} and {@code t$shards}. */
+final class StatusViews {
+    static final List<Column> FILES = List.of(
+            column("partition", Scalar.VARCHAR),
+            column("file_id", Scalar.VARCHAR),
+            column("path", Scalar.VARCHAR),
+            column("kind", Scalar.VARCHAR),
+            column("rows", Scalar.BIGINT),
+            column("deletes", Scalar.BIGINT),
+            column("bytes", Scalar.BIGINT));
+    static final List<Column> TIMELINE = List.of(
+            column("instant", Scalar.VARCHAR),
+            column("action", Scalar.VARCHAR),
+            column("state", Scalar.VARCHAR),
+            column("completed_at", Scalar.VARCHAR));
+    static final List<Column> SHARDS = List.of(
+            column("shard", Scalar.INTEGER),
+            column("owner", Scalar.VARCHAR),
+            column("earliest_offset", Scalar.BIGINT),
+            column("sealed_offset", Scalar.BIGINT),
+            column("flushed_offset", Scalar.BIGINT),
+            column("next_offset", Scalar.BIGINT),
+            column("memory_bytes", Scalar.BIGINT));
+
+    private StatusViews() {}
+
+    static List<List<?>> files(PinnedTable table) {
+        return table.lake().files().stream()
+                .<List<?>>map(file -> List.of(
+                        file.partitionPath(),
+                        file.fileId(),
+                        file.path(),
+                        file.isLog() ? "log" : "base",
+                        file.rows(),
+                        file.deletes(),
+                        file.bytes()))
+                .toList();
+    }
+
+    static List<List<?>> timeline(LakeTable table) {
+        return table.timeline().stream()
+                .<List<?>>map(
+                        entry -> Arrays.asList(entry.instant(), entry.action(), entry.state(), entry.completedAt()))
+                .toList();
+    }
+
+    static List<List<?>> shards(PinnedTable table) {
+        return table.shards().stream()
+                .<List<?>>map(shard -> List.of(
+                        shard.shard(),
+                        shard.owner(),
+                        shard.earliestOffset(),
+                        shard.sealedOffset(),
+                        shard.flushedOffset(),
+                        shard.nextOffset(),
+                        shard.memoryBytes()))
+                .toList();
+    }
+
+    private static Column column(String name, ColumnType type) {
+        return new Column(0, name, name, type, true);
+    }
+}

@@ -1,0 +1,85 @@
+package dev.forebay.sql.statement;
+
+import dev.forebay.lake.LakeScan;
+import dev.forebay.model.batch.BatchStream;
+import dev.forebay.model.filter.Filter;
+import dev.forebay.model.table.Column;
+import dev.forebay.model.table.ColumnType.Scalar;
+import dev.forebay.model.value.Values;
+import dev.forebay.sql.duckdb.Literals;
+import dev.forebay.sql.query.Cut;
+import dev.forebay.sql.query.Input;
+import dev.forebay.sql.query.ListedRows;
+import dev.forebay.sql.query.PlannedQuery;
+import dev.forebay.sql.query.Relation;
+import dev.forebay.sql.syntax.ResultColumn;
+import dev.forebay.tableserver.PinnedTable;
+import dev.forebay.tableserver.ShardAccess;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.apache.arrow.memory.BufferAllocator;
+
+/** Answers EXPLAIN: for each relation of a query, how much of it would be read. */
+public final class Explanation {
+    private static final List<ResultColumn> COLUMNS = List.of(
+            new ResultColumn("relation", Scalar.VARCHAR),
+            new ResultColumn("item", Scalar.VARCHAR),
+            new ResultColumn("read", Scalar.BIGINT),
+            new ResultColumn("total", Scalar.BIGINT),
+            new ResultColumn("detail", Scalar.VARCHAR));
+
+    private final List<List<?>> rows = new ArrayList<>();
+
+    private Explanation() {}
+
+    public static BatchStream of(PlannedQuery query, ShardAccess shards, BufferAllocator allocator) {
+        Explanation explanation = new Explanation();
+        try (Cut cut = new Cut(shards, query.inputs())) {
+            for (Input input : query.inputs()) {
+                explanation.addDemand(input);
+                if (input.relation().view() == Relation.View.SNAPSHOT) {
+                    explanation.addPruning(input, cut.of(input.relation().table()));
+                }
+            }
+        }
+        return new ListedRows(COLUMNS, explanation.rows, allocator);
+    }
+
+    private void addDemand(Input input) {
+        String relation = input.relation().toString();
+        String names = input.columns().stream().map(Column::name).collect(Collectors.joining(", "));
+        rows.add(List.of(
+                relation,
+                "columns",
+                input.columns().size(),
+                input.relation().columns().size(),
+                names));
+        for (Filter filter : input.filters()) {
+            rows.add(Arrays.asList(relation, "filter", null, null, describe(filter)));
+        }
+    }
+
+    private void addPruning(Input input, PinnedTable pinned) {
+        try (LakeScan scan = pinned.lake().scan(input.filters())) {
+            LakeScan.Pruning lake = scan.pruning();
+            addCount(input, "partitions", lake.partitionsRead(), lake.partitions());
+            addCount(input, "file groups", lake.fileGroupsRead(), lake.fileGroups());
+            addCount(input, "files", lake.filesRead(), lake.files());
+        }
+        PinnedTable.FreshPruning fresh = pinned.freshPruning(input.filters());
+        addCount(input, "shards", fresh.shardsRead(), fresh.shards());
+        addCount(input, "blocks", fresh.blocksRead(), fresh.blocks());
+    }
+
+    private void addCount(Input input, String item, int read, int total) {
+        rows.add(List.of(input.relation().toString(), item, read, total, (total - read) + " pruned"));
+    }
+
+    private static String describe(Filter filter) {
+        String values = filter.values().stream().map(Values::toText).collect(Collectors.joining(", "));
+        String operands = filter.operator() == Filter.Operator.IN ? "(" + values + ")" : values;
+        return (filter.column() + " " + Literals.operator(filter.operator()) + " " + operands).strip();
+    }
+}

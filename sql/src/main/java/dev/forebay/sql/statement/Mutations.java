@@ -1,0 +1,111 @@
+package dev.forebay.sql.statement;
+
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.service.AtomicWrite;
+import dev.forebay.model.service.Catalog;
+import dev.forebay.model.table.Column;
+import dev.forebay.model.table.TableDefinition;
+import dev.forebay.sql.duckdb.Run;
+import dev.forebay.sql.query.Output;
+import dev.forebay.sql.query.PlannedQuery;
+import dev.forebay.sql.query.QueryPlanner;
+import dev.forebay.sql.query.QueryResult;
+import dev.forebay.sql.query.QueryRunner;
+import dev.forebay.sql.syntax.Statement;
+import dev.forebay.tableserver.ShardAccess;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * Runs UPDATE and DELETE: reads the rows at one cut, and writes their replacements unless one of their keys has changed
+ * since. After a few such conflicts it holds back the table's other writers instead, so that it always ends.
+ */
+public final class Mutations {
+    private static final int OPTIMISTIC_TRIES = 3;
+
+    private final Catalog catalog;
+    private final ShardAccess shards;
+    private final QueryPlanner planner;
+    private final QueryRunner runner;
+
+    public Mutations(Catalog catalog, ShardAccess shards, QueryPlanner planner, QueryRunner runner) {
+        this.catalog = catalog;
+        this.shards = shards;
+        this.planner = planner;
+        this.runner = runner;
+    }
+
+    public void update(Statement.Update update, Run run) {
+        Statement.Target target = update.target();
+        TableDefinition table = keyedTable("UPDATE", target);
+        List<Column> assigned = RowLayout.columnsNamed(
+                table,
+                update.assignments().stream().map(Statement.Assignment::column).toList());
+        List<String> values =
+                new ArrayList<>(table.columns().stream().map(target::reference).toList());
+        for (int i = 0; i < assigned.size(); i++) {
+            if (table.primaryKey().contains(assigned.get(i))) {
+                throw new ForebayException(
+                        ErrorCode.UNSUPPORTED,
+                        "UPDATE of key column '%s' of table %s is not supported; INSERT the new row and DELETE the old one"
+                                .formatted(assigned.get(i).name(), table.name()));
+            }
+            values.set(
+                    table.indexOf(assigned.get(i)),
+                    "(" + update.assignments().get(i).expression() + ")");
+        }
+        Optional<Column> ordering = table.orderingColumn().filter(assigned::contains);
+        ordering.ifPresent(column -> values.add(target.reference(column)));
+        PlannedQuery query = planner.plan(target.select(values), run);
+        if (query.columns().size() != values.size()) {
+            throw new ForebayException(ErrorCode.INVALID_ARGUMENT, "Each expression after SET must give one value");
+        }
+        RowLayout layout = new RowLayout(table, query).assign(table.columns());
+        ordering.ifPresent(column -> layout.refuseBelow(column, values.size() - 1));
+        apply(table, query, layout.output(false), run);
+    }
+
+    /** A delete carries its row's ordering value, so that it wins the tie with that row and loses to a newer one. */
+    public void delete(Statement.Delete delete, Run run) {
+        Statement.Target target = delete.target();
+        TableDefinition table = keyedTable("DELETE", target);
+        List<Column> carried = Stream.concat(table.primaryKey().stream(), table.orderingColumn().stream())
+                .distinct()
+                .toList();
+        PlannedQuery query = planner.plan(
+                target.select(carried.stream().map(target::reference).toList()), run);
+        apply(table, query, new RowLayout(table, query).assign(carried).output(true), run);
+    }
+
+    private void apply(TableDefinition table, PlannedQuery query, Output output, Run run) {
+        for (int tries = 0; tries < OPTIMISTIC_TRIES; tries++) {
+            try (QueryResult rows = runner.open(query, output, run);
+                    AtomicWrite write = shards.beginIfUnchanged(table, rows.position(table))) {
+                ResultWriter.commit(rows, write, run);
+                return;
+            } catch (ForebayException failure) {
+                if (failure.code() != ErrorCode.CONFLICT) {
+                    throw failure;
+                }
+            }
+        }
+        try (AtomicWrite write = shards.beginAlone(table);
+                QueryResult rows = runner.open(query, output, run)) {
+            ResultWriter.commit(rows, write, run);
+        }
+    }
+
+    private TableDefinition keyedTable(String statement, Statement.Target target) {
+        TableDefinition table = catalog.table(target.table());
+        if (!table.isKeyed()) {
+            throw new ForebayException(
+                    ErrorCode.UNSUPPORTED,
+                    "%s is not supported on append table %s, which has no PRIMARY KEY"
+                            .formatted(statement, table.name()));
+        }
+        return table;
+    }
+}

@@ -1,0 +1,89 @@
+package dev.forebay.sql.syntax;
+
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.table.ColumnType;
+import dev.forebay.sql.grammar.SqlParser;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/** Gathers the parts of one CREATE TABLE. */
+final class CreateTableParser {
+    private final List<Statement.ColumnDeclaration> columns = new ArrayList<>();
+    private final List<String> primaryKey = new ArrayList<>();
+    private final List<String> partitionedBy = new ArrayList<>();
+    private final Map<String, String> options = new LinkedHashMap<>();
+
+    Statement.CreateTable parse(SqlParser.CreateTableContext create, Optional<Statement.Query> query) {
+        for (SqlParser.TableElementContext element : create.tableElement()) {
+            if (element.primaryKey() != null) {
+                setOnce(
+                        "PRIMARY KEY",
+                        primaryKey,
+                        Spelling.names(element.primaryKey().columnList()));
+            } else {
+                addColumn(element.columnDefinition());
+            }
+        }
+        for (SqlParser.TableClauseContext clause : create.tableClause()) {
+            if (clause.primaryKey() != null) {
+                setOnce(
+                        "PRIMARY KEY",
+                        primaryKey,
+                        Spelling.names(clause.primaryKey().columnList()));
+            } else if (clause.PARTITIONED() != null) {
+                setOnce("PARTITIONED BY", partitionedBy, Spelling.names(clause.columnList()));
+            } else {
+                clause.option().forEach(this::addOption);
+            }
+        }
+        return new Statement.CreateTable(
+                Spelling.table(create.tableName()),
+                create.ifNotExists() != null,
+                columns,
+                primaryKey,
+                partitionedBy,
+                options,
+                query);
+    }
+
+    private void addColumn(SqlParser.ColumnDefinitionContext column) {
+        String name = Spelling.name(column.identifier());
+        boolean nullable = true;
+        for (SqlParser.ColumnConstraintContext constraint : column.columnConstraint()) {
+            if (constraint.PRIMARY() != null) {
+                setOnce("PRIMARY KEY", primaryKey, List.of(name));
+            }
+            nullable &= constraint.NOT() == null;
+        }
+        Optional<ColumnType> type = Optional.ofNullable(column.type()).map(given -> SqlTypes.declared(name, given));
+        columns.add(new Statement.ColumnDeclaration(name, type, nullable));
+    }
+
+    private void addOption(SqlParser.OptionContext option) {
+        String key = Spelling.string(option.getStart())
+                .orElseGet(() -> option.identifier().stream()
+                        .filter(part -> !part.equals(option.word))
+                        .map(Spelling::name)
+                        .collect(Collectors.joining(".")));
+        String value = option.word != null
+                ? Spelling.name(option.word)
+                : Spelling.string(option.getStop()).orElse(option.getStop().getText());
+        if (options.put(key, value) != null) {
+            throw new ForebayException(ErrorCode.INVALID_DEFINITION, "Table option '" + key + "' is given twice");
+        }
+    }
+
+    private static void setOnce(String clause, List<String> names, List<String> given) {
+        if (!names.isEmpty()) {
+            throw new ForebayException(
+                    ErrorCode.INVALID_DEFINITION,
+                    "A table has one %1$s; for several columns write %1$s (a, b)".formatted(clause));
+        }
+        names.addAll(given);
+    }
+}

@@ -1,0 +1,92 @@
+package dev.forebay.sql.syntax;
+
+import dev.forebay.model.table.Column;
+import dev.forebay.model.table.ColumnType;
+import dev.forebay.model.table.Names;
+import dev.forebay.model.table.TableName;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** A parsed statement. Queries and expressions in it are still text, which DuckDB has not yet seen. */
+public sealed interface Statement {
+    /** What INSERT and CREATE TABLE AS take their rows from. */
+    sealed interface Source {}
+
+    record Query(String sql) implements Statement, Source {}
+
+    /**
+     * A bare VALUES list, whose cells are each cast to their column, not first to a type that they share.
+     *
+     * @param onlyLiterals whether every cell is a plain constant, so that it names no table or function
+     */
+    record Rows(List<List<String>> cells, boolean onlyLiterals) implements Source {}
+
+    record CreateDatabase(String name, boolean ifNotExists) implements Statement {}
+
+    record DropDatabase(String name, boolean ifExists, boolean cascade) implements Statement {}
+
+    record CreateTable(
+            TableName name,
+            boolean ifNotExists,
+            List<ColumnDeclaration> columns,
+            List<String> primaryKey,
+            List<String> partitionedBy,
+            Map<String, String> options,
+            Optional<Query> query)
+            implements Statement {}
+
+    /** With no type, the column takes that of the table's query. */
+    record ColumnDeclaration(String name, Optional<ColumnType> type, boolean nullable) {}
+
+    record DropTable(TableName name, boolean ifExists) implements Statement {}
+
+    record ShowDatabases() implements Statement {}
+
+    record ShowTables(String database) implements Statement {}
+
+    record ShowAllTables() implements Statement {}
+
+    record ShowCreateTable(TableName name) implements Statement {}
+
+    record DescribeTable(TableName name) implements Statement {}
+
+    record DescribeQuery(Query query) implements Statement {}
+
+    record Explain(Query query) implements Statement {}
+
+    record Flush(TableName table) implements Statement {}
+
+    record Compact(TableName table) implements Statement {}
+
+    /** With no columns and not by name, the source gives all of the table's columns in order. */
+    record Insert(TableName table, List<String> columns, boolean byName, Source source) implements Statement {}
+
+    record Update(Target target, List<Assignment> assignments) implements Statement {}
+
+    record Assignment(String column, String expression) {}
+
+    record Delete(Target target) implements Statement {}
+
+    /**
+     * The rows that an UPDATE or a DELETE picks.
+     *
+     * @param with the statement's WITH clause, or nothing
+     * @param joined the relations after FROM or USING
+     */
+    record Target(
+            String with, TableName table, Optional<String> alias, Optional<String> joined, Optional<String> where) {
+        /** A query of the picked rows. */
+        public String select(List<String> expressions) {
+            return with + " SELECT " + String.join(", ", expressions) + " FROM " + table.toSql()
+                    + alias.map(name -> " AS " + Names.quote(name)).orElse("")
+                    + joined.map(relations -> ", " + relations).orElse("")
+                    + where.map(condition -> " WHERE (" + condition + ")").orElse("");
+        }
+
+        /** How {@link #select} names a column of the table. */
+        public String reference(Column column) {
+            return Names.quote(alias.orElse(table.table())) + "." + Names.quote(column.name());
+        }
+    }
+}

@@ -1,0 +1,114 @@
+package dev.forebay.sql.syntax;
+
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.table.Names;
+import dev.forebay.model.table.TableName;
+import dev.forebay.sql.grammar.SqlBaseVisitor;
+import dev.forebay.sql.grammar.SqlParser;
+import java.util.List;
+import java.util.Optional;
+import org.antlr.v4.runtime.ParserRuleContext;
+
+/** Turns the text of one statement into a {@link Statement}. */
+public final class StatementParser extends SqlBaseVisitor<Statement> {
+    private final SqlText text;
+
+    private StatementParser(SqlText text) {
+        this.text = text;
+    }
+
+    public static Statement parse(String statement) {
+        SqlText text = new SqlText(statement);
+        Optional<ForebayException> refusal = UnsupportedSyntax.statement(text.tokens());
+        if (refusal.isPresent()) {
+            throw refusal.get();
+        }
+        return text.parser().singleStatement().statement().accept(new StatementParser(text));
+    }
+
+    @Override
+    public Statement visitData(SqlParser.DataContext data) {
+        return data.queryBody() == null ? new WriteParser(text, data).parse() : query(data);
+    }
+
+    @Override
+    public Statement visitCreateDatabase(SqlParser.CreateDatabaseContext create) {
+        return new Statement.CreateDatabase(Spelling.database(create.databaseName()), create.ifNotExists() != null);
+    }
+
+    @Override
+    public Statement visitDropDatabase(SqlParser.DropDatabaseContext drop) {
+        return new Statement.DropDatabase(
+                Spelling.database(drop.databaseName()), drop.ifExists() != null, drop.CASCADE() != null);
+    }
+
+    @Override
+    public Statement visitCreateTable(SqlParser.CreateTableContext create) {
+        return new CreateTableParser()
+                .parse(create, Optional.ofNullable(create.query()).map(this::query));
+    }
+
+    @Override
+    public Statement visitDropTable(SqlParser.DropTableContext drop) {
+        return new Statement.DropTable(Spelling.table(drop.tableName()), drop.ifExists() != null);
+    }
+
+    @Override
+    public Statement visitShowDatabases(SqlParser.ShowDatabasesContext show) {
+        return new Statement.ShowDatabases();
+    }
+
+    @Override
+    public Statement visitShowTables(SqlParser.ShowTablesContext show) {
+        return new Statement.ShowTables(Spelling.database(show.databaseName()));
+    }
+
+    @Override
+    public Statement visitShowAllTables(SqlParser.ShowAllTablesContext show) {
+        return new Statement.ShowAllTables();
+    }
+
+    @Override
+    public Statement visitShowCreateTable(SqlParser.ShowCreateTableContext show) {
+        return new Statement.ShowCreateTable(Spelling.table(show.tableName()));
+    }
+
+    @Override
+    public Statement visitDescribe(SqlParser.DescribeContext describe) {
+        return describe.query() == null
+                ? new Statement.DescribeTable(Spelling.table(describe.tableName()))
+                : new Statement.DescribeQuery(query(describe.query()));
+    }
+
+    @Override
+    public Statement visitExplain(SqlParser.ExplainContext explain) {
+        return new Statement.Explain(query(explain.query()));
+    }
+
+    @Override
+    public Statement visitCall(SqlParser.CallContext call) {
+        String procedure = Names.fold(Spelling.name(call.identifier()));
+        return switch (procedure) {
+            case "flush" -> new Statement.Flush(tableArgument(procedure, call.expression()));
+            case "compact" -> new Statement.Compact(tableArgument(procedure, call.expression()));
+            default ->
+                throw new ForebayException(
+                        ErrorCode.UNSUPPORTED,
+                        "CALL " + procedure + " is not supported; the procedures are flush and compact");
+        };
+    }
+
+    private Statement.Query query(ParserRuleContext query) {
+        return new Statement.Query(text.of(query));
+    }
+
+    private static TableName tableArgument(String procedure, List<SqlParser.ExpressionContext> arguments) {
+        Optional<String> name = arguments.size() == 1 && arguments.get(0).getChildCount() == 1
+                ? Spelling.string(arguments.get(0).getStart())
+                : Optional.empty();
+        return TableName.parse(name.orElseThrow(() -> new ForebayException(
+                ErrorCode.INVALID_ARGUMENT,
+                "CALL %1$s takes a table's name as a string: CALL %1$s('orders')".formatted(procedure))));
+    }
+}

@@ -1,0 +1,171 @@
+package dev.forebay.sql.duckdb;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import dev.forebay.model.batch.Allocators;
+import dev.forebay.model.batch.BatchStream;
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.service.Cancellation;
+import dev.forebay.model.table.ColumnType;
+import dev.forebay.sql.syntax.ResultColumn;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.BigIntVector;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class SessionTest {
+    private static final List<ResultColumn> NUMBER = List.of(new ResultColumn("n", ColumnType.Scalar.BIGINT));
+    private static final Schema SCHEMA = ResultColumn.schemaOf(NUMBER);
+
+    private final BufferAllocator allocator = Allocators.root();
+    private final Runs runs = new Runs(Duration.ofMinutes(1));
+    private final Cancellation cancellation = new Cancellation();
+    private final Run run = runs.startStatement(cancellation);
+    private final AtomicInteger openInputs = new AtomicInteger();
+
+    @TempDir
+    Path folder;
+
+    private DuckDatabase database;
+    private Session session;
+
+    @BeforeEach
+    void connect() {
+        database =
+                DuckDatabase.forRunning(List.of(folder.resolve("lake")), folder.resolve("spill"), 128 << 20, allocator);
+        session = database.connect(run);
+    }
+
+    @AfterEach
+    void everythingIsReleased() {
+        session.close();
+        run.close();
+        runs.close();
+        database.close();
+        assertThat(openInputs).hasValue(0);
+        allocator.close();
+    }
+
+    @Test
+    void aSourceMayReuseItsBuffers() {
+        assertThat(sum("SELECT n FROM " + session.register(SCHEMA, () -> new Counter(1000, null))))
+                .isEqualTo(500_500);
+    }
+
+    @Test
+    void aCopyCanBeReadTwice() {
+        String copy = session.copy(SCHEMA, () -> new Counter(10, null));
+        assertThat(sum("SELECT a.n FROM %1$s a JOIN %1$s b USING (n)".formatted(copy)))
+                .isEqualTo(55);
+    }
+
+    @Test
+    void unreadAndHalfReadInputsAreReleased() {
+        session.register(SCHEMA, () -> new Counter(10, null));
+        assertThat(sum("FROM " + session.register(SCHEMA, () -> new Counter(1_000_000, null)) + " LIMIT 1"))
+                .isEqualTo(1);
+    }
+
+    @Test
+    void theFailureOfAnInputIsTheFailureOfItsQuery() {
+        ForebayException damage = new ForebayException(ErrorCode.CORRUPT_DATA, "Segment 7 is damaged");
+        String input = session.register(SCHEMA, () -> new Counter(5, damage));
+        assertThatThrownBy(() -> sum("SELECT count(*) FROM " + input)).isSameAs(damage);
+    }
+
+    @Test
+    void aFailureLateInAResultKeepsItsMessage() {
+        assertThatThrownBy(() -> sum("SELECT if(i < 3000000, i, error('too far')) FROM range(4000000) t(i)"))
+                .isInstanceOfSatisfying(
+                        ForebayException.class,
+                        failure -> assertThat(failure.code()).isEqualTo(ErrorCode.QUERY_FAILED))
+                .hasMessage("too far");
+    }
+
+    @Test
+    void cancellingInterruptsTheWaitForABatch() {
+        Session.Cursor cursor = session.open("FROM range(1000000000000000) t(i) WHERE i < 1000000 OR hash(i) = 1");
+        AtomicLong read = new AtomicLong();
+        CompletableFuture<Void> reader = CompletableFuture.runAsync(() -> {
+            try (VectorSchemaRoot batch = VectorSchemaRoot.create(SCHEMA, allocator)) {
+                while (cursor.next(batch)) {
+                    read.addAndGet(batch.getRowCount());
+                }
+            }
+        });
+        await().until(() -> read.get() > 500_000);
+        cancellation.cancel();
+        assertThatThrownBy(reader::join).hasMessageContaining("The statement was cancelled");
+    }
+
+    @Test
+    void filesOutsideItsFoldersAndSettingsAreOutOfReach() throws IOException {
+        Path outside = Files.writeString(folder.resolve("outside.csv"), "1");
+        assertThatThrownBy(() -> session.describe("FROM read_csv(" + Literals.text(outside.toString()) + ")"))
+                .hasMessage("A query cannot reach files, URLs or extensions");
+        assertThatThrownBy(() -> session.execute("SET threads = 9")).hasMessageContaining("locked");
+    }
+
+    private long sum(String sql) {
+        Session.Cursor cursor = session.open(sql);
+        long sum = 0;
+        try (VectorSchemaRoot batch = VectorSchemaRoot.create(SCHEMA, allocator)) {
+            while (cursor.next(batch)) {
+                for (int row = 0; row < batch.getRowCount(); row++) {
+                    sum += ((BigIntVector) batch.getVector(0)).get(row);
+                }
+            }
+        }
+        return sum;
+    }
+
+    /** Gives 1, 2, 3 and so on, one to a batch, then ends or fails. */
+    private final class Counter implements BatchStream {
+        private final VectorSchemaRoot batch = VectorSchemaRoot.create(SCHEMA, allocator);
+        private final int last;
+        private final RuntimeException failure;
+        private int count;
+
+        Counter(int last, RuntimeException failure) {
+            this.last = last;
+            this.failure = failure;
+            openInputs.incrementAndGet();
+        }
+
+        @Override
+        public VectorSchemaRoot batch() {
+            return batch;
+        }
+
+        @Override
+        public boolean next() {
+            if (count == last && failure != null) {
+                throw failure;
+            }
+            ((BigIntVector) batch.getVector(0)).setSafe(0, ++count);
+            batch.setRowCount(1);
+            return count <= last;
+        }
+
+        @Override
+        public void close() {
+            batch.close();
+            openInputs.decrementAndGet();
+        }
+    }
+}
