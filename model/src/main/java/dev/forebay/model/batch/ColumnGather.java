@@ -30,9 +30,9 @@ final class ColumnGather {
         picks.add(picked);
         rows += picked.count();
         if (kind == Kind.BYTES) {
-            variableBytes += totalLength(source, picked);
+            variableBytes += source.totalLength(picked);
         }
-        Rows childRows = kind == Kind.LIST ? elements(source, picked) : picked;
+        Rows childRows = kind == Kind.LIST ? source.elementsOf(picked) : picked;
         for (int i = 0; i < children.size(); i++) {
             children.get(i).add(source.children[i], childRows);
         }
@@ -153,7 +153,7 @@ final class ColumnGather {
             Rows picked = picks.get(part);
             boolean copyEach = kind == Kind.BYTES && picked.indexes() != null;
             if (kind == Kind.BYTES && !copyEach) {
-                MemoryUtil.copyMemory(source.bytesAddress(picked.from()), data + end, totalLength(source, picked));
+                MemoryUtil.copyMemory(source.bytesAddress(picked.from()), data + end, source.totalLength(picked));
             }
             for (int nth = 0; nth < picked.count(); nth++) {
                 int row = picked.get(nth);
@@ -166,31 +166,5 @@ final class ColumnGather {
                 MemoryUtil.putInt(nextOffset, end);
             }
         }
-    }
-
-    private static int totalLength(ColumnView source, Rows picked) {
-        if (picked.indexes() == null) {
-            return source.start(picked.to()) - source.start(picked.from());
-        }
-        int total = 0;
-        for (int nth = 0; nth < picked.count(); nth++) {
-            total = Math.addExact(total, source.length(picked.get(nth)));
-        }
-        return total;
-    }
-
-    private static Rows elements(ColumnView list, Rows picked) {
-        if (picked.indexes() == null) {
-            return Rows.range(list.start(picked.from()), list.start(picked.to()));
-        }
-        int[] elements = new int[totalLength(list, picked)];
-        int size = 0;
-        for (int nth = 0; nth < picked.count(); nth++) {
-            int row = picked.get(nth);
-            for (int element = list.start(row); element < list.start(row + 1); element++) {
-                elements[size++] = element;
-            }
-        }
-        return Rows.first(size, elements);
     }
 }

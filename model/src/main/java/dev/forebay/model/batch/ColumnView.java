@@ -106,6 +106,37 @@ public final class ColumnView {
         return start(row + 1) - start(row);
     }
 
+    /** The bytes, or list elements, of some rows together. */
+    int totalLength(Rows picked) {
+        if (picked.indexes() == null) {
+            return start(picked.to()) - start(picked.from());
+        }
+        int total = 0;
+        for (int nth = 0; nth < picked.count(); nth++) {
+            total = Math.addExact(total, length(picked.get(nth)));
+        }
+        return total;
+    }
+
+    /** The rows of a list's child that belong to some of its rows. */
+    public Rows elementsOf(Rows picked) {
+        if (picked.count() == 0) {
+            return Rows.range(0, 0);
+        }
+        if (picked.indexes() == null) {
+            return Rows.range(start(picked.from()), start(picked.to()));
+        }
+        int[] elements = new int[totalLength(picked)];
+        int size = 0;
+        for (int nth = 0; nth < picked.count(); nth++) {
+            int row = picked.get(nth);
+            for (int element = start(row); element < start(row + 1); element++) {
+                elements[size++] = element;
+            }
+        }
+        return Rows.first(size, elements);
+    }
+
     public long bytesAddress(int row) {
         return data + start(row);
     }

@@ -19,7 +19,7 @@ final class BucketHash {
     }
 
     /** {@code List.hashCode} of the values found, or of the whole text if none is. */
-    int of(KeyText key) {
+    int of(KeySpelling key) {
         int hash = 1;
         boolean found = false;
         boolean splits = key.indexOf(',', 0) >= 0 && key.indexOf(':', 0) >= 0;
@@ -37,7 +37,7 @@ final class BucketHash {
     }
 
     /** A value runs to the last comma before the first colon that follows a comma. */
-    private static int valueEnd(KeyText key, int colon) {
+    private static int valueEnd(KeySpelling key, int colon) {
         int lastComma = -1;
         for (int at = colon + 1; at < key.length; at++) {
             if (key.bytes[at] == ',') {
@@ -49,7 +49,7 @@ final class BucketHash {
         return key.length;
     }
 
-    private boolean isField(KeyText key, int from, int to) {
+    private boolean isField(KeySpelling key, int from, int to) {
         for (byte[] field : fields) {
             if (key.matches(from, to, field)) {
                 return true;

@@ -34,7 +34,7 @@ public final class RecordKeys {
     private final byte[][] prefixes;
 
     private final BucketHash bucketHash;
-    private final KeyText text = new KeyText();
+    private final KeySpelling text = new KeySpelling();
 
     public RecordKeys(TableDefinition table) {
         columns = table.recordKeyColumns();

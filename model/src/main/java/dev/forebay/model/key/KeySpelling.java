@@ -6,7 +6,7 @@ import java.util.Arrays;
 import org.apache.arrow.memory.util.MemoryUtil;
 
 /** A reused buffer in which one record key is spelled, in UTF-8. */
-final class KeyText {
+final class KeySpelling {
     private static final int LONGEST_NUMBER = 20;
 
     byte[] bytes = new byte[64];

@@ -1,0 +1,79 @@
+package dev.forebay.tableserver.entry;
+
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.table.TableId;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.UUID;
+
+/**
+ * The start of a log entry. A small write is one entry that commits. A large one is several staged entries and then
+ * one that commits them all; their rows have no offsets until then.
+ *
+ * @param staging shared by the entries of one large write; 0 for a write of one entry
+ * @param stagedBefore how many entries of this write came before this one
+ */
+public record EntryHeader(
+        TableId table,
+        int schemaVersion,
+        long timeMicros,
+        long staging,
+        int stagedBefore,
+        boolean commits,
+        WriteIdentity identity) {
+    static final int BYTES = 60;
+
+    private static final byte FORMAT_VERSION = 1;
+    private static final byte ANONYMOUS = 0;
+    private static final byte SEQUENCED = 1;
+    private static final byte KEYED = 2;
+
+    void writeTo(ByteBuffer out) {
+        byte kind = ANONYMOUS;
+        UUID name = new UUID(0, 0);
+        long number = 0;
+        if (identity instanceof WriteIdentity.Sequenced sequenced) {
+            kind = SEQUENCED;
+            name = sequenced.writer();
+            number = sequenced.sequence();
+        } else if (identity instanceof WriteIdentity.Keyed keyed) {
+            kind = KEYED;
+            name = keyed.key();
+            number = keyed.rows();
+        }
+        out.put(FORMAT_VERSION).put((byte) (commits ? 1 : 0)).put(kind).put((byte) 0);
+        out.putInt(schemaVersion).putLong(table.value()).putLong(timeMicros);
+        out.putLong(staging).putInt(stagedBefore);
+        out.putLong(name.getMostSignificantBits())
+                .putLong(name.getLeastSignificantBits())
+                .putLong(number);
+    }
+
+    public static EntryHeader read(ByteBuffer entry) {
+        ByteBuffer in = entry.slice().order(ByteOrder.LITTLE_ENDIAN);
+        byte version = in.get();
+        if (version != FORMAT_VERSION) {
+            throw new ForebayException(
+                    ErrorCode.UNSUPPORTED,
+                    "The log holds an entry of format version %d, and this Forebay reads version %d"
+                            .formatted(version, FORMAT_VERSION));
+        }
+        boolean commits = in.get() != 0;
+        byte kind = in.get();
+        in.get();
+        int schemaVersion = in.getInt();
+        TableId table = new TableId(in.getLong());
+        long timeMicros = in.getLong();
+        long staging = in.getLong();
+        int stagedBefore = in.getInt();
+        UUID name = new UUID(in.getLong(), in.getLong());
+        long number = in.getLong();
+        WriteIdentity identity = switch (kind) {
+            case SEQUENCED -> new WriteIdentity.Sequenced(name, number);
+            case KEYED -> new WriteIdentity.Keyed(name, number);
+            default -> WriteIdentity.NONE;
+        };
+        return new EntryHeader(table, schemaVersion, timeMicros, staging, stagedBefore, commits, identity);
+    }
+}

@@ -1,0 +1,40 @@
+package dev.forebay.tableserver.entry;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.forebay.model.table.TableId;
+import java.nio.ByteBuffer;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.UUID;
+
+/** What lets a repeat of a write be told from a new one. It is logged with the rows. */
+public sealed interface WriteIdentity {
+    WriteIdentity NONE = new None();
+
+    /** A write that is stored as often as it is sent. */
+    record None() implements WriteIdentity {}
+
+    /** A batch of a streaming writer. */
+    record Sequenced(UUID writer, long sequence) implements WriteIdentity {}
+
+    /** A request with an idempotency key, and the answer that a repeat of it gets. */
+    record Keyed(UUID key, long rows) implements WriteIdentity {}
+
+    /** A fixed-size name for a writer or an idempotency key, within one table. */
+    static UUID scoped(TableId table, String name) {
+        try {
+            byte[] text = (table + "/" + name).getBytes(UTF_8);
+            ByteBuffer digest =
+                    ByteBuffer.wrap(MessageDigest.getInstance("SHA-256").digest(text));
+            return new UUID(digest.getLong(), digest.getLong());
+        } catch (NoSuchAlgorithmException impossible) {
+            throw new IllegalStateException("Every Java runtime has SHA-256", impossible);
+        }
+    }
+
+    static UUID scoped(TableId table, UUID writer) {
+        return new UUID(
+                writer.getMostSignificantBits(), writer.getLeastSignificantBits() ^ Long.reverse(table.value()));
+    }
+}

@@ -1,0 +1,158 @@
+package dev.forebay.tableserver.read;
+
+import dev.forebay.model.batch.Rows;
+import dev.forebay.model.filter.Filter;
+import dev.forebay.model.filter.Selection;
+import dev.forebay.model.service.Start;
+import dev.forebay.model.service.Subscription;
+import dev.forebay.model.table.ChangeColumn;
+import dev.forebay.model.table.Position;
+import dev.forebay.model.table.TableDefinition;
+import dev.forebay.tableserver.block.BlockRows;
+import dev.forebay.tableserver.shard.HostedTable;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.arrow.vector.VectorSchemaRoot;
+
+/** The incremental view of one table. It takes a block from each shard in turn, so that none falls behind. */
+public final class ChangeReader implements Subscription {
+    /** How many blocks one poll may look at in vain before it lets its caller check for cancellation. */
+    private static final int MOST_BLOCKS_PER_POLL = 4096;
+
+    private final HostedTable table;
+    private final boolean follow;
+    private final ChangeFilter changeFilter;
+    private final ReadFilter filter;
+    private final ChangeBatch batch;
+    private final List<ShardCursor> cursors = new ArrayList<>();
+    private final List<BlockRows> taken = new ArrayList<>();
+    private Position end;
+    private Position delivered;
+    private int turn;
+
+    ChangeReader(
+            BlockSources sources, HostedTable table, Position from, Position to, Selection selection, boolean follow) {
+        TableDefinition definition = table.definition();
+        this.table = table;
+        this.follow = follow;
+        changeFilter = new ChangeFilter(definition, selection.filters());
+        filter = new ReadFilter(definition, changeFilter.others());
+        Position start = changeFilter
+                .leastTime()
+                .map(time -> StartPositions.since(sources, table, from, to, time))
+                .orElse(from);
+        for (int shard = 0; shard < definition.shards(); shard++) {
+            long first = Math.max(start.offset(shard), changeFilter.leastOffset());
+            cursors.add(new ShardCursor(sources, table, shard, first, first, filter.belowMerge()));
+        }
+        end = to;
+        delivered = from;
+        extendCursors();
+        batch = ChangeBatch.forReaders(definition, selection.changeColumns(definition), sources.allocator());
+    }
+
+    public static Subscription open(
+            BlockSources sources, HostedTable table, Start start, Selection selection, boolean follow, Instant now) {
+        Position from = StartPositions.resolve(sources, table, start);
+        Selection wanted = selection;
+        if (start instanceof Start.Since since && since.time().isAfter(now)) {
+            String time = ChangeColumn.TIME.nameIn(table.definition());
+            wanted = selection.where(Filter.of(time, Filter.Operator.GREATER_OR_EQUAL, since.time()));
+        }
+        return new ChangeReader(sources, table, from, table.end(), wanted, follow);
+    }
+
+    @Override
+    public VectorSchemaRoot batch() {
+        return batch.root();
+    }
+
+    @Override
+    public Poll poll(Duration maxWait) {
+        if (follow) {
+            end = table.awaitMoreThan(delivered.total(), maxWait);
+            extendCursors();
+        }
+        try {
+            take();
+            if (!taken.isEmpty()) {
+                batch.fill(taken);
+            }
+            delivered = reached();
+            if (!taken.isEmpty()) {
+                return Poll.BATCH;
+            }
+            return follow || !delivered.equals(end) ? Poll.IDLE : Poll.END;
+        } catch (RuntimeException failure) {
+            // The rows taken so far were not delivered, so a further poll must read them again.
+            for (int shard = 0; shard < cursors.size(); shard++) {
+                cursors.get(shard).rewindTo(delivered.offset(shard));
+            }
+            throw failure;
+        } finally {
+            BlockRows.closeAll(taken);
+        }
+    }
+
+    @Override
+    public Optional<Position> position() {
+        return Optional.of(delivered);
+    }
+
+    @Override
+    public void close() {
+        batch.close();
+    }
+
+    private void take() {
+        long rows = 0;
+        long bytes = 0;
+        int idleShards = 0;
+        for (int blocks = 0; idleShards < cursors.size() && blocks < MOST_BLOCKS_PER_POLL; blocks++) {
+            BlockRows part = cursors.get(turn).next();
+            turn = (turn + 1) % cursors.size();
+            idleShards = part == null ? idleShards + 1 : 0;
+            if (part == null) {
+                continue;
+            }
+            Rows passed = changeFilter.apply(part, filter.apply(part));
+            if (passed.count() == 0) {
+                part.block().close();
+            } else {
+                taken.add(part.narrowedTo(passed));
+            }
+            rows += passed.count();
+            bytes += part.weightBytes();
+            if (rows >= ChangeBatch.TARGET_ROWS || bytes >= ChangeBatch.TARGET_BYTES) {
+                return;
+            }
+        }
+    }
+
+    private void extendCursors() {
+        for (int shard = 0; shard < cursors.size(); shard++) {
+            cursors.get(shard).extendTo(wantedEnd(shard));
+        }
+    }
+
+    /** Filters may rule out a shard, or its changes from some offset on. */
+    private long wantedEnd(int shard) {
+        if (!filter.mayMatch(shard) || !changeFilter.mayMatch(shard)) {
+            return 0;
+        }
+        return Math.min(end.offset(shard) - 1, changeFilter.greatestOffset()) + 1;
+    }
+
+    private Position reached() {
+        long[] offsets = end.toArray();
+        for (int shard = 0; shard < offsets.length; shard++) {
+            if (cursors.get(shard).hasMore()) {
+                offsets[shard] = cursors.get(shard).offset();
+            }
+        }
+        return Position.of(end.table(), offsets);
+    }
+}

@@ -1,0 +1,85 @@
+package dev.forebay.tableserver.read;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.service.Start;
+import dev.forebay.model.table.Position;
+import dev.forebay.model.value.Micros;
+import dev.forebay.tableserver.block.OpenBlock;
+import dev.forebay.tableserver.shard.HostedTable;
+import java.time.Instant;
+import java.util.Arrays;
+
+/** Turns where a reader wants to start into offsets. */
+final class StartPositions {
+    private StartPositions() {}
+
+    static Position resolve(BlockSources sources, HostedTable table, Start start) {
+        if (start instanceof Start.At at) {
+            return checked(table, at.position());
+        }
+        if (start instanceof Start.Since since) {
+            try (HostedTable.Hold hold = table.holdAll()) {
+                if (Micros.of(since.time()) <= table.expiredThroughMicros()) {
+                    throw table.expired("The time " + since.time());
+                }
+                return since(sources, table, hold.from(), table.end(), since.time());
+            }
+        }
+        return switch ((Start.Named) start) {
+            case EARLIEST -> table.earliest();
+            case LATEST -> table.end();
+            case SNAPSHOT -> throw new IllegalArgumentException("A snapshot is read by the SQL engine");
+        };
+    }
+
+    /** The first changes between two positions that were committed at or after a time. */
+    static Position since(BlockSources sources, HostedTable table, Position from, Position to, Instant time) {
+        long[] offsets = new long[table.definition().shards()];
+        Arrays.setAll(
+                offsets, shard -> search(sources, table, shard, from.offset(shard), to.offset(shard), Micros.of(time)));
+        return Position.of(from.table(), offsets);
+    }
+
+    /** Commit times never fall, so a binary search over the blocks finds it. */
+    private static long search(BlockSources sources, HostedTable table, int shard, long from, long to, long micros) {
+        long low = from;
+        long high = to;
+        while (low < high) {
+            long middle = (low + high) >>> 1;
+            try (OpenBlock block = requireNonNull(
+                            sources.cursor(table, shard, middle, high).next())
+                    .block()) {
+                int row = block.commits().firstRowSince(micros);
+                long found = Math.max(low, Math.min(high, block.firstOffset() + row));
+                low = row > 0 ? found : low;
+                high = row < block.rows() ? found : high;
+            }
+        }
+        return low;
+    }
+
+    private static Position checked(HostedTable table, Position position) {
+        Position end = table.end();
+        if (!position.table().equals(end.table())
+                || position.offsets().size() != end.offsets().size()) {
+            throw refusal(table, position, "belongs to another table, or to one that was dropped, and not to");
+        }
+        for (int shard = 0; shard < end.offsets().size(); shard++) {
+            table.checkKept(shard, position.offset(shard));
+            if (position.offset(shard) > end.offset(shard)) {
+                throw refusal(table, position, "is past " + end + ", the end of");
+            }
+        }
+        return position;
+    }
+
+    private static ForebayException refusal(HostedTable table, Position position, String reason) {
+        return new ForebayException(
+                ErrorCode.INVALID_ARGUMENT,
+                "Position %s %s table %s"
+                        .formatted(position, reason, table.definition().name()));
+    }
+}

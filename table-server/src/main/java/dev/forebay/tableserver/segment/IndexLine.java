@@ -1,0 +1,20 @@
+package dev.forebay.tableserver.segment;
+
+import java.nio.ByteBuffer;
+
+/** Where one block is in a segment. Its stored bytes are its commit runs, then its packed rows in Zstandard. */
+record IndexLine(long firstOffset, long position, int storedBytes, int packedBytes, int checksum) {
+    static final int BYTES = 28;
+
+    static IndexLine read(ByteBuffer in) {
+        return new IndexLine(in.getLong(), in.getLong(), in.getInt(), in.getInt(), in.getInt());
+    }
+
+    void writeTo(ByteBuffer out) {
+        out.putLong(firstOffset)
+                .putLong(position)
+                .putInt(storedBytes)
+                .putInt(packedBytes)
+                .putInt(checksum);
+    }
+}

@@ -1,0 +1,30 @@
+package dev.forebay.tableserver.server;
+
+/**
+ * How far each step behind the log may fall behind, in proportion to the memory that a table server has.
+ *
+ * @param cacheBytes for blocks in memory
+ * @param flushBytes unflushed changes at which a flush starts
+ * @param unflushedBytes unflushed changes of one table at which its writers wait
+ * @param chunkBytes changes of one shard that a flush merges at a time
+ * @param sealBytes growth of the log at which it is sealed into segments and cut
+ * @param logBytes unsealed entries at which all writers wait
+ * @param logBlocks unsealed blocks at which all writers wait, since each has a description on the heap
+ * @param idempotencyKeys keys that are remembered at a time
+ */
+public record Limits(
+        long cacheBytes,
+        long flushBytes,
+        long unflushedBytes,
+        long chunkBytes,
+        long sealBytes,
+        long logBytes,
+        long logBlocks,
+        int idempotencyKeys) {
+
+    public static Limits forMemory(long bytes) {
+        return new Limits(
+                bytes, bytes / 3, bytes, Math.min(bytes / 6, 512L << 20), 128L << 20, 8L << 30, bytes / 512, (int)
+                        Math.min(bytes / 1024, 10_000_000));
+    }
+}

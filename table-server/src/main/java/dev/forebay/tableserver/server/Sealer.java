@@ -1,0 +1,227 @@
+package dev.forebay.tableserver.server;
+
+import dev.forebay.disk.DiskErrors;
+import dev.forebay.lake.SideFiles;
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.table.Position;
+import dev.forebay.model.table.TableId;
+import dev.forebay.model.value.Micros;
+import dev.forebay.tableserver.read.BlockSources;
+import dev.forebay.tableserver.read.ShardCursor;
+import dev.forebay.tableserver.segment.Segment;
+import dev.forebay.tableserver.segment.SegmentWriter;
+import dev.forebay.tableserver.shard.Checkpoint;
+import dev.forebay.tableserver.shard.HostedTable;
+import dev.forebay.tableserver.shard.ShardImage;
+import dev.forebay.tableserver.shard.ShardStore;
+import dev.forebay.tableserver.shard.Waits;
+import dev.forebay.tableserver.write.Appender;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Moves the log's rows into change segments in the warehouse, writes a checkpoint, and cuts the log behind it. It also
+ * applies the retention. It does not wait for flushes, so one slow table cannot keep the log from being cut.
+ */
+final class Sealer implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Sealer.class);
+    private static final Duration TICK = Duration.ofMillis(100);
+    private static final Duration RETENTION_CHECK = Duration.ofSeconds(1);
+    private static final Duration RETRY_AFTER = Duration.ofSeconds(1);
+    private static final Duration LONGEST_UNSEALED = Duration.ofMinutes(10);
+
+    private final ShardStore store;
+    private final Appender appender;
+    private final BlockSources sources;
+    private final Consumer<Checkpoint> checkpoints;
+    private final Clock clock;
+    private final Limits limits;
+    private final Thread thread = new Thread(this::run, "forebay-sealer");
+    private final Object sealing = new Object();
+    /** Tables whose folders hold no segment but the listed ones. A crash or an expiry leaves others behind. */
+    private final Set<TableId> tidy = new HashSet<>();
+
+    private volatile ShardStore.Progress sealed = new ShardStore.Progress(0, 0, 0);
+    private volatile @Nullable ForebayException lastFailure;
+    private volatile boolean closed;
+
+    Sealer(
+            ShardStore store,
+            Appender appender,
+            BlockSources sources,
+            Consumer<Checkpoint> checkpoints,
+            Clock clock,
+            Limits limits) {
+        this.store = store;
+        this.appender = appender;
+        this.sources = sources;
+        this.checkpoints = checkpoints;
+        this.clock = clock;
+        this.limits = limits;
+    }
+
+    void start() {
+        thread.setDaemon(true);
+        thread.start();
+    }
+
+    /** Seals every change that is acknowledged now. */
+    void seal() {
+        synchronized (sealing) {
+            ShardStore.Cut cut = appender.cutBetweenWrites();
+            long nowMicros = Micros.of(clock.instant());
+            Map<TableId, List<ShardImage>> images = new HashMap<>();
+            cut.ends().forEach((table, end) -> {
+                table.inFolder(() -> writeSegments(table, end));
+                expire(table, nowMicros);
+                images.put(table.definition().id(), table.images());
+            });
+            checkpoints.accept(new Checkpoint(cut.index(), cut.timeMicros(), cut.retries(), images));
+            sources.log().discardThrough(cut.index());
+            synchronized (this) {
+                sealed = cut.progress();
+                notifyAll();
+            }
+            tidy.retainAll(images.keySet());
+            cut.ends().keySet().forEach(table -> table.inFolder(() -> removeUnlisted(table)));
+        }
+    }
+
+    /** Waits while the log is at its limit. */
+    void awaitRoom(Duration maxWait) {
+        if (hasRoom()) {
+            return;
+        }
+        synchronized (this) {
+            if (Waits.until(this, () -> closed || hasRoom(), maxWait)) {
+                return;
+            }
+        }
+        ForebayException cause = lastFailure;
+        throw new ForebayException(
+                ErrorCode.OVERLOADED,
+                "The write-ahead log is at its limit until its rows reach the warehouse; try again"
+                        + (cause == null ? "" : ". " + cause.getMessage()));
+    }
+
+    @Override
+    public void close() {
+        synchronized (this) {
+            closed = true;
+            notifyAll();
+        }
+        try {
+            thread.join();
+        } catch (InterruptedException interrupt) {
+            throw ForebayException.interrupted(interrupt);
+        }
+    }
+
+    private boolean hasRoom() {
+        return isBelow(limits.logBytes(), limits.logBlocks());
+    }
+
+    private boolean isBelow(long bytes, long blocks) {
+        ShardStore.Progress applied = store.progress();
+        return applied.bytes() - sealed.bytes() < bytes && applied.blocks() - sealed.blocks() < blocks;
+    }
+
+    private void run() {
+        long nextRetentionCheck = System.nanoTime();
+        while (pause(lastFailure == null ? TICK : RETRY_AFTER)) {
+            try {
+                boolean due = lastFailure != null || !isBelow(limits.sealBytes(), limits.logBlocks() / 8);
+                if (!due && System.nanoTime() - nextRetentionCheck >= 0) {
+                    nextRetentionCheck = System.nanoTime() + RETENTION_CHECK.toNanos();
+                    due = isDueByAge();
+                }
+                if (due) {
+                    seal();
+                }
+                lastFailure = null;
+            } catch (RuntimeException failure) {
+                if (lastFailure == null && !closed) {
+                    LOG.warn(
+                            "Could not write change segments, so the log grows until this is put right: {}",
+                            ForebayException.from(failure).getMessage());
+                }
+                lastFailure = ForebayException.from(failure);
+            }
+        }
+    }
+
+    private synchronized boolean pause(Duration time) {
+        return !Waits.until(this, () -> closed, time);
+    }
+
+    private boolean isDueByAge() {
+        long nowMicros = Micros.of(clock.instant());
+        boolean due = false;
+        synchronized (sealing) {
+            for (HostedTable table : store.tables()) {
+                Duration age = Collections.min(
+                        List.of(LONGEST_UNSEALED, table.definition().options().changelogRetention()));
+                due |= expire(table, nowMicros)
+                        || table.hasUnsealedBefore(nowMicros - TimeUnit.MICROSECONDS.convert(age));
+            }
+        }
+        return due;
+    }
+
+    private boolean expire(HostedTable table, long nowMicros) {
+        boolean any = table.expire(nowMicros);
+        if (any) {
+            tidy.remove(table.definition().id());
+        }
+        return any;
+    }
+
+    private void writeSegments(HostedTable table, Position end) {
+        Position from = table.sealed();
+        for (int shard = 0; shard < table.definition().shards(); shard++) {
+            ShardCursor cursor = sources.cursor(table, shard, from.offset(shard), end.offset(shard));
+            if (cursor.hasMore()) {
+                SegmentWriter writer =
+                        new SegmentWriter(table.definition(), shard, from.offset(shard), sources.allocator());
+                table.markSealed(writer.write(table.segmentFiles(), cursor::next));
+            }
+        }
+    }
+
+    private void removeUnlisted(HostedTable table) {
+        if (tidy.contains(table.definition().id())) {
+            return;
+        }
+        Set<String> listed = table.images().stream()
+                .flatMap(shard -> shard.segments().stream())
+                .map(Segment::fileName)
+                .collect(Collectors.toSet());
+        SideFiles files = table.segmentFiles();
+        try {
+            for (String name : files.list()) {
+                if (!listed.contains(name)) {
+                    files.delete(name);
+                }
+            }
+            tidy.add(table.definition().id());
+        } catch (IOException failure) {
+            throw DiskErrors.describe(
+                    "remove old change segments of", Path.of(table.lake().location()), failure);
+        }
+    }
+}

@@ -1,0 +1,43 @@
+package dev.forebay.tableserver.server;
+
+import dev.forebay.log.WriteAheadLog;
+import dev.forebay.model.service.Metric;
+import dev.forebay.tableserver.block.BlockCache;
+import dev.forebay.tableserver.shard.HostedTable;
+import dev.forebay.tableserver.shard.ShardStore;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** The figures that a table server reports. */
+final class TableServerMetrics {
+    private TableServerMetrics() {}
+
+    static List<Metric> of(ShardStore store, WriteAheadLog log, Limits limits, long slowedNanos) {
+        BlockCache cache = store.cache();
+        List<Metric> metrics = new ArrayList<>(List.of(
+                metric(
+                        "rows_committed_total",
+                        "Changes committed since the start, replayed ones included",
+                        store.progress().rows()),
+                metric("wal_bytes", "Size of the write-ahead log", log.sizeBytes()),
+                metric("wal_syncs_total", "Syncs of the write-ahead log", log.syncs()),
+                metric("block_memory_bytes", "Memory that blocks take", cache.usedBytes()),
+                metric("block_memory_limit_bytes", "Memory that blocks may take", limits.cacheBytes()),
+                metric("block_evictions_total", "Blocks that left memory to make room", cache.evictions()),
+                metric("writers_slowed_seconds_total", "Time that writes waited for room", slowedNanos / 1e9)));
+        for (HostedTable table : store.tables()) {
+            long flushed = table.flushed().total();
+            metrics.add(new Metric(
+                    "forebay_unflushed_rows",
+                    "Changes that are not in the lake yet",
+                    Map.of("table", table.definition().name().toString()),
+                    (double) (table.end().total() - flushed)));
+        }
+        return metrics;
+    }
+
+    private static Metric metric(String name, String help, Number value) {
+        return new Metric("forebay_" + name, help, Map.of(), value.doubleValue());
+    }
+}

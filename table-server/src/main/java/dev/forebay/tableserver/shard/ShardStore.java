@@ -1,0 +1,223 @@
+package dev.forebay.tableserver.shard;
+
+import dev.forebay.lake.Lake;
+import dev.forebay.log.LogAddress;
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.table.Position;
+import dev.forebay.model.table.TableDefinition;
+import dev.forebay.model.table.TableId;
+import dev.forebay.tableserver.block.Block;
+import dev.forebay.tableserver.block.BlockCache;
+import dev.forebay.tableserver.entry.BlockPlace;
+import dev.forebay.tableserver.entry.EntryHeader;
+import dev.forebay.tableserver.entry.WriteIdentity;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.arrow.memory.ArrowBuf;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The state machine behind the log. Entries are applied in log order, live or in a replay, and only here do rows get
+ * their offsets and repeats get dropped. Its monitor makes each commit, and each cut across tables, one step.
+ */
+public final class ShardStore implements AutoCloseable {
+    private final Lake lake;
+    private final BlockCache cache;
+    private final Map<TableId, HostedTable> tables = new ConcurrentHashMap<>();
+    private final RetryMemory retries;
+
+    /** The blocks of the one large write that is being logged. */
+    private final List<Block> staged = new ArrayList<>();
+
+    private long staging;
+    private int stagedEntries;
+    private long index;
+    private long timeMicros;
+    private long appliedBytes;
+    private long appliedBlocks;
+    private long committedRows;
+    private volatile boolean closed;
+
+    /** Each table comes with the position up to which it is flushed. */
+    public ShardStore(Checkpoint checkpoint, Map<TableDefinition, Position> known, Lake lake, BlockCache cache) {
+        this.lake = lake;
+        this.cache = cache;
+        retries = RetryMemory.decode(checkpoint.retries());
+        index = checkpoint.index();
+        timeMicros = checkpoint.timeMicros();
+        known.forEach((table, flushed) -> {
+            List<ShardImage> images = checkpoint.tables().getOrDefault(table.id(), emptyShards(table));
+            tables.put(table.id(), new HostedTable(table, images, flushed, lake, cache));
+        });
+    }
+
+    /** How much has been applied since the start. */
+    public record Progress(long bytes, long blocks, long rows) {}
+
+    /** The state after one entry: what a checkpoint holds once every table is sealed up to its end. */
+    public record Cut(
+            long index, long timeMicros, byte[] retries, Map<HostedTable, Position> ends, Progress progress) {}
+
+    public void open(TableDefinition table) {
+        tables.computeIfAbsent(
+                table.id(), id -> new HostedTable(table, emptyShards(table), Position.origin(table), lake, cache));
+    }
+
+    public void drop(TableId id) {
+        HostedTable table = tables.get(id);
+        if (table != null) {
+            table.close(dropped(table.definition().name().toString()));
+            tables.remove(id);
+        }
+    }
+
+    public Optional<HostedTable> find(TableId id) {
+        return Optional.ofNullable(tables.get(id));
+    }
+
+    public HostedTable table(TableId id) {
+        return find(id).orElseThrow(() -> closed ? stopping() : dropped("number " + id));
+    }
+
+    public HostedTable table(TableDefinition table) {
+        return find(table.id())
+                .orElseThrow(() -> closed ? stopping() : dropped(table.name().toString()));
+    }
+
+    public Collection<HostedTable> tables() {
+        return tables.values();
+    }
+
+    public BlockCache cache() {
+        return cache;
+    }
+
+    /**
+     * Applies one entry.
+     *
+     * @param resident the entry's own buffer, to keep in memory; null in a replay
+     * @return why the entry stored nothing, unless it is a repeat
+     */
+    public synchronized Optional<ForebayException> apply(
+            LogAddress address, ByteBuffer entry, @Nullable ArrowBuf resident) {
+        EntryHeader header = EntryHeader.read(entry);
+        List<Block> blocks = new ArrayList<>();
+        for (BlockPlace place : BlockPlace.read(entry)) {
+            Block block = new Block(address, place);
+            blocks.add(block);
+            if (resident != null) {
+                cache.add(block, resident);
+            }
+        }
+        index = address.index();
+        timeMicros = Math.max(timeMicros, header.timeMicros());
+        appliedBytes += entry.remaining();
+        appliedBlocks += blocks.size();
+        if (header.staging() == 0) {
+            return commit(header, blocks);
+        }
+        if (header.staging() != staging) {
+            abandonStaged();
+            staging = header.staging();
+        }
+        staged.addAll(blocks);
+        if (stagedEntries++ != header.stagedBefore()) {
+            abandonStaged();
+            return Optional.of(new ForebayException(
+                    ErrorCode.UNAVAILABLE,
+                    "Part of the write could not be logged, so none of it is stored; try again"));
+        }
+        if (!header.commits()) {
+            return Optional.empty();
+        }
+        List<Block> all = List.copyOf(staged);
+        staged.clear();
+        return commit(header, all);
+    }
+
+    /** Forgets a large write that will not commit. */
+    public synchronized void abandonStaged() {
+        staged.forEach(cache::remove);
+        staged.clear();
+        stagedEntries = 0;
+    }
+
+    /** The tables' ends at one moment. */
+    public synchronized List<Position> ends(List<HostedTable> some) {
+        return some.stream().map(HostedTable::end).toList();
+    }
+
+    /** Call it while no large write is being logged. */
+    public synchronized Cut cut() {
+        Map<HostedTable, Position> ends = new HashMap<>();
+        tables.values().forEach(table -> ends.put(table, table.end()));
+        return new Cut(index, timeMicros, retries.encode(), ends, progress());
+    }
+
+    public synchronized Progress progress() {
+        return new Progress(appliedBytes, appliedBlocks, committedRows);
+    }
+
+    /** The count of rows that the first request with this key stored. */
+    public synchronized OptionalLong rowsOf(UUID key, long nowMicros) {
+        return retries.rowsOf(key, Math.max(timeMicros, nowMicros));
+    }
+
+    public synchronized boolean hasRoomForKey(int maxKeys, long nowMicros) {
+        return retries.hasRoomForKey(maxKeys, nowMicros);
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        tables.values().forEach(table -> table.close(stopping()));
+        tables.clear();
+        abandonStaged();
+    }
+
+    private Optional<ForebayException> commit(EntryHeader header, List<Block> blocks) {
+        // Also for a dropped table: what is remembered must not depend on which tables a replay finds.
+        RetryMemory.Verdict verdict = retries.admit(header.identity(), timeMicros);
+        HostedTable table = tables.get(header.table());
+        if (verdict == RetryMemory.Verdict.STORE && table != null && table.publish(blocks, index, timeMicros)) {
+            blocks.forEach(block -> committedRows += block.place().rows());
+            return Optional.empty();
+        }
+        blocks.forEach(cache::remove);
+        if (verdict == RetryMemory.Verdict.OUT_OF_SEQUENCE
+                && header.identity() instanceof WriteIdentity.Sequenced batch) {
+            return Optional.of(new ForebayException(
+                    ErrorCode.OUT_OF_SEQUENCE,
+                    "The writer sent batch %d, but its next must be %d"
+                            .formatted(batch.sequence(), retries.nextSequence(batch.writer()))));
+        }
+        return verdict == RetryMemory.Verdict.REPEAT
+                ? Optional.empty()
+                : Optional.of(dropped(
+                        table == null
+                                ? "number " + header.table()
+                                : table.definition().name().toString()));
+    }
+
+    private static List<ShardImage> emptyShards(TableDefinition table) {
+        return Collections.nCopies(table.shards(), ShardImage.EMPTY);
+    }
+
+    private static ForebayException dropped(String table) {
+        return new ForebayException(ErrorCode.NOT_FOUND, "Table " + table + " was dropped");
+    }
+
+    private static ForebayException stopping() {
+        return new ForebayException(ErrorCode.UNAVAILABLE, "The server is stopping");
+    }
+}

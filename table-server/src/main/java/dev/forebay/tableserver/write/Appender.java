@@ -1,0 +1,142 @@
+package dev.forebay.tableserver.write;
+
+import dev.forebay.log.LogAddress;
+import dev.forebay.log.WriteAheadLog;
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.table.TableDefinition;
+import dev.forebay.model.value.Micros;
+import dev.forebay.tableserver.entry.EntryHeader;
+import dev.forebay.tableserver.entry.LogEntry;
+import dev.forebay.tableserver.entry.WriteIdentity;
+import dev.forebay.tableserver.shard.ShardStore;
+import java.time.Clock;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.IntFunction;
+
+/** Hands entries to the log, a bounded amount at a time, and applies each to the shards once it is durable. */
+public final class Appender {
+    private static final int MAX_QUEUED_BYTES = 32 << 20;
+    /** So that many tiny entries are bounded too. */
+    private static final int LEAST_BYTES_PER_ENTRY = 4096;
+
+    private final WriteAheadLog log;
+    private final ShardStore store;
+    private final Clock clock;
+    private final Semaphore queueRoom = new Semaphore(MAX_QUEUED_BYTES, true);
+    /** Held while a write of several entries is logged. */
+    private final ReentrantLock staging = new ReentrantLock(true);
+
+    public Appender(WriteAheadLog log, ShardStore store, Clock clock) {
+        this.log = log;
+        this.store = store;
+        this.clock = clock;
+    }
+
+    /** The state at a moment when no write is half logged, so that a checkpoint never needs an earlier entry. */
+    public ShardStore.Cut cutBetweenWrites() {
+        staging.lock();
+        try {
+            return store.cut();
+        } finally {
+            staging.unlock();
+        }
+    }
+
+    /** Logs a write of one entry, which it takes over. */
+    CompletableFuture<Void> append(TableDefinition table, LogEntry entry, WriteIdentity identity) {
+        return submit(entry, header(table, 0, 0, true, identity));
+    }
+
+    /** Logs a write of {@code count} entries, which it takes over one at a time, and waits until it has committed. */
+    void appendAll(TableDefinition table, int count, IntFunction<LogEntry> entries, WriteIdentity identity) {
+        if (count == 1) {
+            await(append(table, entries.apply(0), identity));
+            return;
+        }
+        long id = ThreadLocalRandom.current().nextLong() | 1;
+        Deque<CompletableFuture<Void>> inFlight = new ArrayDeque<>();
+        staging.lock();
+        try {
+            for (int nth = 0; nth < count; nth++) {
+                inFlight.add(submit(entries.apply(nth), header(table, id, nth, nth == count - 1, identity)));
+                while (!inFlight.isEmpty()
+                        && (nth == count - 1 || inFlight.getFirst().isDone())) {
+                    await(inFlight.removeFirst());
+                }
+            }
+        } finally {
+            inFlight.forEach(entry -> entry.exceptionally(failure -> null).join());
+            store.abandonStaged();
+            staging.unlock();
+        }
+    }
+
+    private EntryHeader header(TableDefinition table, long id, int before, boolean commits, WriteIdentity identity) {
+        return new EntryHeader(
+                table.id(), table.schemaVersion(), Micros.of(clock.instant()), id, before, commits, identity);
+    }
+
+    private CompletableFuture<Void> submit(LogEntry entry, EntryHeader header) {
+        entry.stamp(header);
+        Queued queued = new Queued(entry, Math.min(MAX_QUEUED_BYTES, Math.max(LEAST_BYTES_PER_ENTRY, entry.bytes())));
+        // The log answers every entry, so this wait is as long as one sync at most.
+        queueRoom.acquireUninterruptibly(queued.weight);
+        log.append(entry.payload(), queued);
+        return queued.applied;
+    }
+
+    /** Does not give up on an interrupt, after which the caller could not know whether its rows are stored. */
+    private static void await(CompletableFuture<Void> applied) {
+        try {
+            applied.join();
+        } catch (CompletionException failure) {
+            throw ForebayException.from(failure);
+        }
+    }
+
+    private final class Queued implements WriteAheadLog.Listener {
+        private final LogEntry entry;
+        private final int weight;
+        private final CompletableFuture<Void> applied = new CompletableFuture<>();
+
+        Queued(LogEntry entry, int weight) {
+            this.entry = entry;
+            this.weight = weight;
+        }
+
+        @Override
+        public void durable(LogAddress address) {
+            Optional<ForebayException> refusal;
+            try {
+                refusal = store.apply(address, entry.payload(), entry.buffer());
+            } catch (RuntimeException | Error failure) {
+                failed(new ForebayException(
+                        ErrorCode.OUTCOME_UNKNOWN,
+                        "The write is in the log but could not be applied: " + failure,
+                        failure));
+                throw failure;
+            }
+            release();
+            refusal.ifPresentOrElse(applied::completeExceptionally, () -> applied.complete(null));
+        }
+
+        @Override
+        public void failed(ForebayException cause) {
+            release();
+            applied.completeExceptionally(cause);
+        }
+
+        private void release() {
+            entry.close();
+            queueRoom.release(weight);
+        }
+    }
+}

@@ -1,0 +1,114 @@
+package dev.forebay.tableserver.write;
+
+import dev.forebay.model.batch.ArrowSchemas;
+import dev.forebay.model.batch.ColumnView;
+import dev.forebay.model.batch.Rows;
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.service.TableWrites;
+import dev.forebay.model.table.Column;
+import dev.forebay.model.table.TableDefinition;
+import java.util.List;
+import java.util.Optional;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A batch that keeps every rule of its table. It is valid while the batch that it was made from is unchanged.
+ *
+ * @param columns the table's columns, then the delete flag
+ * @param openDeletes the deletes that lack an ordering value on a table that has an ordering column
+ */
+record CheckedBatch(ColumnView[] columns, int rows, Rows openDeletes) {
+    private static final Rows NONE = Rows.range(0, 0);
+
+    /** {@code rowsBefore} says how many rows of the same write came earlier, for the row numbers in errors. */
+    static CheckedBatch of(TableDefinition table, VectorSchemaRoot batch, long rowsBefore) {
+        checkShape(table, batch);
+        ColumnView[] columns = ColumnView.of(batch.getFieldVectors());
+        ColumnView deleted = columns[columns.length - 1];
+        Rows all = Rows.range(0, batch.getRowCount());
+        if (deleted.nulls() > 0) {
+            throw new ForebayException(ErrorCode.INVALID_ARGUMENT, "The delete flag of a write cannot be NULL");
+        }
+        Rows deletes = table.isKeyed() ? NONE : all.filter(deleted::getBoolean);
+        if (deletes.count() > 0) {
+            throw new ForebayException(
+                    ErrorCode.UNSUPPORTED,
+                    "Table %s, row %d: a delete needs a table with a PRIMARY KEY"
+                            .formatted(table.name(), rowsBefore + deletes.get(0) + 1));
+        }
+        for (int i = 0; i < table.columns().size(); i++) {
+            Column column = table.columns().get(i);
+            ValueChecks.Misfit misfit = missingValue(table, column, columns[i], deleted);
+            misfit = misfit != null ? misfit : ValueChecks.firstMisfit(columns[i], column.type(), all);
+            if (misfit != null) {
+                throw new ForebayException(
+                        ErrorCode.INVALID_ROW,
+                        "Table %s, row %d, column '%s': %s"
+                                .formatted(
+                                        table.name(), rowsBefore + misfit.row() + 1, column.name(), misfit.reason()));
+            }
+        }
+        Rows openDeletes = table.orderingColumn()
+                .map(column -> columns[table.indexOf(column)])
+                .filter(ordering -> ordering.nulls() > 0)
+                .map(ordering -> all.filter(ordering::isNull))
+                .orElse(NONE);
+        return new CheckedBatch(columns, all.count(), openDeletes);
+    }
+
+    private static ValueChecks.@Nullable Misfit missingValue(
+            TableDefinition table, Column column, ColumnView values, ColumnView deleted) {
+        if (column.nullable() || values.nulls() == 0) {
+            return null;
+        }
+        boolean inKey = table.primaryKey().contains(column);
+        for (int row = 0; row < values.rows(); row++) {
+            if (values.isNull(row) && (inKey || !deleted.getBoolean(row))) {
+                boolean orders = table.orderingColumn().equals(Optional.of(column));
+                String role = orders ? "it is the ordering column" : "it is NOT NULL";
+                return new ValueChecks.Misfit(
+                        row, "the value is missing or NULL, and " + (inKey ? "it is part of the key" : role));
+            }
+        }
+        return null;
+    }
+
+    /** The batch is read by raw address from here on, so it must be exactly what the table's layout says. */
+    private static void checkShape(TableDefinition table, VectorSchemaRoot batch) {
+        List<FieldVector> vectors = batch.getFieldVectors();
+        boolean fits = haveSameTypes(
+                ArrowSchemas.forWrite(table).getFields(),
+                vectors.stream().map(FieldVector::getField).toList());
+        long bytes = 0;
+        for (FieldVector vector : vectors) {
+            fits &= vector.getValueCount() == batch.getRowCount();
+            bytes += vector.getBufferSize();
+        }
+        if (!fits) {
+            throw new ForebayException(
+                    ErrorCode.INVALID_ARGUMENT,
+                    "A batch for table %s must have %s, not %s"
+                            .formatted(table.name(), ArrowSchemas.forWrite(table), batch.getSchema()));
+        }
+        if (bytes > TableWrites.MAX_BATCH_BYTES) {
+            throw new ForebayException(
+                    ErrorCode.LIMIT_EXCEEDED,
+                    "A batch for table %s has %d bytes, and the limit is %d"
+                            .formatted(table.name(), bytes, TableWrites.MAX_BATCH_BYTES));
+        }
+    }
+
+    private static boolean haveSameTypes(List<Field> expected, List<Field> actual) {
+        boolean same = expected.size() == actual.size();
+        for (int i = 0; same && i < expected.size(); i++) {
+            same = expected.get(i).getType().equals(actual.get(i).getType())
+                    && haveSameTypes(
+                            expected.get(i).getChildren(), actual.get(i).getChildren());
+        }
+        return same;
+    }
+}

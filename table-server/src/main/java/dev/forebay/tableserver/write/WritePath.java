@@ -1,0 +1,110 @@
+package dev.forebay.tableserver.write;
+
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.service.AtomicWrite;
+import dev.forebay.model.service.TableWrites;
+import dev.forebay.model.table.Position;
+import dev.forebay.model.table.TableDefinition;
+import dev.forebay.model.value.Micros;
+import dev.forebay.tableserver.entry.LogEntry;
+import dev.forebay.tableserver.entry.WriteIdentity;
+import dev.forebay.tableserver.read.BlockSources;
+import dev.forebay.tableserver.shard.HostedTable;
+import dev.forebay.tableserver.shard.ShardStore;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.OptionalLong;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ThreadLocalRandom;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.jspecify.annotations.Nullable;
+
+/** Checks, routes and logs writes. */
+public final class WritePath implements TableWrites {
+    final ShardStore store;
+    final Appender appender;
+    final BlockSources sources;
+    final Admission admission;
+    final Path scratchFolder;
+    private final Clock clock;
+    private final int maxIdempotencyKeys;
+
+    public WritePath(
+            ShardStore store,
+            Appender appender,
+            BlockSources sources,
+            Admission admission,
+            Path scratchFolder,
+            Clock clock,
+            int maxIdempotencyKeys) {
+        this.store = store;
+        this.appender = appender;
+        this.sources = sources;
+        this.admission = admission;
+        this.scratchFolder = scratchFolder;
+        this.clock = clock;
+        this.maxIdempotencyKeys = maxIdempotencyKeys;
+    }
+
+    @Override
+    public CompletableFuture<Void> write(
+            TableDefinition definition, VectorSchemaRoot batch, UUID writer, long sequence) {
+        if (sequence < 0) {
+            throw new ForebayException(ErrorCode.INVALID_ARGUMENT, "A sequence number cannot be " + sequence);
+        }
+        HostedTable table = store.table(definition);
+        CheckedBatch checked = CheckedBatch.of(table.definition(), batch, 0);
+        WriteIdentity identity = new WriteIdentity.Sequenced(WriteIdentity.scoped(definition.id(), writer), sequence);
+        long turn = writer.hashCode() + sequence;
+        if (checked.openDeletes().count() > 0) {
+            try (BufferedWrite write = new BufferedWrite(this, table, turn)) {
+                write.add(checked);
+                write.commitAs(identity);
+                return CompletableFuture.completedFuture(null);
+            }
+        }
+        admission.awaitRoom(table);
+        Runnable leave = table.gate().enter(false, Admission.MAX_WAIT);
+        try {
+            LogEntry entry = Router.route(table, checked, turn, sources.allocator());
+            return appender.append(table.definition(), entry, identity).whenComplete((done, failure) -> leave.run());
+        } catch (RuntimeException | Error failure) {
+            leave.run();
+            throw failure;
+        }
+    }
+
+    @Override
+    public AtomicWrite begin(TableDefinition table, @Nullable String idempotencyKey) {
+        BufferedWrite write = begin(table);
+        return idempotencyKey == null ? write : write.keyed(WriteIdentity.scoped(table.id(), idempotencyKey));
+    }
+
+    public AtomicWrite beginIfUnchanged(TableDefinition table, Position read) {
+        return begin(table).ifUnchangedSince(read);
+    }
+
+    public AtomicWrite beginAlone(TableDefinition table) {
+        return begin(table).alone();
+    }
+
+    /** The answer that this key got before. Refuses a new key if no more can be remembered. */
+    OptionalLong earlierAnswer(UUID key) {
+        long nowMicros = Micros.of(clock.instant());
+        OptionalLong rows = store.rowsOf(key, nowMicros);
+        if (rows.isEmpty() && !store.hasRoomForKey(maxIdempotencyKeys, nowMicros)) {
+            throw new ForebayException(
+                    ErrorCode.OVERLOADED,
+                    "The server remembers %d idempotency keys from the last hour, which is its limit; send larger requests, or give it more memory"
+                            .formatted(maxIdempotencyKeys));
+        }
+        return rows;
+    }
+
+    private BufferedWrite begin(TableDefinition table) {
+        return new BufferedWrite(
+                this, store.table(table), ThreadLocalRandom.current().nextInt());
+    }
+}
