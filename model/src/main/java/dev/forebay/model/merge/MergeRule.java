@@ -22,11 +22,12 @@ public final class MergeRule {
 
     /** A SQL condition that holds when {@code challenger} replaces {@code holder}, whichever came first. */
     public static String winsSql(SqlChange challenger, SqlChange holder) {
-        String later = challenger.sequence() + " > " + holder.sequence();
         if (challenger.ordering() == null) {
-            return later;
+            return challenger.sequence() + " > " + holder.sequence();
         }
-        return "(%1$s > %2$s OR (%1$s = %2$s AND %3$s))".formatted(challenger.ordering(), holder.ordering(), later);
+        // One comparison of pairs: with an OR in its condition, DuckDB would run an anti join as nested loops.
+        return "(%s, %s) > (%s, %s)"
+                .formatted(challenger.ordering(), challenger.sequence(), holder.ordering(), holder.sequence());
     }
 
     /** SQL expressions for one change's ordering value, if the table has one, and a number that rises with its offset. */
