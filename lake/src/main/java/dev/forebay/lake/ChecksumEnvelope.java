@@ -1,0 +1,43 @@
+package dev.forebay.lake;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.forebay.disk.DiskFile;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+
+/** A file of ours: four bytes of magic, a version, the payload's length, the payload, and its CRC-32C. Big-endian. */
+enum ChecksumEnvelope implements Envelope {
+    TOMBSTONES("FBTS"),
+    STATE("FBLS");
+
+    private static final int VERSION = 1;
+    private static final int HEADER_BYTES = 16;
+
+    private final String magic;
+
+    ChecksumEnvelope(String magic) {
+        this.magic = magic;
+    }
+
+    @Override
+    public ByteBuffer header(long payloadBytes) {
+        return ByteBuffer.allocate(HEADER_BYTES)
+                .put(magic.getBytes(UTF_8))
+                .putInt(VERSION)
+                .putLong(payloadBytes)
+                .flip();
+    }
+
+    @Override
+    public ByteBuffer trailer(long payloadBytes, int checksum) {
+        return ByteBuffer.allocate(Integer.BYTES).putInt(checksum).flip();
+    }
+
+    @Override
+    public Extent locate(DiskFile file) throws IOException {
+        return new Extent(
+                HEADER_BYTES,
+                Envelopes.read(file, HEADER_BYTES - Long.BYTES, Long.BYTES).getLong());
+    }
+}

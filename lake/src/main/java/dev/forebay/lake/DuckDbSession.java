@@ -1,0 +1,118 @@
+package dev.forebay.lake;
+
+import dev.forebay.model.error.ForebayException;
+import java.nio.file.Path;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import org.apache.arrow.c.ArrowArrayStream;
+import org.apache.arrow.c.Data;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.duckdb.DuckDBConnection;
+import org.duckdb.DuckDBResultSet;
+import org.jspecify.annotations.Nullable;
+
+/** One connection to the lake's DuckDB, for one thread. It closes all that it opens. */
+final class DuckDbSession implements AutoCloseable {
+    private static final int BATCH_ROWS = 8192;
+    /** A row group is held in memory while it is written, so its bytes are bounded as well as its rows. */
+    private static final String PARQUET_OPTIONS =
+            "FORMAT parquet, COMPRESSION snappy, ROW_GROUP_SIZE_BYTES '16MB', WRITE_BLOOM_FILTER false, USE_TMP_FILE false";
+
+    private final DuckDBConnection connection;
+    private final List<ArrowArrayStream> streams = new ArrayList<>();
+    private final Deque<AutoCloseable> results = new ArrayDeque<>();
+    private volatile @Nullable Statement running;
+
+    DuckDbSession(DuckDBConnection connection) {
+        this.connection = connection;
+    }
+
+    /** Gives the name of a relation that one statement can read once. Its columns are {@code names}. */
+    String register(ArrowReader batches, BufferAllocator allocator, String names) {
+        String name = "stream" + streams.size();
+        ArrowArrayStream stream = ArrowArrayStream.allocateNew(allocator);
+        try {
+            Data.exportArrayStream(allocator, batches, stream);
+        } catch (RuntimeException failure) {
+            stream.close();
+            throw failure;
+        }
+        streams.add(stream);
+        connection.registerArrowStream(name, stream);
+        return name + " AS " + name + "(" + names + ")";
+    }
+
+    /** Gives the number of rows. */
+    long writeParquet(String query, Path file) throws SQLException {
+        return execute("COPY (%s) TO %s (%s)".formatted(query, SqlText.literal(file.toString()), PARQUET_OPTIONS));
+    }
+
+    long execute(String sql) throws SQLException {
+        try (Statement statement = connection.createStatement()) {
+            running = statement;
+            return statement.executeLargeUpdate(sql);
+        } finally {
+            running = null;
+        }
+    }
+
+    long number(String query) throws SQLException {
+        try (Statement statement = connection.createStatement();
+                ResultSet result = statement.executeQuery(query)) {
+            result.next();
+            return result.getLong(1);
+        }
+    }
+
+    PreparedStatement prepare(String sql) throws SQLException {
+        return connection.prepareStatement(sql);
+    }
+
+    ArrowReader query(String query, BufferAllocator allocator) throws SQLException {
+        Statement statement = connection.createStatement();
+        results.push(statement);
+        DuckDBResultSet result = (DuckDBResultSet) statement.executeQuery(query);
+        ArrowReader reader = (ArrowReader) result.arrowExportStream(allocator, BATCH_ROWS);
+        results.push(reader);
+        return reader;
+    }
+
+    /** Stops what {@link #execute} is running. Any thread may call it. */
+    void cancel() {
+        Statement statement = running;
+        try {
+            if (statement != null) {
+                statement.cancel();
+            }
+        } catch (SQLException finishedMeanwhile) {
+            // There is nothing left to stop.
+        }
+    }
+
+    @Override
+    public void close() {
+        try (connection) {
+            while (!results.isEmpty()) {
+                results.pop().close();
+            }
+        } catch (Exception failure) {
+            throw ForebayException.from(failure);
+        } finally {
+            for (ArrowArrayStream stream : streams) {
+                // DuckDB takes a stream over when it starts to read it, and then releases it itself.
+                if (stream.snapshot().release != 0) {
+                    stream.release();
+                }
+                stream.close();
+            }
+            streams.clear();
+        }
+    }
+}

@@ -1,0 +1,131 @@
+package dev.forebay.lake;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.forebay.disk.Disk;
+import dev.forebay.disk.DiskFile;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** Whole files on a {@link Disk}, durable when a call returns. */
+final class DurableFiles {
+    private static final String UNFINISHED_SUFFIX = ".tmp";
+
+    private final Disk disk;
+
+    DurableFiles(Disk disk) {
+        this.disk = disk;
+    }
+
+    Disk disk() {
+        return disk;
+    }
+
+    /** A reader, or a restart, finds the old file or the new one. */
+    void replace(Path file, SideFiles.Content content) throws IOException {
+        Path unfinished = file.resolveSibling("." + file.getFileName() + UNFINISHED_SUFFIX);
+        fill(unfinished, content);
+        disk.rename(unfinished, file);
+        disk.syncFolder(folderOf(file));
+    }
+
+    void replace(Path file, byte[] bytes) throws IOException {
+        replace(file, sink -> sink.write(ByteBuffer.wrap(bytes)));
+    }
+
+    /** Writes in place, for a file that nobody reads until a later commit names it. Gives its size. */
+    long write(Path file, SideFiles.Content content) throws IOException {
+        long size = fill(file, content);
+        disk.syncFolder(folderOf(file));
+        return size;
+    }
+
+    void createEmpty(Path file) throws IOException {
+        disk.createFolders(folderOf(file));
+        disk.open(file).close();
+        disk.syncFolder(folderOf(file));
+    }
+
+    Optional<byte[]> readIfPresent(Path file) throws IOException {
+        try {
+            return Optional.of(read(file));
+        } catch (NoSuchFileException missing) {
+            return Optional.empty();
+        }
+    }
+
+    byte[] read(Path file) throws IOException {
+        try (DiskFile opened = disk.openToRead(file)) {
+            ByteBuffer bytes = ByteBuffer.allocate(Math.toIntExact(opened.size()));
+            opened.read(0, bytes);
+            return bytes.array();
+        }
+    }
+
+    /** Leaves out what {@link #replace} has not finished. */
+    List<String> names(Path folder) throws IOException {
+        return disk.list(folder).stream()
+                .filter(path -> !isUnfinished(path))
+                .map(path -> path.getFileName().toString())
+                .toList();
+    }
+
+    void delete(Collection<Path> paths) throws IOException {
+        Set<Path> folders = new LinkedHashSet<>();
+        for (Path path : paths) {
+            disk.delete(path);
+            folders.add(folderOf(path));
+        }
+        for (Path folder : folders) {
+            try {
+                disk.syncFolder(folder);
+            } catch (NoSuchFileException neverMade) {
+                // A marker can name a file whose folder was never made.
+            }
+        }
+    }
+
+    /** Removes what crashes left of {@link #replace}. Call it while nothing writes to the folder. */
+    void deleteUnfinished(Path folder) throws IOException {
+        delete(disk.list(folder).stream().filter(DurableFiles::isUnfinished).toList());
+    }
+
+    static Path folderOf(Path path) {
+        return requireNonNull(path.getParent());
+    }
+
+    /** Starts from a new file, since the bytes of one whose sync failed can never be trusted. */
+    private long fill(Path file, SideFiles.Content content) throws IOException {
+        disk.createFolders(folderOf(file));
+        disk.delete(file);
+        try (DiskFile opened = disk.open(file)) {
+            long[] size = {0};
+            content.writeTo(bytes -> {
+                long position = size[0];
+                size[0] += bytes.remaining();
+                opened.write(position, bytes);
+            });
+            opened.sync();
+            return size[0];
+        } catch (IOException | RuntimeException failure) {
+            try {
+                disk.delete(file);
+            } catch (IOException alsoFailed) {
+                failure.addSuppressed(alsoFailed);
+            }
+            throw failure;
+        }
+    }
+
+    private static boolean isUnfinished(Path path) {
+        String name = path.getFileName().toString();
+        return name.startsWith(".") && name.endsWith(UNFINISHED_SUFFIX);
+    }
+}

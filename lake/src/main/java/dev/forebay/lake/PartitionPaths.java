@@ -1,0 +1,98 @@
+package dev.forebay.lake;
+
+import dev.forebay.model.filter.Filter;
+import dev.forebay.model.table.Column;
+import dev.forebay.model.table.ColumnType;
+import dev.forebay.model.table.TableDefinition;
+import dev.forebay.model.value.Micros;
+import dev.forebay.model.value.Values;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.hudi.common.util.PartitionPathEncodeUtils;
+import org.jspecify.annotations.Nullable;
+
+/** Spells partition values as folders, as stock Spark does wherever that keeps different values apart. */
+final class PartitionPaths {
+    private static final String DEFAULT = PartitionPathEncodeUtils.DEFAULT_PARTITION_PATH;
+    /** Hudi never escapes a tilde, so this is in no stock spelling. */
+    private static final String SHORTENED = "%7E";
+
+    private static final int MAX_FOLDER_BYTES = 255;
+    private static final int MAX_PATH_BYTES = 3000;
+
+    private final List<Column> columns;
+
+    PartitionPaths(TableDefinition table) {
+        columns = table.partitionColumns();
+    }
+
+    /** Empty for a table with no partition column. */
+    String of(List<@Nullable Object> values) {
+        return IntStream.range(0, columns.size())
+                .mapToObj(i -> folder(columns.get(i), values.get(i)))
+                .collect(Collectors.joining("/"));
+    }
+
+    static String join(String partitionPath, String fileName) {
+        return partitionPath.isEmpty() ? fileName : partitionPath + "/" + fileName;
+    }
+
+    /** False only if no row in the partition can pass {@code filter}, which is typed and on {@code column}. */
+    boolean mayMatch(String partitionPath, Column column, Filter filter) {
+        String folder = partitionPath.split("/", -1)[columns.indexOf(column)];
+        if (folder.contains(SHORTENED)) {
+            return filter.operator() != Filter.Operator.IN
+                    || filter.values().stream()
+                            .anyMatch(value -> folder(column, value).equals(folder));
+        }
+        String escaped = folder.substring(column.lakeName().length() + 1);
+        if (escaped.equals(DEFAULT)) {
+            boolean canBeEmpty = column.type() == ColumnType.Scalar.VARCHAR || column.type() == ColumnType.Scalar.BLOB;
+            return filter.matches(null) || (canBeEmpty && filter.matches(parse(column.type(), "")));
+        }
+        return filter.matches(parse(column.type(), PartitionPathEncodeUtils.unescapePathName(escaped)));
+    }
+
+    private String folder(Column column, @Nullable Object value) {
+        String text = value == null ? "" : spell(value);
+        String escaped =
+                text.equals(DEFAULT) ? "%5F" + text.substring(1) : PartitionPathEncodeUtils.escapePartitionValue(text);
+        int maxBytes = Math.min(MAX_FOLDER_BYTES, MAX_PATH_BYTES / columns.size());
+        return FolderNames.shorten(column.lakeName() + "=" + escaped, maxBytes, SHORTENED);
+    }
+
+    private static String spell(Object value) {
+        if (value instanceof Instant time) {
+            return Long.toString(Micros.of(time));
+        }
+        if (value instanceof LocalDateTime time) {
+            return spell(time.toInstant(ZoneOffset.UTC));
+        }
+        // Negative zero equals zero, so as a key it must not get a folder of its own.
+        if ((value instanceof Double || value instanceof Float) && ((Number) value).doubleValue() == 0) {
+            return "0.0";
+        }
+        return Values.toText(value);
+    }
+
+    private static Object parse(ColumnType type, String text) {
+        if (type instanceof ColumnType.Decimal) {
+            return new BigDecimal(text);
+        }
+        return switch ((ColumnType.Scalar) type) {
+            case TIMESTAMPTZ -> Micros.toInstant(Long.parseLong(text));
+            case TIMESTAMP -> LocalDateTime.ofInstant(Micros.toInstant(Long.parseLong(text)), ZoneOffset.UTC);
+            case DATE -> LocalDate.parse(text);
+            case FLOAT -> Float.valueOf(text);
+            case DOUBLE -> Double.valueOf(text);
+            case VARCHAR, JSON -> text;
+            default -> Values.coerce(type, text);
+        };
+    }
+}

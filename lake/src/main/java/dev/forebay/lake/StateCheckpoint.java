@@ -1,0 +1,67 @@
+package dev.forebay.lake;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.table.Position;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A table's state in one file, which stands in for the instants that have been archived. */
+final class StateCheckpoint {
+    private StateCheckpoint() {}
+
+    /** Made on first use, since a table that was never archived needs no JSON. */
+    private static final class Json {
+        static final ObjectMapper MAPPER = new ObjectMapper();
+    }
+
+    record Stored(
+            String asOf,
+            String flushed,
+            List<FileGroup> groups,
+            List<TableState.Replaced> replaced,
+            @Nullable String outsideCommit) {}
+
+    static void write(TableContext context, TableState state) throws IOException {
+        byte[] json = Json.MAPPER.writeValueAsBytes(new Stored(
+                state.asOf(),
+                state.flushed().toString(),
+                List.copyOf(state.groups().values()),
+                state.replaced(),
+                state.outsideCommit()));
+        context.files()
+                .replace(
+                        fileOf(context),
+                        Envelopes.wrap(ChecksumEnvelope.STATE, json.length, sink -> sink.write(ByteBuffer.wrap(json))));
+    }
+
+    static TableState read(TableContext context) throws IOException {
+        ByteArrayOutputStream json = new ByteArrayOutputStream();
+        try {
+            Envelopes.unwrap(ChecksumEnvelope.STATE, context.files().disk(), fileOf(context), json);
+        } catch (NoSuchFileException missing) {
+            if (TimelineArchive.exists(context)) {
+                throw new ForebayException(
+                        ErrorCode.CORRUPT_DATA, "The file " + fileOf(context) + " is missing", missing);
+            }
+            return TableState.empty(context.table());
+        }
+        Stored stored = Json.MAPPER.readValue(json.toByteArray(), Stored.class);
+        Map<FileGroup.Id, FileGroup> groups = new LinkedHashMap<>();
+        stored.groups().forEach(group -> groups.put(group.id(), group));
+        return new TableState(
+                stored.asOf(), Position.parse(stored.flushed()), groups, stored.replaced(), stored.outsideCommit());
+    }
+
+    private static Path fileOf(TableContext context) {
+        return context.folder().ours().resolve("state");
+    }
+}

@@ -1,0 +1,58 @@
+package dev.forebay.lake;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.forebay.model.table.TableName;
+import java.nio.file.Path;
+import java.util.HexFormat;
+import java.util.regex.Pattern;
+
+/** Where the parts of one table lie. */
+record TableFolder(Path root) {
+    private static final int MAX_NAME_BYTES = 255;
+    private static final Pattern UNSAFE = Pattern.compile("^[. ]|[. ]$|[^\\p{L}\\p{N}_$. -]");
+
+    static TableFolder of(Path warehouse, TableName name) {
+        return new TableFolder(warehouse.resolve(safe(name.database())).resolve(safe(name.table())));
+    }
+
+    Path hoodie() {
+        return root.resolve(".hoodie");
+    }
+
+    Path properties() {
+        return hoodie().resolve("hoodie.properties");
+    }
+
+    Path timeline() {
+        return hoodie().resolve("timeline");
+    }
+
+    Path markers() {
+        return hoodie().resolve(".temp");
+    }
+
+    /** Holds the files that Hudi knows nothing of. */
+    Path ours() {
+        return hoodie().resolve(".forebay");
+    }
+
+    Path of(DataFile file) {
+        return root.resolve(file.path());
+    }
+
+    /** The deletes that outlived the compaction which wrote {@code base}. */
+    Path tombstonesOf(DataFile base) {
+        return ours().resolve("tombstones").resolve(base.path().replaceFirst("\\.parquet$", ".tombstones"));
+    }
+
+    /** Escapes with a tilde, because Hadoop takes a percent sign in a table's path for part of a URI. */
+    private static String safe(String name) {
+        String escaped = UNSAFE.matcher(name)
+                .replaceAll(unsafe -> HexFormat.of()
+                        .withPrefix("~")
+                        .withUpperCase()
+                        .formatHex(unsafe.group().getBytes(UTF_8)));
+        return FolderNames.shorten(escaped, MAX_NAME_BYTES, "~~");
+    }
+}

@@ -1,0 +1,94 @@
+package dev.forebay.lake;
+
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.table.TableName;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.sql.SQLException;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+
+/** Keeps work on a table's files apart from its drop, and turns the failures of that work into errors for users. */
+final class TableGate {
+    private final TableName name;
+    private final ReentrantReadWriteLock lock = new ReentrantReadWriteLock();
+    private volatile boolean dropped;
+
+    /** Work on files, that gives something. */
+    interface Work<T> {
+        T run() throws IOException, SQLException;
+    }
+
+    /** Work on files, that gives nothing. */
+    interface Action {
+        void run() throws IOException, SQLException;
+    }
+
+    TableGate(TableName name) {
+        this.name = name;
+    }
+
+    /** A drop waits for {@code work}, which could otherwise bring a removed folder back. */
+    <T> T call(String doing, Work<T> work) {
+        Lock held = enter();
+        try {
+            return work.run();
+        } catch (IOException | SQLException failure) {
+            throw failed(doing, failure);
+        } finally {
+            held.unlock();
+        }
+    }
+
+    void run(String doing, Action action) {
+        call(doing, () -> {
+            action.run();
+            return true;
+        });
+    }
+
+    /** The caller unlocks it. */
+    Lock enter() {
+        // Asking first spares the caller a wait for the removal.
+        checkNotDropped();
+        lock.readLock().lock();
+        try {
+            checkNotDropped();
+        } catch (ForebayException gone) {
+            lock.readLock().unlock();
+            throw gone;
+        }
+        return lock.readLock();
+    }
+
+    void checkNotDropped() {
+        if (dropped) {
+            throw new ForebayException(ErrorCode.NOT_FOUND, "Table " + name + " was dropped");
+        }
+    }
+
+    /** Refuses new work, waits for what is running, and then runs {@code removal}. */
+    void drop(Action removal) {
+        dropped = true;
+        lock.writeLock().lock();
+        try {
+            removal.run();
+        } catch (IOException | SQLException failure) {
+            throw failed("drop", failure);
+        } finally {
+            lock.writeLock().unlock();
+        }
+    }
+
+    ForebayException failed(String doing, Exception failure) {
+        String reason = String.valueOf(failure instanceof NoSuchFileException ? failure : failure.getMessage());
+        ErrorCode code = failure instanceof IOException ? ErrorCode.UNAVAILABLE : ErrorCode.INTERNAL;
+        if (reason.contains("No space left") || reason.contains("quota exceeded")) {
+            code = ErrorCode.DISK_FULL;
+        } else if (reason.contains("Out of Memory Error")) {
+            code = ErrorCode.OVERLOADED;
+        }
+        return new ForebayException(code, "Cannot %s table %s in the lake: %s".formatted(doing, name, reason), failure);
+    }
+}
