@@ -1,0 +1,122 @@
+package dev.forebay.e2e.harness;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.IntStream;
+
+/** One real server, on loopback ports of its own. {@link ServerExtension} hands them to tests. */
+public final class ServerProcess implements AutoCloseable {
+    private static final int PORTS_PER_NODE = 10;
+
+    private final Path folder;
+    private final int port = freePorts();
+    private final HttpApi http = new HttpApi(url());
+    private RunningCommand running;
+
+    /** The server keeps everything in {@code folder}, which stays the caller's. It is not yet started. */
+    public ServerProcess(Path folder) {
+        this.folder = folder;
+    }
+
+    /**
+     * The first of a node's worth of free ports. They lie below the ephemeral range, so that no outgoing connection
+     * takes one while its server is down.
+     */
+    public static int freePorts() {
+        return ThreadLocalRandom.current()
+                .ints(100, 1200, 3000)
+                .map(slot -> slot * PORTS_PER_NODE)
+                .filter(first -> IntStream.range(first, first + PORTS_PER_NODE).allMatch(ServerProcess::isFree))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    /** Returns once it serves. */
+    public ServerProcess start(String... moreOptions) {
+        running = new RunningCommand(serverCommand(moreOptions));
+        try {
+            running.awaitUntil(http::isReady);
+        } catch (RuntimeException | AssertionError e) {
+            kill();
+            throw e;
+        }
+        return this;
+    }
+
+    public ProcessBuilder serverCommand(String... moreOptions) {
+        List<String> arguments = new ArrayList<>(List.of("server", "--data", data().toString(), "--port", "" + port));
+        arguments.addAll(List.of(moreOptions));
+        return Launcher.command(arguments);
+    }
+
+    /** {@code kill -9}. */
+    public void kill() {
+        if (running != null) {
+            running.close();
+        }
+    }
+
+    public void crashAndRestart() {
+        kill();
+        start();
+    }
+
+    /** Sends SIGTERM, and waits for the exit. */
+    public Outcome terminate() {
+        return running.terminate();
+    }
+
+    /** A client command that is pointed at this server. */
+    public ProcessBuilder clientCommand(String command, String... arguments) {
+        List<String> all = new ArrayList<>(List.of(command, "--url", url()));
+        all.addAll(List.of(arguments));
+        return Launcher.command(all);
+    }
+
+    public Outcome run(String command, String... arguments) {
+        return Outcome.of(clientCommand(command, arguments), "");
+    }
+
+    public HttpApi http() {
+        return http;
+    }
+
+    public int port() {
+        return port;
+    }
+
+    public String url() {
+        return "http://127.0.0.1:" + port;
+    }
+
+    public Path data() {
+        return folder.resolve("data");
+    }
+
+    public Path warehouse() {
+        return data().resolve("warehouse");
+    }
+
+    /** The standard error of the latest start. */
+    public String log() {
+        return running.err();
+    }
+
+    @Override
+    public void close() {
+        kill();
+    }
+
+    private static boolean isFree(int port) {
+        try (ServerSocket socket = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
+            return socket.isBound();
+        } catch (IOException taken) {
+            return false;
+        }
+    }
+}
