@@ -1,0 +1,108 @@
+package dev.forebay.gateway.http;
+
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.service.Backend;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import org.eclipse.jetty.http.HttpStatus;
+import org.eclipse.jetty.io.EofException;
+import org.eclipse.jetty.server.Handler;
+import org.eclipse.jetty.server.Request;
+import org.eclipse.jetty.server.Response;
+import org.eclipse.jetty.util.Callback;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Takes each request through the checks that all routes share, and makes sure that it gets an answer. */
+final class Dispatcher extends Handler.Abstract {
+    private static final Logger LOG = LoggerFactory.getLogger(Dispatcher.class);
+    private static final Duration GRACE = Duration.ofSeconds(5);
+
+    private final OriginRule originRule;
+    private final AnswerCounts counts = new AnswerCounts();
+    private final Set<Exchange> running = new HashSet<>();
+    private volatile @Nullable Routes routes;
+    private volatile boolean stopping;
+
+    Dispatcher(OriginRule originRule) {
+        this.originRule = originRule;
+    }
+
+    void serve(Backend backend) {
+        routes = new Routes(backend, counts);
+    }
+
+    @Override
+    public boolean handle(Request request, Response response, Callback callback) {
+        Exchange exchange = new Exchange(request, response);
+        synchronized (running) {
+            running.add(exchange);
+        }
+        try {
+            answer(exchange);
+            callback.succeeded();
+        } catch (IOException cutOff) {
+            callback.failed(new EofException(cutOff));
+        } finally {
+            synchronized (running) {
+                running.remove(exchange);
+                running.notifyAll();
+            }
+        }
+        return true;
+    }
+
+    /** Refuses new requests, cancels what can be cancelled, and waits a little for the rest. */
+    void drain() {
+        stopping = true;
+        List<Exchange> cancelled;
+        synchronized (running) {
+            cancelled = List.copyOf(running);
+        }
+        cancelled.forEach(exchange -> exchange.cancellation().cancel());
+        long deadline = System.nanoTime() + GRACE.toNanos();
+        synchronized (running) {
+            try {
+                while (!running.isEmpty() && deadline - System.nanoTime() > 0) {
+                    TimeUnit.NANOSECONDS.timedWait(running, deadline - System.nanoTime());
+                }
+            } catch (InterruptedException interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+
+    private void answer(Exchange exchange) throws IOException {
+        try {
+            originRule.check(exchange.request());
+            Routes ready = routes;
+            if (ready == null || stopping) {
+                throw unavailable();
+            }
+            ready.answer(exchange);
+            counts.add(HttpStatus.OK_200);
+            exchange.finish();
+        } catch (RuntimeException | OutOfMemoryError | StackOverflowError failure) {
+            ForebayException error = ForebayException.from(failure);
+            if (error.code().kind() == ErrorCode.Kind.INTERNAL) {
+                LOG.error("Failed to answer {}", exchange.request().getHttpURI().getPath(), failure);
+            }
+            error = stopping && error.code() == ErrorCode.CANCELLED ? unavailable() : error;
+            counts.add(ErrorAnswer.status(error));
+            exchange.refuse(error);
+        } finally {
+            exchange.stopWatching();
+        }
+    }
+
+    private ForebayException unavailable() {
+        return new ForebayException(
+                ErrorCode.UNAVAILABLE, stopping ? "The server is stopping" : "The server is starting");
+    }
+}

@@ -1,0 +1,95 @@
+package dev.forebay.gateway.http;
+
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.service.Backend;
+import java.net.InetAddress;
+import java.time.Duration;
+import java.util.Objects;
+import org.eclipse.jetty.http.UriCompliance;
+import org.eclipse.jetty.server.HttpConfiguration;
+import org.eclipse.jetty.server.HttpConnectionFactory;
+import org.eclipse.jetty.server.Server;
+import org.eclipse.jetty.server.ServerConnector;
+import org.eclipse.jetty.util.thread.QueuedThreadPool;
+
+/** The HTTP port of a node. It listens from the start, so that a client can tell a node that is starting from none. */
+public final class HttpGateway implements AutoCloseable {
+    /** How long a client may stall while it sends a request or reads an answer. */
+    private static final Duration IDLE_TIMEOUT = Duration.ofSeconds(60);
+
+    private static final int MAX_HEADER_BYTES = 64 << 10;
+    private static final int SPARE_THREADS = 64;
+
+    private final Server server;
+    private final ServerConnector connector;
+    private final Dispatcher dispatcher;
+
+    private HttpGateway(Server server, ServerConnector connector, Dispatcher dispatcher) {
+        this.server = server;
+        this.connector = connector;
+        this.dispatcher = dispatcher;
+    }
+
+    /** Binds the port, or a free one for 0, and answers 503 until {@link #serve}. */
+    public static HttpGateway start(String host, int port) {
+        QueuedThreadPool threads =
+                new QueuedThreadPool(Admission.MAX_REQUESTS + Admission.MAX_FOLLOWERS + SPARE_THREADS, 4);
+        threads.setName("http");
+        Server server = new Server(threads);
+        ServerConnector connector = new ServerConnector(server, 1, 1, new HttpConnectionFactory(configuration()));
+        connector.setHost(host);
+        connector.setPort(port);
+        connector.setIdleTimeout(IDLE_TIMEOUT.toMillis());
+        connector.setAcceptQueueSize(1024);
+        server.addConnector(connector);
+        server.setErrorHandler(ErrorAnswer::forJetty);
+        try {
+            Dispatcher dispatcher = new Dispatcher(
+                    new OriginRule(host, InetAddress.getByName(host).isLoopbackAddress()));
+            server.setHandler(dispatcher);
+            server.start();
+            return new HttpGateway(server, connector, dispatcher);
+        } catch (Exception failure) {
+            stop(server);
+            Throwable cause = Objects.requireNonNullElse(failure.getCause(), failure);
+            throw new ForebayException(
+                    ErrorCode.INVALID_ARGUMENT,
+                    "Cannot listen on %s:%d: %s".formatted(host, port, cause.getMessage()),
+                    failure);
+        }
+    }
+
+    public void serve(Backend backend) {
+        dispatcher.serve(backend);
+    }
+
+    public int port() {
+        return connector.getLocalPort();
+    }
+
+    /** Cancels queries and followers, gives writes a moment to finish, and closes the port. */
+    @Override
+    public void close() {
+        dispatcher.drain();
+        stop(server);
+    }
+
+    private static HttpConfiguration configuration() {
+        HttpConfiguration configuration = new HttpConfiguration();
+        configuration.setSendServerVersion(false);
+        configuration.setRequestHeaderSize(MAX_HEADER_BYTES);
+        // Jetty's rules protect paths that name files. Ours name tables and keys, which may hold any character.
+        configuration.setUriCompliance(UriCompliance.UNSAFE);
+        configuration.setHeaderCacheCaseSensitive(true);
+        return configuration;
+    }
+
+    private static void stop(Server server) {
+        try {
+            server.stop();
+        } catch (Exception failure) {
+            throw ForebayException.from(failure);
+        }
+    }
+}

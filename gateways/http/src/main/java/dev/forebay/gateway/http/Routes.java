@@ -1,0 +1,125 @@
+package dev.forebay.gateway.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import dev.forebay.model.batch.BatchStream;
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.service.Backend;
+import dev.forebay.model.service.Metric;
+import dev.forebay.model.table.TableDefinition;
+import dev.forebay.model.table.TableName;
+import dev.forebay.model.value.JsonRows;
+import dev.forebay.model.value.KeyText;
+import dev.forebay.model.value.Values;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The paths of the HTTP port, and the short answers. */
+final class Routes {
+    private static final Pattern TABLE_PATH = Pattern.compile("/v1/tables/([^/]+)/(changes|rows)(?:/(.*))?");
+    private static final String INDEX = """
+            Forebay
+
+            GET  /v1/status                     200 once the node can serve
+            POST /v1/sql                        one statement, as text
+            POST /v1/tables/{table}/rows        JSON Lines, JSON, CSV, TSV, Parquet or Arrow
+            GET  /v1/tables/{table}/rows/{key}  one row
+            GET  /v1/tables/{table}/changes     JSON Lines; from, follow, columns, positions
+            GET  /metrics                       Prometheus text
+            """;
+
+    private final Backend backend;
+    private final AnswerCounts counts;
+    private final Admission admission = new Admission();
+
+    Routes(Backend backend, AnswerCounts counts) {
+        this.backend = backend;
+        this.counts = counts;
+    }
+
+    void answer(Exchange exchange) throws IOException {
+        String path = exchange.request().getHttpURI().getPath();
+        switch (path) {
+            case "/" -> {
+                exchange.accept("GET");
+                exchange.answer("text/plain; charset=utf-8").write(INDEX.getBytes(UTF_8));
+            }
+            case "/v1/status" -> status(exchange);
+            case "/metrics" -> metrics(exchange);
+            case "/v1/sql" -> {
+                exchange.accept("POST");
+                admission.request(() -> SqlRoute.answer(exchange, backend));
+            }
+            default -> table(exchange, path);
+        }
+    }
+
+    private void status(Exchange exchange) throws IOException {
+        exchange.accept("GET");
+        Optional<String> failure = backend.failure();
+        if (failure.isPresent()) {
+            throw new ForebayException(ErrorCode.UNAVAILABLE, failure.get());
+        }
+        exchange.answer(Exchange.JSON).write("{\"status\":\"ready\"}\n".getBytes(UTF_8));
+    }
+
+    private void metrics(Exchange exchange) throws IOException {
+        exchange.accept("GET");
+        List<Metric> metrics = new ArrayList<>(backend.metrics());
+        metrics.addAll(admission.metrics());
+        metrics.addAll(counts.metrics());
+        exchange.answer(PrometheusText.MEDIA_TYPE)
+                .write(PrometheusText.of(metrics).getBytes(UTF_8));
+    }
+
+    private void table(Exchange exchange, String path) throws IOException {
+        Matcher parts = TABLE_PATH.matcher(path);
+        if (!parts.matches() || (parts.group(2).equals("changes") && parts.group(3) != null)) {
+            throw new ForebayException(
+                    ErrorCode.NOT_FOUND, "There is no route %s; GET / lists them".formatted(Values.describe(path)));
+        }
+        TableName name = TableName.parse(Parameters.decode(parts.group(1)));
+        if (parts.group(2).equals("changes")) {
+            ChangesRoute changes = new ChangesRoute(exchange, backend.catalog(), name);
+            if (changes.follows()) {
+                admission.follower(() -> changes.answer(exchange, backend));
+            } else {
+                admission.request(() -> changes.answer(exchange, backend));
+            }
+        } else if (parts.group(3) != null) {
+            exchange.accept("GET");
+            admission.request(() -> row(exchange, name, Parameters.decode(parts.group(3))));
+        } else if (exchange.request().getMethod().equals("GET")) {
+            String key = exchange.accept("GET", "key")
+                    .text("key")
+                    .orElseThrow(() -> new ForebayException(
+                            ErrorCode.INVALID_ARGUMENT,
+                            "Give a key, as in /rows/7 or /rows?key=7, or read rows with /v1/sql"));
+            admission.request(() -> row(exchange, name, key));
+        } else {
+            exchange.accept("POST");
+            WriteRoute write = new WriteRoute(exchange, backend.catalog().table(name));
+            admission.request(() -> write.answer(backend, admission));
+        }
+    }
+
+    private void row(Exchange exchange, TableName name, String key) throws IOException {
+        TableDefinition table = backend.catalog().table(name);
+        try (BatchStream row = backend.reads().get(table, KeyText.parse(table, key))) {
+            if (!row.next()) {
+                throw new ForebayException(
+                        ErrorCode.NOT_FOUND,
+                        "Table %s has no row with the key %s".formatted(table.name(), Values.describe(key)));
+            }
+            try (JsonGenerator json = JsonRows.generator(exchange.answer(Exchange.JSON))) {
+                new JsonRows(row.batch()).writeLine(json, 0);
+            }
+        }
+    }
+}

@@ -1,0 +1,116 @@
+package dev.forebay.gateway.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.forebay.ingest.FileFormat;
+import dev.forebay.ingest.RowFile;
+import dev.forebay.model.batch.BatchStream;
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.service.AtomicWrite;
+import dev.forebay.model.service.Backend;
+import dev.forebay.model.table.Names;
+import dev.forebay.model.table.TableDefinition;
+import dev.forebay.model.value.Values;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.eclipse.jetty.http.HttpFields;
+import org.eclipse.jetty.http.HttpHeader;
+import org.eclipse.jetty.http.HttpStatus;
+import org.jspecify.annotations.Nullable;
+
+/** {@code POST /v1/tables/{t}/rows}: streams a body into one atomic write. */
+final class WriteRoute {
+    /** Before and after unzipping. */
+    static final long MAX_BODY_BYTES = 4L << 30;
+
+    private static final long SMALL_BODY_BYTES = 256 << 10;
+    private static final int MAX_KEY_LENGTH = 255;
+
+    /** What clients send when they are not told a type. The first bytes then decide. */
+    private static final Set<String> VAGUE_TYPES = Set.of(
+            "", "application/x-www-form-urlencoded", "application/octet-stream", "application/gzip", "text/plain");
+
+    private final Exchange exchange;
+    private final TableDefinition table;
+    private final Optional<FileFormat> format;
+    private final @Nullable String idempotencyKey;
+
+    WriteRoute(Exchange exchange, TableDefinition table) {
+        this.exchange = exchange;
+        this.table = table;
+        format = format(exchange.request().getHeaders());
+        idempotencyKey = idempotencyKey(exchange.request().getHeaders());
+    }
+
+    void answer(Backend backend, Admission admission) throws IOException {
+        long length = exchange.request().getLength();
+        boolean small = length >= 0
+                && length <= SMALL_BODY_BYTES
+                && !exchange.request().getHeaders().contains(HttpHeader.CONTENT_ENCODING)
+                && !format.equals(Optional.of(FileFormat.PARQUET));
+        if (small) {
+            write(backend);
+        } else {
+            admission.largeWrite(() -> write(backend));
+        }
+    }
+
+    private void write(Backend backend) throws IOException {
+        InputStream body = exchange.body(MAX_BODY_BYTES, "gzip", "x-gzip");
+        try (RowFile file = RowFile.of(body, "the request's body", backend.scratchFolder());
+                AtomicWrite write = backend.writes().begin(table, idempotencyKey)) {
+            format.ifPresent(file::as);
+            try (BatchStream rows = file.limitedTo(MAX_BODY_BYTES).read(table, backend.allocator())) {
+                while (rows.next()) {
+                    write.add(rows.batch());
+                }
+            }
+            // An Arrow stream ends by a mark of its own. A request that was cut off after it must still store nothing.
+            if (body.read() >= 0) {
+                throw new ForebayException(ErrorCode.INVALID_FILE, "The request's body goes on after its last row");
+            }
+            exchange.answer(Exchange.JSON).write(("{\"rows\":" + write.commit() + "}\n").getBytes(UTF_8));
+        } catch (ForebayException refusal) {
+            throw refusal.code() == ErrorCode.LIMIT_EXCEEDED
+                    ? new HttpRefusal(HttpStatus.PAYLOAD_TOO_LARGE_413, refusal.code(), refusal.getMessage())
+                    : refusal;
+        }
+    }
+
+    private static Optional<FileFormat> format(HttpFields headers) {
+        String declared = Objects.requireNonNullElse(headers.get(HttpHeader.CONTENT_TYPE), "");
+        String mediaType = Names.fold(declared.split(";", 2)[0].strip());
+        Optional<FileFormat> format = FileFormat.ofMediaType(mediaType);
+        if (format.isEmpty() && !VAGUE_TYPES.contains(mediaType)) {
+            String known = Arrays.stream(FileFormat.values())
+                    .map(FileFormat::mediaType)
+                    .collect(Collectors.joining(", "));
+            throw new HttpRefusal(
+                    HttpStatus.UNSUPPORTED_MEDIA_TYPE_415,
+                    ErrorCode.UNSUPPORTED,
+                    "Cannot read rows of the Content-Type %s. The types are: application/json, %s"
+                            .formatted(Values.describe(mediaType), known));
+        }
+        return format;
+    }
+
+    private static @Nullable String idempotencyKey(HttpFields headers) {
+        List<String> keys = headers.getValuesList("Idempotency-Key");
+        if (keys.isEmpty()) {
+            return null;
+        }
+        if (keys.size() > 1 || keys.get(0).isEmpty() || keys.get(0).length() > MAX_KEY_LENGTH) {
+            throw new ForebayException(
+                    ErrorCode.INVALID_ARGUMENT,
+                    "Give one Idempotency-Key of 1 to %d characters".formatted(MAX_KEY_LENGTH));
+        }
+        return keys.get(0);
+    }
+}
