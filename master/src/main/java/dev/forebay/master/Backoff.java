@@ -10,16 +10,22 @@ import org.slf4j.LoggerFactory;
 final class Backoff {
     private static final Logger LOG = LoggerFactory.getLogger(Backoff.class);
     private static final long FIRST_DELAY_NANOS = Duration.ofMillis(250).toNanos();
-    private static final long LONGEST_DELAY_NANOS = Duration.ofSeconds(15).toNanos();
+    private static final Duration USUAL_LONGEST_DELAY = Duration.ofSeconds(15);
 
     private final String action;
+    private final Duration longestDelay;
     private int failures;
     private long delayNanos;
     private long failedAtNanos;
 
     /** @param action completes "Could not ..." */
     Backoff(String action) {
+        this(action, USUAL_LONGEST_DELAY);
+    }
+
+    Backoff(String action, Duration longestDelay) {
         this.action = action;
+        this.longestDelay = longestDelay;
     }
 
     synchronized boolean isReady() {
@@ -31,7 +37,7 @@ final class Backoff {
     }
 
     synchronized void failed(Throwable failure) {
-        delayNanos = failures++ == 0 ? FIRST_DELAY_NANOS : Math.min(2 * delayNanos, LONGEST_DELAY_NANOS);
+        delayNanos = failures++ == 0 ? FIRST_DELAY_NANOS : Math.min(2 * delayNanos, longestDelay.toNanos());
         failedAtNanos = System.nanoTime();
         // The 1st, 4th, 16th and so on.
         if (Integer.bitCount(failures) == 1 && Integer.numberOfTrailingZeros(failures) % 2 == 0) {

@@ -48,8 +48,20 @@ final class ServedTables {
     }
 
     void create(TableDefinition table) {
-        lake.create(table);
+        createInLake(table);
         serve(table, owner());
+    }
+
+    /** A warehouse can outlive its data folder, and a new catalog then gives the same ids again. */
+    private void createInLake(TableDefinition table) {
+        lake.create(table);
+        LakeTable created = lake.table(table);
+        if (!created.timeline().isEmpty()) {
+            throw new ForebayException(
+                    ErrorCode.ALREADY_EXISTS,
+                    "Cannot create table %s: %s already holds a Hudi table with commits; move it away or choose another name"
+                            .formatted(table.name(), created.location()));
+        }
     }
 
     private void serve(TableDefinition table, ShardOwner shardOwner) {
@@ -75,13 +87,16 @@ final class ServedTables {
         }
     }
 
-    /** A creation may have ended because the folder was someone else's. Only the lake can tell, by refusing again. */
+    /** A creation may have ended because the folder was someone else's. Trying again tells. */
     private boolean ownsFolder(TableDefinition unfinished) {
         try {
-            lake.create(unfinished);
+            createInLake(unfinished);
             return true;
         } catch (ForebayException e) {
-            return e.code().kind() != ErrorCode.Kind.USER;
+            if (e.code().kind() == ErrorCode.Kind.USER) {
+                return false;
+            }
+            throw e;
         }
     }
 

@@ -22,6 +22,9 @@ import org.jspecify.annotations.Nullable;
  * runs beside them. The Hudi timeline is the only record of a compaction: one that is pending there is planned again.
  */
 final class TableUpkeep {
+    /** An attempt can rewrite a whole table, and no writer waits for it. */
+    private static final Duration LONGEST_RETRY_DELAY = Duration.ofMinutes(5);
+
     private final TableDefinition table;
     private final LakeTable lake;
     private final TableFlushes flushes;
@@ -52,8 +55,8 @@ final class TableUpkeep {
         this.queue = queue;
         this.counters = counters;
         cleaning = new CleaningSchedule(clock);
-        compactionBackoff = new Backoff("compact table " + table.name());
-        cleaningBackoff = new Backoff("clean table " + table.name());
+        compactionBackoff = new Backoff("compact table " + table.name(), LONGEST_RETRY_DELAY);
+        cleaningBackoff = new Backoff("clean table " + table.name(), LONGEST_RETRY_DELAY);
     }
 
     /** The lake holds flushes that no plan has looked at. */
@@ -126,6 +129,8 @@ final class TableUpkeep {
     }
 
     private CompletableFuture<Void> planCompaction(boolean everything) {
+        // Both stay set until a planning finds nothing, so a plan that was cancelled is handed out again.
+        mayNeedCompaction = true;
         mayHavePendingCompaction = true;
         Optional<String> instant = lake.planCompaction(everything);
         if (instant.isEmpty()) {
@@ -144,6 +149,8 @@ final class TableUpkeep {
     private CompletableFuture<Void> planCleaning() {
         return submit(new Plan.Cleaning(table, current), files -> {
             cleaning.cleaned();
+            // Logs that were not worth a compaction can become so by lying idle.
+            mayNeedCompaction = table.isKeyed();
             counters.cleans.increment();
         });
     }

@@ -1,0 +1,152 @@
+package dev.forebay.master;
+
+import dev.forebay.model.batch.ArrowSchemas;
+import java.util.concurrent.atomic.AtomicBoolean;
+import dev.forebay.model.batch.BatchStream;
+import org.apache.arrow.vector.BigIntVector;
+import org.apache.arrow.vector.BitVector;
+import org.apache.arrow.memory.BufferAllocator;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import dev.forebay.lake.DataFile;
+import java.time.Duration;
+import dev.forebay.model.error.ForebayException;
+import java.util.HashSet;
+import dev.forebay.lake.Lake;
+import java.util.List;
+import java.util.Map;
+import dev.forebay.model.table.Position;
+import java.util.Set;
+import dev.forebay.model.table.TableDefinition;
+import dev.forebay.model.table.TableId;
+import java.util.concurrent.TimeUnit;
+import org.apache.arrow.vector.VectorSchemaRoot;
+
+import static org.awaitility.Awaitility.await;
+
+/** Owns tables of one shard, whose nth change is the row with id n. Like a table server, it outlives a crash. */
+public final class CountingOwner implements ShardOwner {
+    private final Map<TableId, Long> ends = new ConcurrentHashMap<>();
+    private final Map<TableId, TableDefinition> open = new ConcurrentHashMap<>();
+    private final Map<TableId, Position> told = new ConcurrentHashMap<>();
+    private final Set<TableId> due = new HashSet<>();
+    private final Set<TableId> failing = ConcurrentHashMap.newKeySet();
+    private final BufferAllocator allocator;
+    private volatile Lake lake;
+
+    /** Each runs after the step of its name, and may throw or wait. */
+    volatile Consumer<TableId> afterOpen = table -> {};
+
+    volatile Consumer<TableId> afterWritingFiles = table -> {};
+
+    CountingOwner(BufferAllocator allocator) {
+        this.allocator = allocator;
+    }
+
+    void restartOn(Lake next) {
+        lake = next;
+        open.clear();
+        told.clear();
+    }
+
+    public void write(TableDefinition table, int rows) {
+        ends.merge(table.id(), (long) rows, Long::sum);
+    }
+
+    /** The table stays due until it has been flushed. */
+    synchronized void makeDue(TableDefinition table) {
+        due.add(table.id());
+        notifyAll();
+    }
+
+    Set<TableId> openTables() {
+        return Set.copyOf(open.keySet());
+    }
+
+    boolean isFailing(TableDefinition table) {
+        return failing.contains(table.id());
+    }
+
+    void awaitFlushed(TableDefinition table) {
+        await().atMost(MasterRig.PATIENCE).until(() -> end(table.id()).equals(told.get(table.id())));
+    }
+
+    @Override
+    public void open(TableDefinition table) {
+        open.put(table.id(), table);
+        afterOpen.accept(table.id());
+    }
+
+    @Override
+    public void drop(TableId table) {
+        open.remove(table);
+    }
+
+    @Override
+    public synchronized List<TableId> awaitFlushesDue(Duration maxWait) {
+        long deadline = System.nanoTime() + maxWait.toNanos();
+        try {
+            while (due.isEmpty() && deadline - System.nanoTime() > 0) {
+                TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
+            }
+        } catch (InterruptedException e) {
+            throw ForebayException.interrupted(e);
+        }
+        return List.copyOf(due);
+    }
+
+    @Override
+    public Position end(TableId table) {
+        return Position.of(table, ends.getOrDefault(table, 0L));
+    }
+
+    @Override
+    public Written writeFlush(TableId id, String instant, Position from) {
+        TableDefinition table = open.get(id);
+        Position to = end(id);
+        try (BatchStream rows = rows(table, from.offset(0), (int) (to.offset(0) - from.offset(0)))) {
+            DataFile file = lake.table(table).writeFlushFile(instant, List.of(), 0, rows).orElseThrow();
+            afterWritingFiles.accept(id);
+            return new Written(List.of(file), to);
+        }
+    }
+
+    private BatchStream rows(TableDefinition table, long first, int count) {
+        VectorSchemaRoot batch = VectorSchemaRoot.create(ArrowSchemas.forMerge(table, table.columns()), allocator);
+        for (int row = 0; row < count; row++) {
+            ((BigIntVector) batch.getVector(0)).setSafe(row, first + row);
+            ((BitVector) batch.getVector(1)).setSafe(row, 0);
+            ((BigIntVector) batch.getVector(2)).setSafe(row, first + row);
+        }
+        batch.setRowCount(count);
+        AtomicBoolean unread = new AtomicBoolean(true);
+        return new BatchStream() {
+            @Override
+            public VectorSchemaRoot batch() {
+                return batch;
+            }
+
+            @Override
+            public boolean next() {
+                return unread.getAndSet(false);
+            }
+
+            @Override
+            public void close() {
+                batch.close();
+            }
+        };
+    }
+
+    @Override
+    public synchronized void flushed(Position position) {
+        failing.remove(position.table());
+        due.remove(position.table());
+        told.put(position.table(), position);
+    }
+
+    @Override
+    public void flushFailed(TableId table) {
+        failing.add(table);
+    }
+}
