@@ -1,21 +1,24 @@
 package dev.forebay.master;
 
-import dev.forebay.model.service.Catalog;
-import dev.forebay.model.error.ErrorCode;
-import java.nio.file.Files;
-import dev.forebay.model.error.ForebayException;
-import java.io.IOException;
-import java.util.List;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.forebay.disk.LocalDisk;
-import java.nio.file.Path;
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.service.Catalog;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableName;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class CatalogTest extends RigTest {
     private List<String> tableNames() {
-        return rig.catalog().tables().stream().map(table -> table.name().toString()).toList();
+        return rig.catalog().tables().stream()
+                .map(table -> table.name().toString())
+                .toList();
     }
 
     @Test
@@ -32,7 +35,8 @@ class CatalogTest extends RigTest {
         assertThat(rig.catalog().find(TableName.parse("SALES.ORDERS"))).contains(orders);
         assertRefused(() -> rig.create("early"), ErrorCode.UNAVAILABLE, "still starting");
         rig.start();
-        assertThat(rig.catalog().createTable(MasterRig.spec("sales.orders", false), true)).isEqualTo(orders);
+        assertThat(rig.catalog().createTable(MasterRig.spec("sales.orders", false), true))
+                .isEqualTo(orders);
         assertRefused(() -> rig.create("sales.orders"), ErrorCode.ALREADY_EXISTS, "Table Sales.Orders already exists");
         assertRefused(() -> rig.catalog().createDatabase("sales", false), ErrorCode.ALREADY_EXISTS, "Database sales");
     }
@@ -41,7 +45,10 @@ class CatalogTest extends RigTest {
     void reservedAndMissingNamesAreRefused() {
         Catalog catalog = rig.catalog();
         for (String name : List.of("System", "information_schema", "pg_catalog", "temp")) {
-            assertRefused(() -> catalog.createDatabase(name, true), ErrorCode.INVALID_DEFINITION, name + ": the name is reserved");
+            assertRefused(
+                    () -> catalog.createDatabase(name, true),
+                    ErrorCode.INVALID_DEFINITION,
+                    name + ": the name is reserved");
         }
         for (String name : List.of("t$Changes", "t$files", "$timeline", "t$shards", "t$watermarks")) {
             assertRefused(() -> rig.create(name), ErrorCode.INVALID_DEFINITION, "reserved for views");
@@ -50,7 +57,8 @@ class CatalogTest extends RigTest {
         assertRefused(() -> rig.create("nowhere.t"), ErrorCode.NOT_FOUND, "database nowhere does not exist");
         assertRefused(() -> catalog.dropTable(TableName.of("t"), false), ErrorCode.NOT_FOUND, "Table t does not exist");
         assertRefused(() -> catalog.dropDatabase("d", false, true), ErrorCode.NOT_FOUND, "Database d does not exist");
-        assertRefused(() -> catalog.dropDatabase("Default", true, true), ErrorCode.INVALID_ARGUMENT, "cannot be dropped");
+        assertRefused(
+                () -> catalog.dropDatabase("Default", true, true), ErrorCode.INVALID_ARGUMENT, "cannot be dropped");
         catalog.dropTable(TableName.of("t"), true);
         catalog.dropDatabase("d", true, false);
         assertThat(catalog.tables()).isEmpty();
@@ -100,10 +108,14 @@ class CatalogTest extends RigTest {
 
     @Test
     void aFolderThatHoldsSomethingElseIsLeftAlone() throws IOException {
-        Path file = Files.createDirectories(rig.warehouse().resolve("default/t")).resolve("notes.txt");
+        Path file =
+                Files.createDirectories(rig.warehouse().resolve("default/t")).resolve("notes.txt");
         Files.writeString(file, "mine");
 
-        assertRefused(() -> rig.create("t"), ErrorCode.ALREADY_EXISTS, file.getParent().toString());
+        assertRefused(
+                () -> rig.create("t"),
+                ErrorCode.ALREADY_EXISTS,
+                file.getParent().toString());
         assertThat(file).hasContent("mine");
     }
 
@@ -114,7 +126,10 @@ class CatalogTest extends RigTest {
         new LocalDisk().delete(rig.masterFolder());
         rig.restart();
 
-        assertRefused(() -> rig.create("t"), ErrorCode.ALREADY_EXISTS, rig.folderOf(earlier).toString());
+        assertRefused(
+                () -> rig.create("t"),
+                ErrorCode.ALREADY_EXISTS,
+                rig.folderOf(earlier).toString());
         assertThat(rig.filesOnDisk(earlier)).hasSize(1);
     }
 

@@ -1,28 +1,28 @@
 package dev.forebay.master;
 
-import dev.forebay.model.batch.ArrowSchemas;
-import java.util.concurrent.atomic.AtomicBoolean;
-import dev.forebay.model.batch.BatchStream;
-import org.apache.arrow.vector.BigIntVector;
-import org.apache.arrow.vector.BitVector;
-import org.apache.arrow.memory.BufferAllocator;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
+import static org.awaitility.Awaitility.await;
+
 import dev.forebay.lake.DataFile;
-import java.time.Duration;
-import dev.forebay.model.error.ForebayException;
-import java.util.HashSet;
 import dev.forebay.lake.Lake;
-import java.util.List;
-import java.util.Map;
+import dev.forebay.model.batch.ArrowSchemas;
+import dev.forebay.model.batch.BatchStream;
+import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.table.Position;
-import java.util.Set;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableId;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.BigIntVector;
+import org.apache.arrow.vector.BitVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
-
-import static org.awaitility.Awaitility.await;
 
 /** Owns tables of one shard, whose nth change is the row with id n. Like a table server, it outlives a crash. */
 public final class CountingOwner implements ShardOwner {
@@ -105,7 +105,9 @@ public final class CountingOwner implements ShardOwner {
         TableDefinition table = open.get(id);
         Position to = end(id);
         try (BatchStream rows = rows(table, from.offset(0), (int) (to.offset(0) - from.offset(0)))) {
-            DataFile file = lake.table(table).writeFlushFile(instant, List.of(), 0, rows).orElseThrow();
+            DataFile file = lake.table(table)
+                    .writeFlushFile(instant, List.of(), 0, rows)
+                    .orElseThrow();
             afterWritingFiles.accept(id);
             return new Written(List.of(file), to);
         }

@@ -1,21 +1,22 @@
 package dev.forebay.master;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CountDownLatch;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.forebay.lake.DataFile;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
-import java.io.IOException;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
 import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableDefinition;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 class FlushTest extends RigTest {
     private void assertSettled(TableDefinition table) throws IOException {
@@ -24,7 +25,8 @@ class FlushTest extends RigTest {
         assertThat(rig.rowsInLake(table)).isEqualTo(end.total());
         assertThat(rig.pendingInstants(table)).isEmpty();
         assertThat(rig.filesOnDisk(table))
-                .containsExactlyInAnyOrderElementsOf(rig.files(table).stream().map(DataFile::path).toList());
+                .containsExactlyInAnyOrderElementsOf(
+                        rig.files(table).stream().map(DataFile::path).toList());
     }
 
     /** Makes a flush wait, with its files written, until it is interrupted. */

@@ -1,24 +1,26 @@
 package dev.forebay.master;
 
-import java.util.function.Consumer;
-import dev.forebay.lake.DataFile;
-import dev.forebay.model.error.ErrorCode;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.util.Optional;
-import java.nio.file.Path;
-import dev.forebay.model.table.Position;
-import dev.forebay.disk.SimulatedDisk;
-import dev.forebay.model.table.TableDefinition;
-import dev.forebay.model.table.TableId;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.forebay.disk.SimulatedDisk;
+import dev.forebay.lake.DataFile;
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.table.Position;
+import dev.forebay.model.table.TableDefinition;
+import dev.forebay.model.table.TableId;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 class MasterLogTest {
-    private static final TableDefinition TABLE = MasterRig.spec("\"é.\uD83D\"", true).define(new TableId(1));
+    private static final TableDefinition TABLE =
+            MasterRig.spec("\"é.\uD83D\"", true).define(new TableId(1));
 
     private SimulatedDisk disk = new SimulatedDisk(1);
 
@@ -34,7 +36,8 @@ class MasterLogTest {
 
     private static Decision.RecordCommit commit(long from, long to, int pathLength) {
         DataFile file = new DataFile("day=1", "group", "p".repeat(pathLength), true, 1, 2, 3);
-        return new Decision.RecordCommit("20", List.of(file), Position.of(TABLE.id(), from), Position.of(TABLE.id(), to));
+        return new Decision.RecordCommit(
+                "20", List.of(file), Position.of(TABLE.id(), from), Position.of(TABLE.id(), to));
     }
 
     @Test
@@ -51,7 +54,8 @@ class MasterLogTest {
         }
         try (MasterLog replayed = new MasterLog(disk.restart(), folder)) {
             assertThat(replayed.state().allTables())
-                    .containsExactly(new TableState(TABLE, TableState.Phase.DROPPING, Position.of(TABLE.id(), 5), Optional.empty()));
+                    .containsExactly(new TableState(
+                            TABLE, TableState.Phase.DROPPING, Position.of(TABLE.id(), 5), Optional.empty()));
         }
     }
 
@@ -72,11 +76,14 @@ class MasterLogTest {
                 assertThat(log.state().databases()).containsExactly("default", "Sales");
                 assertThat(log.state().nextTableId()).isEqualTo(new TableId(2));
                 assertThat(log.state().allTables())
-                        .containsExactly(new TableState(TABLE, TableState.Phase.LIVE, Position.origin(TABLE), Optional.of(large)));
+                        .containsExactly(new TableState(
+                                TABLE, TableState.Phase.LIVE, Position.origin(TABLE), Optional.of(large)));
             }
             if (round % 15 == 14) {
                 assertThat(crashed).isFalse();
-                assertThat(disk.list(where.resolve("log"))).singleElement().satisfies(file -> assertThat(file).isEmptyFile());
+                assertThat(disk.list(where.resolve("log")))
+                        .singleElement()
+                        .satisfies(file -> assertThat(file).isEmptyFile());
             }
         }
     }

@@ -1,29 +1,31 @@
 package dev.forebay.master;
 
-import dev.forebay.model.batch.Allocators;
-import java.util.concurrent.atomic.AtomicReference;
-import org.apache.arrow.memory.BufferAllocator;
-import dev.forebay.model.service.Catalog;
-import java.time.Clock;
-import dev.forebay.model.table.ColumnType;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.forebay.disk.SimulatedDisk;
 import dev.forebay.lake.DataFile;
-import java.time.Duration;
-import dev.forebay.model.error.ForebayException;
-import java.io.IOException;
-import java.time.Instant;
-import java.time.InstantSource;
+import dev.forebay.lake.HudiLake;
 import dev.forebay.lake.Lake;
 import dev.forebay.lake.LakeSnapshot;
 import dev.forebay.lake.LakeTable;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import dev.forebay.disk.SimulatedDisk;
+import dev.forebay.model.batch.Allocators;
+import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.service.Catalog;
+import dev.forebay.model.table.ColumnType;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableName;
 import dev.forebay.model.table.TableSpec;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
 import java.time.ZoneOffset;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
+import org.apache.arrow.memory.BufferAllocator;
 
 /** A master and a real lake on a simulated disk. */
 public final class MasterRig implements AutoCloseable {

@@ -1,16 +1,16 @@
 package dev.forebay.master;
 
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
-import java.util.concurrent.Callable;
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
-import dev.forebay.model.error.ErrorCode;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.forebay.model.error.ErrorCode;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import org.awaitility.Awaitility;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Gives each test a fresh {@link MasterRig}. */
 public abstract class RigTest {
@@ -27,7 +27,10 @@ public abstract class RigTest {
     }
 
     protected static void await(Callable<Boolean> condition) {
-        Awaitility.await().atMost(MasterRig.PATIENCE).pollInterval(Duration.ofMillis(10)).until(condition);
+        Awaitility.await()
+                .atMost(MasterRig.PATIENCE)
+                .pollInterval(Duration.ofMillis(10))
+                .until(condition);
     }
 
     protected static void assertRefused(Runnable call, ErrorCode code, String message) {

@@ -1,23 +1,24 @@
 package dev.forebay.worker;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CountDownLatch;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.forebay.lake.DataFile;
-import java.time.Duration;
-import dev.forebay.model.error.ErrorCode;
-import dev.forebay.model.error.ForebayException;
-import java.io.IOException;
-import java.util.List;
 import dev.forebay.master.MasterRig;
-import java.util.Optional;
 import dev.forebay.master.Plan;
 import dev.forebay.master.Plans;
 import dev.forebay.master.RigTest;
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.table.TableDefinition;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 class WorkerTest extends RigTest {
     private Worker startWorker() {
