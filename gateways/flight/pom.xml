@@ -22,8 +22,17 @@
       <artifactId>forebay-client</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.forebay</groupId>
+      <artifactId>forebay-ingest</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.apache.arrow</groupId>
       <artifactId>flight-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.forebay</groupId>
+      <artifactId>forebay-node</artifactId>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 </project>

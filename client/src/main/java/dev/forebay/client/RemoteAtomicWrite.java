@@ -1,5 +1,6 @@
 package dev.forebay.client;
 
+import dev.forebay.client.wire.BatchSplitter;
 import dev.forebay.client.wire.FlightMethods;
 import dev.forebay.client.wire.Frame;
 import dev.forebay.client.wire.Json;
@@ -40,7 +41,8 @@ final class RemoteAtomicWrite implements AtomicWrite {
                         "The batches of one write need one schema, but %s follows %s"
                                 .formatted(batch.getSchema(), schema));
             }
-            sendInParts(put, batch);
+            // A stream that is ready takes a frame's bytes before send returns, so the batch needs no copy of ours.
+            BatchSplitter.split(batch, TableWrites.MAX_BATCH_BYTES, part -> send(put, Frame.batch(part, "")));
         } catch (RuntimeException failure) {
             close();
             throw failure;
@@ -92,22 +94,6 @@ final class RemoteAtomicWrite implements AtomicWrite {
             call.send(Frame.opening(request, first));
         }
         return call;
-    }
-
-    private void sendInParts(Call<Frame, Flight.PutResult> put, VectorSchemaRoot batch) {
-        Frame frame = Frame.batch(batch, "");
-        int rows = batch.getRowCount();
-        if (frame.size() <= TableWrites.MAX_BATCH_BYTES || rows <= 1) {
-            // A stream that is ready copies the frame before send returns, so the batch itself is not copied here.
-            send(put, frame);
-            return;
-        }
-        try (VectorSchemaRoot half = batch.slice(0, rows / 2)) {
-            sendInParts(put, half);
-        }
-        try (VectorSchemaRoot half = batch.slice(rows / 2)) {
-            sendInParts(put, half);
-        }
     }
 
     private static void send(Call<Frame, Flight.PutResult> put, Frame frame) {

@@ -1,0 +1,72 @@
+package dev.forebay.gateway.flight;
+
+import dev.forebay.client.wire.Statuses;
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
+import io.grpc.Context;
+import io.grpc.ForwardingServerCall;
+import io.grpc.Metadata;
+import io.grpc.ServerCall;
+import io.grpc.ServerCallHandler;
+import io.grpc.ServerInterceptor;
+import io.grpc.Status;
+import java.util.concurrent.Semaphore;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Limits the number of open calls, and gives each failure its code and as much of its message as the client takes. */
+final class CallGuard implements ServerInterceptor {
+    static final int MAX_CALLS = 512;
+
+    private static final Logger LOG = LoggerFactory.getLogger(CallGuard.class);
+
+    // A character of a status takes up to 9 bytes on the wire.
+    private static final int STOCK_MESSAGE_CHARS = 800;
+    private static final int LONG_MESSAGE_CHARS = Statuses.MAX_TRAILER_BYTES / 10;
+
+    private final Semaphore slots = new Semaphore(MAX_CALLS);
+
+    @Override
+    public <Q, A> ServerCall.Listener<Q> interceptCall(
+            ServerCall<Q, A> call, Metadata headers, ServerCallHandler<Q, A> next) {
+        ServerCall<Q, A> reporting = new Reporting<>(
+                call, headers.containsKey(Statuses.LONG_ERRORS) ? LONG_MESSAGE_CHARS : STOCK_MESSAGE_CHARS);
+        if (!slots.tryAcquire()) {
+            ForebayException busy = new ForebayException(
+                    ErrorCode.OVERLOADED,
+                    "The server has %d Flight calls open, which is its limit".formatted(MAX_CALLS));
+            reporting.close(Statuses.of(busy), new Metadata());
+            return new ServerCall.Listener<>() {};
+        }
+        // gRPC cancels the context of a call however it ends.
+        Context.current().addListener(ended -> slots.release(), Runnable::run);
+        return next.startCall(reporting, headers);
+    }
+
+    private static final class Reporting<Q, A> extends ForwardingServerCall.SimpleForwardingServerCall<Q, A> {
+        private final int maxChars;
+
+        Reporting(ServerCall<Q, A> call, int maxChars) {
+            super(call);
+            this.maxChars = maxChars;
+        }
+
+        @Override
+        public void close(Status status, Metadata trailers) {
+            if (!(status.getCause() instanceof ForebayException error)) {
+                super.close(status, trailers);
+                return;
+            }
+            if (error.code().kind() == ErrorCode.Kind.INTERNAL) {
+                LOG.error("A Flight call failed", error);
+            }
+            String message = error.getMessage();
+            trailers.put(Statuses.CODE, error.code().name());
+            super.close(
+                    message.length() <= maxChars
+                            ? status
+                            : status.withDescription(message.substring(0, maxChars) + "..."),
+                    trailers);
+        }
+    }
+}

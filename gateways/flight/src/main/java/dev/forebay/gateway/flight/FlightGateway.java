@@ -1,0 +1,114 @@
+package dev.forebay.gateway.flight;
+
+import dev.forebay.client.wire.FlightMethods;
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.service.Backend;
+import io.grpc.Server;
+import io.grpc.ServerInterceptors;
+import io.grpc.ServerMethodDefinition;
+import io.grpc.ServerServiceDefinition;
+import io.grpc.netty.NettyServerBuilder;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.apache.arrow.flight.FlightGrpcUtils;
+import org.apache.arrow.flight.auth.ServerAuthHandler;
+import org.apache.arrow.memory.BufferAllocator;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Serves a {@link Backend} over Arrow Flight. */
+public final class FlightGateway implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(FlightGateway.class);
+    private static final Duration STOP_LIMIT = Duration.ofSeconds(40);
+
+    private final Server server;
+    private final ExecutorService threads;
+    private final BufferAllocator allocator;
+
+    private FlightGateway(Server server, ExecutorService threads, BufferAllocator allocator) {
+        this.server = server;
+        this.threads = threads;
+        this.allocator = allocator;
+    }
+
+    /** Listens at once. Port 0 picks a free one. */
+    public static FlightGateway start(Backend backend, String host, int port) {
+        // A call uses one thread at a time, and one more while it reads, so CallGuard's limit bounds this pool.
+        ExecutorService threads = Executors.newCachedThreadPool(task -> {
+            Thread thread = new Thread(task, "forebay-flight");
+            thread.setDaemon(true);
+            return thread;
+        });
+        BufferAllocator allocator = backend.allocator().newChildAllocator("flight", 0, Long.MAX_VALUE);
+        try {
+            Server server = NettyServerBuilder.forAddress(new InetSocketAddress(host, port))
+                    .executor(threads)
+                    .maxInboundMessageSize(FlightMethods.MAX_MESSAGE_BYTES)
+                    .permitKeepAliveTime(5, TimeUnit.SECONDS)
+                    .permitKeepAliveWithoutCalls(true)
+                    .keepAliveTime(1, TimeUnit.MINUTES)
+                    .keepAliveTimeout(1, TimeUnit.MINUTES)
+                    .addService(ServerInterceptors.intercept(service(backend, allocator, threads), new CallGuard()))
+                    .build()
+                    .start();
+            return new FlightGateway(server, threads, allocator);
+        } catch (IOException failure) {
+            threads.shutdown();
+            allocator.close();
+            Throwable reason = Objects.requireNonNullElse(failure.getCause(), failure);
+            throw new ForebayException(
+                    ErrorCode.UNAVAILABLE,
+                    "Cannot listen for Arrow Flight on %s:%d: %s".formatted(host, port, reason.getMessage()),
+                    failure);
+        }
+    }
+
+    public int port() {
+        return server.getPort();
+    }
+
+    /** Breaks off every call and waits until none uses the backend. Writers and subscribers resume on their own. */
+    @Override
+    public void close() {
+        try {
+            server.shutdownNow().awaitTermination(STOP_LIMIT.toSeconds(), TimeUnit.SECONDS);
+            threads.shutdown();
+            if (threads.awaitTermination(STOP_LIMIT.toSeconds(), TimeUnit.SECONDS)) {
+                allocator.close();
+            } else {
+                LOG.warn("Some Flight calls did not end within {} s", STOP_LIMIT.toSeconds());
+            }
+        } catch (InterruptedException interrupted) {
+            throw ForebayException.interrupted(interrupted);
+        }
+    }
+
+    /** Arrow's own service for the calls about tables, with ours in place of the two that move rows. */
+    private static ServerServiceDefinition service(
+            Backend backend, BufferAllocator allocator, ExecutorService threads) {
+        ServerServiceDefinition stock = FlightGrpcUtils.createFlightService(
+                        allocator, new CatalogProducer(backend.catalog()), ServerAuthHandler.NO_OP, threads)
+                .bindService();
+        Map<String, ServerMethodDefinition<?, ?>> methods = new HashMap<>();
+        Consumer<ServerMethodDefinition<?, ?>> put =
+                method -> methods.put(method.getMethodDescriptor().getFullMethodName(), method);
+        stock.getMethods().forEach(put);
+        put.accept(ServerMethodDefinition.create(
+                FlightMethods.getAsServer(), (call, headers) -> new GetCall(call, backend, allocator, threads)));
+        put.accept(ServerMethodDefinition.create(
+                FlightMethods.putAsServer(allocator), (call, headers) -> new PutCall(call, backend, allocator)));
+        ServerServiceDefinition.Builder service =
+                ServerServiceDefinition.builder(stock.getServiceDescriptor().getName());
+        methods.values().forEach(service::addMethod);
+        return service.build();
+    }
+}

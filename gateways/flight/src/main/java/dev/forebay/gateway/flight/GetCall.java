@@ -1,0 +1,158 @@
+package dev.forebay.gateway.flight;
+
+import dev.forebay.client.wire.Frame;
+import dev.forebay.client.wire.Request;
+import dev.forebay.client.wire.RequestJson;
+import dev.forebay.client.wire.Statuses;
+import dev.forebay.model.batch.BatchStream;
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.service.Backend;
+import dev.forebay.model.service.Cancellation;
+import dev.forebay.model.service.Subscription;
+import dev.forebay.model.service.TableReads;
+import dev.forebay.model.table.Position;
+import dev.forebay.model.table.TableDefinition;
+import io.grpc.Metadata;
+import io.grpc.ServerCall;
+import io.grpc.Status;
+import java.time.Duration;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import org.apache.arrow.flight.impl.Flight;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.VectorSchemaRoot;
+
+/**
+ * One DoGet. A thread of its own pulls batches from the backend only as fast as the client takes them, which leaves
+ * gRPC's thread free to tell it of room and of cancellation.
+ */
+final class GetCall extends ServerCall.Listener<Flight.Ticket> {
+    /** A commit wakes a poll at once; this only bounds how late a cancellation is seen. */
+    private static final Duration POLL_WAIT = Duration.ofMillis(200);
+
+    /** A reader that takes nothing for this long no longer pins its query or its files. */
+    private static final Duration STALL_LIMIT = Duration.ofMinutes(10);
+
+    private final ServerCall<Flight.Ticket, Frame> call;
+    private final Backend backend;
+    private final BufferAllocator allocator;
+    private final Executor threads;
+    private final Cancellation cancellation = new Cancellation();
+
+    GetCall(ServerCall<Flight.Ticket, Frame> call, Backend backend, BufferAllocator allocator, Executor threads) {
+        this.call = call;
+        this.backend = backend;
+        this.allocator = allocator;
+        this.threads = threads;
+        call.request(1);
+    }
+
+    @Override
+    public void onMessage(Flight.Ticket ticket) {
+        threads.execute(() -> call.close(serve(ticket), new Metadata()));
+    }
+
+    @Override
+    public synchronized void onReady() {
+        notifyAll();
+    }
+
+    @Override
+    public void onCancel() {
+        cancellation.cancel();
+        onReady();
+    }
+
+    private Status serve(Flight.Ticket ticket) {
+        try {
+            call.sendHeaders(new Metadata());
+            answer(RequestJson.read(ticket.getTicket().toByteArray()));
+            return Status.OK;
+        } catch (RuntimeException | Error failure) {
+            return Statuses.of(ForebayException.from(failure));
+        }
+    }
+
+    private void answer(Request request) {
+        TableReads reads = backend.reads();
+        if (request instanceof Request.Sql sql) {
+            sendAll(backend.statements().execute(sql.statement(), cancellation));
+        } else if (request instanceof Request.Scan scan) {
+            sendAll(reads.scan(table(scan.table()), scan.selection(), cancellation));
+        } else if (request instanceof Request.Get get) {
+            sendAll(reads.get(table(get.table()), get.key()));
+        } else if (request instanceof Request.Subscribe changes) {
+            sendAll(reads.subscribe(table(changes.table()), changes.start(), changes.selection(), changes.follow()));
+        } else {
+            throw new ForebayException(ErrorCode.INVALID_ARGUMENT, "A write is the command of a DoPut, not a ticket");
+        }
+    }
+
+    private TableDefinition table(Request.Target target) {
+        return Targets.resolve(backend.catalog(), target);
+    }
+
+    private void sendAll(BatchStream rows) {
+        try (rows) {
+            send(Frame.schema(rows.batch().getSchema(), ""));
+            while (rows.next()) {
+                send(Frame.batch(rows.batch(), ""));
+            }
+        }
+    }
+
+    /** A position that moves without rows travels on an empty batch: stock readers stop at a message with none. */
+    private void sendAll(Subscription changes) {
+        try (changes;
+                VectorSchemaRoot empty = VectorSchemaRoot.create(changes.batch().getSchema(), allocator)) {
+            send(Frame.schema(empty.getSchema(), positionOf(changes)));
+            String told = "";
+            Subscription.Poll found;
+            do {
+                throwIfCancelled();
+                found = changes.poll(POLL_WAIT);
+                String position = positionOf(changes);
+                if (found == Subscription.Poll.BATCH) {
+                    send(Frame.batch(changes.batch(), position));
+                } else if (!position.equals(told)) {
+                    send(Frame.batch(empty, position));
+                }
+                told = position;
+            } while (found != Subscription.Poll.END);
+        }
+    }
+
+    private static String positionOf(Subscription changes) {
+        return changes.position().map(Position::toString).orElse("");
+    }
+
+    private void send(Frame frame) {
+        awaitRoom();
+        throwIfCancelled();
+        call.sendMessage(frame);
+    }
+
+    private synchronized void awaitRoom() {
+        long deadline = System.nanoTime() + STALL_LIMIT.toNanos();
+        while (!call.isReady() && !cancellation.isCancelled()) {
+            long left = deadline - System.nanoTime();
+            if (left <= 0) {
+                throw new ForebayException(
+                        ErrorCode.UNAVAILABLE,
+                        "The client read nothing for %d minutes".formatted(STALL_LIMIT.toMinutes()));
+            }
+            try {
+                TimeUnit.NANOSECONDS.timedWait(this, left);
+            } catch (InterruptedException interrupted) {
+                throw ForebayException.interrupted(interrupted);
+            }
+        }
+    }
+
+    private void throwIfCancelled() {
+        if (cancellation.isCancelled()) {
+            throw new ForebayException(ErrorCode.CANCELLED, "The client cancelled the call");
+        }
+    }
+}

@@ -1,0 +1,147 @@
+package dev.forebay.gateway.flight;
+
+import dev.forebay.client.wire.BatchSplitter;
+import dev.forebay.client.wire.FlightMethods;
+import dev.forebay.client.wire.Request;
+import dev.forebay.client.wire.RequestJson;
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.service.AtomicWrite;
+import dev.forebay.model.service.Backend;
+import dev.forebay.model.service.TableWrites;
+import dev.forebay.model.table.TableDefinition;
+import java.util.UUID;
+import org.apache.arrow.flight.impl.Flight;
+import org.apache.arrow.vector.VectorSchemaRoot;
+
+/** What one DoPut does with its batches, which are in the layout of a write. */
+sealed interface Put extends AutoCloseable {
+    /** Half the limit of a batch, which leaves room however the table server counts. */
+    long PART_BYTES = TableWrites.MAX_BATCH_BYTES / 2;
+
+    static Put open(Flight.FlightDescriptor descriptor, Backend backend, PutReplies replies) {
+        if (descriptor.getType() == Flight.FlightDescriptor.DescriptorType.PATH) {
+            TableDefinition table = Targets.resolve(backend.catalog(), Targets.ofPath(descriptor.getPathList()));
+            return new Plain(table, backend.writes(), replies);
+        }
+        Request request = RequestJson.read(descriptor.getCmd().toByteArray());
+        if (request instanceof Request.Write write) {
+            return new Sequenced(Targets.resolve(backend.catalog(), write.table()), backend.writes(), write, replies);
+        }
+        if (request instanceof Request.Load load) {
+            TableDefinition table = Targets.resolve(backend.catalog(), load.table());
+            return new Atomic(table, backend.writes().begin(table, load.idempotencyKey()), replies);
+        }
+        throw new ForebayException(ErrorCode.INVALID_ARGUMENT, "The command of a DoPut must be a write or a load");
+    }
+
+    TableDefinition table();
+
+    void add(VectorSchemaRoot batch);
+
+    /** The client sent the commit message. */
+    default void commit() {
+        throw new ForebayException(
+                ErrorCode.INVALID_ARGUMENT, "Only a load is committed: this put stores each batch as it comes");
+    }
+
+    /** The client has no more to send. */
+    void end();
+
+    @Override
+    default void close() {}
+
+    private static String rowCount(long rows) {
+        return "{\"rows\":" + rows + "}";
+    }
+
+    /** A put by path. It answers only at the end, since a stock client reads no answer before that. */
+    final class Plain implements Put {
+        private final TableDefinition table;
+        private final TableWrites writes;
+        private final PutReplies replies;
+        private final UUID writer = UUID.randomUUID();
+        private long sequence;
+        private long rows;
+
+        Plain(TableDefinition table, TableWrites writes, PutReplies replies) {
+            this.table = table;
+            this.writes = writes;
+            this.replies = replies;
+        }
+
+        @Override
+        public TableDefinition table() {
+            return table;
+        }
+
+        @Override
+        public void add(VectorSchemaRoot batch) {
+            rows += batch.getRowCount();
+            BatchSplitter.split(
+                    batch, PART_BYTES, part -> replies.add(writes.write(table, part, writer, sequence++), ""));
+        }
+
+        @Override
+        public void end() {
+            replies.add(rowCount(rows));
+        }
+    }
+
+    /** A streaming writer: each batch takes the next sequence number, and is acknowledged with it. */
+    final class Sequenced implements Put {
+        private final TableDefinition table;
+        private final TableWrites writes;
+        private final PutReplies replies;
+        private final UUID writer;
+        private long next;
+
+        Sequenced(TableDefinition table, TableWrites writes, Request.Write request, PutReplies replies) {
+            this.table = table;
+            this.writes = writes;
+            this.replies = replies;
+            writer = request.writer();
+            next = request.sequence();
+        }
+
+        @Override
+        public TableDefinition table() {
+            return table;
+        }
+
+        @Override
+        public void add(VectorSchemaRoot batch) {
+            long sequence = next++;
+            replies.add(writes.write(table, batch, writer, sequence), "{\"sequence\":" + sequence + "}");
+        }
+
+        @Override
+        public void end() {}
+    }
+
+    /** A load. A stream also ends when its sender gives up half way, so its end commits nothing. */
+    record Atomic(TableDefinition table, AtomicWrite write, PutReplies replies) implements Put {
+        @Override
+        public void add(VectorSchemaRoot batch) {
+            BatchSplitter.split(batch, PART_BYTES, write::add);
+        }
+
+        @Override
+        public void commit() {
+            replies.add(rowCount(write.commit()));
+        }
+
+        @Override
+        public void end() {
+            throw new ForebayException(
+                    ErrorCode.INVALID_ARGUMENT,
+                    "The load into table %s ended without the message '%s', so nothing was stored"
+                            .formatted(table.name(), FlightMethods.COMMIT));
+        }
+
+        @Override
+        public void close() {
+            write.close();
+        }
+    }
+}
