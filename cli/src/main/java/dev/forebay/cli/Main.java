@@ -1,0 +1,85 @@
+package dev.forebay.cli;
+
+import dev.forebay.cli.demo.DemoCommand;
+import dev.forebay.cli.load.LoadCommand;
+import dev.forebay.cli.read.GetCommand;
+import dev.forebay.cli.read.TailCommand;
+import dev.forebay.cli.server.ServerCommand;
+import dev.forebay.cli.shell.SqlCommand;
+import dev.forebay.cli.terminal.Failures;
+import dev.forebay.cli.terminal.StandardStreams;
+import dev.forebay.cli.terminal.UsageException;
+import dev.forebay.model.error.ForebayException;
+import java.io.PrintWriter;
+import org.slf4j.LoggerFactory;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
+import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** Picks the command, and turns its failure into a message and an exit code. */
+@Command(
+        name = "forebay",
+        description = "One table is a topic, a key-value store and an Apache Hudi table.",
+        synopsisSubcommandLabel = "COMMAND",
+        footer = "%nRun 'forebay COMMAND --help' for a command's options.",
+        subcommands = {
+            DemoCommand.class,
+            ServerCommand.class,
+            SqlCommand.class,
+            LoadCommand.class,
+            TailCommand.class,
+            GetCommand.class
+        })
+public final class Main {
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            scope = ScopeType.INHERIT,
+            description = "Show this help.")
+    boolean help;
+
+    private Main() {}
+
+    public static void main(String[] arguments) {
+        // gRPC and JLine report through java.util.logging what the commands already say in their own words.
+        java.util.logging.Logger.getLogger("").setLevel(java.util.logging.Level.SEVERE);
+        System.exit(new CommandLine(new Main())
+                .setExpandAtFiles(false) // A key may start with @.
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setUsageHelpWidth(100)
+                .setParameterExceptionHandler((mistake, given) -> badUsage(mistake))
+                .setExecutionExceptionHandler(Main::failed)
+                .execute(arguments));
+    }
+
+    private static int badUsage(ParameterException mistake) {
+        CommandLine command = mistake.getCommandLine();
+        PrintWriter err = command.getErr();
+        StandardStreams.complain(String.valueOf(mistake.getMessage()));
+        UnmatchedArgumentException.printSuggestions(mistake, err);
+        if (command.getParent() == null) {
+            command.usage(err);
+        } else {
+            err.printf("Run '%s --help' for usage.%n", command.getCommandSpec().qualifiedName());
+        }
+        err.flush();
+        return CommandLine.ExitCode.USAGE;
+    }
+
+    private static int failed(Exception failure, CommandLine command, ParseResult parsed) {
+        if (failure instanceof UsageException) {
+            return badUsage(new ParameterException(command, failure.getMessage()));
+        }
+        if (StandardStreams.isClosedPipe(failure)) {
+            return CommandLine.ExitCode.OK;
+        }
+        ForebayException refusal = Failures.explain(failure);
+        StandardStreams.complain(refusal.getMessage());
+        LoggerFactory.getLogger(Main.class).debug("{} failed", command.getCommandName(), failure);
+        return CommandLine.ExitCode.SOFTWARE;
+    }
+}

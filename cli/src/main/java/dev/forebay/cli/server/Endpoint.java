@@ -1,0 +1,80 @@
+package dev.forebay.cli.server;
+
+import dev.forebay.cli.terminal.UsageException;
+import dev.forebay.client.ForebayClient;
+import dev.forebay.model.error.ForebayException;
+import dev.forebay.node.NodeSettings;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options by which a client command finds its node: a running server, or one that it embeds. */
+public final class Endpoint {
+    private static final String DEFAULT_URL = "http://" + Server.LOOPBACK + ":" + Server.DEFAULT_PORT;
+
+    @Option(
+            names = "--url",
+            paramLabel = "URL",
+            description = "The server. Default: $$FOREBAY_URL, or " + DEFAULT_URL + ".")
+    @Nullable
+    String url;
+
+    @Option(
+            names = "--data",
+            paramLabel = "DIR",
+            converter = Converters.Folder.class,
+            description = "Work on this data folder with no server.")
+    @Nullable
+    Path data;
+
+    @Option(
+            names = "--warehouse",
+            paramLabel = "PATH",
+            converter = Converters.Text.class,
+            description = "With --data: the folder's warehouse, if that is not DIR/warehouse.")
+    @Nullable
+    String warehouse;
+
+    /** What a command does with its client. */
+    public interface Work {
+        void run(ForebayClient client) throws IOException;
+    }
+
+    public void withClient(Work work) throws IOException {
+        if (data != null && url != null) {
+            throw new UsageException("Give either --url or --data, not both");
+        }
+        if (data == null && warehouse != null) {
+            throw new UsageException("--warehouse needs --data");
+        }
+        try (Server embedded = data == null ? null : Server.startEmbedded(embeddedSettings(data));
+                ForebayClient client = connect(embedded == null ? serverUrl() : embedded.url())) {
+            work.run(client);
+        }
+    }
+
+    private NodeSettings embeddedSettings(Path folder) {
+        return new NodeSettings(
+                folder,
+                Converters.warehouse(warehouse, folder),
+                NodeSettings.DEFAULT_MEMORY_BYTES,
+                NodeSettings.DEFAULT_QUERY_TIME_LIMIT);
+    }
+
+    private String serverUrl() {
+        if (url != null) {
+            return url;
+        }
+        String fromEnvironment = System.getenv("FOREBAY_URL");
+        return fromEnvironment == null || fromEnvironment.isEmpty() ? DEFAULT_URL : fromEnvironment;
+    }
+
+    private ForebayClient connect(String address) {
+        try {
+            return ForebayClient.connect(address);
+        } catch (ForebayException malformed) {
+            throw new UsageException(malformed.getMessage());
+        }
+    }
+}
