@@ -26,5 +26,10 @@
       <artifactId>jetty-server</artifactId>
       <version>12.1.13</version>
     </dependency>
+    <dependency>
+      <groupId>dev.forebay</groupId>
+      <artifactId>forebay-node</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -9,10 +9,10 @@ import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
 
 /** One pass over the bytes of a file, unzipped if they were gzipped. */
 final class Contents implements AutoCloseable {
-    /** The most bytes of text in one row. Readers look ahead, so they allow one buffer more. */
+    /** The most bytes of text in one row. */
     static final int MAX_ROW_BYTES = 16 << 20;
 
-    private static final int BUFFER_BYTES = 64 << 10;
+    private static final int READ_AHEAD_BYTES = 64 << 10;
     private static final String ROW_TOO_LONG = "A row can take at most %d MiB of text".formatted(MAX_ROW_BYTES >> 20);
 
     private final String name;
@@ -24,12 +24,12 @@ final class Contents implements AutoCloseable {
     Contents(InputStream source, String name, long maxBytes) throws IOException {
         this.name = name;
         stored = new MeteredInput(source, name);
-        BufferedInputStream buffered = new BufferedInputStream(stored, BUFFER_BYTES);
+        BufferedInputStream buffered = new BufferedInputStream(stored);
         byte[] magic = peek(buffered, 2);
         gzipped = GzipCompressorInputStream.matches(magic, magic.length);
         MeteredInput whole = new MeteredInput(gzipped ? new GzipCompressorInputStream(buffered, true) : buffered, name);
         whole.allow(maxBytes, "Cannot read %s: it is larger than the limit of %d bytes".formatted(name, maxBytes));
-        plain = new BufferedInputStream(whole, BUFFER_BYTES);
+        plain = new BufferedInputStream(whole);
         text = new MeteredInput(plain, name);
     }
 
@@ -57,7 +57,7 @@ final class Contents implements AutoCloseable {
 
     /** Gives the count of the bytes that the parser has taken. */
     long startRow() {
-        text.allow(MAX_ROW_BYTES + BUFFER_BYTES, ROW_TOO_LONG);
+        text.allow(MAX_ROW_BYTES + READ_AHEAD_BYTES, ROW_TOO_LONG);
         return text.count();
     }
 

@@ -13,6 +13,7 @@ import java.util.regex.Pattern;
 /** What separates the cells of a file, and the line of its header. Lines above that are titles. */
 record CsvLayout(char separator, long headerLine) {
     private static final int SAMPLE_RECORDS = 30;
+    private static final int MAX_TITLE_LINES = 10;
     private static final Pattern DECLARATION = Pattern.compile("(?i)\"?sep=([^\"\\r\\n])\"?[,;\\t]*[\\r\\n]");
 
     private record Line(long number, int size, List<String> values) {
@@ -58,7 +59,7 @@ record CsvLayout(char separator, long headerLine) {
         OptionalInt best = OptionalInt.empty();
         long mostNames = 0;
         long widestAbove = 0;
-        for (int i = 0; i < lines.size(); i++) {
+        for (int i = 0; i < Math.min(lines.size(), MAX_TITLE_LINES + 1); i++) {
             long names = lines.get(i).count(isColumn);
             if (names > mostNames && lines.get(i).filled() > widestAbove) {
                 best = OptionalInt.of(i);
@@ -69,24 +70,30 @@ record CsvLayout(char separator, long headerLine) {
         return best;
     }
 
-    /** A title is one value alone, or fewer values than the header with an empty line between them. */
+    /** Titles start with one value alone. If one of them has more, an empty line must set the header apart. */
     private static int headerByShape(List<Line> lines) {
         long widestAbove = lines.get(0).filled();
-        for (int i = 1; i < lines.size() - 1; i++) {
+        for (int i = 1;
+                i < Math.min(lines.size() - 1, MAX_TITLE_LINES + 1)
+                        && lines.get(0).filled() == 1;
+                i++) {
             Line line = lines.get(i);
             boolean setApart = widestAbove == 1 || line.number > lines.get(i - 1).number + 1;
-            boolean named = line.filled() == line.values.size() && line.count(value -> value.matches("[-\\d.]+")) == 0;
-            if (line.filled() > widestAbove) {
-                return setApart && named && isEven(lines, i) ? i : 0;
+            boolean named = line.count(value -> value.matches("[-\\d.]+")) == 0;
+            if (line.filled() > widestAbove && setApart && named && isEven(lines, i)) {
+                return i;
             }
+            widestAbove = Math.max(widestAbove, line.filled());
         }
         return 0;
     }
 
+    /** Whether most lines from the header on have its number of cells. */
     private static boolean isEven(List<Line> lines, int header) {
+        int width = lines.get(header).values.size();
         List<Line> rest = lines.subList(header, lines.size());
         long fitting = rest.stream()
-                .filter(line -> line.size >= rest.get(0).values.size() && line.values.size() <= rest.get(0).size)
+                .filter(line -> line.size >= width && line.values.size() <= width)
                 .count();
         return fitting * 2 > rest.size();
     }
