@@ -10,6 +10,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Objects;
 import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.OutOfMemoryException;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;
@@ -29,6 +30,7 @@ public final class Conformer implements AutoCloseable {
 
     private final TableDefinition table;
     private final FieldMatcher matcher;
+    private final BufferAllocator memory;
     private final VectorSchemaRoot root;
     private @Nullable Schema matchedSchema;
     private int[] slots = new int[0];
@@ -37,7 +39,8 @@ public final class Conformer implements AutoCloseable {
     public Conformer(TableDefinition table, BufferAllocator allocator) {
         this.table = table;
         matcher = new FieldMatcher(table);
-        root = VectorSchemaRoot.create(ArrowSchemas.forWrite(table), allocator);
+        memory = BatchMemory.under(allocator);
+        root = VectorSchemaRoot.create(ArrowSchemas.forWrite(table), memory);
     }
 
     /** For a batch with no dictionaries. */
@@ -51,13 +54,23 @@ public final class Conformer implements AutoCloseable {
      */
     public VectorSchemaRoot conform(VectorSchemaRoot source, DictionaryProvider dictionaries) {
         match(source.getSchema(), dictionaries);
+        try {
+            fill(source, dictionaries);
+        } catch (OutOfMemoryException tooLarge) {
+            throw BatchMemory.exceeded(tooLarge);
+        }
+        rowsBefore += source.getRowCount();
+        return root;
+    }
+
+    private void fill(VectorSchemaRoot source, DictionaryProvider dictionaries) {
         int rows = source.getRowCount();
         root.clear();
         BitSet filled = new BitSet();
         for (int i = 0; i < slots.length && rows > 0; i++) {
             if (slots[i] != FieldMatcher.IGNORED) {
                 BufferChecks.check(source.getVector(i), rows, dictionaries);
-                fill(source.getVector(i), slots[i], rows, dictionaries);
+                fillColumn(source.getVector(i), slots[i], rows, dictionaries);
                 filled.set(slots[i]);
             }
         }
@@ -65,8 +78,6 @@ public final class Conformer implements AutoCloseable {
             allocate(slot, rows);
         }
         root.setRowCount(rows);
-        rowsBefore += rows;
-        return root;
     }
 
     VectorSchemaRoot batch() {
@@ -76,6 +87,7 @@ public final class Conformer implements AutoCloseable {
     @Override
     public void close() {
         root.close();
+        memory.close();
     }
 
     private void match(Schema schema, DictionaryProvider dictionaries) {
@@ -87,6 +99,7 @@ public final class Conformer implements AutoCloseable {
                 .map(field -> Objects.requireNonNullElse(field.getName(), ""))
                 .toList();
         if (names.contains("")) {
+            // A column with no name is an unknown one, where in a header it would be an empty one.
             matcher.slot("", () -> "the schema");
         }
         int[] found = matcher.slots(names, "the schema");
@@ -99,7 +112,7 @@ public final class Conformer implements AutoCloseable {
         matchedSchema = schema;
     }
 
-    private void fill(FieldVector source, int slot, int rows, DictionaryProvider dictionaries) {
+    private void fillColumn(FieldVector source, int slot, int rows, DictionaryProvider dictionaries) {
         FieldVector target = root.getVector(slot);
         boolean isOp = slot == matcher.opSlot();
         ColumnType type =

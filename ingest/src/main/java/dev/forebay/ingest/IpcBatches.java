@@ -70,8 +70,11 @@ final class IpcBatches implements ForeignBatches {
 
     /** Arrow reports damage with exceptions of many classes. */
     static ForebayException damaged(String name, Exception failure) {
-        if (failure instanceof ForebayException || failure instanceof OutOfMemoryException) {
-            return ForebayException.from(failure);
+        if (failure instanceof ForebayException ours) {
+            return ours;
+        }
+        if (failure instanceof OutOfMemoryException tooLarge) {
+            return BatchMemory.exceeded(tooLarge);
         }
         return new ForebayException(
                 ErrorCode.INVALID_FILE,

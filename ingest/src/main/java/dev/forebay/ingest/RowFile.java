@@ -38,6 +38,7 @@ public final class RowFile implements AutoCloseable {
     private final String name;
     private final Path scratchFolder;
     private final List<Path> copies = new ArrayList<>();
+    private final List<BufferAllocator> batchMemories = new ArrayList<>();
     private @Nullable Path file;
     private @Nullable InputStream stream;
     private Optional<FileFormat> hint = Optional.empty();
@@ -152,6 +153,7 @@ public final class RowFile implements AutoCloseable {
             for (Path copy : copies) {
                 Files.deleteIfExists(copy);
             }
+            batchMemories.forEach(BufferAllocator::close);
         } catch (IOException failure) {
             throw Refusals.unreadable(name, failure);
         }
@@ -172,8 +174,10 @@ public final class RowFile implements AutoCloseable {
         return contents;
     }
 
-    private ForeignBatches openBatches(Contents contents, FileFormat format, BufferAllocator allocator)
+    private ForeignBatches openBatches(Contents contents, FileFormat format, BufferAllocator parent)
             throws IOException {
+        BufferAllocator allocator = BatchMemory.under(parent);
+        batchMemories.add(allocator);
         if (format == FileFormat.ARROW && !contents.startsWith(IpcBatches.FILE_MAGIC)) {
             return IpcBatches.ofStream(contents, allocator);
         }

@@ -123,6 +123,14 @@ class ArrowLoadTest extends Loading {
         }
     }
 
+    @Test
+    void aBatchThatStandsForTooMuchMemoryIsRefused() {
+        try (VectorSchemaRoot noColumns = new VectorSchemaRoot(List.of(), List.of(), 1_000_000_000);
+                Conformer conformer = new Conformer(table("id BIGINT"), allocator)) {
+            assertThatThrownBy(() -> conformer.conform(noColumns)).hasMessageContaining("at most 512 MiB");
+        }
+    }
+
     @ParameterizedTest
     @CsvSource({"true,NO_COMPRESSION", "false,NO_COMPRESSION", "true,LZ4_FRAME", "false,ZSTD"})
     void filesAndStreamsLoadWholeOrNotAtAll(boolean asFile, CompressionUtil.CodecType codec) throws IOException {

@@ -64,6 +64,10 @@ final class ErrorAnswer {
                 status == HttpStatus.INTERNAL_SERVER_ERROR_500 ? ErrorCode.INTERNAL : ErrorCode.INVALID_ARGUMENT;
         Object reason = Objects.requireNonNullElse(
                 request.getAttribute(ErrorHandler.ERROR_MESSAGE), HttpStatus.getMessage(status));
+        if (request.getAttribute(ErrorHandler.ERROR_EXCEPTION) instanceof Throwable failure
+                && failure.getCause() instanceof IllegalArgumentException) {
+            reason = "its path is malformed; percent-encode names and keys, and give a key with a NUL as /rows?key=";
+        }
         response.write(
                 true, prepare(response, new HttpRefusal(status, code, "Cannot take the request: " + reason)), callback);
         return true;
