@@ -6,6 +6,7 @@ import dev.forebay.model.table.ColumnType;
 import dev.forebay.model.table.Position;
 import dev.forebay.model.value.Values;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Locale;
 
 /** Where a subscription begins. {@code toString} gives what {@link #parse} reads. */
@@ -52,6 +53,10 @@ public sealed interface Start {
 
     /** The changes that were acknowledged at or after a time. */
     record Since(Instant time) implements Start {
+        public Since {
+            time = time.truncatedTo(ChronoUnit.MICROS);
+        }
+
         @Override
         public String toString() {
             return time.toString();

@@ -1,0 +1,126 @@
+package dev.forebay.node;
+
+import static dev.forebay.node.SimulatedNode.Change.upsert;
+import static dev.forebay.node.SimulatedNode.row;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import dev.forebay.disk.LocalDisk;
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.table.TableDefinition;
+import dev.forebay.node.SimulatedNode.Change;
+import dev.forebay.tableserver.server.Limits;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class FaultsTest {
+    @TempDir
+    Path folder;
+
+    @Test
+    void aFullDiskRefusesWritesServesReadsAndRecovers() {
+        try (SimulatedNode node = new SimulatedNode(folder, 1, SimulatedNode.ROOMY)) {
+            TableDefinition table = node.create("t", "(id INT PRIMARY KEY)");
+            node.write(table, upsert(1));
+            node.disk().setFull(true);
+
+            assertThatThrownBy(() -> node.write(table, upsert(2))).hasMessageContaining("the disk is full");
+            assertThatThrownBy(() -> node.sql("CALL flush('t')"))
+                    .isInstanceOfSatisfying(
+                            ForebayException.class,
+                            failure -> assertThat(failure.code()).isEqualTo(ErrorCode.DISK_FULL));
+            assertThat(node.sql("SELECT * FROM t")).containsExactly(row(1));
+
+            node.disk().setFull(false);
+            node.write(table, upsert(3));
+            node.sql("CALL flush('t')");
+            node.crashAndRestart();
+            assertThat(node.sql("SELECT * FROM t ORDER BY id")).containsExactly(row(1), row(3));
+        }
+    }
+
+    @Test
+    void afterAFailedSyncNoWriteIsAcknowledgedUntilARestart() {
+        try (SimulatedNode node = new SimulatedNode(folder, 1, SimulatedNode.ROOMY)) {
+            TableDefinition table = node.create("t", "(n INT)");
+            List<List<Change>> doubtful = List.of(List.of(upsert(2)));
+            node.write(table, upsert(1));
+            node.disk().failNextSync(path -> path.toString().contains("wal"));
+
+            assertThatThrownBy(() -> node.write(table, "key", doubtful))
+                    .isInstanceOfSatisfying(
+                            ForebayException.class,
+                            failure -> assertThat(failure.code()).isEqualTo(ErrorCode.OUTCOME_UNKNOWN));
+            assertThatThrownBy(() -> node.write(table, upsert(3))).hasMessageContaining("estart");
+            assertThat(node.node().failure()).isPresent();
+
+            node.crashAndRestart();
+            node.write(table, "key", doubtful);
+            assertThat(node.sql("SELECT * FROM t ORDER BY n")).containsExactly(row(1), row(2));
+        }
+    }
+
+    @Test
+    void aSecondNodeOnTheSameFolderIsRefused() {
+        try (SimulatedNode node = new SimulatedNode(folder, 1, SimulatedNode.ROOMY)) {
+            assertThatThrownBy(() -> Node.open(NodeSettings.in(folder))).hasMessageContaining(folder.toString());
+            assertThat(node.sql("SELECT 1")).containsExactly(row(1));
+        }
+    }
+
+    @Test
+    void aLostLogStopsTheStartRatherThanGiveOffsetsTwice() throws IOException {
+        try (SimulatedNode node = new SimulatedNode(folder, 1, SimulatedNode.ROOMY)) {
+            node.write(node.create("t", "(n INT)"), upsert(1));
+            node.sql("CALL flush('t')");
+            node.cutPower();
+            new LocalDisk().delete(folder.resolve("table-server"));
+
+            assertThatThrownBy(node::start).hasMessageContaining("files there are missing");
+        }
+    }
+
+    @Test
+    void theLogIsCutWithoutAnyFlush() {
+        Limits sealsEarly = new Limits(1 << 20, 1 << 30, 1 << 30, 4 << 20, 100_000, 1 << 30, 100_000, 10);
+        try (SimulatedNode node = new SimulatedNode(folder, 1, sealsEarly)) {
+            TableDefinition table = node.create("t", "(filler VARCHAR) WITH ('flush.interval' = '1d')");
+            node.write(table, upsert("x".repeat(2_000_000)));
+
+            await().until(() -> node.metric("wal_bytes") < 100_000);
+            assertThat(node.metric("unflushed_rows")).isEqualTo(1);
+            assertThat(node.sql("SELECT length(filler) FROM t")).containsExactly(row(2_000_000L));
+        }
+    }
+
+    @Test
+    void writersAreSlowedToThePaceOfFlushesAndSealingAndLoseNothing() {
+        Limits tight = new Limits(100_000, 30_000, 60_000, 1 << 20, 30_000, 60_000, 100_000, 10);
+        try (SimulatedNode node = new SimulatedNode(folder, 1, tight)) {
+            TableDefinition table = node.create("t", "(n INT, filler VARCHAR) WITH ('flush.interval' = '1d')");
+            for (int n = 0; n < 40; n++) {
+                node.write(table, upsert(n, "x".repeat(10_000)));
+                assertThat(node.metric("unflushed_rows")).isLessThanOrEqualTo(7);
+            }
+
+            assertThat(node.sql("SELECT count(*), count(DISTINCT n) FROM t")).containsExactly(row(40L, 40L));
+        }
+    }
+
+    @Test
+    void aQuietTableIsFlushedWithinItsInterval() {
+        try (SimulatedNode node = new SimulatedNode(folder, 1, SimulatedNode.ROOMY)) {
+            node.write(node.create("t", "(n INT) WITH ('flush.interval' = '1h')"), upsert(1));
+            assertThat(node.count("\"t$files\"")).isZero();
+
+            node.advanceClock(Duration.ofMinutes(55));
+            await().atMost(Duration.ofMinutes(1)).until(() -> node.count("\"t$files\"") == 1);
+        }
+    }
+}
