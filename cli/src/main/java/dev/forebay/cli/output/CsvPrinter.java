@@ -2,7 +2,7 @@ package dev.forebay.cli.output;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.forebay.model.value.JsonRows;
+import dev.forebay.model.batch.JsonRows;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.OutputStream;

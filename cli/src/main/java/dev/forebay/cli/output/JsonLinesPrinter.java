@@ -1,7 +1,7 @@
 package dev.forebay.cli.output;
 
 import com.fasterxml.jackson.core.JsonGenerator;
-import dev.forebay.model.value.JsonRows;
+import dev.forebay.model.batch.JsonRows;
 import java.io.IOException;
 import java.io.OutputStream;
 import org.apache.arrow.vector.VectorSchemaRoot;

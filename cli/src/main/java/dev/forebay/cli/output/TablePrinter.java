@@ -3,7 +3,7 @@ package dev.forebay.cli.output;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.forebay.cli.terminal.DisplayText;
-import dev.forebay.model.value.JsonRows;
+import dev.forebay.model.batch.JsonRows;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.OutputStreamWriter;

@@ -53,7 +53,7 @@ public final class JsonValues {
         return LENIENT.createParser(input);
     }
 
-    static JsonParser parser(String text) throws IOException {
+    public static JsonParser parser(String text) throws IOException {
         return LENIENT.createParser(text);
     }
 

@@ -82,7 +82,7 @@ public final class Values {
     }
 
     /** False if the text holds half of a surrogate pair, which UTF-8 cannot store. */
-    static boolean isUnicode(String text) {
+    public static boolean isUnicode(String text) {
         for (int i = 0; i < text.length(); i++) {
             if (Character.isSurrogate(text.charAt(i)) && Character.isBmpCodePoint(text.codePointAt(i++))) {
                 return false;

@@ -4,13 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.forebay.model.batch.BatchStream;
+import dev.forebay.model.batch.JsonRows;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.service.Backend;
 import dev.forebay.model.service.Metric;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableName;
-import dev.forebay.model.value.JsonRows;
 import dev.forebay.model.value.KeyText;
 import dev.forebay.model.value.Values;
 import java.io.IOException;

@@ -2,11 +2,11 @@ package dev.forebay.gateway.http;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.forebay.model.batch.BatchStream;
+import dev.forebay.model.batch.JsonRows;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.service.Backend;
 import dev.forebay.model.service.Statements;
-import dev.forebay.model.value.JsonRows;
 import java.io.IOException;
 import java.nio.charset.CharacterCodingException;
 import org.apache.arrow.vector.VectorSchemaRoot;

@@ -1,13 +1,13 @@
-package dev.forebay.model.value;
+package dev.forebay.model.batch;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.core.JsonGenerator;
-import dev.forebay.model.batch.Allocators;
-import dev.forebay.model.batch.ArrowSchemas;
 import dev.forebay.model.table.ColumnType;
 import dev.forebay.model.table.ColumnType.Scalar;
+import dev.forebay.model.value.Times;
+import dev.forebay.model.value.VectorValues;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.List;

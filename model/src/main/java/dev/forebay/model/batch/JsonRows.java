@@ -1,4 +1,4 @@
-package dev.forebay.model.value;
+package dev.forebay.model.batch;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -11,10 +11,13 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamWriteFeature;
 import com.fasterxml.jackson.core.io.NumberOutput;
 import com.fasterxml.jackson.core.io.SerializedString;
-import dev.forebay.model.batch.ArrowSchemas;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.table.ColumnType;
+import dev.forebay.model.value.JsonValues;
+import dev.forebay.model.value.Times;
+import dev.forebay.model.value.Values;
+import dev.forebay.model.value.VectorValues;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.StringWriter;
