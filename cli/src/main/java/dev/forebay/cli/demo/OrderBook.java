@@ -1,5 +1,7 @@
 package dev.forebay.cli.demo;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.forebay.model.table.ChangeColumn;
 import java.math.BigDecimal;
 import java.util.Arrays;
@@ -8,7 +10,7 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.apache.arrow.vector.BigIntVector;
 import org.apache.arrow.vector.DecimalVector;
-import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.VarCharVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 
 /** What the demo's table must hold, worked out in plain arrays with none of the server's code. */
@@ -39,18 +41,16 @@ final class OrderBook {
     void apply(VectorSchemaRoot changes) {
         BigIntVector ids = (BigIntVector) changes.getVector("id");
         BigIntVector changeVersions = (BigIntVector) changes.getVector("version");
-        FieldVector changeStatuses = changes.getVector("status");
+        VarCharVector changeStatuses = (VarCharVector) changes.getVector("status");
         DecimalVector amounts = (DecimalVector) changes.getVector("amount");
-        FieldVector operations = changes.getVector("_op");
+        VarCharVector operations = (VarCharVector) changes.getVector("_op");
         for (int row = 0; row < changes.getRowCount(); row++) {
-            boolean delete = operations.getObject(row).toString().equals(ChangeColumn.DELETE);
+            boolean delete = new String(operations.get(row), UTF_8).equals(ChangeColumn.DELETE);
             apply(
                     Math.toIntExact(ids.get(row)),
                     changeVersions.get(row),
-                    delete
-                            ? DELETED
-                            : STATUSES.indexOf(changeStatuses.getObject(row).toString()),
-                    delete ? 0 : amounts.getObject(row).unscaledValue().longValueExact());
+                    delete ? DELETED : STATUSES.indexOf(new String(changeStatuses.get(row), UTF_8)),
+                    delete ? 0 : amounts.getDataBuffer().getLong((long) row * DecimalVector.TYPE_WIDTH));
         }
     }
 
