@@ -102,6 +102,13 @@ final class Inference {
             if (!name.isEmpty() && !seen.add(Names.fold(name))) {
                 throw records.refusal("the header names %s twice; rename one".formatted(Values.describe(name)));
             }
+            // A file with no header would lose its first row to one. Years are common as names.
+            ScalarGuess asValue = new ScalarGuess();
+            asValue.addLiteral(name);
+            if (!asValue.isText() && !name.matches("(19|20)\\d\\d")) {
+                throw records.refusal(Values.describe(name)
+                        + " looks like a value, not a column's name; add a header, or create the table first");
+            }
         }
     }
 }

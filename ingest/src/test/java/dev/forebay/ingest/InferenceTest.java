@@ -82,6 +82,8 @@ class InferenceTest extends Loading {
     @Test
     void aFileWithNoClearColumnsIsRefused() {
         assertThatThrownBy(() -> infer("")).hasMessageContaining("names no columns");
+        assertThatThrownBy(() -> infer("a,1\nb,2")).hasMessageContaining("line 1: '1' looks like a value");
+        assertThat(infer("a,2024\nb,2")).isEqualTo("a VARCHAR, 2024 BIGINT");
         assertThatThrownBy(() -> infer("a,A\n1,2")).hasMessageContaining("names 'A' twice");
         assertThatThrownBy(() -> infer("a,b\n1,2\n3,4,5\n6,7")).hasMessageContaining("line 3: cell 3");
     }
