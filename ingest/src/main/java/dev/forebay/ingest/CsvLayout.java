@@ -44,14 +44,20 @@ record CsvLayout(char separator, long headerLine) {
                 continue;
             }
             int header = headerByNames(lines, isColumn).orElseGet(() -> headerByShape(lines));
-            long evenCells = isEven(lines, header) ? lines.get(header).filled() : 0;
-            long score = (lines.get(header).count(isColumn) << 32) + evenCells;
+            long score = score(lines, header, isColumn);
             if (score > bestScore) {
                 best = new CsvLayout(separators.charAt(i), lines.get(header).number);
                 bestScore = score;
             }
         }
         return best;
+    }
+
+    /** Known names count first, then an even split, then cells. A separator that splits nothing is never even. */
+    private static long score(List<Line> lines, int header, Predicate<String> isColumn) {
+        long cells = lines.get(header).filled();
+        long even = cells > 1 && isEven(lines, header) ? 1 : 0;
+        return (lines.get(header).count(isColumn) << 32) + (even << 16) + cells;
     }
 
     /** Only lines with fewer values can be above a header, so that no row is ever taken for a title. */

@@ -13,7 +13,7 @@ import java.util.regex.Pattern;
 /** Finds the narrowest type that holds every value it has been shown, and gives it back unchanged. */
 final class ScalarGuess {
     private static final Pattern NUMBER = Pattern.compile("-?(0|[1-9]\\d*+)(\\.\\d++)?([eE][+-]?\\d{1,4})?");
-    private static final Pattern NOT_FINITE = Pattern.compile("NaN|-?Infinity");
+    private static final Pattern NOT_FINITE = Pattern.compile("NaN|nan|-?(Infinity|inf)");
     private static final Pattern ISO_TIMESTAMP = Pattern.compile("\\d{4}-\\d\\d-\\d\\d([T ][\\d:.]++(.+)?)?");
     private static final Pattern ISO_TIME = Pattern.compile("\\d\\d:\\d\\d:[\\d.]++");
     private static final int MAX_NUMBER_LENGTH = 100;

@@ -20,7 +20,7 @@ class InferenceTest extends Loading {
             1 +4420                                    | VARCHAR
             1 9223372036854775808                      | DECIMAL(38,0)
             1 111111111122222222223333333333444444444  | VARCHAR
-            1 2.5 1e3 NaN 0.30000000000000004          | DOUBLE
+            1 2.5 1e3 NaN inf 0.30000000000000004      | DOUBLE
             9007199254740993 0.5                       | DECIMAL(38,1)
             0.12345678901234567891                     | DECIMAL(38,20)
             1e400                                      | VARCHAR
@@ -84,6 +84,7 @@ class InferenceTest extends Loading {
         assertThatThrownBy(() -> infer("")).hasMessageContaining("names no columns");
         assertThatThrownBy(() -> infer("a,1\nb,2")).hasMessageContaining("line 1: '1' looks like a value");
         assertThat(infer("a,2024\nb,2")).isEqualTo("a VARCHAR, 2024 BIGINT");
+        assertThatThrownBy(() -> infer("Who;;What\na;b;c\n1;2;3")).hasMessageContaining("line 2: cell 2 holds 'b'");
         assertThatThrownBy(() -> infer("a,A\n1,2")).hasMessageContaining("names 'A' twice");
         assertThatThrownBy(() -> infer("a,b\n1,2\n3,4,5\n6,7")).hasMessageContaining("line 3: cell 3");
     }
