@@ -1,6 +1,7 @@
 package dev.forebay.ingest;
 
 import dev.forebay.model.batch.ArrowSchemas;
+import dev.forebay.model.batch.ValueChecks;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.table.ColumnType;
 import dev.forebay.model.table.TableDefinition;

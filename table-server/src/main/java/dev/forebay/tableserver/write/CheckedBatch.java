@@ -3,6 +3,7 @@ package dev.forebay.tableserver.write;
 import dev.forebay.model.batch.ArrowSchemas;
 import dev.forebay.model.batch.ColumnView;
 import dev.forebay.model.batch.Rows;
+import dev.forebay.model.batch.ValueChecks;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.service.TableWrites;

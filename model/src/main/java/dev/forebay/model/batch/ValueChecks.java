@@ -1,10 +1,7 @@
-package dev.forebay.tableserver.write;
+package dev.forebay.model.batch;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.forebay.model.batch.ColumnView;
-import dev.forebay.model.batch.Rows;
-import dev.forebay.model.batch.StoredValue;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.table.ColumnType;
 import dev.forebay.model.value.Times;
@@ -20,19 +17,26 @@ import java.util.UUID;
 import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
 import org.apache.arrow.memory.util.MemoryUtil;
+import org.apache.arrow.vector.FieldVector;
 import org.jspecify.annotations.Nullable;
 
 /** Finds values that Arrow can hold but their column's type cannot, any one of which could fail a flush or a query. */
-final class ValueChecks {
+public final class ValueChecks {
     private static final long HIGH_BITS = 0x8080808080808080L;
     private static final int UUID_LENGTH = 36;
 
     private ValueChecks() {}
 
     /** A value that does not fit. */
-    record Misfit(int row, String reason) {}
+    public record Misfit(int row, String reason) {}
 
-    static @Nullable Misfit firstMisfit(ColumnView column, ColumnType type, Rows rows) {
+    /** Of a vector in the form of {@link ArrowSchemas#field}, whose offsets are within its buffers. */
+    public static boolean allFit(FieldVector vector, ColumnType type) {
+        return firstMisfit(ColumnView.of(vector), type, Rows.range(0, vector.getValueCount())) == null;
+    }
+
+    /** The rows are in rising order. */
+    public static @Nullable Misfit firstMisfit(ColumnView column, ColumnType type, Rows rows) {
         if (type instanceof ColumnType.Scalar scalar) {
             return scalarMisfit(column, scalar, rows);
         }
