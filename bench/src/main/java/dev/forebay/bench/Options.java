@@ -1,0 +1,58 @@
+package dev.forebay.bench;
+
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+
+/** The command line of {@code bin/bench}. */
+record Options(List<Workload> workloads, Settings settings, Path scratch, boolean jsonLines) {
+    static final String USAGE = """
+            Usage: bin/bench [WORKLOAD...] [--quick] [--seconds N] [--keys N] [--scratch DIR] [--format table|jsonl]
+            Workloads: upsert, latency, group-by, start, memory. With none named, all of them run.""";
+
+    /** Throws {@link IllegalArgumentException} for bad usage. */
+    static Options parse(Path home, List<String> arguments) {
+        List<Workload> workloads = new ArrayList<>();
+        Map<String, String> given = new HashMap<>();
+        for (Iterator<String> rest = arguments.iterator(); rest.hasNext(); ) {
+            String argument = rest.next();
+            switch (argument) {
+                case "--quick" -> given.put(argument, "");
+                case "--seconds", "--keys", "--scratch", "--format" -> {
+                    if (!rest.hasNext()) {
+                        throw new IllegalArgumentException(argument + " needs a value");
+                    }
+                    given.put(argument, rest.next());
+                }
+                default -> workloads.add(Workload.named(argument));
+            }
+        }
+        boolean quick = given.containsKey("--quick");
+        String format = given.getOrDefault("--format", "table");
+        if (!List.of("table", "jsonl").contains(format)) {
+            throw new IllegalArgumentException("--format must be table or jsonl, not '" + format + "'");
+        }
+        return new Options(
+                workloads.isEmpty() ? List.of(Workload.values()) : workloads,
+                new Settings(
+                        home,
+                        Duration.ofSeconds(number(given, "--seconds", quick ? 10 : 60, 1, 3600)),
+                        number(given, "--keys", 5_000_000, 1000, 50_000_000)),
+                Path.of(given.getOrDefault("--scratch", System.getProperty("java.io.tmpdir"))),
+                format.equals("jsonl"));
+    }
+
+    private static int number(Map<String, String> given, String option, int fallback, int least, int most) {
+        String text = given.getOrDefault(option, Integer.toString(fallback));
+        int number = text.matches("\\d{1,9}") ? Integer.parseInt(text) : -1;
+        if (number < least || number > most) {
+            throw new IllegalArgumentException(
+                    "%s must be a whole number from %d to %d, not '%s'".formatted(option, least, most, text));
+        }
+        return number;
+    }
+}

@@ -1,0 +1,59 @@
+package dev.forebay.bench;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+
+/** One side of a workload. It runs in a JVM of its own, checks its rows, and leaves its figures in a file. */
+enum Trial {
+    FOREBAY_UPSERT(UpsertTrial::run),
+    HUDI_UPSERT(HudiUpsertTrial::run),
+    FOREBAY_LATENCY(LatencyTrial::run),
+    FOREBAY_GROUP_BY(GroupByTrial::runOnForebay),
+    DUCKDB_GROUP_BY(GroupByTrial::runOnDuckDb),
+    FOREBAY_START_EMPTY(StartTrial::runOnEmptyData),
+    FOREBAY_START_USED(StartTrial::runOnUsedData),
+    FOREBAY_MEMORY(MemoryTrial::run);
+
+    private interface Body {
+        ObjectNode run(Settings settings, Path folder) throws Exception;
+    }
+
+    private final Body body;
+
+    Trial(Body body) {
+        this.body = body;
+    }
+
+    /** Takes the trial's name, the folder that the trials of its workload share, and the settings. */
+    public static void main(String[] arguments) throws Exception {
+        Trial trial = valueOf(arguments[0]);
+        Path folder = Path.of(arguments[1]);
+        Settings settings = Settings.fromArguments(List.of(arguments).subList(2, arguments.length));
+        Files.writeString(
+                trial.figuresIn(folder), trial.body.run(settings, folder).toString());
+    }
+
+    Path figuresIn(Path folder) {
+        return folder.resolve(this + ".json");
+    }
+
+    /** Hudi holds a commit's records on the heap, so it gets a large one and the collector with the best throughput. */
+    List<String> jvmFlags() {
+        return this == HUDI_UPSERT
+                ? List.of(
+                        "-Xms1g",
+                        "-Xmx3g",
+                        "-XX:+UseParallelGC",
+                        "-Djol.skipHotspotSAAttach=true",
+                        "-Djol.skipDynamicAttach=true")
+                : List.of("-Xmx2g", "-Xmn64m", "-XX:+UseSerialGC");
+    }
+
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+}

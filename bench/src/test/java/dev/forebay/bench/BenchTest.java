@@ -1,0 +1,121 @@
+package dev.forebay.bench;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.forebay.client.Row;
+import dev.forebay.model.batch.Allocators;
+import dev.forebay.model.batch.ArrowSchemas;
+import dev.forebay.model.table.ColumnType;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class BenchTest {
+    private static final Path HOME = Path.of(System.getProperty("forebay.root"));
+
+    private final ByteArrayOutputStream out = new ByteArrayOutputStream();
+    private final ByteArrayOutputStream log = new ByteArrayOutputStream();
+
+    @Test
+    @Tag("slow")
+    @Timeout(value = 15, unit = TimeUnit.MINUTES)
+    void everyWorkloadRunsAndChecksItsRows(@TempDir Path scratch) throws IOException {
+        int status = run("--seconds", "1", "--keys", "10000", "--format", "jsonl", "--scratch", scratch.toString());
+
+        assertThat(status).as(log.toString(UTF_8)).isZero();
+        List<JsonNode> lines = new ObjectMapper()
+                .readerFor(JsonNode.class)
+                .<JsonNode>readValues(out.toByteArray())
+                .readAll();
+        assertThat(lines)
+                .extracting(line ->
+                        line.path("workload").asText() + " " + line.path("peer").asText())
+                .containsExactly(
+                        "upsert hudi",
+                        "latency limit",
+                        "group-by duckdb",
+                        "start limit",
+                        "start limit",
+                        "memory limit");
+        for (JsonNode line : lines) {
+            assertThat(List.of("ours", "theirs", "ratio", "target"))
+                    .allMatch(name -> line.path(name).isNumber());
+            assertThat(line.path("unit").asText()).isNotEmpty();
+        }
+        assertThat(lines.get(0).at("/their_figures/rows_checked").asLong()).isBetween(900L, 10_000L);
+        assertThat(lines.get(1).at("/our_figures/rows_checked").asLong()).isEqualTo(100_000);
+        assertThat(lines.get(5).at("/our_figures/rows_checked").asLong()).isEqualTo(80_000);
+        assertThat(scratch).isEmptyDirectory();
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "sort, not a workload",
+        "--seconds, needs a value",
+        "--keys 5, from 1000",
+        "--format xml, table or jsonl"
+    })
+    void badUsageIsExplained(String arguments, String message) {
+        assertThat(run(arguments.split(" "))).isEqualTo(2);
+        assertThat(log.toString(UTF_8)).contains(message, "Usage: bin/bench");
+    }
+
+    @Test
+    void batchesHoldTheRowsThatTheChecksExpectAndOneWrongByteShows() {
+        Schema schema = new Schema(List.of(
+                ArrowSchemas.field("id", ColumnType.Scalar.BIGINT),
+                ArrowSchemas.field("version", ColumnType.Scalar.BIGINT),
+                ArrowSchemas.field("quantity", ColumnType.Scalar.INTEGER),
+                ArrowSchemas.field("amount", ColumnType.Scalar.DOUBLE),
+                ArrowSchemas.field("created", ColumnType.Scalar.TIMESTAMPTZ),
+                ArrowSchemas.field("region", ColumnType.Scalar.VARCHAR),
+                ArrowSchemas.field("token", ColumnType.Scalar.VARCHAR),
+                ArrowSchemas.field("note", ColumnType.Scalar.VARCHAR)));
+        StandardRows rows = new StandardRows(1000);
+        try (BufferAllocator allocator = Allocators.root();
+                VectorSchemaRoot batch = VectorSchemaRoot.create(schema, allocator)) {
+            StandardRows.shape(batch, 101);
+            rows.fill(batch, 0);
+            assertThat(Row.listOf(batch).get(100).values()).containsExactly(rows.values(100));
+            assertThat(Digest.of(batch).verify(rows.digestOfAll(101))).isEqualTo(101);
+
+            batch.getVector("note").getDataBuffer().setByte(500, '!');
+            assertThatThrownBy(() -> Digest.of(batch).verify(rows.digestOfAll(101)))
+                    .hasMessageStartingWith("Wrong rows");
+        }
+    }
+
+    @Test
+    void aRatioIsAboveOneWhereForebayIsBetter() {
+        ObjectNode two = Figures.create().put("x", 2);
+        ObjectNode three = Figures.create().put("x", 3);
+
+        assertThat(Comparison.ofRate("x", "rows/s", three, "peer", two, 10).toText(Workload.UPSERT))
+                .startsWith("upsert: ratio 1.50, target 10.00, MISSED");
+        assertThat(Comparison.ofTime("x", "ms", three, "peer", two, 1.5).toText(Workload.GROUP_BY))
+                .startsWith("group-by: ratio 0.67, target 0.67, met");
+        assertThat(Comparison.ofLimit("x", "s", two, 3).ratio()).isEqualTo(1.5);
+    }
+
+    private int run(String... arguments) {
+        return Bench.run(
+                HOME, List.of(arguments), new PrintStream(out, true, UTF_8), new PrintStream(log, true, UTF_8));
+    }
+}
