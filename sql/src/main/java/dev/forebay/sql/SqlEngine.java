@@ -13,6 +13,7 @@ import dev.forebay.model.service.TableReads;
 import dev.forebay.model.service.TableServices;
 import dev.forebay.model.service.TableWrites;
 import dev.forebay.model.table.TableDefinition;
+import dev.forebay.sql.duckdb.DeepStacks;
 import dev.forebay.sql.duckdb.DuckDatabase;
 import dev.forebay.sql.duckdb.Resources;
 import dev.forebay.sql.duckdb.Run;
@@ -47,6 +48,7 @@ public final class SqlEngine implements Statements, TableReads, AutoCloseable {
     private final ShardAccess shards;
     private final BufferAllocator allocator;
     private final Runs runs;
+    private final DeepStacks deepStacks = new DeepStacks();
     private final DuckDatabase planning;
     private final DuckDatabase running;
     private final QueryPlanner planner;
@@ -85,8 +87,8 @@ public final class SqlEngine implements Statements, TableReads, AutoCloseable {
                 settings.scratchFolder().resolve("query-spill"),
                 settings.memoryBytes(),
                 allocator);
-        planner = new QueryPlanner(planning, catalog);
         runner = new QueryRunner(running, shards, lake, allocator);
+        planner = new QueryPlanner(planning, catalog, runner);
         descriptions = new Descriptions(catalog, allocator);
         inserts = new Inserts(catalog, writes, planner, runner);
         mutations = new Mutations(catalog, shards, planner, runner);
@@ -105,17 +107,14 @@ public final class SqlEngine implements Statements, TableReads, AutoCloseable {
     @Override
     public BatchStream execute(String text, Cancellation cancellation) {
         Run run = runs.startStatement(cancellation);
-        return closingOnFailure(run, () -> {
+        Statement statement = closingOnFailure(run, () -> StatementParser.parse(text));
+        if (statement instanceof Statement.Query query) {
+            return deepStacks.callUnlessStopped(run, () -> closingOnFailure(run, () -> open(query, run)));
+        }
+        try (run) {
             run.check();
-            Statement statement = StatementParser.parse(text);
-            if (statement instanceof Statement.Query query) {
-                PlannedQuery planned = planner.plan(query.sql(), run);
-                return runner.open(planned, Output.of(planned), run).endingRun();
-            }
-            try (run) {
-                return answer(statement, run);
-            }
-        });
+            return deepStacks.call(() -> answer(statement, run));
+        }
     }
 
     @Override
@@ -150,10 +149,16 @@ public final class SqlEngine implements Statements, TableReads, AutoCloseable {
     /** Stops whatever still runs. Readers must close their results as usual. */
     @Override
     public void close() {
-        try (planning;
+        try (deepStacks;
+                planning;
                 running) {
             runs.close();
         }
+    }
+
+    private BatchStream open(Statement.Query query, Run run) {
+        PlannedQuery planned = planner.plan(query.sql(), run);
+        return runner.open(planned, Output.of(planned), run).endingRun();
     }
 
     private BatchStream answer(Statement statement, Run run) {

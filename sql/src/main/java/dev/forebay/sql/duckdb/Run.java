@@ -4,8 +4,8 @@ import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -15,7 +15,7 @@ public final class Run implements AutoCloseable {
     private final boolean limitsEachBatch;
     private final Consumer<Run> onClose;
     private final List<Session> sessions = new CopyOnWriteArrayList<>();
-    private final AtomicReference<@Nullable ForebayException> stopReason = new AtomicReference<>();
+    private final CompletableFuture<ForebayException> stopReason = new CompletableFuture<>();
     private volatile long startedNanos = System.nanoTime();
     private volatile @Nullable Runnable release;
 
@@ -27,8 +27,8 @@ public final class Run implements AutoCloseable {
 
     /** Throws the reason for which the run was stopped, if it was. */
     public void check() {
-        ForebayException reason = stopReason.get();
-        if (reason != null) {
+        if (stopReason.isDone()) {
+            ForebayException reason = stopReason.join();
             throw new ForebayException(reason.code(), reason.getMessage(), reason);
         }
     }
@@ -51,6 +51,10 @@ public final class Run implements AutoCloseable {
         onClose.accept(this);
     }
 
+    CompletableFuture<?> stopped() {
+        return stopReason;
+    }
+
     void attach(Session session) {
         sessions.add(session);
     }
@@ -60,19 +64,19 @@ public final class Run implements AutoCloseable {
     }
 
     void stop(ForebayException reason) {
-        stopReason.compareAndSet(null, reason);
+        stopReason.complete(reason);
         sessions.forEach(Session::interrupt);
     }
 
     /** DuckDB forgets an interrupt when its next query starts, so a stopped run is interrupted on every round. */
     void watch() {
-        if (stopReason.get() == null
+        if (!stopReason.isDone()
                 && Duration.ofNanos(System.nanoTime() - startedNanos).compareTo(timeLimit) > 0) {
             String subject = limitsEachBatch ? "The scan made no progress within" : "The statement ran past";
             stop(new ForebayException(
                     ErrorCode.LIMIT_EXCEEDED, "%s the time limit of %d ms".formatted(subject, timeLimit.toMillis())));
         }
-        if (stopReason.get() != null) {
+        if (stopReason.isDone()) {
             sessions.forEach(Session::interrupt);
             Runnable idleRelease = release;
             if (idleRelease != null) {

@@ -11,11 +11,15 @@ import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.service.Catalog;
 import dev.forebay.model.table.Names;
+import dev.forebay.model.table.TableSpec;
 import dev.forebay.sql.duckdb.DuckDatabase;
+import dev.forebay.sql.duckdb.Literals;
 import dev.forebay.sql.duckdb.Run;
 import dev.forebay.sql.duckdb.Session;
+import dev.forebay.sql.syntax.PivotLists;
 import dev.forebay.sql.syntax.ResultColumn;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
@@ -37,50 +41,61 @@ public final class QueryPlanner {
             .build());
     private final DuckDatabase database;
     private final Catalog catalog;
+    private final QueryRunner runner;
 
-    public QueryPlanner(DuckDatabase database, Catalog catalog) {
+    public QueryPlanner(DuckDatabase database, Catalog catalog, QueryRunner runner) {
         this.database = database;
         this.catalog = catalog;
+        this.runner = runner;
     }
 
     public PlannedQuery plan(String sql, Run run) {
         try (Session session = database.connect(run)) {
-            QueryTree tree = new QueryTree(parse(sql, session));
-            QueryNames names = new QueryNames(sql, tree, catalog);
-            Optional<List<String>> clock = QueryClock.fix(tree.calls(), Instant.now());
-            List<String> prelude = clock.orElse(List.of());
-            prelude.forEach(session::execute);
-            names.relations().forEach(named -> session.execute(createEmpty(named)));
-            List<ResultColumn> columns = session.describe(names.sql());
-            Optional<OptimizedPlan> plan =
-                    names.relations().isEmpty() ? Optional.empty() : optimize(names.sql(), session);
-            List<Input> inputs = names.relations().stream()
-                    .map(named -> plan.map(known -> known.inputOf(named, clock.isPresent()))
-                            .orElseGet(() -> Input.whole(named.name(), named.relation())))
-                    .toList();
-            return new PlannedQuery(prelude, names.sql(), inputs, columns);
+            Optional<JsonNode> parsed = parse(sql, session);
+            if (parsed.isPresent()) {
+                return plan(sql, new QueryTree(parsed.get()), session);
+            }
         }
+        return plan(
+                PivotLists.complete(sql, values -> pivotLiterals(values, run))
+                        .orElseThrow(() -> new ForebayException(
+                                ErrorCode.UNSUPPORTED,
+                                "PIVOT inside another query needs its values listed: ON column IN ('a', 'b')")),
+                run);
     }
 
-    private JsonNode parse(String sql, Session session) {
+    private PlannedQuery plan(String sql, QueryTree tree, Session session) {
+        QueryNames names = new QueryNames(sql, tree, catalog);
+        Optional<List<String>> clock = QueryClock.fix(tree.calls(), Instant.now());
+        List<String> prelude = clock.orElse(List.of());
+        prelude.forEach(session::execute);
+        names.relations().forEach(named -> session.execute(createEmpty(named)));
+        List<ResultColumn> columns = session.describe(names.sql());
+        Optional<OptimizedPlan> plan = names.relations().isEmpty() ? Optional.empty() : optimize(names.sql(), session);
+        List<Input> inputs = names.relations().stream()
+                .map(named -> plan.map(known -> known.inputOf(named, clock.isPresent()))
+                        .orElseGet(() -> Input.whole(named.name(), named.relation())))
+                .toList();
+        return new PlannedQuery(prelude, names.sql(), inputs, columns);
+    }
+
+    /** Empty for a query that DuckDB makes into several statements, as it does to find the columns of a PIVOT. */
+    private Optional<JsonNode> parse(String sql, Session session) {
         JsonNode parsed;
         try {
             parsed = json.readTree(session.queryText(
                     "SELECT json_serialize_sql(?::VARCHAR, skip_null := true, skip_empty := true)", sql));
-        } catch (StreamConstraintsException tooLarge) {
-            throw new ForebayException(
-                    ErrorCode.LIMIT_EXCEEDED,
-                    "The query is too large, or its expressions and joins nest too deeply",
-                    tooLarge);
+        } catch (StreamConstraintsException pastLimit) {
+            throw tooLarge();
         } catch (JsonProcessingException unreadable) {
             throw ForebayException.from(unreadable);
         }
         String message = parsed.path("error_message").asText();
         if (message.startsWith("Only SELECT")) {
-            // The text starts as a query, so DuckDB has added the statement that finds a PIVOT's columns.
-            throw new ForebayException(
-                    ErrorCode.UNSUPPORTED,
-                    "PIVOT without a list of values is not supported; write ON column IN ('a', 'b')");
+            return Optional.empty();
+        }
+        if (message.startsWith("Max expression depth") || message.startsWith("memory exhausted")) {
+            throw tooLarge();
         }
         if (parsed.path("error").asBoolean()) {
             throw new ForebayException(ErrorCode.SYNTAX_ERROR, message);
@@ -88,7 +103,31 @@ public final class QueryPlanner {
         if (parsed.path("statements").size() != 1) {
             throw new ForebayException(ErrorCode.SYNTAX_ERROR, "Send one statement at a time");
         }
-        return parsed.path("statements").path(0);
+        return Optional.of(parsed.path("statements").path(0));
+    }
+
+    private List<String> pivotLiterals(String valuesSql, Run run) {
+        PlannedQuery query = plan(valuesSql + " LIMIT " + (TableSpec.MAX_COLUMNS + 1), run);
+        List<String> literals = new ArrayList<>();
+        try (QueryResult values = runner.open(query, Output.of(query), run)) {
+            while (values.next()) {
+                for (int row = 0; row < values.batch().getRowCount(); row++) {
+                    literals.add(Literals.text(
+                            values.batch().getVector(0).getObject(row).toString()));
+                }
+            }
+        }
+        if (literals.isEmpty() || literals.size() > TableSpec.MAX_COLUMNS) {
+            throw new ForebayException(
+                    ErrorCode.QUERY_FAILED,
+                    "A PIVOT column with no IN list must have 1 to " + TableSpec.MAX_COLUMNS + " distinct values");
+        }
+        return literals;
+    }
+
+    private static ForebayException tooLarge() {
+        return new ForebayException(
+                ErrorCode.LIMIT_EXCEEDED, "The query is too large, or its expressions and joins are too deep");
     }
 
     /** Empty for the few plans that DuckDB cannot write out. */

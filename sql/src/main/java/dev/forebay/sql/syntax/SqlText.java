@@ -71,9 +71,13 @@ final class SqlText {
 
     /** The text of a rule as DuckDB should read it: without comments, and with the database {@code default} quoted. */
     String of(ParserRuleContext rule) {
+        return between(rule.getStart(), rule.getStop());
+    }
+
+    String between(Token start, Token stop) {
         StringBuilder text = new StringBuilder();
-        int first = rule.getStart().getTokenIndex();
-        int last = rule.getStop().getTokenIndex();
+        int first = start.getTokenIndex();
+        int last = stop.getTokenIndex();
         for (int i = first; i <= last; i++) {
             Token token = tokens.get(i);
             if (i > first && token.getStartIndex() > tokens.get(i - 1).getStopIndex() + 1) {
