@@ -40,7 +40,12 @@ final class AvroSchemas {
         String namespace = "hoodie." + name;
         String scope = namespace + "." + name + "_record";
         List<Schema.Field> fields = new ArrayList<>();
-        columns.forEach(column -> fields.add(field(column.lakeName(), column.type(), scope)));
+        for (Column column : columns) {
+            // Hudi's Spark reader fails on every folder of a partition column that is a timestamp without a zone.
+            boolean needsZone = column.type() == ColumnType.Scalar.TIMESTAMP
+                    && table.partitionColumns().contains(column);
+            fields.add(field(column.lakeName(), needsZone ? ColumnType.Scalar.TIMESTAMPTZ : column.type(), scope));
+        }
         if (table.isKeyed()) {
             fields.add(field(MetaColumns.DELETED, ColumnType.Scalar.BOOLEAN, scope));
         }

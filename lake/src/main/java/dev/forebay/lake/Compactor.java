@@ -44,7 +44,7 @@ final class Compactor {
             DataFile file = new DataFile(id.partitionPath(), id.fileId(), path, false, rows, deletes, bytes);
             if (deletes > 0) {
                 Path stored = context.folder().tombstonesOf(file);
-                context.files().write(stored, Envelopes.wrap(ChecksumEnvelope.TOMBSTONES, tombstones.path()));
+                context.files().write(stored, Envelopes.wrap(new TombstoneEnvelope(), tombstones.path()));
                 tombstones.keepFor(stored);
             }
             return file;

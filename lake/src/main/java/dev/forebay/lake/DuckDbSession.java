@@ -21,16 +21,28 @@ import org.jspecify.annotations.Nullable;
 /** One connection to the lake's DuckDB, for one thread. It closes all that it opens. */
 final class DuckDbSession implements AutoCloseable {
     private static final int BATCH_ROWS = 8192;
-    /** A row group is held in memory while it is written, so its bytes are bounded as well as its rows. */
+    /**
+     * A row group is held in memory while it is written, so its bytes are bounded as well as its rows. Spark refuses
+     * old dates unless the footer names a version of Spark, which is how a file says that its calendar is Gregorian.
+     */
     private static final String PARQUET_OPTIONS =
-            "FORMAT parquet, COMPRESSION snappy, ROW_GROUP_SIZE_BYTES '16MB', WRITE_BLOOM_FILTER false, USE_TMP_FILE false";
+            "FORMAT parquet, COMPRESSION snappy, ROW_GROUP_SIZE_BYTES '16MB', WRITE_BLOOM_FILTER false,"
+                    + " USE_TMP_FILE false, KV_METADATA {'org.apache.spark.version': '3.5.0'}";
 
     private final DuckDBConnection connection;
     private final List<ArrowArrayStream> streams = new ArrayList<>();
     private final Deque<AutoCloseable> results = new ArrayDeque<>();
+    private final Ending ending;
     private volatile @Nullable Statement running;
+    private boolean ranOutOfMemory;
 
-    DuckDbSession(DuckDBConnection connection) {
+    /** Hears how a session ended. */
+    interface Ending {
+        void closed(boolean ranOutOfMemory);
+    }
+
+    DuckDbSession(DuckDBConnection connection, Ending ending) {
+        this.ending = ending;
         this.connection = connection;
     }
 
@@ -58,6 +70,9 @@ final class DuckDbSession implements AutoCloseable {
         try (Statement statement = connection.createStatement()) {
             running = statement;
             return statement.executeLargeUpdate(sql);
+        } catch (SQLException failure) {
+            ranOutOfMemory |= String.valueOf(failure.getMessage()).contains("Out of Memory Error");
+            throw failure;
         } finally {
             running = null;
         }
@@ -113,6 +128,7 @@ final class DuckDbSession implements AutoCloseable {
                 stream.close();
             }
             streams.clear();
+            ending.closed(ranOutOfMemory);
         }
     }
 }

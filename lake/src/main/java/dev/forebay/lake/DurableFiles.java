@@ -2,6 +2,7 @@ package dev.forebay.lake;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.forebay.disk.AtomicFile;
 import dev.forebay.disk.Disk;
 import dev.forebay.disk.DiskFile;
 import java.io.IOException;
@@ -16,7 +17,6 @@ import java.util.Set;
 
 /** Whole files on a {@link Disk}, durable when a call returns. */
 final class DurableFiles {
-    private static final String UNFINISHED_SUFFIX = ".tmp";
 
     private final Disk disk;
 
@@ -30,10 +30,8 @@ final class DurableFiles {
 
     /** A reader, or a restart, finds the old file or the new one. */
     void replace(Path file, SideFiles.Content content) throws IOException {
-        Path unfinished = file.resolveSibling("." + file.getFileName() + UNFINISHED_SUFFIX);
-        fill(unfinished, content);
-        disk.rename(unfinished, file);
-        disk.syncFolder(folderOf(file));
+        disk.createFolders(folderOf(file));
+        AtomicFile.write(disk, file, opened -> fill(opened, content));
     }
 
     void replace(Path file, byte[] bytes) throws IOException {
@@ -42,9 +40,22 @@ final class DurableFiles {
 
     /** Writes in place, for a file that nobody reads until a later commit names it. Gives its size. */
     long write(Path file, SideFiles.Content content) throws IOException {
-        long size = fill(file, content);
-        disk.syncFolder(folderOf(file));
-        return size;
+        disk.createFolders(folderOf(file));
+        // An earlier attempt may have left bytes whose sync failed, and those can never be trusted.
+        disk.delete(file);
+        try (DiskFile opened = disk.open(file)) {
+            long size = fill(opened, content);
+            opened.sync();
+            disk.syncFolder(folderOf(file));
+            return size;
+        } catch (IOException failure) {
+            try {
+                disk.delete(file);
+            } catch (IOException alsoFailed) {
+                failure.addSuppressed(alsoFailed);
+            }
+            throw failure;
+        }
     }
 
     void createEmpty(Path file) throws IOException {
@@ -72,7 +83,7 @@ final class DurableFiles {
     /** Leaves out what {@link #replace} has not finished. */
     List<String> names(Path folder) throws IOException {
         return disk.list(folder).stream()
-                .filter(path -> !isUnfinished(path))
+                .filter(path -> !AtomicFile.isTemporary(path))
                 .map(path -> path.getFileName().toString())
                 .toList();
     }
@@ -94,38 +105,20 @@ final class DurableFiles {
 
     /** Removes what crashes left of {@link #replace}. Call it while nothing writes to the folder. */
     void deleteUnfinished(Path folder) throws IOException {
-        delete(disk.list(folder).stream().filter(DurableFiles::isUnfinished).toList());
+        delete(disk.list(folder).stream().filter(AtomicFile::isTemporary).toList());
     }
 
     static Path folderOf(Path path) {
         return requireNonNull(path.getParent());
     }
 
-    /** Starts from a new file, since the bytes of one whose sync failed can never be trusted. */
-    private long fill(Path file, SideFiles.Content content) throws IOException {
-        disk.createFolders(folderOf(file));
-        disk.delete(file);
-        try (DiskFile opened = disk.open(file)) {
-            long[] size = {0};
-            content.writeTo(bytes -> {
-                long position = size[0];
-                size[0] += bytes.remaining();
-                opened.write(position, bytes);
-            });
-            opened.sync();
-            return size[0];
-        } catch (IOException | RuntimeException failure) {
-            try {
-                disk.delete(file);
-            } catch (IOException alsoFailed) {
-                failure.addSuppressed(alsoFailed);
-            }
-            throw failure;
-        }
-    }
-
-    private static boolean isUnfinished(Path path) {
-        String name = path.getFileName().toString();
-        return name.startsWith(".") && name.endsWith(UNFINISHED_SUFFIX);
+    private static long fill(DiskFile file, SideFiles.Content content) throws IOException {
+        long[] size = {0};
+        content.writeTo(bytes -> {
+            long position = size[0];
+            size[0] += bytes.remaining();
+            file.write(position, bytes);
+        });
+        return size[0];
     }
 }

@@ -1,25 +1,41 @@
 package dev.forebay.lake;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.forebay.disk.LocalDisk;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.table.Column;
+import dev.forebay.model.table.ColumnType;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.List;
 import java.util.Properties;
 import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBDriver;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
- * The lake's own DuckDB, started on first use. It has no threads: each statement runs on its caller's, so rows keep
+ * A DuckDB of the lake's own, started on first use. It has no threads: each statement runs on its caller's, so rows keep
  * their order, and a compaction takes one core at most.
+ *
+ * <p>Joins spill at its memory limit, but the buffers that rows pass through cannot. Rows that were acknowledged must
+ * get into the lake, so the limit rises to what those buffers need.
  */
 final class EmbeddedDuckDb implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(EmbeddedDuckDb.class);
+    private static final long BYTES_PER_SESSION = 48L << 20;
+    private static final long BYTES_PER_COLUMN = 384L << 10;
+    private static final long MOST_AFTER_FAILURES = 2L << 30;
+
     private final Path spillFolder;
-    private final long memoryBytes;
+    private long memoryBytes;
+    private long neededBytes;
     private @Nullable DuckDBConnection database;
     private boolean closed;
 
@@ -28,14 +44,60 @@ final class EmbeddedDuckDb implements AutoCloseable {
         this.memoryBytes = memoryBytes;
     }
 
-    synchronized DuckDbSession session() throws IOException, SQLException {
+    /** @param columns those of the widest rows that it will handle */
+    synchronized DuckDbSession session(List<Column> columns) throws IOException, SQLException {
         if (closed) {
             throw new ForebayException(ErrorCode.UNAVAILABLE, "The lake is closed");
         }
         if (database == null) {
             database = start();
         }
-        return new DuckDbSession(database.duplicate());
+        long share = BYTES_PER_SESSION
+                + BYTES_PER_COLUMN
+                        * columns.stream()
+                                .mapToLong(column -> vectors(column.type()))
+                                .sum();
+        raiseLimit(neededBytes + share);
+        DuckDbSession session =
+                new DuckDbSession(database.duplicate(), ranOutOfMemory -> finish(share, ranOutOfMemory));
+        neededBytes += share;
+        return session;
+    }
+
+    private synchronized void finish(long share, boolean ranOutOfMemory) {
+        neededBytes -= share;
+        if (ranOutOfMemory && !closed) {
+            try {
+                raiseLimit(Math.min(2 * memoryBytes, MOST_AFTER_FAILURES));
+                LOG.warn("Rows did not fit the lake's memory; the next attempt may use {} MB", memoryBytes >> 20);
+            } catch (SQLException failure) {
+                LOG.warn("Cannot give the lake more memory", failure);
+            }
+        }
+    }
+
+    private void raiseLimit(long bytes) throws SQLException {
+        if (bytes > memoryBytes) {
+            try (Statement statement = requireNonNull(database).createStatement()) {
+                statement.execute("SET GLOBAL memory_limit = '" + bytes + "B'");
+            }
+            memoryBytes = bytes;
+        }
+    }
+
+    private static long vectors(ColumnType type) {
+        if (type instanceof ColumnType.ListOf list) {
+            return 1 + vectors(list.element());
+        }
+        if (type instanceof ColumnType.MapOf map) {
+            return 2 + vectors(map.value());
+        }
+        if (type instanceof ColumnType.StructOf struct) {
+            return struct.members().stream()
+                    .mapToLong(member -> vectors(member.type()))
+                    .sum();
+        }
+        return 1;
     }
 
     @Override

@@ -4,6 +4,7 @@ import dev.forebay.disk.Disk;
 import dev.forebay.disk.DiskFile;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -31,15 +32,12 @@ final class Envelopes {
         };
     }
 
-    static SideFiles.Content wrap(Envelope envelope, Path payload) throws IOException {
-        return wrap(envelope, Files.size(payload), contentOf(payload));
-    }
-
-    static SideFiles.Content wrap(Envelope envelope, long payloadBytes, SideFiles.Content payload) {
+    static SideFiles.Content wrap(Envelope envelope, Path payload) {
         return sink -> {
+            long payloadBytes = Files.size(payload);
             CRC32C checksum = new CRC32C();
             sink.write(envelope.header(payloadBytes));
-            payload.writeTo(piece -> {
+            contentOf(payload).writeTo(piece -> {
                 checksum.update(piece.duplicate());
                 sink.write(piece);
             });
@@ -70,7 +68,7 @@ final class Envelopes {
                     || !read(file, end, trailer.remaining()).equals(trailer)) {
                 throw damaged(path, null);
             }
-        } catch (java.io.EOFException cutShort) {
+        } catch (EOFException cutShort) {
             throw damaged(path, cutShort);
         }
     }

@@ -10,6 +10,7 @@ import dev.forebay.model.table.TableDefinition;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -42,7 +43,7 @@ final class FlushWriter {
             throws IOException, SQLException {
         String partitionPath = new PartitionPaths(table).of(partition);
         try (FlushFeed feed = new FlushFeed(table, changes);
-                DuckDbSession session = context.resources().duckDb().session();
+                DuckDbSession session = context.resources().duckDb().session(table.columns());
                 ParquetCache.Draft draft = context.resources().cache().draft()) {
             try {
                 return table.isKeyed()
@@ -84,11 +85,11 @@ final class FlushWriter {
             rows = session.writeParquet(DataFileLayout.select(table, kept, meta), draft.path());
             List<DataFile> earlier =
                     written.getOrDefault(id, FileGroup.empty(id)).logs();
-            Optional<Changes> rewritten = late.forZeroOrdering(session, draft.path(), feed.deletes() > 0, earlier);
+            Optional<Changes> rewritten = late.winnersIfNeeded(session, draft.path(), feed.deletes() > 0, earlier);
             if (rewritten.isPresent()) {
                 try (ParquetCache.Draft second = context.resources().cache().draft()) {
                     rows = session.writeParquet(DataFileLayout.select(table, rewritten.get(), meta), second.path());
-                    Files.move(second.path(), draft.path(), java.nio.file.StandardCopyOption.REPLACE_EXISTING);
+                    Files.move(second.path(), draft.path(), StandardCopyOption.REPLACE_EXISTING);
                 }
             }
         }

@@ -56,7 +56,7 @@ final class GroupReader implements AutoCloseable {
         for (FileGroup group : groups) {
             if (group.hasTombstones()) {
                 Path file = context.folder().tombstonesOf(requireNonNull(group.base()));
-                copies.add(copyOf(file, () -> ChecksumEnvelope.TOMBSTONES));
+                copies.add(copyOf(file, TombstoneEnvelope::new));
             }
         }
         List<Column> stored = tombstoneColumns(context.table());

@@ -6,6 +6,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -54,10 +55,9 @@ final class HoodieProperties {
         settings.put("hoodie.table.name", AvroSchemas.legal(table.name().table()));
         settings.put("hoodie.table.create.schema", AvroSchemas.ofTable(table));
         settings.put("hoodie.table.keygenerator.type", keyGenerator(table));
-        settings.put(
-                "hoodie.record.merge.mode",
-                table.orderingColumn().isPresent() ? "EVENT_TIME_ORDERING" : "COMMIT_TIME_ORDERING");
-        table.orderingColumn().ifPresent(column -> settings.put("hoodie.table.ordering.fields", column.lakeName()));
+        Optional<Column> ordering = table.orderingColumn().filter(LateRows::stockReadersCanOrderBy);
+        settings.put("hoodie.record.merge.mode", ordering.isPresent() ? "EVENT_TIME_ORDERING" : "COMMIT_TIME_ORDERING");
+        ordering.ifPresent(column -> settings.put("hoodie.table.ordering.fields", column.lakeName()));
         if (!table.partitionColumns().isEmpty()) {
             settings.put("hoodie.table.partition.fields", names(table.partitionColumns()));
         }

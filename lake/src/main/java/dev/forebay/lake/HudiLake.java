@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Clock;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.arrow.memory.BufferAllocator;
@@ -26,7 +27,7 @@ public final class HudiLake implements Lake {
 
     /**
      * @param cacheFolder nothing in it outlives the process. Whoever runs the SQL of a scan must be able to read it.
-     * @param memoryBytes what flushes, compactions and look-ups share before they spill
+     * @param memoryBytes what compactions use before they spill. Flushes and look-ups stream, and need less.
      */
     public HudiLake(
             Disk disk, Path warehouse, Path cacheFolder, long memoryBytes, BufferAllocator allocator, Clock clock) {
@@ -46,14 +47,15 @@ public final class HudiLake implements Lake {
         resources = new LakeResources(
                 new DurableFiles(disk),
                 new ParquetCache(cache.resolve("blocks"), cacheBytes),
-                new EmbeddedDuckDb(cache.resolve("spill"), memoryBytes),
+                new EmbeddedDuckDb(cache.resolve("flush-spill"), memoryBytes / 2),
+                new EmbeddedDuckDb(cache.resolve("compaction-spill"), memoryBytes),
                 allocator,
                 clock);
     }
 
     /** Loads Hudi and DuckDB, so that the first flush need not. It takes a second or two. */
     public void warmUp() {
-        try (DuckDbSession session = resources.duckDb().session()) {
+        try (DuckDbSession session = resources.duckDb().session(List.of())) {
             session.number("SELECT 1");
             TimelineMetadata.warmUp();
         } catch (IOException | SQLException | ForebayException failure) {
@@ -91,6 +93,7 @@ public final class HudiLake implements Lake {
     @Override
     public void close() {
         resources.duckDb().close();
+        resources.compactionDuckDb().close();
         resources.cache().close();
     }
 
@@ -108,7 +111,7 @@ public final class HudiLake implements Lake {
         OpenTable(TableDefinition definition) {
             this.definition = definition;
             folder = TableFolder.of(warehouse, definition.name());
-            gate = new TableGate(definition.name());
+            gate = new TableGate(definition.name(), folder.root());
             changeSegments =
                     new SideFolder(resources.files(), folder.ours().resolve("changes-" + definition.id()), gate);
         }

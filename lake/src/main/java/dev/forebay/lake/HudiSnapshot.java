@@ -13,10 +13,12 @@ import org.apache.arrow.vector.VectorSchemaRoot;
 final class HudiSnapshot implements LakeSnapshot {
     private final TableContext context;
     private final CommittedState committed;
+    private final FileRanges ranges;
     private final TableState state;
     private final AtomicBoolean closed = new AtomicBoolean();
 
-    HudiSnapshot(TableContext context, CommittedState committed) {
+    HudiSnapshot(TableContext context, CommittedState committed, FileRanges ranges) {
+        this.ranges = ranges;
         this.context = context;
         this.committed = committed;
         state = committed.pin();
@@ -34,7 +36,8 @@ final class HudiSnapshot implements LakeSnapshot {
 
     @Override
     public LakeScan scan(List<Filter> filters) {
-        List<FileGroup> groups = new GroupPruning(context).forFilters(state, filters);
+        List<FileGroup> candidates = new GroupPruning(context).forFilters(state, filters);
+        List<FileGroup> groups = context.gate().call("read", () -> ranges.prune(candidates, filters));
         return new HudiScan(context, state, groups, filters, pinAgain());
     }
 

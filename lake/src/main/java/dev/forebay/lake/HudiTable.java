@@ -26,12 +26,14 @@ final class HudiTable implements LakeTable {
     private final TableContext context;
     private final TableGate gate;
     private final Commits commits;
+    private final FileRanges ranges;
     private final Map<String, FlushWriter> flushes = new ConcurrentHashMap<>();
 
     HudiTable(TableContext context) {
         this.context = context;
         gate = context.gate();
         commits = new Commits(context);
+        ranges = new FileRanges(context);
     }
 
     @Override
@@ -41,7 +43,7 @@ final class HudiTable implements LakeTable {
 
     @Override
     public LakeSnapshot pin() {
-        return gate.call("read", () -> new HudiSnapshot(context, commits.state()));
+        return gate.call("read", () -> new HudiSnapshot(context, commits.state(), ranges));
     }
 
     @Override
@@ -121,7 +123,8 @@ final class HudiTable implements LakeTable {
     private List<DataFile> compact(Commits.Plan plan, TableState state, Cancellation cancellation)
             throws IOException, SQLException {
         List<DataFile> files = new ArrayList<>();
-        try (DuckDbSession session = context.resources().duckDb().session()) {
+        try (DuckDbSession session =
+                context.resources().compactionDuckDb().session(context.table().columns())) {
             cancellation.onCancel(session::cancel);
             Compactor compactor = new Compactor(context, plan.instant(), session);
             for (FileGroup.Id id : plan.groups()) {

@@ -42,7 +42,7 @@ final class KeyLookup implements BatchStream {
         if (all.isEmpty()) {
             return;
         }
-        session = context.resources().duckDb().session();
+        session = context.resources().duckDb().session(columns);
         List<Column> key = context.table().primaryKey();
         ArrowFeed feed = ArrowFeed.of(keys);
         String source = session.register(feed, feed.allocator(), SqlText.names(key));

@@ -3,6 +3,15 @@ package dev.forebay.lake;
 import java.time.Clock;
 import org.apache.arrow.memory.BufferAllocator;
 
-/** What all the tables of one lake share. */
+/**
+ * What all the tables of one lake share.
+ *
+ * @param compactionDuckDb apart from the other, because a large merge takes all the memory that it finds
+ */
 record LakeResources(
-        DurableFiles files, ParquetCache cache, EmbeddedDuckDb duckDb, BufferAllocator allocator, Clock clock) {}
+        DurableFiles files,
+        ParquetCache cache,
+        EmbeddedDuckDb duckDb,
+        EmbeddedDuckDb compactionDuckDb,
+        BufferAllocator allocator,
+        Clock clock) {}

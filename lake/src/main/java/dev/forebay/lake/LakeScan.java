@@ -1,6 +1,7 @@
 package dev.forebay.lake;
 
 import dev.forebay.model.table.Column;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -14,6 +15,14 @@ public interface LakeScan extends AutoCloseable {
     String sql(List<Column> columns, Optional<FreshRelation> fresh);
 
     Pruning pruning();
+
+    /**
+     * A path as the SQL spells it: a pattern that matches only that path. DuckDB checks its allowed directories against
+     * the pattern and against the path, so both forms of a folder must be allowed.
+     */
+    static String pattern(Path path) {
+        return path.toString().replaceAll("[*?\\[]", "[$0]");
+    }
 
     @Override
     void close();

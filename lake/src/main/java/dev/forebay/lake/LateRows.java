@@ -45,32 +45,50 @@ final class LateRows implements AutoCloseable {
     }
 
     /**
-     * Hudi takes a delete whose ordering value is the 32-bit integer 0 for one that has none: it beats every earlier
-     * change, and loses to every later one. That is right as long as the changes concerned are true winners.
+     * The true winners among a drafted log file's changes, if a stock reader could misjudge its losers. That costs a
+     * look at the whole file group.
      *
-     * @param draft the Parquet of the new log file
      * @param earlier the files that this flush has written to the bucket before
-     * @return the draft's winners, if it may hold such a change
      */
-    Optional<Changes> forZeroOrdering(DuckDbSession session, Path draft, boolean hasDeletes, List<DataFile> earlier)
+    Optional<Changes> winnersIfNeeded(DuckDbSession session, Path draft, boolean hasDeletes, List<DataFile> earlier)
             throws IOException, SQLException {
-        Optional<Column> ordering = context.table()
-                .orderingColumn()
-                .filter(column -> TypeForm.STORED.nameOf(column.type()).equals("INTEGER"));
+        Column ordering = context.table().orderingColumn().orElse(null);
         FileGroup before = earlier.stream().reduce(group, FileGroup::plusLog, (left, right) -> right);
-        if (ordering.isEmpty() || !(hasDeletes || before.hasLogDeletes())) {
-            return Optional.empty();
-        }
-        String value = SqlText.name(ordering.get());
-        String concerned = "(%s AND %s = 0)".formatted(MetaColumns.DELETED, value)
-                + (before.hasLogDeletes() ? " OR " + value + " < 0" : "");
         String source = SqlText.readParquet(draft);
-        if (session.number("SELECT count(*) FROM %s WHERE %s".formatted(source, concerned)) == 0) {
+        if (ordering == null
+                || (stockReadersCanOrderBy(ordering)
+                        && !meetsZeroDelete(session, source, ordering, hasDeletes, before.hasLogDeletes()))) {
             return Optional.empty();
         }
         Changes drafted = Changes.from(source, SqlText::name, MetaColumns.DELETED, "0");
         Supplier<String> keys = () -> drafted.select(context.table().primaryKey());
-        return reader.everything(List.of(before)).map(all -> merge.standing(drafted, merge.withKeys(all, keys)));
+        String couldWin = "%1$s > (SELECT min(%1$s) FROM %2$s)".formatted(SqlText.name(ordering), source);
+        return reader.everything(List.of(before))
+                .map(all -> merge.standing(drafted, merge.withKeys(all.where(couldWin, List.of(ordering)), keys)));
+    }
+
+    /**
+     * Hudi's Spark reader keeps a text ordering value in a buffer that the next row of the block overwrites. So Hudi is
+     * not told of such a column: it lets the later change win, and is given only winners.
+     */
+    static boolean stockReadersCanOrderBy(Column ordering) {
+        return !TypeForm.STORED.nameOf(ordering.type()).equals("VARCHAR");
+    }
+
+    /**
+     * Hudi takes a delete whose ordering value is the 32-bit integer 0 for one that has none, which beats every earlier
+     * change and loses to every later one.
+     */
+    private static boolean meetsZeroDelete(
+            DuckDbSession session, String draft, Column ordering, boolean draftHasDeletes, boolean logsHaveDeletes)
+            throws SQLException {
+        if (!TypeForm.STORED.nameOf(ordering.type()).equals("INTEGER") || !(draftHasDeletes || logsHaveDeletes)) {
+            return false;
+        }
+        String value = SqlText.name(ordering);
+        String concerned = "(%s AND %s = 0)".formatted(MetaColumns.DELETED, value)
+                + (logsHaveDeletes ? " OR " + value + " < 0" : "");
+        return session.number("SELECT count(*) FROM %s WHERE %s".formatted(draft, concerned)) > 0;
     }
 
     @Override

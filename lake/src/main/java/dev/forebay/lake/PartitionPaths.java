@@ -4,9 +4,9 @@ import dev.forebay.model.filter.Filter;
 import dev.forebay.model.table.Column;
 import dev.forebay.model.table.ColumnType;
 import dev.forebay.model.table.TableDefinition;
-import dev.forebay.model.value.Micros;
 import dev.forebay.model.value.Values;
 import java.math.BigDecimal;
+import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -63,16 +63,22 @@ final class PartitionPaths {
         String text = value == null ? "" : spell(value);
         String escaped =
                 text.equals(DEFAULT) ? "%5F" + text.substring(1) : PartitionPathEncodeUtils.escapePartitionValue(text);
+
         int maxBytes = Math.min(MAX_FOLDER_BYTES, MAX_PATH_BYTES / columns.size());
         return FolderNames.shorten(column.lakeName() + "=" + escaped, maxBytes, SHORTENED);
     }
 
     private static String spell(Object value) {
+        // Spark reads a partition's values from its folder, and cannot read the microseconds that its own upsert
+        // writes.
         if (value instanceof Instant time) {
-            return Long.toString(Micros.of(time));
+            return time.toString().replace('T', ' ');
         }
         if (value instanceof LocalDateTime time) {
             return spell(time.toInstant(ZoneOffset.UTC));
+        }
+        if (value instanceof byte[] bytes) {
+            return new String(bytes, StandardCharsets.ISO_8859_1);
         }
         // Negative zero equals zero, so as a key it must not get a folder of its own.
         if ((value instanceof Double || value instanceof Float) && ((Number) value).doubleValue() == 0) {
@@ -86,8 +92,9 @@ final class PartitionPaths {
             return new BigDecimal(text);
         }
         return switch ((ColumnType.Scalar) type) {
-            case TIMESTAMPTZ -> Micros.toInstant(Long.parseLong(text));
-            case TIMESTAMP -> LocalDateTime.ofInstant(Micros.toInstant(Long.parseLong(text)), ZoneOffset.UTC);
+            case TIMESTAMPTZ -> Instant.parse(text.replace(' ', 'T'));
+            case TIMESTAMP -> LocalDateTime.ofInstant(Instant.parse(text.replace(' ', 'T')), ZoneOffset.UTC);
+            case BLOB -> text.getBytes(StandardCharsets.ISO_8859_1);
             case DATE -> LocalDate.parse(text);
             case FLOAT -> Float.valueOf(text);
             case DOUBLE -> Double.valueOf(text);

@@ -3,6 +3,7 @@ package dev.forebay.lake;
 import dev.forebay.model.table.Column;
 import dev.forebay.model.table.Names;
 import java.nio.file.Path;
+import java.util.Collection;
 import java.util.List;
 import java.util.stream.Collectors;
 
@@ -28,10 +29,11 @@ final class SqlText {
      * @param options empty, or more arguments that each follow a comma
      */
     static String readParquet(List<Path> files, String options) {
-        String paths = files.stream()
-                .map(file -> literal(file.toString().replaceAll("[*?\\[]", "[$0]")))
-                .collect(Collectors.joining(", "));
-        return "read_parquet([" + paths + "], hive_partitioning = false" + options + ")";
+        return "read_parquet(" + files(files) + ", hive_partitioning = false" + options + ")";
+    }
+
+    static String files(Collection<Path> files) {
+        return files.stream().map(file -> literal(LakeScan.pattern(file))).collect(Collectors.joining(", ", "[", "]"));
     }
 
     static String readParquet(Path file) {

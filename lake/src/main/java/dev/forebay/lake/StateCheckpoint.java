@@ -1,21 +1,23 @@
 package dev.forebay.lake;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.forebay.disk.CheckedFile;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.table.Position;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A table's state in one file, which stands in for the instants that have been archived. */
 final class StateCheckpoint {
+    private static final String KIND = "lake state";
+    private static final int VERSION = 1;
+
     private StateCheckpoint() {}
 
     /** Made on first use, since a table that was never archived needs no JSON. */
@@ -37,24 +39,19 @@ final class StateCheckpoint {
                 List.copyOf(state.groups().values()),
                 state.replaced(),
                 state.outsideCommit()));
-        context.files()
-                .replace(
-                        fileOf(context),
-                        Envelopes.wrap(ChecksumEnvelope.STATE, json.length, sink -> sink.write(ByteBuffer.wrap(json))));
+        context.files().disk().createFolders(context.folder().ours());
+        CheckedFile.write(context.files().disk(), fileOf(context), KIND, VERSION, json);
     }
 
     static TableState read(TableContext context) throws IOException {
-        ByteArrayOutputStream json = new ByteArrayOutputStream();
-        try {
-            Envelopes.unwrap(ChecksumEnvelope.STATE, context.files().disk(), fileOf(context), json);
-        } catch (NoSuchFileException missing) {
+        Optional<byte[]> json = CheckedFile.read(context.files().disk(), fileOf(context), KIND, VERSION);
+        if (json.isEmpty()) {
             if (TimelineArchive.exists(context)) {
-                throw new ForebayException(
-                        ErrorCode.CORRUPT_DATA, "The file " + fileOf(context) + " is missing", missing);
+                throw new ForebayException(ErrorCode.CORRUPT_DATA, "The file " + fileOf(context) + " is missing");
             }
             return TableState.empty(context.table());
         }
-        Stored stored = Json.MAPPER.readValue(json.toByteArray(), Stored.class);
+        Stored stored = Json.MAPPER.readValue(json.get(), Stored.class);
         Map<FileGroup.Id, FileGroup> groups = new LinkedHashMap<>();
         stored.groups().forEach(group -> groups.put(group.id(), group));
         return new TableState(

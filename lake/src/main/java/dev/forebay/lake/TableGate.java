@@ -1,10 +1,11 @@
 package dev.forebay.lake;
 
+import dev.forebay.disk.DiskErrors;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.table.TableName;
 import java.io.IOException;
-import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
@@ -12,6 +13,7 @@ import java.util.concurrent.locks.ReentrantReadWriteLock;
 /** Keeps work on a table's files apart from its drop, and turns the failures of that work into errors for users. */
 final class TableGate {
     private final TableName name;
+    private final Path folder;
     private final ReentrantReadWriteLock lock = new ReentrantReadWriteLock();
     private volatile boolean dropped;
 
@@ -25,7 +27,8 @@ final class TableGate {
         void run() throws IOException, SQLException;
     }
 
-    TableGate(TableName name) {
+    TableGate(TableName name, Path folder) {
+        this.folder = folder;
         this.name = name;
     }
 
@@ -82,13 +85,17 @@ final class TableGate {
     }
 
     ForebayException failed(String doing, Exception failure) {
-        String reason = String.valueOf(failure instanceof NoSuchFileException ? failure : failure.getMessage());
-        ErrorCode code = failure instanceof IOException ? ErrorCode.UNAVAILABLE : ErrorCode.INTERNAL;
-        if (reason.contains("No space left") || reason.contains("quota exceeded")) {
-            code = ErrorCode.DISK_FULL;
-        } else if (reason.contains("Out of Memory Error")) {
-            code = ErrorCode.OVERLOADED;
+        String action = "%s table %s in".formatted(doing, name);
+        if (failure instanceof IOException cause) {
+            return DiskErrors.describe(action, folder, cause);
         }
-        return new ForebayException(code, "Cannot %s table %s in the lake: %s".formatted(doing, name, reason), failure);
+        String reason = String.valueOf(failure.getMessage());
+        if (reason.contains("IO Error")) {
+            return DiskErrors.describe(action, folder, new IOException(reason, failure));
+        }
+        return new ForebayException(
+                reason.contains("Out of Memory Error") ? ErrorCode.OVERLOADED : ErrorCode.INTERNAL,
+                "Could not %s %s: %s".formatted(action, folder, reason),
+                failure);
     }
 }

@@ -85,7 +85,7 @@ final class TimelineArchive {
             return;
         }
         List<ArchiveFile> after = new ArrayList<>(before);
-        try (DuckDbSession session = context.resources().duckDb().session()) {
+        try (DuckDbSession session = context.resources().duckDb().session(List.of())) {
             after.add(write(session, added));
             mergeLayers(session, after);
         }

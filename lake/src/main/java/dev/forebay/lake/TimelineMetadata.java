@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.NoSuchElementException;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -151,7 +152,7 @@ final class TimelineMetadata {
         try (DataFileStream<T> records =
                 new DataFileStream<>(new ByteArrayInputStream(bytes), new SpecificDatumReader<>(type))) {
             return records.next();
-        } catch (IOException | AvroRuntimeException | java.util.NoSuchElementException damage) {
+        } catch (IOException | AvroRuntimeException | NoSuchElementException damage) {
             throw new ForebayException(ErrorCode.CORRUPT_DATA, "The timeline file " + source + " is damaged", damage);
         }
     }

@@ -6,16 +6,16 @@ import java.util.Arrays;
 import java.util.List;
 
 /** One change to a table, with a value for each column. */
-record Change(List<Object> values, boolean deleted) {
-    static Change row(Object... values) {
+public record Change(List<Object> values, boolean deleted) {
+    public static Change row(Object... values) {
         return new Change(Arrays.asList(values), false);
     }
 
-    static Change delete(Object... values) {
+    public static Change delete(Object... values) {
         return new Change(Arrays.asList(values), true);
     }
 
-    List<Object> valuesOf(TableDefinition table, List<Column> columns) {
+    public List<Object> valuesOf(TableDefinition table, List<Column> columns) {
         return columns.stream().map(column -> values.get(table.indexOf(column))).toList();
     }
 }

@@ -9,8 +9,10 @@ import dev.forebay.model.table.ColumnType;
 import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableDefinition;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -89,6 +91,34 @@ class ScanTest {
 
         assertThat(test.rows(table, table.columns(), List.of(Filter.equal("v", "old")), List.of()))
                 .doesNotContain(List.of(1, "old", 1));
+    }
+
+    @Test
+    void rangesOfValuesPruneBaseFiles() {
+        TableDefinition table = test.create(
+                Tables.named("t").column("n", ColumnType.Scalar.TINYINT).column("at", ColumnType.Scalar.TIMESTAMPTZ));
+        Instant noon = Instant.parse("2024-01-01T12:00:00.000001Z");
+        test.flush(table, row((byte) 1, noon), row((byte) 3, null));
+        test.flush(table, row((byte) 4, noon.plusNanos(1000)));
+        test.flush(table, row(null, null));
+        Function<Filter, List<List<Object>>> kept =
+                filter -> test.rows(table, table.columns(), List.of(filter), List.of());
+
+        assertThat(kept.apply(Filter.equal("n", (byte) 2))).hasSize(2);
+        assertThat(kept.apply(Filter.of("at", Filter.Operator.GREATER, noon))).hasSize(1);
+        assertThat(kept.apply(Filter.of("at", Filter.Operator.IS_NULL))).hasSize(3);
+        assertThat(pruning(table, List.of(Filter.equal("n", (byte) 9))))
+                .isEqualTo(new LakeScan.Pruning(0, 1, 0, 3, 0, 3));
+    }
+
+    @Test
+    void aBaseFileThatCanBeatALateRowIsNotPrunedByItsValues() {
+        TableDefinition table = test.create(Tables.ordered("t"));
+        test.flush(table, row(1, "winner", 9));
+        test.compact(table);
+
+        assertThat(test.rows(table, table.columns(), List.of(Filter.equal("ts", 1)), List.of(row(1, "late", 1))))
+                .doesNotContain(List.of(1, "late", 1));
     }
 
     private LakeScan.Pruning pruning(TableDefinition table, List<Filter> filters) {

@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** Short ways to define tables. */
-final class Tables {
+public final class Tables {
     private static final AtomicLong IDS = new AtomicLong();
 
     private final Map<String, String> options = new HashMap<>();
@@ -25,12 +25,12 @@ final class Tables {
         this.name = name;
     }
 
-    static Tables named(String name) {
+    public static Tables named(String name) {
         return new Tables(TableName.of(name));
     }
 
     /** Keyed by {@code id}, ordered by {@code ts}, with {@code v} between them. */
-    static Tables ordered(String name) {
+    public static Tables ordered(String name) {
         return named(name)
                 .column("id", ColumnType.Scalar.INTEGER)
                 .column("v", ColumnType.Scalar.VARCHAR)
@@ -39,27 +39,27 @@ final class Tables {
                 .option("ordering", "ts");
     }
 
-    Tables column(String column, ColumnType type) {
+    public Tables column(String column, ColumnType type) {
         columns.add(new TableSpec.ColumnSpec(column, type, true));
         return this;
     }
 
-    Tables key(String... names) {
+    public Tables key(String... names) {
         key = List.of(names);
         return this;
     }
 
-    Tables partitionedBy(String... names) {
+    public Tables partitionedBy(String... names) {
         partition = List.of(names);
         return this;
     }
 
-    Tables option(String option, String value) {
+    public Tables option(String option, String value) {
         options.put(option, value);
         return this;
     }
 
-    TableDefinition define() {
+    public TableDefinition define() {
         return new TableSpec(name, columns, key, partition, options).define(new TableId(IDS.incrementAndGet()));
     }
 }

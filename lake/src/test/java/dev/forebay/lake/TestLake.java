@@ -32,6 +32,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.arrow.memory.BufferAllocator;
@@ -41,24 +42,24 @@ import org.apache.arrow.vector.ipc.ArrowReader;
 import org.duckdb.DuckDBConnection;
 
 /** A lake on a simulated disk, with the table server's part of a flush and the SQL engine's part of a query. */
-final class TestLake implements AutoCloseable {
+public final class TestLake implements AutoCloseable {
     private static final long MEMORY_BYTES = 128 << 20;
 
-    final BufferAllocator allocator = Allocators.root();
-    final Path warehouse;
-    final Path cache;
-    SimulatedDisk disk;
-    HudiLake lake;
+    public final BufferAllocator allocator = Allocators.root();
+    public final Path warehouse;
+    public final Path cache;
+    public SimulatedDisk disk;
+    public HudiLake lake;
 
     private final long cacheBytes;
     private final DuckDBConnection engine;
     private Instant now = Instant.parse("2025-01-01T00:00:00Z");
 
-    TestLake(Path folder) {
+    public TestLake(Path folder) {
         this(folder, 1, Long.MAX_VALUE);
     }
 
-    TestLake(Path folder, long seed, long cacheBytes) {
+    public TestLake(Path folder, long seed, long cacheBytes) {
         this.cacheBytes = cacheBytes;
         warehouse = folder.resolve("warehouse");
         cache = folder.resolve("cache");
@@ -68,8 +69,10 @@ final class TestLake implements AutoCloseable {
             engine = (DuckDBConnection) DriverManager.getConnection("jdbc:duckdb:");
             try (Statement statement = engine.createStatement()) {
                 statement.execute("SET GLOBAL TimeZone = 'UTC'");
-                statement.execute("SET allowed_directories = [%s, %s]"
-                        .formatted(SqlText.literal(warehouse.toString()), SqlText.literal(cache.toString())));
+                statement.execute(Stream.of(warehouse, cache)
+                        .flatMap(path -> Stream.of(path.toString(), LakeScan.pattern(path)))
+                        .map(SqlText::literal)
+                        .collect(Collectors.joining(", ", "SET allowed_directories = [", "]")));
                 statement.execute("SET enable_external_access = false");
             }
         } catch (SQLException e) {
@@ -78,52 +81,52 @@ final class TestLake implements AutoCloseable {
     }
 
     /** Cuts the power, and opens what is left. */
-    void restart() {
+    public void restart() {
         lake.close();
         disk = disk.restart();
         open();
     }
 
     /** The clock moves only here. */
-    void advance(Duration time) {
+    public void advance(Duration time) {
         now = now.plus(time);
     }
 
-    TableDefinition create(Tables table) {
+    public TableDefinition create(Tables table) {
         TableDefinition defined = table.define();
         lake.create(defined);
         return defined;
     }
 
-    Position flushed(TableDefinition table) {
+    public Position flushed(TableDefinition table) {
         try (LakeSnapshot snapshot = lake.table(table).pin()) {
             return snapshot.flushed();
         }
     }
 
-    List<DataFile> files(TableDefinition table) {
+    public List<DataFile> files(TableDefinition table) {
         try (LakeSnapshot snapshot = lake.table(table).pin()) {
             return snapshot.files();
         }
     }
 
-    Position flushedPlus(TableDefinition table, int changes) {
+    public Position flushedPlus(TableDefinition table, int changes) {
         long[] offsets = flushed(table).toArray();
         offsets[0] += changes;
         return Position.of(table.id(), offsets);
     }
 
-    void flush(TableDefinition table, Change... changes) {
+    public void flush(TableDefinition table, Change... changes) {
         flush(table, List.of(changes));
     }
 
-    void flush(TableDefinition table, List<Change> changes) {
+    public void flush(TableDefinition table, List<Change> changes) {
         String instant = lake.table(table).beginFlush();
         lake.table(table).completeFlush(instant, write(table, instant, changes), flushedPlus(table, changes.size()));
     }
 
     /** A key that comes again goes into a further file of its bucket. */
-    List<DataFile> write(TableDefinition table, String instant, List<Change> changes) {
+    public List<DataFile> write(TableDefinition table, String instant, List<Change> changes) {
         record Target(String partition, int bucket, int round) {}
         Map<String, Integer> seen = new HashMap<>();
         Map<Target, List<Change>> files = new TreeMap<>(Comparator.comparingInt(Target::round)
@@ -160,28 +163,29 @@ final class TestLake implements AutoCloseable {
         return written;
     }
 
-    void compact(TableDefinition table) {
+    public void compact(TableDefinition table) {
         lake.table(table).planCompaction(true).ifPresent(instant -> finishCompaction(table, instant));
     }
 
-    void finishCompaction(TableDefinition table, String instant) {
+    public void finishCompaction(TableDefinition table, String instant) {
         lake.table(table).completeCompaction(instant, lake.table(table).writeCompaction(instant, new Cancellation()));
     }
 
-    List<List<Object>> rows(TableDefinition table, Change... fresh) {
+    public List<List<Object>> rows(TableDefinition table, Change... fresh) {
         return rows(table, table.columns(), List.of(), List.of(fresh));
     }
 
-    List<List<Object>> rows(TableDefinition table, List<Column> columns, List<Filter> filters, List<Change> fresh) {
+    public List<List<Object>> rows(
+            TableDefinition table, List<Column> columns, List<Filter> filters, List<Change> fresh) {
         try (LakeSnapshot snapshot = lake.table(table).pin();
                 LakeScan scan = snapshot.scan(filters)) {
             return rows(table, scan, columns, fresh);
         }
     }
 
-    List<List<Object>> rows(TableDefinition table, LakeScan scan, List<Column> columns, List<Change> fresh) {
+    public List<List<Object>> rows(TableDefinition table, LakeScan scan, List<Column> columns, List<Change> fresh) {
         List<BatchStream> streams = new ArrayList<>();
-        try (DuckDbSession session = new DuckDbSession(engine.duplicate())) {
+        try (DuckDbSession session = new DuckDbSession(engine.duplicate(), ranOutOfMemory -> {})) {
             Function<List<Column>, String> relation = wanted -> {
                 BatchStream stream = new ChangeBatches(table, wanted, fresh, allocator);
                 streams.add(stream);
@@ -192,12 +196,7 @@ final class TestLake implements AutoCloseable {
             Optional<LakeScan.FreshRelation> relations = fresh.isEmpty()
                     ? Optional.empty()
                     : Optional.of(new LakeScan.FreshRelation(relation, fresh.size()));
-            ArrowReader result = session.query(scan.sql(columns, relations), allocator);
-            List<List<Object>> rows = new ArrayList<>();
-            while (result.loadNextBatch()) {
-                rows.addAll(read(result.getVectorSchemaRoot(), columns));
-            }
-            return rows;
+            return read(session.query(scan.sql(columns, relations), allocator), columns);
         } catch (SQLException | IOException e) {
             throw new IllegalStateException(e);
         } finally {
@@ -205,8 +204,29 @@ final class TestLake implements AutoCloseable {
         }
     }
 
+    /** The rows of Parquet files in which another reader has put what it saw of a table. */
+    public List<List<Object>> rowsIn(Path folder, TableDefinition table) {
+        String outputs = table.columns().stream()
+                .map(column -> "CAST(%s AS %s)"
+                        .formatted(
+                                TypeForm.STORED.convert(SqlText.name(column), column.type(), TypeForm.ARROW),
+                                TypeForm.ARROW.nameOf(column.type())))
+                .collect(Collectors.joining(", "));
+        List<Path> files = namesUnder(folder).stream()
+                .filter(name -> name.endsWith(".parquet"))
+                .map(folder::resolve)
+                .toList();
+        try (DuckDbSession session = new DuckDbSession(engine.duplicate(), ranOutOfMemory -> {})) {
+            return read(
+                    session.query("SELECT " + outputs + " FROM " + SqlText.readParquet(files, ""), allocator),
+                    table.columns());
+        } catch (SQLException | IOException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
     /** The last column of what a statement gives. */
-    List<String> ask(String sql) throws SQLException {
+    public List<String> ask(String sql) throws SQLException {
         try (Statement statement = engine.createStatement();
                 ResultSet result = statement.executeQuery(sql)) {
             List<String> answers = new ArrayList<>();
@@ -218,7 +238,7 @@ final class TestLake implements AutoCloseable {
     }
 
     /** The winners of the keys that these changes have. */
-    List<Change> find(TableDefinition table, List<Change> keysOf) {
+    public List<Change> find(TableDefinition table, List<Change> keysOf) {
         List<Column> key = table.primaryKey();
         try (VectorSchemaRoot keys = VectorSchemaRoot.create(ArrowSchemas.of(key), allocator);
                 LakeSnapshot snapshot = lake.table(table).pin()) {
@@ -246,7 +266,7 @@ final class TestLake implements AutoCloseable {
     }
 
     /** The names of all the files under a folder. */
-    static List<String> namesUnder(Path folder) {
+    public static List<String> namesUnder(Path folder) {
         try (Stream<Path> paths = Files.walk(folder)) {
             return paths.filter(Files::isRegularFile)
                     .map(path -> folder.relativize(path).toString())
@@ -267,6 +287,14 @@ final class TestLake implements AutoCloseable {
     private void open() {
         InstantSource time = () -> now;
         lake = new HudiLake(disk, warehouse, cache, MEMORY_BYTES, allocator, time.withZone(ZoneOffset.UTC), cacheBytes);
+    }
+
+    private static List<List<Object>> read(ArrowReader result, List<Column> columns) throws IOException {
+        List<List<Object>> rows = new ArrayList<>();
+        while (result.loadNextBatch()) {
+            rows.addAll(read(result.getVectorSchemaRoot(), columns));
+        }
+        return rows;
     }
 
     private static List<List<Object>> read(VectorSchemaRoot batch, List<Column> columns) {

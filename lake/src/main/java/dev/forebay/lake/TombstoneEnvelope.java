@@ -6,24 +6,17 @@ import dev.forebay.disk.DiskFile;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 
-/** A file of ours: four bytes of magic, a version, the payload's length, the payload, and its CRC-32C. Big-endian. */
-enum ChecksumEnvelope implements Envelope {
-    TOMBSTONES("FBTS"),
-    STATE("FBLS");
+/** A tombstone file: four bytes of magic, a version, the payload's length, the payload, and its CRC-32C. Big-endian. */
+final class TombstoneEnvelope implements Envelope {
+    private static final String MAGIC = "FBTS";
 
     private static final int VERSION = 1;
     private static final int HEADER_BYTES = 16;
 
-    private final String magic;
-
-    ChecksumEnvelope(String magic) {
-        this.magic = magic;
-    }
-
     @Override
     public ByteBuffer header(long payloadBytes) {
         return ByteBuffer.allocate(HEADER_BYTES)
-                .put(magic.getBytes(UTF_8))
+                .put(MAGIC.getBytes(UTF_8))
                 .putInt(VERSION)
                 .putLong(payloadBytes)
                 .flip();

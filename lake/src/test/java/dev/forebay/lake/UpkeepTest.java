@@ -1,0 +1,168 @@
+package dev.forebay.lake;
+
+import static dev.forebay.lake.Change.delete;
+import static dev.forebay.lake.Change.row;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.forebay.model.service.Cancellation;
+import dev.forebay.model.table.TableDefinition;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class UpkeepTest {
+    @TempDir
+    Path folder;
+
+    private TestLake test;
+    private TableDefinition table;
+    private LakeTable hudi;
+
+    @BeforeEach
+    void open() {
+        test = new TestLake(folder, 1, 0);
+        table = test.create(Tables.ordered("t").option("buckets", "1").option("tombstone.retention", "1d"));
+        hudi = test.lake.table(table);
+    }
+
+    @AfterEach
+    void close() throws Exception {
+        test.close();
+    }
+
+    @Test
+    void aTombstoneKeepsLateRowsOutOfTheFilesUntilItExpires() {
+        test.flush(table, row(1, "a", 10), delete(1, null, 20));
+        String instant = hudi.planCompaction(true).orElseThrow();
+        test.flush(table, row(1, "while pending", 15));
+        test.finishCompaction(table, instant);
+        test.flush(table, row(1, "after", 19));
+        assertThat(test.files(table))
+                .singleElement()
+                .extracting(DataFile::isLog, DataFile::rows, DataFile::deletes)
+                .containsExactly(false, 0L, 1L);
+
+        test.advance(Duration.ofHours(23));
+        test.flush(table, row(2, "b", 1));
+        test.compact(table);
+        assertThat(test.rows(table, row(1, "late", 15))).containsExactly(List.of(2, "b", 1));
+
+        test.advance(Duration.ofHours(2));
+        test.flush(table, delete(2, null, 1));
+        test.compact(table);
+        assertThat(test.rows(table, row(1, "late", 15), row(2, "late", 0))).containsExactly(List.of(1, "late", 15));
+    }
+
+    @Test
+    void aGroupWithAnUnfinishedFlushIsNotCompacted() {
+        test.flush(table, delete(1, null, 20));
+        String instant = hudi.beginFlush();
+        List<DataFile> files = test.write(table, instant, List.of(row(1, "late", 15)));
+
+        assertThat(hudi.planCompaction(true)).isEmpty();
+        hudi.completeFlush(instant, files, test.flushedPlus(table, 1));
+        assertThat(hudi.planCompaction(true)).isPresent();
+    }
+
+    @Test
+    void aCancelledCompactionStaysPlanned() {
+        test.flush(table, row(1, "a", 1));
+        String instant = hudi.planCompaction(true).orElseThrow();
+        Cancellation cancellation = new Cancellation();
+        cancellation.cancel();
+
+        assertThatThrownBy(() -> hudi.writeCompaction(instant, cancellation)).hasMessageContaining("was cancelled");
+        assertThat(hudi.planCompaction(false)).contains(instant);
+    }
+
+    @Test
+    void backgroundCompactionWaitsUntilTheLogsAreWorthIt() {
+        Instant now = Instant.parse("2025-01-01T00:00:00Z");
+
+        assertThat(CompactionPolicy.isDue(group(now, 100, 9, 10), now)).isFalse();
+        assertThat(CompactionPolicy.isDue(group(now, 100, 10, 10), now)).isTrue();
+        assertThat(CompactionPolicy.isDue(group(now, 100, 32, 1), now)).isTrue();
+        assertThat(CompactionPolicy.isDue(group(now, 9000, 127, 1), now)).isFalse();
+        assertThat(CompactionPolicy.isDue(group(now, 9000, 128, 1), now)).isTrue();
+        test.flush(table, row(1, "a", 1));
+        assertThat(hudi.planCompaction(false)).isEmpty();
+        test.advance(Duration.ofMinutes(6));
+        assertThat(hudi.planCompaction(false)).isPresent();
+    }
+
+    @Test
+    void replacedFilesStayForOutsideReadersAndForScans() {
+        test.flush(table, row(1, "old", 1));
+        Path log = Path.of(hudi.location(), test.files(table).get(0).path());
+        LakeScan scan;
+        try (LakeSnapshot snapshot = hudi.pin()) {
+            scan = snapshot.scan(List.of());
+        }
+        test.flush(table, row(1, "new", 2));
+        test.compact(table);
+        test.advance(Duration.ofHours(1));
+        test.flush(table, row(2, "b", 1));
+        Path recentLog = Path.of(hudi.location(), test.files(table).get(1).path());
+        test.compact(table);
+
+        hudi.clean();
+        assertThat(test.rows(table, scan, table.columns(), List.of())).containsExactly(List.of(1, "old", 1));
+        assertThat(TestLake.namesUnder(test.cache)).hasSize(1);
+        scan.close();
+        assertThat(TestLake.namesUnder(test.cache)).isEmpty();
+        hudi.clean();
+        assertThat(log).doesNotExist();
+        assertThat(recentLog).exists();
+    }
+
+    @Test
+    void theTimelineStaysShortAndRisesWhileTheClockGoesBack() throws Exception {
+        test.flush(table, row(1, "a", 1), delete(2, null, 5));
+        test.compact(table);
+        test.advance(Duration.ofDays(-1));
+        List<String> instants = new ArrayList<>();
+        for (int i = 0; i < 350; i++) {
+            instants.add(hudi.beginFlush());
+            hudi.completeFlush(instants.get(i), List.of(), test.flushedPlus(table, 1));
+            hudi.clean();
+        }
+        List<DataFile> files = test.files(table);
+        test.restart();
+        hudi = test.lake.table(table);
+
+        int archived = 352 - hudi.timeline().size();
+        assertThat(instants).isSorted().doesNotHaveDuplicates();
+        assertThat(archived).isGreaterThan(290);
+        assertThat(test.flushed(table).total()).isEqualTo(352);
+        assertThat(test.files(table)).isEqualTo(files);
+        assertThat(TestLake.namesUnder(Path.of(hudi.location(), ".hoodie/timeline/history")))
+                .anyMatch(name -> name.endsWith("_1.parquet"));
+        assertThat(hudi.beginFlush()).isGreaterThan(instants.get(349));
+    }
+
+    @Test
+    void pinningTouchesNoStorage() {
+        test.flush(table, row(1, "a", 1));
+        test.disk.crash();
+
+        assertThat(test.files(table)).hasSize(1);
+    }
+
+    private static FileGroup group(Instant written, long baseMegabytes, int logs, long logMegabytes) {
+        FileGroup.Id id = FileGroup.Id.ofBucket("", 0);
+        String instant = InstantTimes.format(written);
+        return new FileGroup(
+                id,
+                new DataFile("", id.fileId(), id.basePath(instant), false, 1, 0, baseMegabytes << 20),
+                Collections.nCopies(
+                        logs, new DataFile("", id.fileId(), id.logPath(instant, 1), true, 1, 0, logMegabytes << 20)));
+    }
+}
