@@ -1,5 +1,6 @@
 package dev.forebay.sql.duckdb;
 
+import dev.forebay.lake.LakeScan;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import java.io.IOException;
@@ -117,6 +118,8 @@ public final class DuckDatabase implements AutoCloseable {
                 spellings.add(folder.toRealPath().toString());
             }
         }
+        folders.forEach(
+                folder -> spellings.add(LakeScan.pattern(folder.toAbsolutePath().normalize())));
         return spellings.stream().map(Literals::text).collect(Collectors.joining(", ", "[", "]"));
     }
 }
