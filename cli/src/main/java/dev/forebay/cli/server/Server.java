@@ -2,6 +2,7 @@ package dev.forebay.cli.server;
 
 import dev.forebay.gateway.flight.FlightGateway;
 import dev.forebay.gateway.http.HttpGateway;
+import dev.forebay.model.error.ForebayException;
 import dev.forebay.node.Node;
 import dev.forebay.node.NodeSettings;
 import java.io.IOException;
@@ -9,7 +10,8 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.function.Consumer;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 
 /** A node with its gateways. */
 public final class Server implements AutoCloseable {
@@ -21,22 +23,29 @@ public final class Server implements AutoCloseable {
 
     private Server() {}
 
-    /** Returns once it serves. HTTP answers 503 while the node recovers. */
+    /** Returns once it serves. HTTP starts beside the node, and answers 503 while that recovers. */
     public static Server start(NodeSettings settings, String host, int port) {
         return assemble(server -> {
-            HttpGateway http = HttpGateway.start(host, port);
-            server.closers.push(http::close);
-            Node node = server.openNode(settings, host, port + 1).node();
+            CompletableFuture<HttpGateway> starting =
+                    CompletableFuture.supplyAsync(() -> HttpGateway.start(host, port));
+            Node node;
+            HttpGateway http;
+            try {
+                node = server.openNode(settings);
+            } finally {
+                http = starting.join();
+                server.closers.push(http::close);
+            }
+            server.startFlight(node, host, port + 1);
             http.serve(node);
-            server.closers.push(http::close);
-            server.url = "http://%s:%d".formatted(host.contains(":") ? "[" + host + "]" : host, port);
+            return "http://%s:%d".formatted(host.contains(":") ? "[" + host + "]" : host, port);
         });
     }
 
     /** A node for this process's own client: no HTTP, and Flight on any free loopback port. */
     public static Server startEmbedded(NodeSettings settings) {
-        return assemble(server -> server.url = "grpc://%s:%d"
-                .formatted(LOOPBACK, server.openNode(settings, LOOPBACK, 0).flightPort()));
+        return assemble(
+                server -> "grpc://" + LOOPBACK + ":" + server.startFlight(server.openNode(settings), LOOPBACK, 0));
     }
 
     /** A loopback port that is free just now, as is the one after it. */
@@ -72,24 +81,28 @@ public final class Server implements AutoCloseable {
         }
     }
 
-    private record Opened(Node node, int flightPort) {}
-
-    private Opened openNode(NodeSettings settings, String host, int flightPort) {
+    private Node openNode(NodeSettings settings) {
         Node node = Node.open(settings);
         closers.push(node::close);
-        FlightGateway flight = FlightGateway.start(node, host, flightPort);
-        closers.push(flight::close);
-        return new Opened(node, flight.port());
+        return node;
     }
 
-    private static Server assemble(Consumer<Server> steps) {
+    /** Gives the port that it took. */
+    private int startFlight(Node node, String host, int port) {
+        FlightGateway flight = FlightGateway.start(node, host, port);
+        closers.push(flight::close);
+        return flight.port();
+    }
+
+    /** {@code steps} gives the URL. If it fails, whatever it had started is closed. */
+    private static Server assemble(Function<Server, String> steps) {
         Server server = new Server();
         try {
-            steps.accept(server);
+            server.url = steps.apply(server);
             return server;
         } catch (RuntimeException failure) {
             server.close();
-            throw failure;
+            throw ForebayException.from(failure);
         }
     }
 }
