@@ -2,7 +2,7 @@
 # What the scripts in this folder share: finding Java, building a module of a checkout, and starting its JVM.
 #
 #   source "$home/bin/launcher.sh"
-#   prepare MODULE                          # sets $classpath, and builds first if the sources changed
+#   prepare MODULE [COMMAND]                # sets $classpath; if the sources changed, builds and runs COMMAND first
 #   run_java [JVM_FLAG...] CLASS [ARG...]   # replaces this process
 #
 # MODULE's pom must list maven-dependency-plugin, which the "launcher" profile sets up to write the class path.
@@ -37,7 +37,7 @@ prepare() {
     return
   fi
   build=$builds/$1-$(fingerprint)
-  is_built || (build_module "$1") </dev/null >&2 || exit 1
+  is_built || (build_module "$@") </dev/null >&2 || exit 1
   classpath=$(<"$build/classpath")
 }
 
@@ -50,7 +50,8 @@ run_java() {
   read -r -a user_flags <<<"${FOREBAY_JAVA_OPTS-}"
   # glibc's default of eight arenas a core keeps freed Arrow buffers resident.
   exec env LC_ALL="$utf8_locale" MALLOC_ARENA_MAX="${MALLOC_ARENA_MAX:-2}" CLASSPATH="$classpath" "${tools}java" \
-    -Dforebay.build="$build" -Dfile.encoding=UTF-8 --add-opens=java.base/java.nio=ALL-UNNAMED \
+    -Dforebay.build="$build" -Djava.io.tmpdir="${TMPDIR:-/tmp}" -Dfile.encoding=UTF-8 \
+    --add-opens=java.base/java.nio=ALL-UNNAMED \
     -Xlog:disable -Xlog:all=warning:stderr ${flags[@]+"${flags[@]}"} ${user_flags[@]+"${user_flags[@]}"} "$@"
 }
 
@@ -89,6 +90,8 @@ build_module() {
   }
   remove_unused_builds "$1"
   assemble "$1" || fail "cannot write to $build."
+  classpath=$(<"$build/classpath")
+  "${2:-true}"
 }
 
 # A symbolic link is made atomically on every system, and this one names the process that holds it.

@@ -3,6 +3,7 @@ package dev.forebay.cli.demo;
 import dev.forebay.cli.server.Converters;
 import dev.forebay.cli.server.Server;
 import dev.forebay.cli.terminal.StopSignals;
+import dev.forebay.cli.terminal.UsageException;
 import dev.forebay.client.ForebayClient;
 import dev.forebay.model.table.TableName;
 import dev.forebay.node.NodeSettings;
@@ -27,6 +28,9 @@ public final class DemoCommand implements Callable<Integer> {
     @Option(names = "--keep", description = "Then keep serving, with live changes, until Ctrl-C.")
     boolean keep;
 
+    @Option(names = "--changes", paramLabel = "N", description = "How many to stream. Default: ${DEFAULT-VALUE}.")
+    int changes = 1_000_000;
+
     @Option(
             names = "--data",
             paramLabel = "DIR",
@@ -45,6 +49,9 @@ public final class DemoCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
+        if (changes < 1) {
+            throw new UsageException("--changes must be at least 1");
+        }
         NodeSettings settings = NodeSettings.in(
                 data != null ? data : Files.createTempDirectory("forebay-demo-").toAbsolutePath());
         try (StopSignals stop = new StopSignals();
@@ -53,7 +60,7 @@ public final class DemoCommand implements Callable<Integer> {
             client.execute(OrderStream.DEFINITION);
             System.out.println("Forebay demo: a node and its client in one process, at " + server.url());
             try (OrderStream orders = new OrderStream(client)) {
-                new Tour(client, orders, System.out).run(stop);
+                new Tour(client, orders, changes, System.out).run(stop);
                 Path table =
                         settings.warehouse().resolve(TableName.DEFAULT_DATABASE).resolve(OrderStream.TABLE);
                 System.out.printf("%nThe Hudi table, which Spark reads without Forebay, is in%n  %s%n", table);

@@ -54,7 +54,7 @@ final class OrderBook {
         }
     }
 
-    /** For each status: its name, the count of its orders and the sum of their amounts. */
+    /** For each status in use: its name, the count of its orders and the sum of their amounts. */
     List<List<Object>> totals() {
         return IntStream.range(0, STATUSES.size())
                 .mapToObj(status -> {
@@ -65,6 +65,7 @@ final class OrderBook {
                     BigDecimal sum = BigDecimal.valueOf(LongStream.of(amounts).sum(), 2);
                     return List.<Object>of(STATUSES.get(status), (long) amounts.length, sum);
                 })
+                .filter(total -> !total.get(1).equals(0L))
                 .toList();
     }
 

@@ -25,17 +25,18 @@ import org.jspecify.annotations.Nullable;
 
 /** The steps of the demo. Each figure is measured, and each answer is checked against an {@link OrderBook}. */
 final class Tour {
-    private static final int STREAMED_CHANGES = 1_000_000;
-    private static final int SINGLE_CHANGES = 1_000;
+    private static final int MOST_SINGLE_CHANGES = 1_000;
     private static final Duration PATIENCE = Duration.ofMinutes(1);
     private static final String QUERY =
             "SELECT status, count(*) AS orders, sum(amount) AS amount FROM orders GROUP BY status ORDER BY status";
 
     private final ForebayClient client;
     private final OrderStream orders;
+    private final int streamed;
     private final PrintStream out;
 
-    Tour(ForebayClient client, OrderStream orders, PrintStream out) {
+    Tour(ForebayClient client, OrderStream orders, int streamed, PrintStream out) {
+        this.streamed = streamed;
         this.client = client;
         this.orders = orders;
         this.out = out;
@@ -53,15 +54,13 @@ final class Tour {
     private void stream() {
         say("1. Stream upserts and deletes, some of them late, into a table");
         out.print(OrderStream.DEFINITION.indent(5));
-        double seconds = secondsFor(() -> orders.write(STREAMED_CHANGES));
-        say(
-                "   %,d changes synced to disk in %.2f s: %,.0f rows/s",
-                STREAMED_CHANGES, seconds, STREAMED_CHANGES / seconds);
+        double seconds = secondsFor(() -> orders.write(streamed));
+        say("   %,d changes synced to disk in %.2f s: %,.0f rows/s", streamed, seconds, streamed / seconds);
     }
 
     private void subscribe() {
-        say("2. Subscribe to it, and send %,d more, one at a time", SINGLE_CHANGES);
-        double[] millis = new double[SINGLE_CHANGES];
+        double[] millis = new double[Math.min(streamed, MOST_SINGLE_CHANGES)];
+        say("2. Subscribe to it, and send %,d more, one at a time", millis.length);
         try (Subscription changes = client.subscribe(OrderStream.TABLE, Start.Named.LATEST, Selection.ALL)) {
             for (int i = 0; i < millis.length; i++) {
                 millis[i] = 1000
