@@ -1,10 +1,7 @@
 package dev.forebay.e2e.cases;
 
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.forebay.e2e.harness.Launcher;
 import dev.forebay.e2e.harness.ServerExtension;
@@ -17,9 +14,11 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Runs the {@code .cases} files, or the one that {@code -Dcases} names, in each {@link Mode}. */
 @ExtendWith(ServerExtension.class)
@@ -71,8 +70,11 @@ class CasesTest {
                 """);
         List<CaseRun> runs = CaseRun.runAll(Case.read(List.of(file)), Mode.MEMORY, 1, server);
 
-        assertThat(runs).zipSatisfy(List.of(2, 5, 9, 11), (run, line) ->
-                assertThatThrownBy(run::checkPassed).hasMessageStartingWith("wrong.cases:" + line + ": "));
+        assertThat(runs)
+                .zipSatisfy(
+                        List.of(2, 5, 9, 11),
+                        (run, line) -> assertThatThrownBy(run::checkPassed)
+                                .hasMessageStartingWith("wrong.cases:" + line + ": "));
     }
 
     private static Stream<DynamicTest> run(Mode mode, ServerProcess server) throws IOException {
