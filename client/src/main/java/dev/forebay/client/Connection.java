@@ -81,13 +81,24 @@ final class Connection implements AutoCloseable {
     }
 
     Call<Flight.Ticket, ReceivedFrame> get(Request request) {
-        byte[] ticket = RequestJson.write(request);
+        Flight.Ticket ticket = Flight.Ticket.newBuilder()
+                .setTicket(ByteString.copyFrom(RequestJson.write(request)))
+                .build();
+        checkSize("request", ticket.getSerializedSize());
         Call<Flight.Ticket, ReceivedFrame> call = call(FlightMethods.getAsClient(allocator), () -> {});
-        call.send(Flight.Ticket.newBuilder()
-                .setTicket(ByteString.copyFrom(ticket))
-                .build());
+        call.send(ticket);
         call.finishSending();
         return call;
+    }
+
+    /** The server can only reset the stream of a message that is too large, which would look like a broken connection. */
+    static void checkSize(String what, int bytes) {
+        if (bytes > FlightMethods.MAX_MESSAGE_BYTES) {
+            throw new ForebayException(
+                    ErrorCode.LIMIT_EXCEEDED,
+                    "A %s of %d bytes is over the limit of %d MiB for one message"
+                            .formatted(what, bytes, FlightMethods.MAX_MESSAGE_BYTES >> 20));
+        }
     }
 
     List<JsonNode> act(String type, JsonNode body) {

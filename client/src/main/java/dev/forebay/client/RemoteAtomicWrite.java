@@ -97,6 +97,7 @@ final class RemoteAtomicWrite implements AtomicWrite {
     }
 
     private static void send(Call<Frame, Flight.PutResult> put, Frame frame) {
+        Connection.checkSize("row", frame.size());
         if (put.awaitReady()) {
             put.send(frame);
             return;

@@ -84,6 +84,15 @@ class AtomicWriteTest {
                 .containsExactly(List.of(701L, 100_000L));
     }
 
+    @Test
+    void aRowLargerThanAMessageIsRefusedAndEndsTheWrite() {
+        try (AtomicWrite write = client.beginWrite("t")) {
+            assertFails(ErrorCode.LIMIT_EXCEEDED, () -> add(write, "padding", "x".repeat(64 << 20)))
+                    .hasMessageContaining("over the limit of 64 MiB");
+            assertFails(ErrorCode.INVALID_ARGUMENT, write::commit).hasMessageContaining("already ended");
+        }
+    }
+
     private void add(AtomicWrite write, String column, String... values) {
         try (VarCharVector vector = new VarCharVector(column, client.allocator())) {
             for (int row = 0; row < values.length; row++) {
