@@ -31,7 +31,7 @@ final class Figures {
                 .put("max_ms", round(percentile(nanos, 1000) / 1e6));
     }
 
-    static long percentile(long[] sorted, int perMille) {
+    private static long percentile(long[] sorted, int perMille) {
         return sorted[(int) (((long) sorted.length * perMille + 999) / 1000) - 1];
     }
 

@@ -41,7 +41,7 @@ final class GroupByTrial {
             }
             client.execute("CALL flush('" + TABLE + "')");
             client.execute("CALL compact('" + TABLE + "')");
-            Usage serverUsage = server.usage();
+            Usage serverUsage = server.usage().fromNow();
             ObjectNode figures = measure(settings, () -> RegionTotals.ask(client, TABLE));
             serverUsage.addTo(figures);
             return figures;

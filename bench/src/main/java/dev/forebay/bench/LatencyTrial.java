@@ -49,7 +49,7 @@ final class LatencyTrial {
                 // Keeps the collector from copying the samples in the middle of the run.
                 System.gc();
                 Usage clientUsage = Usage.ofClient();
-                Usage serverUsage = server.usage();
+                Usage serverUsage = server.usage().fromNow();
                 LatencyTrial trial = new LatencyTrial(settings, latencies);
                 CompletableFuture<Void> sending = CompletableFuture.runAsync(() -> trial.send(writer));
                 Digest received = trial.receive(changes, sending);

@@ -29,7 +29,7 @@ final class MemoryTrial {
         try (ServerProcess server = new ServerProcess(settings, folder.resolve("data"), "--memory", "512m");
                 ForebayClient client = server.connect()) {
             Usage clientUsage = Usage.ofClient();
-            Usage serverUsage = server.usage();
+            Usage serverUsage = server.usage().fromNow();
             List<Long> samples = new CopyOnWriteArrayList<>(List.of(serverUsage
                     .residentMegabytes()
                     .orElseThrow(() -> new IllegalStateException("Resident memory can be read only on Linux"))));

@@ -63,7 +63,7 @@ final class ServerProcess implements AutoCloseable {
 
     /** The launcher replaces itself with the JVM, so this is the server's own process. */
     Usage usage() {
-        return new Usage("server", process.toHandle());
+        return Usage.sinceLaunch("server", process.toHandle());
     }
 
     void kill() {

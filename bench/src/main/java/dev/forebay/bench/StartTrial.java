@@ -4,7 +4,9 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.forebay.client.ForebayClient;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.Arrays;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
 
 /** The time from launching the script until the server says that it is ready: the median of a few launches. */
 final class StartTrial {
@@ -15,13 +17,13 @@ final class StartTrial {
     static ObjectNode runOnEmptyData(Settings settings, Path folder) throws IOException, InterruptedException {
         // Not measured: it may build the server, and it brings the jars into the page cache.
         new ServerProcess(settings, folder.resolve("first")).close();
-        long[] nanos = new long[LAUNCHES];
+        List<ObjectNode> launches = new ArrayList<>();
         for (int launch = 0; launch < LAUNCHES; launch++) {
             try (ServerProcess server = new ServerProcess(settings, folder.resolve("empty-" + launch))) {
-                nanos[launch] = server.readyNanos();
+                launches.add(measure(server, "ready_empty_s"));
             }
         }
-        return figures("ready_empty_s", nanos);
+        return median(launches, "ready_empty_s");
     }
 
     /** Each launch follows a kill, with rows in the lake and the last ones written only in the log. */
@@ -39,26 +41,31 @@ final class StartTrial {
             }
             server.kill();
         }
-        long[] nanos = new long[LAUNCHES];
+        List<ObjectNode> launches = new ArrayList<>();
         long checked = 0;
         for (int launch = 0; launch < LAUNCHES; launch++) {
             try (ServerProcess server = new ServerProcess(settings, data);
                     ForebayClient client = server.connect()) {
-                nanos[launch] = server.readyNanos();
+                launches.add(measure(server, "ready_used_s"));
                 if (launch == LAUNCHES - 1) {
                     checked = Digest.ofTable(client, "used").verify(rows.digestOfLatest(count));
                 }
                 server.kill();
             }
         }
-        return figures("ready_used_s", nanos).put("rows_checked", checked);
+        return median(launches, "ready_used_s").put("rows_checked", checked);
     }
 
-    private static ObjectNode figures(String name, long[] nanos) {
-        Arrays.sort(nanos);
-        return Figures.create()
-                .put(name, Figures.seconds(Figures.percentile(nanos, 500)))
-                .put("slowest_s", Figures.seconds(Figures.percentile(nanos, 1000)))
-                .put("samples", nanos.length);
+    private static ObjectNode measure(ServerProcess server, String name) {
+        ObjectNode figures = Figures.create().put(name, Figures.seconds(server.readyNanos()));
+        server.usage().addTo(figures);
+        return figures;
+    }
+
+    private static ObjectNode median(List<ObjectNode> launches, String name) {
+        launches.sort(Comparator.comparingDouble(launch -> launch.required(name).asDouble()));
+        return launches.get(LAUNCHES / 2)
+                .put("slowest_s", launches.get(LAUNCHES - 1).required(name).asDouble())
+                .put("samples", LAUNCHES);
     }
 }

@@ -18,7 +18,7 @@ final class UpsertTrial {
                 ForebayClient client = server.connect()) {
             client.execute(StandardRows.createKeyed("upserts", ""));
             Usage clientUsage = Usage.ofClient();
-            Usage serverUsage = server.usage();
+            Usage serverUsage = server.usage().fromNow();
             List<CompletableFuture<Long>> waits = new ArrayList<>();
             long began = System.nanoTime();
             long sent;

@@ -7,20 +7,28 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.OptionalLong;
 
-/** The CPU time that a process uses from now on, and its resident memory. */
+/** The CPU time that a process has used since some moment, and its resident memory. */
 final class Usage {
     private final String role;
     private final ProcessHandle process;
     private final Duration cpuBefore;
 
-    Usage(String role, ProcessHandle process) {
+    private Usage(String role, ProcessHandle process, Duration cpuBefore) {
         this.role = role;
         this.process = process;
-        cpuBefore = cpu();
+        this.cpuBefore = cpuBefore;
+    }
+
+    static Usage sinceLaunch(String role, ProcessHandle process) {
+        return new Usage(role, process, Duration.ZERO);
     }
 
     static Usage ofClient() {
-        return new Usage("client", ProcessHandle.current());
+        return sinceLaunch("client", ProcessHandle.current()).fromNow();
+    }
+
+    Usage fromNow() {
+        return new Usage(role, process, cpu());
     }
 
     /** The peak is that of the process's whole life. */
