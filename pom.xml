@@ -33,6 +33,7 @@
     <module>gateways/flight</module>
     <module>cli</module>
     <module>bench</module>
+    <module>stock-spark</module>
     <module>e2e</module>
   </modules>
 

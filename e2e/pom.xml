@@ -23,6 +23,27 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>dev.forebay</groupId>
+      <artifactId>forebay-lake</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <!-- Only so that it is built first: Spark runs in a process of its own. -->
+      <groupId>dev.forebay</groupId>
+      <artifactId>forebay-stock-spark</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
       <version>1.5.1</version>

@@ -1,0 +1,130 @@
+package dev.forebay.e2e.spark;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.extension.ExtensionContext;
+import org.junit.jupiter.api.extension.ParameterContext;
+import org.junit.jupiter.api.extension.ParameterResolver;
+
+/** Stock Spark with stock Hudi, in a process that holds nothing of Forebay. */
+final class StockSpark implements AutoCloseable {
+    private static final ObjectMapper JSON = new ObjectMapper();
+    private static final Path MODULE = Path.of(System.getProperty("forebay.root"), "stock-spark");
+    private static final List<String> OPENED_PACKAGES = List.of(
+            "java.lang",
+            "java.lang.invoke",
+            "java.lang.reflect",
+            "java.io",
+            "java.net",
+            "java.nio",
+            "java.util",
+            "java.util.concurrent",
+            "java.util.concurrent.atomic",
+            "sun.nio.ch",
+            "sun.security.action",
+            "sun.util.calendar");
+    private static final List<String> SETTINGS = List.of(
+            "user.timezone=UTC",
+            "spark.master=local[1]",
+            "spark.ui.enabled=false",
+            "spark.driver.host=127.0.0.1",
+            "spark.driver.bindAddress=127.0.0.1",
+            "spark.serializer=org.apache.spark.serializer.KryoSerializer",
+            "spark.kryo.registrator=org.apache.spark.HoodieSparkKryoRegistrar",
+            "spark.sql.extensions=org.apache.spark.sql.hudi.HoodieSparkSessionExtension",
+            "spark.sql.catalog.spark_catalog=org.apache.spark.sql.hudi.catalog.HoodieCatalog",
+            "spark.sql.shuffle.partitions=1",
+            "spark.hoodie.embed.timeline.server=false",
+            // These two only concern the files in which tests get rows back.
+            "spark.sql.parquet.outputTimestampType=TIMESTAMP_MICROS",
+            "spark.sql.parquet.datetimeRebaseModeInWrite=CORRECTED");
+
+    private final Path log = MODULE.resolve("target/spark.log");
+    private final Process process;
+    private final Writer requests;
+    private final BufferedReader replies;
+
+    /** Gives every test the same Spark, since one takes many seconds to start. */
+    static final class Shared implements ParameterResolver {
+        @Override
+        public boolean supportsParameter(ParameterContext parameter, ExtensionContext context) {
+            return parameter.getParameter().getType() == StockSpark.class;
+        }
+
+        @Override
+        public StockSpark resolveParameter(ParameterContext parameter, ExtensionContext context) {
+            return context.getRoot()
+                    .getStore(ExtensionContext.Namespace.GLOBAL)
+                    .getOrComputeIfAbsent(StockSpark.class, type -> new StockSpark(), StockSpark.class);
+        }
+    }
+
+    private StockSpark() {
+        try {
+            List<String> command = new ArrayList<>(List.of(
+                    Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                    "-Xmx1500m",
+                    "-XX:+UseSerialGC",
+                    "-XX:TieredStopAtLevel=1",
+                    "-cp",
+                    Files.readString(MODULE.resolve("target/classpath"))));
+            OPENED_PACKAGES.forEach(name -> command.add("--add-opens=java.base/" + name + "=ALL-UNNAMED"));
+            SETTINGS.forEach(setting -> command.add("-D" + setting));
+            command.add(MODULE.resolve("SparkShell.java").toString());
+            ProcessBuilder builder = new ProcessBuilder(command)
+                    .directory(MODULE.resolve("target").toFile())
+                    .redirectError(log.toFile());
+            builder.environment().put("SPARK_LOCAL_IP", "127.0.0.1");
+            process = builder.start();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        requests = process.outputWriter(UTF_8);
+        replies = process.inputReader(UTF_8);
+    }
+
+    /** Each row's values, with a bar between them. */
+    List<String> sql(String statement) {
+        try {
+            requests.write(JSON.writeValueAsString(statement) + "\n");
+            requests.flush();
+            String line = replies.readLine();
+            assertThat(line).as("Spark's answer; its log is " + log).isNotNull();
+            JsonNode reply = JSON.readTree(line);
+            if (reply.has("error")) {
+                throw new AssertionError(statement + "\n" + reply.get("error").asText());
+            }
+            return List.of(JSON.treeToValue(reply.get("rows"), String[].class));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Makes the view {@code lake} show a Hudi table as it is now. Each option is a key and a value in quotes. */
+    StockSpark open(String location, String... options) {
+        sql("CREATE OR REPLACE TEMPORARY VIEW lake USING hudi OPTIONS (path '%s'%s)"
+                .formatted(
+                        location,
+                        Arrays.stream(options).map(option -> ", " + option).collect(Collectors.joining())));
+        return this;
+    }
+
+    @Override
+    public void close() {
+        process.destroy();
+        process.onExit().join();
+    }
+}
