@@ -36,7 +36,7 @@ prepare() {
     has_java_tool java || fail "Java 17 is needed. Install it (apt install openjdk-17-jre-headless), or set JAVA_HOME."
     return
   fi
-  build=$builds/$1-$(fingerprint)
+  build=$builds/$1-$(fingerprint src/main)
   is_built || (build_module "$@") </dev/null >&2 || exit 1
   classpath=$(<"$build/classpath")
 }
@@ -55,12 +55,13 @@ run_java() {
     -Xlog:disable -Xlog:all=warning:stderr ${flags[@]+"${flags[@]}"} ${user_flags[@]+"${user_flags[@]}"} "$@"
 }
 
+# A checksum of the build's files, and of the files in the folders $1 of every module.
 fingerprint() (
   cd "$home" || exit
   shopt -s nullglob
   sum=$({
     pwd
-    find bin/launcher.sh pom.xml ./*/pom.xml ./*/*/pom.xml ./*/src/main ./*/*/src/main -type f -exec cksum {} +
+    find bin/launcher.sh pom.xml ./*/{pom.xml,"$1"} ./*/*/{pom.xml,"$1"} -type f -exec cksum {} +
   } | LC_ALL=C sort | cksum)
   echo "${sum%% *}"
 )
@@ -83,6 +84,7 @@ build_module() {
   lock_builds
   is_built && return
   echo "forebay: building (once, and after each change to the sources)..."
+  forget_stale_output
   (cd "$home" && env LC_ALL="$utf8_locale" mvn -B -q -Dstyle.color=never -Dunchecked -Plauncher \
     -pl "$1" -am process-classes jar:jar) >"$builds/maven.log" 2>&1 || {
     cat "$builds/maven.log"
@@ -92,6 +94,13 @@ build_module() {
   assemble "$1" || fail "cannot write to $build."
   classpath=$(<"$build/classpath")
   "${2:-true}"
+}
+
+# Maven follows changes to code, but keeps what an earlier pom generated, and resources that have been removed.
+forget_stale_output() {
+  local marker
+  marker=$builds/maven/$(fingerprint src/main/resources)
+  [[ -f $marker ]] || { rm -rf "$builds/maven" && mkdir "$builds/maven" && touch "$marker"; }
 }
 
 # A symbolic link is made atomically on every system, and this one names the process that holds it.
