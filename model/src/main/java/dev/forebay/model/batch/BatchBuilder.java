@@ -52,7 +52,7 @@ public final class BatchBuilder {
         for (ColumnGather column : columns) {
             next = column.pack(next);
         }
-        rows = 0;
+        clear();
     }
 
     /** Gives the vectors new buffers, so whoever holds their old ones is not disturbed. */
@@ -60,6 +60,9 @@ public final class BatchBuilder {
         try (ArrowBuf packed = allocator.buffer(packedBytes())) {
             packInto(packed, 0);
             PackedRows.load(packed, layouts, vectors);
+        } finally {
+            // Also after a failure, since the caller will free the sources.
+            clear();
         }
     }
 
@@ -67,5 +70,10 @@ public final class BatchBuilder {
         int count = rows;
         buildInto(root.getFieldVectors(), allocator);
         root.setRowCount(count);
+    }
+
+    private void clear() {
+        columns.forEach(ColumnGather::clear);
+        rows = 0;
     }
 }

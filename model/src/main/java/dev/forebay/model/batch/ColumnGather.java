@@ -49,7 +49,7 @@ final class ColumnGather {
         return bytes;
     }
 
-    /** Writes the column, forgets its rows, and gives the address after it. */
+    /** Writes the column, and gives the address after it. */
     long pack(long address) {
         long validity = address + PackedRows.COLUMN_HEADER_BYTES;
         long offsets = pad(validity, PackedRows.bitmapBytes(rows));
@@ -66,11 +66,15 @@ final class ColumnGather {
         for (ColumnGather child : children) {
             end = child.pack(end);
         }
+        return end;
+    }
+
+    void clear() {
         sources.clear();
         picks.clear();
         rows = 0;
         variableBytes = 0;
-        return end;
+        children.forEach(ColumnGather::clear);
     }
 
     private long dataBytes() {

@@ -1,6 +1,7 @@
 package dev.forebay.model.batch;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.forebay.model.table.ColumnType;
 import dev.forebay.model.table.ColumnType.ListOf;
@@ -19,6 +20,7 @@ import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.types.pojo.Schema;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -64,6 +66,24 @@ class BatchBuilderTest {
                         .toArray();
                 assertThat(actual).isEqualTo(expected.toArray());
             }
+        }
+    }
+
+    @Test
+    void aBuildThatFindsNoMemoryForgetsItsSources() {
+        ColumnType type = new ListOf(Scalar.VARCHAR);
+        Schema schema = new Schema(List.of(ArrowSchemas.field("c", type)));
+        BatchBuilder builder = new BatchBuilder(schema);
+        long emptyBytes = builder.packedBytes();
+        try (BufferAllocator allocator = Allocators.root();
+                BufferAllocator exhausted = Allocators.root(0);
+                FieldVector source = RandomValues.vector(type, 50, new Random(1), allocator);
+                VectorSchemaRoot built = VectorSchemaRoot.create(schema, allocator)) {
+            builder.add(new ColumnView[] {ColumnView.of(source)}, Rows.range(0, 50));
+
+            assertThatThrownBy(() -> builder.buildInto(built, exhausted)).hasMessageContaining("memory limit");
+            assertThat(builder.rows()).isZero();
+            assertThat(builder.packedBytes()).isEqualTo(emptyBytes);
         }
     }
 

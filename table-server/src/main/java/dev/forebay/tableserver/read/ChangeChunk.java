@@ -33,7 +33,7 @@ public final class ChangeChunk implements AutoCloseable {
                         + (long) INDEX_BYTES_PER_ROW * part.rows().count();
             }
             return chunk;
-        } catch (RuntimeException failure) {
+        } catch (RuntimeException | Error failure) {
             chunk.close();
             throw failure;
         }

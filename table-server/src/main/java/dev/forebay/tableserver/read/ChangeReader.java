@@ -86,7 +86,7 @@ public final class ChangeReader implements Subscription {
                 return Poll.BATCH;
             }
             return follow || !delivered.equals(end) ? Poll.IDLE : Poll.END;
-        } catch (RuntimeException failure) {
+        } catch (RuntimeException | Error failure) {
             // The rows taken so far were not delivered, so a further poll must read them again.
             for (int shard = 0; shard < cursors.size(); shard++) {
                 cursors.get(shard).rewindTo(delivered.offset(shard));

@@ -47,7 +47,7 @@ public final class KeyRead implements BatchStream {
                 read.searchLake(pin.lake(), key);
             }
             return read;
-        } catch (RuntimeException failure) {
+        } catch (RuntimeException | Error failure) {
             read.close();
             throw failure;
         }

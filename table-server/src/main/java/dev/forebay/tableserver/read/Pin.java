@@ -59,7 +59,7 @@ public final class Pin implements PinnedTable {
                 pins.get(i).holds.add(holds.get(i));
             }
             return pins;
-        } catch (RuntimeException failure) {
+        } catch (RuntimeException | Error failure) {
             holds.forEach(HostedTable.Hold::close);
             snapshots.forEach(LakeSnapshot::close);
             tables.forEach(HostedTable::checkOpen);
