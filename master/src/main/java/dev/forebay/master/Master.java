@@ -50,6 +50,11 @@ public final class Master implements TableServices, Plans, AutoCloseable {
         return catalog;
     }
 
+    /** No table has ever had this id, or a greater one. */
+    public TableId nextTableId() {
+        return log.state().nextTableId();
+    }
+
     /** The lake holds at least the table's changes before this position. */
     public Position flushed(TableId table) {
         return log.state()

@@ -69,6 +69,7 @@ public final class Node implements Backend, AutoCloseable {
             tableServer = own(new TableServer(
                     new TableServer.Settings("local", disk, data.resolve("table-server"), scratchFolder, clock, limits),
                     flushedPositions(master),
+                    master.nextTableId(),
                     lake,
                     allocator));
         } finally {

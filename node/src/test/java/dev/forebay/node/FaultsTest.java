@@ -13,13 +13,21 @@ import dev.forebay.model.table.TableDefinition;
 import dev.forebay.node.SimulatedNode.Change;
 import dev.forebay.tableserver.server.Limits;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class FaultsTest {
+    private static final Limits SEALS_EARLY =
+            new Limits(1 << 20, 1 << 30, 1 << 30, 4 << 20, 100_000, 1 << 30, 100_000, 10);
+
     @TempDir
     Path folder;
 
@@ -80,16 +88,88 @@ class FaultsTest {
             node.write(node.create("t", "(n INT)"), upsert(1));
             node.sql("CALL flush('t')");
             node.cutPower();
-            new LocalDisk().delete(folder.resolve("table-server"));
+            Files.write(folder.resolve("table-server/wal/00000000000000000001.wal"), new byte[0]);
+
+            assertThatThrownBy(node::start).hasMessageContaining("was flushed up to");
+        }
+    }
+
+    @Test
+    void aLostLogStopsTheStartAlsoBeforeTheFirstFlush() throws IOException {
+        try (SimulatedNode node = new SimulatedNode(folder, 1, SimulatedNode.ROOMY)) {
+            node.write(node.create("t", "(n INT)"), upsert(1));
+            node.cutPower();
+            new LocalDisk().delete(folder.resolve("table-server/wal/00000000000000000001.wal"));
 
             assertThatThrownBy(node::start).hasMessageContaining("files there are missing");
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aLostCatalogStopsTheStartRatherThanGiveRowsToAnotherTable(boolean sealed) throws IOException {
+        try (SimulatedNode node = new SimulatedNode(folder, 1, SimulatedNode.ROOMY)) {
+            node.write(node.create("t", "(n INT)"), upsert(1));
+            if (sealed) {
+                node.node().checkpoint();
+            }
+            node.cutPower();
+            new LocalDisk().delete(folder.resolve("master/log/00000000000000000001.wal"));
+
+            assertThatThrownBy(node::start).hasMessageContaining("table number 1, which the catalog never had");
+        }
+    }
+
+    @Test
+    void sealingGoesOnAfterAnErrorSuchAsAFullHeap() {
+        try (SimulatedNode node = new SimulatedNode(folder, 1, SEALS_EARLY)) {
+            TableDefinition table = node.create("t", "(filler VARCHAR) WITH ('flush.interval' = '1d')");
+            AtomicBoolean failed = new AtomicBoolean();
+            node.disk().crashWhen(operation -> {
+                if (operation.contains(".changes") && !failed.getAndSet(true)) {
+                    throw new InternalError("Not an exception");
+                }
+                return false;
+            });
+            node.write(table, upsert("x".repeat(200_000)));
+
+            await().until(() -> node.metric("wal_bytes") < 100_000);
+            assertThat(failed).isTrue();
+        }
+    }
+
+    @Test
+    void aClockThatWasSetBackDelaysNoFlush() {
+        try (SimulatedNode node = new SimulatedNode(folder, 1, SimulatedNode.ROOMY)) {
+            TableDefinition table = node.create("t", "(n INT) WITH ('flush.interval' = '1h')");
+            node.advanceClock(Duration.ofDays(1));
+            node.write(table, upsert(1));
+            node.sql("CALL flush('t')");
+            node.advanceClock(Duration.ofDays(-1));
+            node.write(table, upsert(2));
+
+            node.advanceClock(Duration.ofMinutes(55));
+            await().atMost(Duration.ofSeconds(30)).until(() -> node.metric("unflushed_rows") == 0);
+        }
+    }
+
+    @Test
+    void aWriteOfMoreBlocksThanTheHeapMayDescribeIsRefusedBeforeItIsLogged() {
+        Limits fewBlocks = new Limits(1 << 20, 1 << 30, 1 << 30, 4 << 20, 1 << 30, 1 << 30, 80, 10);
+        try (SimulatedNode node = new SimulatedNode(folder, 1, fewBlocks)) {
+            TableDefinition table = node.create("t", "(n INT)");
+
+            assertThatThrownBy(() -> node.write(table, null, Collections.nCopies(81, List.of(upsert(1)))))
+                    .hasMessageContaining("may have 80 blocks");
+            assertThat(node.metric("wal_bytes")).isZero();
+            assertThat(node.write(table, null, Collections.nCopies(80, List.of(upsert(1)))))
+                    .isEqualTo(80);
+        }
+    }
+
     @Test
     void theLogIsCutWithoutAnyFlush() {
-        Limits sealsEarly = new Limits(1 << 20, 1 << 30, 1 << 30, 4 << 20, 100_000, 1 << 30, 100_000, 10);
-        try (SimulatedNode node = new SimulatedNode(folder, 1, sealsEarly)) {
+        try (SimulatedNode node = new SimulatedNode(folder, 1, SEALS_EARLY)) {
             TableDefinition table = node.create("t", "(filler VARCHAR) WITH ('flush.interval' = '1d')");
             node.write(table, upsert("x".repeat(2_000_000)));
 

@@ -9,7 +9,8 @@ package dev.forebay.tableserver.server;
  * @param chunkBytes changes of one shard that a flush merges at a time
  * @param sealBytes growth of the log at which it is sealed into segments and cut
  * @param logBytes unsealed entries at which all writers wait
- * @param logBlocks unsealed blocks at which all writers wait, since each has a description on the heap
+ * @param logBlocks unsealed blocks at which all writers wait, and the most in one write, since each has a
+ *     description on the heap
  * @param idempotencyKeys keys that are remembered at a time
  */
 public record Limits(

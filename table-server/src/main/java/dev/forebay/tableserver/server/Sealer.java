@@ -154,7 +154,7 @@ final class Sealer implements AutoCloseable {
                     seal();
                 }
                 lastFailure = null;
-            } catch (RuntimeException failure) {
+            } catch (RuntimeException | Error failure) {
                 if (lastFailure == null && !closed) {
                     LOG.warn(
                             "Could not write change segments, so the log grows until this is put right: {}",

@@ -21,6 +21,7 @@ import dev.forebay.model.value.KeyText;
 import dev.forebay.tableserver.PinnedTable;
 import dev.forebay.tableserver.ShardAccess;
 import dev.forebay.tableserver.block.BlockCache;
+import dev.forebay.tableserver.entry.EntryHeader;
 import dev.forebay.tableserver.flush.FlushFiles;
 import dev.forebay.tableserver.flush.FlushSchedule;
 import dev.forebay.tableserver.read.BlockSources;
@@ -40,7 +41,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.LongAdder;
-import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
 
 /** The table server of one node: it owns every shard, behind one log. */
@@ -66,25 +66,55 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
      */
     public record Settings(String name, Disk disk, Path folder, Path scratchFolder, Clock clock, Limits limits) {}
 
-    /** Recovers from the checkpoint and the log. Each table comes with the position up to which it is flushed. */
-    public TableServer(Settings settings, Map<TableDefinition, Position> tables, Lake lake, BufferAllocator parent) {
+    /**
+     * Recovers from the checkpoint and the log.
+     *
+     * @param tables each with the position up to which it is flushed
+     * @param nextTableId the first that the catalog has not given out
+     */
+    public TableServer(
+            Settings settings,
+            Map<TableDefinition, Position> tables,
+            TableId nextTableId,
+            Lake lake,
+            BufferAllocator parent) {
         name = settings.name();
         clock = settings.clock();
         limits = settings.limits();
         Path checkpointFile = settings.folder().resolve("checkpoint");
         Checkpoint checkpoint = Checkpoint.read(settings.disk(), checkpointFile);
         store = new ShardStore(checkpoint, tables, lake, new BlockCache(limits.cacheBytes()));
-        log = FileLog.opener(settings.disk(), settings.folder().resolve("wal"))
-                .open(checkpoint.index(), (address, entry) -> store.apply(address, entry, null));
+        Path logFolder = settings.folder().resolve("wal");
+        RecoveryChecks checks = new RecoveryChecks(settings.folder(), nextTableId);
+        checkpoint.tables().keySet().forEach(checks::catalogHad);
+        if (checkpoint.index() == 0 && !tables.isEmpty()) {
+            checks.logExists(settings.disk(), logFolder);
+        }
+        log = FileLog.opener(settings.disk(), logFolder).open(checkpoint.index(), (address, entry) -> {
+            checks.catalogHad(EntryHeader.read(entry).table());
+            store.apply(address, entry, null);
+        });
         store.abandonStaged();
-        checkLogReachesLake(settings.folder());
+        try {
+            store.tables().forEach(checks::logReachesLake);
+        } catch (ForebayException refusal) {
+            log.close();
+            throw refusal;
+        }
         allocator = parent.newChildAllocator("table-server", 0, Long.MAX_VALUE);
         sources = new BlockSources(store.cache(), log, allocator);
         Appender appender = new Appender(log, store, clock);
         sealer = new Sealer(
                 store, appender, sources, next -> next.write(settings.disk(), checkpointFile), clock, limits);
         writes = new WritePath(
-                store, appender, sources, this::awaitRoom, settings.scratchFolder(), clock, limits.idempotencyKeys());
+                store,
+                appender,
+                sources,
+                this::awaitRoom,
+                settings.scratchFolder(),
+                clock,
+                limits.idempotencyKeys(),
+                limits.logBlocks());
         flushFiles = new FlushFiles(sources, limits.chunkBytes());
         flushSchedule = new FlushSchedule(store, clock, limits.flushBytes());
         sealer.start();
@@ -192,21 +222,6 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
             table.checkOpen();
         } finally {
             slowedNanos.add(System.nanoTime() - start);
-        }
-    }
-
-    /** Going on would give offsets a second time, and the rows that got them would count as flushed. */
-    private void checkLogReachesLake(Path folder) {
-        for (HostedTable table : store.tables()) {
-            Position end = table.end();
-            Position flushed = table.flushed();
-            if (IntStream.range(0, end.offsets().size()).anyMatch(shard -> end.offset(shard) < flushed.offset(shard))) {
-                log.close();
-                throw new ForebayException(
-                        ErrorCode.CORRUPT_DATA,
-                        "Table %s was flushed up to %s, but the log in %s ends at %s; files there are missing"
-                                .formatted(table.definition().name(), flushed, folder, end));
-            }
         }
     }
 }

@@ -75,8 +75,12 @@ public final class HostedTable {
         return gate;
     }
 
-    /** False if the table is gone. */
-    synchronized boolean publish(List<Block> blocks, long commit, long timeMicros) {
+    /**
+     * False if the table is gone.
+     *
+     * @param clockMicros what the clock showed, which is less than {@code timeMicros} after it was set back
+     */
+    synchronized boolean publish(List<Block> blocks, long commit, long timeMicros, long clockMicros) {
         if (gone != null) {
             return false;
         }
@@ -84,7 +88,7 @@ public final class HostedTable {
             Shard shard = shards.get(block.place().shard());
             shard.append(block, commit, timeMicros);
             if (block.endOffset() > shard.flushedOffset()) {
-                backlog.add(BlockCache.weight(block), timeMicros);
+                backlog.add(BlockCache.weight(block), clockMicros);
             }
         }
         notifyAll();

@@ -189,7 +189,9 @@ public final class ShardStore implements AutoCloseable {
         // Also for a dropped table: what is remembered must not depend on which tables a replay finds.
         RetryMemory.Verdict verdict = retries.admit(header.identity(), timeMicros);
         HostedTable table = tables.get(header.table());
-        if (verdict == RetryMemory.Verdict.STORE && table != null && table.publish(blocks, index, timeMicros)) {
+        if (verdict == RetryMemory.Verdict.STORE
+                && table != null
+                && table.publish(blocks, index, timeMicros, header.timeMicros())) {
             blocks.forEach(block -> committedRows += block.place().rows());
             return Optional.empty();
         }

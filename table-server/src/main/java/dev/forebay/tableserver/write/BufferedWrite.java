@@ -76,6 +76,13 @@ final class BufferedWrite implements AtomicWrite {
                     "One write to table %s may hold %d GiB; split it"
                             .formatted(table.definition().name(), MAX_BYTES >> 30));
         }
+        // Once it is logged, a write that fills the heap would do so again at every start.
+        if (entries.blocks() > path.maxBlocks) {
+            throw new ForebayException(
+                    ErrorCode.LIMIT_EXCEEDED,
+                    "One write to table %s may have %d blocks, and a batch makes one for each shard that it reaches; send larger batches, or split the write"
+                            .formatted(table.definition().name(), path.maxBlocks));
+        }
     }
 
     @Override

@@ -31,6 +31,7 @@ final class PendingEntries implements AutoCloseable {
     private final List<LogEntry> resident = new ArrayList<>();
     private long residentBytes;
     private long spilledBytes;
+    private long blocks;
     private @Nullable FileChannel spill;
 
     PendingEntries(Path scratchFolder, BufferAllocator allocator) {
@@ -42,6 +43,7 @@ final class PendingEntries implements AutoCloseable {
     void add(LogEntry entry) {
         resident.add(entry);
         residentBytes += entry.bytes();
+        blocks += entry.blocks().size();
         if (residentBytes > MEMORY_BYTES && size() > 1) {
             try {
                 spillResident();
@@ -53,6 +55,10 @@ final class PendingEntries implements AutoCloseable {
 
     int size() {
         return spilledSizes.size() + resident.size();
+    }
+
+    long blocks() {
+        return blocks;
     }
 
     long bytes() {

@@ -28,6 +28,7 @@ public final class WritePath implements TableWrites {
     final BlockSources sources;
     final Admission admission;
     final Path scratchFolder;
+    final long maxBlocks;
     private final Clock clock;
     private final int maxIdempotencyKeys;
 
@@ -38,7 +39,8 @@ public final class WritePath implements TableWrites {
             Admission admission,
             Path scratchFolder,
             Clock clock,
-            int maxIdempotencyKeys) {
+            int maxIdempotencyKeys,
+            long maxBlocks) {
         this.store = store;
         this.appender = appender;
         this.sources = sources;
@@ -46,6 +48,7 @@ public final class WritePath implements TableWrites {
         this.scratchFolder = scratchFolder;
         this.clock = clock;
         this.maxIdempotencyKeys = maxIdempotencyKeys;
+        this.maxBlocks = maxBlocks;
     }
 
     @Override
