@@ -23,6 +23,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import org.apache.arrow.vector.BitVectorHelper;
 import org.apache.arrow.vector.DateDayVector;
 import org.apache.arrow.vector.DecimalVector;
 import org.apache.arrow.vector.FieldVector;
@@ -109,6 +110,14 @@ class WritesTest {
                                 .get(0))
                         .set(3, 1),
                 "repeated key");
+    }
+
+    @Test
+    void whatArrowHidesBeneathANullNeverReachesAQuery() {
+        assertHidden("UUID[]", List.of(WRITER));
+        assertHidden("JSON[]", List.of("{}"));
+        assertHidden("STRUCT(a UUID[])", Map.of("a", List.of(WRITER)));
+        assertHidden("STRUCT(a STRUCT(b MAP(UUID, INT)))", Map.of("a", Map.of("b", Map.of(WRITER, 1))));
     }
 
     @Test
@@ -230,6 +239,23 @@ class WritesTest {
 
         node.crashAndRestart();
         assertThat(node.count("t")).isZero();
+    }
+
+    /** Makes the second of three rows NULL, and spoils the text that stays beneath it. */
+    private void assertHidden(String type, Object good) {
+        String name = "t" + node.node().catalog().tables().size();
+        TableDefinition table = node.create(name, "(c " + type + ")");
+        try (VectorSchemaRoot batch = node.batchOf(table, List.of(upsert(good), upsert(good), upsert(good)))) {
+            FieldVector leaf = batch.getVector(0);
+            BitVectorHelper.unsetBit(leaf.getValidityBuffer(), 1);
+            while (!(leaf instanceof VarCharVector)) {
+                leaf = leaf.getChildrenFromFields().get(0);
+            }
+            leaf.getDataBuffer().setByte(((VarCharVector) leaf).getStartOffset(1), '?');
+            node.node().writes().write(table, batch, WRITER, 0).join();
+        }
+        assertThat(node.sql("SELECT c FROM \"" + name + "$changes\" ORDER BY _offset"))
+                .containsExactly(row(good), row((Object) null), row(good));
     }
 
     private void assertRefused(String type, Object good, Consumer<FieldVector> spoilSecondRow, String reason) {

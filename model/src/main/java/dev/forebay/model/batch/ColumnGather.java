@@ -5,7 +5,10 @@ import java.util.ArrayList;
 import java.util.List;
 import org.apache.arrow.memory.util.MemoryUtil;
 
-/** Copies chosen rows of several columns of one type into one column of {@link PackedRows}. */
+/**
+ * Copies chosen rows of several columns of one type into one column of {@link PackedRows}. Arrow allows any values
+ * beneath a NULL list or struct. Nobody has checked those, and DuckDB would convert them, so they are left behind.
+ */
 final class ColumnGather {
     private final Kind kind;
     private final List<ColumnGather> children;
@@ -32,9 +35,15 @@ final class ColumnGather {
         if (kind == Kind.BYTES) {
             variableBytes += source.totalLength(picked);
         }
-        Rows childRows = kind == Kind.LIST ? source.elementsOf(picked) : picked;
-        for (int i = 0; i < children.size(); i++) {
-            children.get(i).add(source.children[i], childRows);
+        if (kind == Kind.LIST) {
+            // Keeping the empty rows usually keeps a range of rows in one piece.
+            Rows kept =
+                    source.nulls() == 0 ? picked : picked.filter(row -> !source.isNull(row) || source.length(row) == 0);
+            children.get(0).add(source.children[0], source.elementsOf(kept));
+        } else {
+            for (int i = 0; i < children.size(); i++) {
+                children.get(i).add(source.member(i), picked);
+            }
         }
     }
 
@@ -98,10 +107,9 @@ final class ColumnGather {
             ColumnView source = sources.get(part);
             Rows picked = picks.get(part);
             boolean allSet = ofValidity && source.nulls() == 0;
-            long bits = ofValidity ? source.validity : source.data;
             for (int nth = 0; nth < picked.count(); ) {
                 int step = allSet ? Math.min(64 - (written & 63), picked.count() - nth) : 1;
-                if (allSet || ColumnView.bit(bits, picked.get(nth))) {
+                if (allSet || (ofValidity ? !source.isNull(picked.get(nth)) : source.getBoolean(picked.get(nth)))) {
                     word |= (-1L >>> (64 - step)) << (written & 63);
                     set += step;
                 }
@@ -161,7 +169,7 @@ final class ColumnGather {
             }
             for (int nth = 0; nth < picked.count(); nth++) {
                 int row = picked.get(nth);
-                int length = source.length(row);
+                int length = kind == Kind.LIST && source.isNull(row) ? 0 : source.length(row);
                 if (copyEach) {
                     MemoryUtil.copyMemory(source.bytesAddress(row), data + end, length);
                 }

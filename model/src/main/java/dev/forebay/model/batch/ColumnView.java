@@ -4,6 +4,7 @@ import dev.forebay.model.batch.Layout.Kind;
 import java.util.List;
 import org.apache.arrow.memory.util.MemoryUtil;
 import org.apache.arrow.vector.FieldVector;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads one Arrow column by its raw addresses, so that loops over rows neither allocate nor check bounds. It owns
@@ -21,6 +22,9 @@ public final class ColumnView {
     private final int rows;
     private final int nulls;
 
+    /** A struct in whose NULL rows this column counts as NULL too. */
+    private final @Nullable ColumnView parent;
+
     ColumnView(Kind kind, int rows, int nulls, long validity, long offsets, long data, ColumnView[] children) {
         this.kind = kind;
         this.rows = rows;
@@ -29,6 +33,18 @@ public final class ColumnView {
         this.offsets = offsets;
         this.data = data;
         this.children = children;
+        parent = null;
+    }
+
+    private ColumnView(ColumnView member, ColumnView struct) {
+        kind = member.kind;
+        rows = member.rows;
+        nulls = Math.max(member.nulls, struct.nulls);
+        validity = member.validity;
+        offsets = member.offsets;
+        data = member.data;
+        children = member.children;
+        parent = struct;
     }
 
     /** Of a vector in the form of {@link ArrowSchemas#field}. */
@@ -69,8 +85,13 @@ public final class ColumnView {
         return children[index];
     }
 
+    /** A struct's member that is NULL wherever the struct is. Its {@link #nulls} tells only whether there are any. */
+    ColumnView member(int index) {
+        return nulls == 0 ? children[index] : new ColumnView(children[index], this);
+    }
+
     public boolean isNull(int row) {
-        return nulls != 0 && !bit(validity, row);
+        return nulls != 0 && (!bit(validity, row) || (parent != null && parent.isNull(row)));
     }
 
     public boolean getBoolean(int row) {
