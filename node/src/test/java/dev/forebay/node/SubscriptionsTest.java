@@ -153,6 +153,27 @@ class SubscriptionsTest {
     }
 
     @Test
+    void anExpiryMakesNoNewSegment() {
+        for (int id = 0; id < 2; id++) {
+            node.write(table, upsert(id, "a"));
+            node.sql("CALL flush('t')");
+            node.node().checkpoint();
+            node.advanceClock(Duration.ofMinutes(2));
+        }
+        node.advanceClock(Duration.ofMinutes(55));
+        node.write(node.create("other", "(n INT)"), upsert(1));
+
+        for (long left : new long[] {1, 0}) {
+            node.advanceClock(Duration.ofMinutes(2));
+            await().until(() -> node.count("\"t$changes\"") == left);
+        }
+        assertThat(node.count("\"other$shards\" WHERE sealed_offset > 0")).isZero();
+
+        node.advanceClock(Duration.ofMinutes(10));
+        await().untilAsserted(() -> assertThat(segments()).hasSize(1));
+    }
+
+    @Test
     void aPositionOfAnotherTableOrPastTheEndIsRefused() {
         Position foreign = Position.of(new TableId(999), 0, 0);
 

@@ -56,6 +56,8 @@ final class Sealer implements AutoCloseable {
     /** Tables whose folders hold no segment but the listed ones. A crash or an expiry leaves others behind. */
     private final Set<TableId> tidy = new HashSet<>();
 
+    private boolean expiredSinceCheckpoint;
+
     private volatile ShardStore.Progress sealed = new ShardStore.Progress(0, 0, 0);
     private volatile @Nullable ForebayException lastFailure;
     private volatile boolean closed;
@@ -92,6 +94,7 @@ final class Sealer implements AutoCloseable {
                 images.put(table.definition().id(), table.images());
             });
             checkpoints.accept(new Checkpoint(cut.index(), cut.timeMicros(), cut.retries(), images));
+            expiredSinceCheckpoint = false;
             sources.log().discardThrough(cut.index());
             synchronized (this) {
                 sealed = cut.progress();
@@ -169,26 +172,31 @@ final class Sealer implements AutoCloseable {
         return !Waits.until(this, () -> closed, time);
     }
 
+    /**
+     * Expired files go after the next checkpoint. While any change is unsealed they wait for its turn: if an expiry
+     * made new segments, each of those would in time make more, until every table got some each second.
+     */
     private boolean isDueByAge() {
         long nowMicros = Micros.of(clock.instant());
         boolean due = false;
+        boolean allSealed = true;
         synchronized (sealing) {
             for (HostedTable table : store.tables()) {
                 Duration age = Collections.min(
                         List.of(LONGEST_UNSEALED, table.definition().options().changelogRetention()));
-                due |= expire(table, nowMicros)
-                        || table.hasUnsealedBefore(nowMicros - TimeUnit.MICROSECONDS.convert(age));
+                expire(table, nowMicros);
+                due |= table.hasUnsealedBefore(nowMicros - TimeUnit.MICROSECONDS.convert(age));
+                allSealed &= !table.hasUnsealedBefore(Long.MAX_VALUE);
             }
+            return due || (expiredSinceCheckpoint && allSealed);
         }
-        return due;
     }
 
-    private boolean expire(HostedTable table, long nowMicros) {
-        boolean any = table.expire(nowMicros);
-        if (any) {
+    private void expire(HostedTable table, long nowMicros) {
+        if (table.expire(nowMicros)) {
+            expiredSinceCheckpoint = true;
             tidy.remove(table.definition().id());
         }
-        return any;
     }
 
     private void writeSegments(HostedTable table, Position end) {
