@@ -69,9 +69,10 @@ final class FileRanges {
         return soleFile(group).map(ranges::get).map(known -> known.get(column));
     }
 
+    /** Tombstones count as another file: their keys can lie outside the base file's range, and hide fresh rows. */
     private static Optional<DataFile> soleFile(FileGroup group) {
         return Optional.ofNullable(group.base())
-                .filter(base -> base.rows() > 0 && group.logs().isEmpty());
+                .filter(base -> base.rows() > 0 && group.logs().isEmpty() && !group.hasTombstones());
     }
 
     private void load(List<FileGroup> groups, Column column) throws IOException, SQLException {
