@@ -1,6 +1,7 @@
 package dev.forebay.sql.query;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.filter.Filter;
 import dev.forebay.model.table.Column;
 import dev.forebay.model.table.ColumnType;
@@ -94,7 +95,12 @@ final class PlanFilters {
             }
             values.add(value);
         }
-        return List.of(new Filter(column.name(), operator, values));
+        try {
+            return List.of(new Filter(column.name(), operator, values).typed(column.type()));
+        } catch (ForebayException outOfRange) {
+            // DuckDB compares with values that no column can hold, such as infinity or the year 10000.
+            return List.of();
+        }
     }
 
     /** A pushed-down constant has its column's type, and is written as DuckDB stores it. */
