@@ -106,6 +106,11 @@ class SubscriptionsTest {
         Start later = new Start.Since(node.now().plusSeconds(60));
         try (Subscription changes = node.subscribe(table, later, IDS, true)) {
             node.write(table, upsert(1, "early"));
+            assertThat(changes.poll(PATIENT)).isEqualTo(Subscription.Poll.IDLE);
+            assertThat(changes.position())
+                    .as("resuming by position would give earlier changes")
+                    .isEmpty();
+            node.write(table, upsert(3, "early"));
             node.advanceClock(Duration.ofSeconds(61));
             node.write(table, upsert(2, "due"));
 

@@ -121,6 +121,25 @@ class WritesTest {
     }
 
     @Test
+    void theLargestRowsThatAreTakenCanBeMergedAndLargerOnesAreRefused() {
+        TableDefinition table = node.create("t", "(id INT PRIMARY KEY, parts VARCHAR[]) WITH ('shards' = '1')");
+        String half = "x".repeat((2 << 20) - 8);
+        for (int round = 0; round < 2; round++) {
+            for (int id = 0; id < 12; id++) {
+                node.write(table, upsert(id, List.of(half, half)));
+            }
+            node.sql("CALL flush('t')");
+            node.sql("CALL compact('t')");
+        }
+        node.write(table, upsert(0, List.of("small")));
+
+        assertThat(node.sql("SELECT count(*), min(length(parts[1])), max(length(parts[2])) FROM t"))
+                .containsExactly(row(12L, 5L, (long) half.length()));
+        assertThatThrownBy(() -> node.write(table, upsert(1, List.of()), upsert(2, List.of(half, half, half))))
+                .hasMessageContaining("Table t, row 2: it has 6291436 bytes");
+    }
+
+    @Test
     void aBatchOfAnotherShapeIsRefused() {
         TableDefinition narrow = node.create("narrow", "(id INT)");
         TableDefinition wide = node.create("wide", "(id BIGINT)");

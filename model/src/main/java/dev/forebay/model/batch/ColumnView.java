@@ -158,6 +158,18 @@ public final class ColumnView {
         return Rows.first(size, elements);
     }
 
+    /** The size of a range of rows' values, without their offsets and validity. */
+    public long valueBytes(int from, int to) {
+        if (from == to) {
+            return 0;
+        }
+        long bytes = kind == Kind.BYTES ? start(to) - start(from) : (long) kind.widthBytes * (to - from);
+        for (ColumnView child : children) {
+            bytes += kind == Kind.LIST ? child.valueBytes(start(from), start(to)) : child.valueBytes(from, to);
+        }
+        return bytes;
+    }
+
     public long bytesAddress(int row) {
         return data + start(row);
     }

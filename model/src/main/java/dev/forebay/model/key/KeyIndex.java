@@ -17,8 +17,13 @@ public final class KeyIndex {
     /** Differs between processes, so that no fixed set of keys collides everywhere. */
     private static final long SEED = ThreadLocalRandom.current().nextLong();
 
+    private static final int PAGE_BITS = 6;
+
     private final List<ColumnView[]> sources = new ArrayList<>();
     private int[] firstNumbers = new int[16];
+    /** The source of every 64th number, from which that of any other is a few steps on. */
+    private int[] sourceOfPage = new int[16];
+
     private int nextNumber;
     /** A key's hash in the high half and its row's number, plus one, in the low; 0 is a free slot. */
     private long[] slots;
@@ -38,6 +43,11 @@ public final class KeyIndex {
         firstNumbers[sources.size()] = first;
         sources.add(keys);
         nextNumber = Math.addExact(first, Math.max(1, keys[0].rows()));
+        int endPage = ((nextNumber - 1) >>> PAGE_BITS) + 1;
+        if (endPage > sourceOfPage.length) {
+            sourceOfPage = Arrays.copyOf(sourceOfPage, 2 * endPage);
+        }
+        Arrays.fill(sourceOfPage, (first + (1 << PAGE_BITS) - 1) >>> PAGE_BITS, endPage, sources.size() - 1);
         return first;
     }
 
@@ -100,8 +110,11 @@ public final class KeyIndex {
 
     /** Which source, counting from 0, a row's number belongs to. */
     public int sourceOf(int number) {
-        int found = Arrays.binarySearch(firstNumbers, 0, sources.size(), number);
-        return found >= 0 ? found : -found - 2;
+        int source = sourceOfPage[number >>> PAGE_BITS];
+        while (source + 1 < sources.size() && firstNumbers[source + 1] <= number) {
+            source++;
+        }
+        return source;
     }
 
     public int firstNumberOf(int source) {

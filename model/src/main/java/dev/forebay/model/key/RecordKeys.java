@@ -2,6 +2,7 @@ package dev.forebay.model.key;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.core.io.NumberOutput;
 import dev.forebay.model.batch.Allocators;
 import dev.forebay.model.batch.ArrowSchemas;
 import dev.forebay.model.batch.ColumnView;
@@ -110,7 +111,14 @@ public final class RecordKeys {
             case TINYINT, SMALLINT, INTEGER, BIGINT, TIME, TIMESTAMP, TIMESTAMPTZ -> text.append(column.getLong(row));
             case VARCHAR, JSON, UUID -> appendText(index, column, row);
             case BLOB -> text.append(column.length(row) == 0 ? EMPTY : hex(column, row));
-            case BOOLEAN, FLOAT, DOUBLE, DATE ->
+            // Java's own spelling of these two changed in version 19, and a key must never change its shard.
+            case FLOAT ->
+                text.append(NumberOutput.toString((float) column.getDouble(row) + 0.0f, true)
+                        .getBytes(UTF_8));
+            case DOUBLE ->
+                text.append(
+                        NumberOutput.toString(column.getDouble(row) + 0.0, true).getBytes(UTF_8));
+            case BOOLEAN, DATE ->
                 text.append(column.value(row).toValue(type).toString().getBytes(UTF_8));
         }
     }

@@ -23,7 +23,8 @@ public interface Subscription extends AutoCloseable {
     /** Waits for changes, woken by their commit. Throws {@code POSITION_EXPIRED} rather than skip any. */
     Poll poll(Duration maxWait);
 
-    /** Where to start again to get all that follows the current batch. Empty until a snapshot has been read whole. */
+    /** Where to start again to get all that follows the current batch. Empty until a snapshot has been read whole,
+     * or a start in the future has been reached. */
     Optional<Position> position();
 
     @Override

@@ -1,11 +1,9 @@
 package dev.forebay.tableserver.read;
 
 import dev.forebay.model.batch.Rows;
-import dev.forebay.model.filter.Filter;
 import dev.forebay.model.filter.Selection;
 import dev.forebay.model.service.Start;
 import dev.forebay.model.service.Subscription;
-import dev.forebay.model.table.ChangeColumn;
 import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.tableserver.block.BlockRows;
@@ -16,12 +14,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.apache.arrow.vector.VectorSchemaRoot;
+import org.jspecify.annotations.Nullable;
 
 /** The incremental view of one table. It takes a block from each shard in turn, so that none falls behind. */
 public final class ChangeReader implements Subscription {
     /** How many blocks one poll may look at in vain before it lets its caller check for cancellation. */
     private static final int MOST_BLOCKS_PER_POLL = 4096;
 
+    private final BlockSources sources;
     private final HostedTable table;
     private final boolean follow;
     private final ChangeFilter changeFilter;
@@ -32,10 +32,13 @@ public final class ChangeReader implements Subscription {
     private Position end;
     private Position delivered;
     private int turn;
+    /** A start in the future, until a change has reached it. No position can stand for it before that. */
+    private @Nullable Instant awaitedTime;
 
     ChangeReader(
             BlockSources sources, HostedTable table, Position from, Position to, Selection selection, boolean follow) {
         TableDefinition definition = table.definition();
+        this.sources = sources;
         this.table = table;
         this.follow = follow;
         changeFilter = new ChangeFilter(definition, selection.filters());
@@ -57,12 +60,11 @@ public final class ChangeReader implements Subscription {
     public static Subscription open(
             BlockSources sources, HostedTable table, Start start, Selection selection, boolean follow, Instant now) {
         Position from = StartPositions.resolve(sources, table, start);
-        Selection wanted = selection;
+        ChangeReader reader = new ChangeReader(sources, table, from, table.end(), selection, follow);
         if (start instanceof Start.Since since && since.time().isAfter(now)) {
-            String time = ChangeColumn.TIME.nameIn(table.definition());
-            wanted = selection.where(Filter.of(time, Filter.Operator.GREATER_OR_EQUAL, since.time()));
+            reader.awaitedTime = since.time();
         }
-        return new ChangeReader(sources, table, from, table.end(), wanted, follow);
+        return reader;
     }
 
     @Override
@@ -77,6 +79,7 @@ public final class ChangeReader implements Subscription {
             extendCursors();
         }
         try {
+            skipToAwaitedTime();
             take();
             if (!taken.isEmpty()) {
                 batch.fill(taken);
@@ -88,9 +91,7 @@ public final class ChangeReader implements Subscription {
             return follow || !delivered.equals(end) ? Poll.IDLE : Poll.END;
         } catch (RuntimeException | Error failure) {
             // The rows taken so far were not delivered, so a further poll must read them again.
-            for (int shard = 0; shard < cursors.size(); shard++) {
-                cursors.get(shard).rewindTo(delivered.offset(shard));
-            }
+            moveCursorsTo(delivered);
             throw failure;
         } finally {
             BlockRows.closeAll(taken);
@@ -99,12 +100,26 @@ public final class ChangeReader implements Subscription {
 
     @Override
     public Optional<Position> position() {
-        return Optional.of(delivered);
+        return awaitedTime == null ? Optional.of(delivered) : Optional.empty();
     }
 
     @Override
     public void close() {
         batch.close();
+    }
+
+    private void skipToAwaitedTime() {
+        if (awaitedTime != null) {
+            delivered = StartPositions.since(sources, table, delivered, end, awaitedTime);
+            moveCursorsTo(delivered);
+            awaitedTime = delivered.equals(end) ? awaitedTime : null;
+        }
+    }
+
+    private void moveCursorsTo(Position position) {
+        for (int shard = 0; shard < cursors.size(); shard++) {
+            cursors.get(shard).moveTo(position.offset(shard));
+        }
     }
 
     private void take() {

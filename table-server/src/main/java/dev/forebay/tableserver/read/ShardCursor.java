@@ -43,8 +43,8 @@ public final class ShardCursor {
         return offset < end;
     }
 
-    void rewindTo(long earlier) {
-        offset = Math.min(offset, earlier);
+    void moveTo(long other) {
+        offset = other;
     }
 
     void extendTo(long newEnd) {

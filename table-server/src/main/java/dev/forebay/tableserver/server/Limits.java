@@ -1,5 +1,7 @@
 package dev.forebay.tableserver.server;
 
+import dev.forebay.tableserver.write.WriteLimits;
+
 /**
  * How far each step behind the log may fall behind, in proportion to the memory that a table server has.
  *
@@ -22,10 +24,15 @@ public record Limits(
         long logBytes,
         long logBlocks,
         int idempotencyKeys) {
+    private static final long LEAST_ROW_BYTES = 4 << 20;
 
     public static Limits forMemory(long bytes) {
+        int keys = (int) Math.min(bytes / 1024, 10_000_000);
         return new Limits(
-                bytes, bytes / 3, bytes, Math.min(bytes / 6, 512L << 20), 128L << 20, 8L << 30, bytes / 512, (int)
-                        Math.min(bytes / 1024, 10_000_000));
+                bytes, bytes / 3, bytes, Math.min(bytes / 6, 512L << 20), 128L << 20, 8L << 30, bytes / 512, keys);
+    }
+
+    WriteLimits ofWrites() {
+        return new WriteLimits(Math.max(LEAST_ROW_BYTES, cacheBytes / 20), logBlocks, idempotencyKeys);
     }
 }

@@ -107,14 +107,7 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
         sealer = new Sealer(
                 store, appender, sources, next -> next.write(settings.disk(), checkpointFile), clock, limits);
         writes = new WritePath(
-                store,
-                appender,
-                sources,
-                this::awaitRoom,
-                settings.scratchFolder(),
-                clock,
-                limits.idempotencyKeys(),
-                limits.logBlocks());
+                store, appender, sources, this::awaitRoom, settings.scratchFolder(), clock, limits.ofWrites());
         flushFiles = new FlushFiles(sources, limits.chunkBytes());
         flushSchedule = new FlushSchedule(store, clock, limits.flushBytes());
         sealer.start();

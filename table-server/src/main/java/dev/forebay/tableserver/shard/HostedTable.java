@@ -18,11 +18,13 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.ToLongFunction;
+import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
 /** The shards of one table on this server. Its monitor guards them, and wakes the readers who wait for changes. */
 public final class HostedTable {
     private final TableDefinition definition;
+    private final Schema writeSchema;
     private final List<Layout> layouts;
     private final Lake lake;
     private final BlockCache cache;
@@ -39,7 +41,8 @@ public final class HostedTable {
         this.definition = definition;
         this.lake = lake;
         this.cache = cache;
-        layouts = Layout.of(ArrowSchemas.forWrite(definition));
+        writeSchema = ArrowSchemas.forWrite(definition);
+        layouts = Layout.of(writeSchema);
         gate = new WriterGate(definition.name());
         for (int shard = 0; shard < images.size(); shard++) {
             shards.add(new Shard(images.get(shard), flushed.offset(shard)));
@@ -52,6 +55,10 @@ public final class HostedTable {
 
     public TableDefinition definition() {
         return definition;
+    }
+
+    public Schema writeSchema() {
+        return writeSchema;
     }
 
     /** Of the table's blocks. */

@@ -56,7 +56,7 @@ final class BufferedWrite implements AtomicWrite {
     public void add(VectorSchemaRoot batch) {
         // A batch that fails leaves the write unusable, so that its other batches cannot be committed without it.
         use();
-        add(CheckedBatch.of(table.definition(), batch, rows));
+        add(CheckedBatch.of(table, batch, rows, path.limits.rowBytes()));
         usable = true;
     }
 
@@ -77,11 +77,11 @@ final class BufferedWrite implements AtomicWrite {
                             .formatted(table.definition().name(), MAX_BYTES >> 30));
         }
         // Once it is logged, a write that fills the heap would do so again at every start.
-        if (entries.blocks() > path.maxBlocks) {
+        if (entries.blocks() > path.limits.blocks()) {
             throw new ForebayException(
                     ErrorCode.LIMIT_EXCEEDED,
                     "One write to table %s may have %d blocks, and a batch makes one for each shard that it reaches; send larger batches, or split the write"
-                            .formatted(table.definition().name(), path.maxBlocks));
+                            .formatted(table.definition().name(), path.limits.blocks()));
         }
     }
 

@@ -1,6 +1,5 @@
 package dev.forebay.tableserver.write;
 
-import dev.forebay.model.batch.ArrowSchemas;
 import dev.forebay.model.batch.ColumnView;
 import dev.forebay.model.batch.Rows;
 import dev.forebay.model.batch.ValueChecks;
@@ -9,11 +8,13 @@ import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.service.TableWrites;
 import dev.forebay.model.table.Column;
 import dev.forebay.model.table.TableDefinition;
+import dev.forebay.tableserver.shard.HostedTable;
 import java.util.List;
 import java.util.Optional;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,9 +27,13 @@ record CheckedBatch(ColumnView[] columns, int rows, Rows openDeletes) {
     private static final Rows NONE = Rows.range(0, 0);
 
     /** {@code rowsBefore} says how many rows of the same write came earlier, for the row numbers in errors. */
-    static CheckedBatch of(TableDefinition table, VectorSchemaRoot batch, long rowsBefore) {
-        checkShape(table, batch);
+    static CheckedBatch of(HostedTable hosted, VectorSchemaRoot batch, long rowsBefore, long maxRowBytes) {
+        TableDefinition table = hosted.definition();
+        long bytes = checkShape(table, hosted.writeSchema(), batch);
         ColumnView[] columns = ColumnView.of(batch.getFieldVectors());
+        if (bytes > maxRowBytes) {
+            checkRowSizes(table, columns, rowsBefore, maxRowBytes);
+        }
         ColumnView deleted = columns[columns.length - 1];
         Rows all = Rows.range(0, batch.getRowCount());
         if (deleted.nulls() > 0) {
@@ -79,10 +84,10 @@ record CheckedBatch(ColumnView[] columns, int rows, Rows openDeletes) {
     }
 
     /** The batch is read by raw address from here on, so it must be exactly what the table's layout says. */
-    private static void checkShape(TableDefinition table, VectorSchemaRoot batch) {
+    private static long checkShape(TableDefinition table, Schema expected, VectorSchemaRoot batch) {
         List<FieldVector> vectors = batch.getFieldVectors();
         boolean fits = haveSameTypes(
-                ArrowSchemas.forWrite(table).getFields(),
+                expected.getFields(),
                 vectors.stream().map(FieldVector::getField).toList());
         long bytes = 0;
         for (FieldVector vector : vectors) {
@@ -92,14 +97,30 @@ record CheckedBatch(ColumnView[] columns, int rows, Rows openDeletes) {
         if (!fits) {
             throw new ForebayException(
                     ErrorCode.INVALID_ARGUMENT,
-                    "A batch for table %s must have %s, not %s"
-                            .formatted(table.name(), ArrowSchemas.forWrite(table), batch.getSchema()));
+                    "A batch for table %s must have %s, not %s".formatted(table.name(), expected, batch.getSchema()));
         }
         if (bytes > TableWrites.MAX_BATCH_BYTES) {
             throw new ForebayException(
                     ErrorCode.LIMIT_EXCEEDED,
                     "A batch for table %s has %d bytes, and the limit is %d"
                             .formatted(table.name(), bytes, TableWrites.MAX_BATCH_BYTES));
+        }
+        return bytes;
+    }
+
+    /** A merge holds several copies of a row at once, so one near the size of memory could never be compacted. */
+    private static void checkRowSizes(TableDefinition table, ColumnView[] columns, long rowsBefore, long maxRowBytes) {
+        for (int row = 0; row < columns[0].rows(); row++) {
+            long bytes = 0;
+            for (ColumnView column : columns) {
+                bytes += column.valueBytes(row, row + 1);
+            }
+            if (bytes > maxRowBytes) {
+                throw new ForebayException(
+                        ErrorCode.LIMIT_EXCEEDED,
+                        "Table %s, row %d: it has %d bytes, and the limit with this much --memory is %d"
+                                .formatted(table.name(), rowsBefore + row + 1, bytes, maxRowBytes));
+            }
         }
     }
 

@@ -28,9 +28,8 @@ public final class WritePath implements TableWrites {
     final BlockSources sources;
     final Admission admission;
     final Path scratchFolder;
-    final long maxBlocks;
+    final WriteLimits limits;
     private final Clock clock;
-    private final int maxIdempotencyKeys;
 
     public WritePath(
             ShardStore store,
@@ -39,16 +38,14 @@ public final class WritePath implements TableWrites {
             Admission admission,
             Path scratchFolder,
             Clock clock,
-            int maxIdempotencyKeys,
-            long maxBlocks) {
+            WriteLimits limits) {
         this.store = store;
         this.appender = appender;
         this.sources = sources;
         this.admission = admission;
         this.scratchFolder = scratchFolder;
         this.clock = clock;
-        this.maxIdempotencyKeys = maxIdempotencyKeys;
-        this.maxBlocks = maxBlocks;
+        this.limits = limits;
     }
 
     @Override
@@ -58,7 +55,7 @@ public final class WritePath implements TableWrites {
             throw new ForebayException(ErrorCode.INVALID_ARGUMENT, "A sequence number cannot be " + sequence);
         }
         HostedTable table = store.table(definition);
-        CheckedBatch checked = CheckedBatch.of(table.definition(), batch, 0);
+        CheckedBatch checked = CheckedBatch.of(table, batch, 0, limits.rowBytes());
         WriteIdentity identity = new WriteIdentity.Sequenced(WriteIdentity.scoped(definition.id(), writer), sequence);
         long turn = writer.hashCode() + sequence;
         if (checked.openDeletes().count() > 0) {
@@ -97,11 +94,11 @@ public final class WritePath implements TableWrites {
     OptionalLong earlierAnswer(UUID key) {
         long nowMicros = Micros.of(clock.instant());
         OptionalLong rows = store.rowsOf(key, nowMicros);
-        if (rows.isEmpty() && !store.hasRoomForKey(maxIdempotencyKeys, nowMicros)) {
+        if (rows.isEmpty() && !store.hasRoomForKey(limits.idempotencyKeys(), nowMicros)) {
             throw new ForebayException(
                     ErrorCode.OVERLOADED,
                     "The server remembers %d idempotency keys from the last hour, which is its limit; send larger requests, or give it more memory"
-                            .formatted(maxIdempotencyKeys));
+                            .formatted(limits.idempotencyKeys()));
         }
         return rows;
     }
