@@ -23,7 +23,9 @@ import org.slf4j.LoggerFactory;
  */
 public final class FileLog implements WriteAheadLog {
     private static final Logger LOG = LoggerFactory.getLogger(FileLog.class);
-    private static final long FILE_BYTES = 64L << 20;
+    
+    /** Small, because deleting a file holds up the next sync for a time that grows with its size. */
+    private static final long FILE_BYTES = 8L << 20;
 
     /** Bounds how long the first entry of a group waits, and the memory that replay needs. */
     private static final int GROUP_BYTES = 8 << 20;
