@@ -17,9 +17,8 @@ import java.util.Set;
 
 /** Whole files on a {@link Disk}, durable when a call returns. */
 final class DurableFiles {
-/** The write-ahead log's next sync waits behind any other on its disk, so none may have much to write. */
-private static final int SYNC_EVERY_BYTES = 2 << 20;
-
+    /** The write-ahead log's next sync waits behind any other on its disk, so none may have much to write. */
+    private static final int SYNC_EVERY_BYTES = 2 << 20;
 
     private final Disk disk;
 
@@ -121,9 +120,9 @@ private static final int SYNC_EVERY_BYTES = 2 << 20;
             long position = size[0];
             size[0] += bytes.remaining();
             file.write(position, bytes);
-if (position / SYNC_EVERY_BYTES != size[0] / SYNC_EVERY_BYTES) {
-file.sync();
-}
+            if (position / SYNC_EVERY_BYTES != size[0] / SYNC_EVERY_BYTES) {
+                file.sync();
+            }
         });
         return size[0];
     }

@@ -64,6 +64,30 @@ final class EmbeddedDuckDb implements AutoCloseable {
         return session;
     }
 
+    /** Work that can be done again from its start. */
+    interface Repeatable<T> {
+        T run(DuckDbSession session) throws IOException, SQLException;
+    }
+
+    /** Runs the work again each time that it runs out of memory and the limit can still rise. */
+    <T> T repeatUntilItFits(List<Column> columns, Repeatable<T> work) throws IOException, SQLException {
+        while (true) {
+            DuckDbSession session = session(columns);
+            long limit = limitBytes();
+            try (session) {
+                return work.run(session);
+            } catch (SQLException failure) {
+                if (limitBytes() == limit) {
+                    throw failure;
+                }
+            }
+        }
+    }
+
+    private synchronized long limitBytes() {
+        return memoryBytes;
+    }
+
     private synchronized void finish(long share, boolean ranOutOfMemory) {
         neededBytes -= share;
         if (ranOutOfMemory && !closed) {

@@ -123,14 +123,16 @@ final class HudiTable implements LakeTable {
     private List<DataFile> compact(Commits.Plan plan, TableState state, Cancellation cancellation)
             throws IOException, SQLException {
         List<DataFile> files = new ArrayList<>();
-        try (DuckDbSession session =
-                context.resources().compactionDuckDb().session(context.table().columns())) {
-            cancellation.onCancel(session::cancel);
-            Compactor compactor = new Compactor(context, plan.instant(), session);
+        EmbeddedDuckDb duckDb = context.resources().compactionDuckDb();
+        try {
             for (FileGroup.Id id : plan.groups()) {
-                gate.checkNotDropped();
-                checkNotCancelled(cancellation);
-                files.add(compactor.compact(state.group(id).before(plan.instant())));
+                files.add(duckDb.repeatUntilItFits(context.table().columns(), session -> {
+                    cancellation.onCancel(session::cancel);
+                    gate.checkNotDropped();
+                    checkNotCancelled(cancellation);
+                    return new Compactor(context, plan.instant(), session)
+                            .compact(state.group(id).before(plan.instant()));
+                }));
             }
         } catch (SQLException failure) {
             checkNotCancelled(cancellation);
