@@ -3,6 +3,7 @@ package dev.forebay.lake;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.forebay.lake.layout.FileGroup;
 import dev.forebay.model.batch.Allocators;
 import dev.forebay.model.batch.ColumnView;
 import dev.forebay.model.key.RecordKeys;

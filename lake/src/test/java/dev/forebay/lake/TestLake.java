@@ -1,6 +1,11 @@
 package dev.forebay.lake;
 
 import dev.forebay.disk.SimulatedDisk;
+import dev.forebay.lake.duckdb.ArrowFeed;
+import dev.forebay.lake.duckdb.DuckDbSession;
+import dev.forebay.lake.duckdb.SqlText;
+import dev.forebay.lake.duckdb.TypeForm;
+import dev.forebay.lake.hudi.HudiLake;
 import dev.forebay.model.batch.Allocators;
 import dev.forebay.model.batch.ArrowSchemas;
 import dev.forebay.model.batch.BatchStream;

@@ -5,6 +5,9 @@ import static dev.forebay.lake.Change.row;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.forebay.lake.layout.FileGroup;
+import dev.forebay.lake.layout.InstantTimes;
+import dev.forebay.lake.write.CompactionPolicy;
 import dev.forebay.model.service.Cancellation;
 import dev.forebay.model.table.TableDefinition;
 import java.nio.file.Path;

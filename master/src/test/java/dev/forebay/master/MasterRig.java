@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.forebay.disk.SimulatedDisk;
 import dev.forebay.lake.DataFile;
-import dev.forebay.lake.HudiLake;
 import dev.forebay.lake.Lake;
 import dev.forebay.lake.LakeSnapshot;
 import dev.forebay.lake.LakeTable;
+import dev.forebay.lake.hudi.HudiLake;
 import dev.forebay.model.batch.Allocators;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.service.Catalog;

@@ -4,7 +4,7 @@ import dev.forebay.disk.Disk;
 import dev.forebay.disk.DiskErrors;
 import dev.forebay.disk.FolderLock;
 import dev.forebay.disk.LocalDisk;
-import dev.forebay.lake.HudiLake;
+import dev.forebay.lake.hudi.HudiLake;
 import dev.forebay.master.Master;
 import dev.forebay.model.batch.Allocators;
 import dev.forebay.model.error.ForebayException;

@@ -1,0 +1,140 @@
+package dev.forebay.lake.hudi;
+
+import dev.forebay.disk.Disk;
+import dev.forebay.lake.Lake;
+import dev.forebay.lake.LakeTable;
+import dev.forebay.lake.SideFiles;
+import dev.forebay.lake.duckdb.DuckDbSession;
+import dev.forebay.lake.duckdb.EmbeddedDuckDb;
+import dev.forebay.lake.layout.LakeResources;
+import dev.forebay.lake.layout.TableContext;
+import dev.forebay.lake.layout.TableOwnership;
+import dev.forebay.lake.storage.DurableFiles;
+import dev.forebay.lake.storage.ParquetCache;
+import dev.forebay.lake.storage.SideFolder;
+import dev.forebay.lake.storage.TableFolder;
+import dev.forebay.lake.storage.TableGate;
+import dev.forebay.lake.timeline.TimelineMetadata;
+import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.table.TableDefinition;
+import dev.forebay.model.table.TableId;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.time.Clock;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.arrow.memory.BufferAllocator;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A warehouse of Hudi tables on a local disk. Making one loads neither Hudi nor DuckDB. */
+public final class HudiLake implements Lake {
+    private static final Logger LOG = LoggerFactory.getLogger(HudiLake.class);
+    private static final long CACHE_BYTES = 4L << 30;
+
+    private final Path warehouse;
+    private final LakeResources resources;
+    private final Map<TableId, OpenTable> tables = new ConcurrentHashMap<>();
+
+    /**
+     * @param cacheFolder nothing in it outlives the process. Whoever runs the SQL of a scan must be able to read it.
+     * @param memoryBytes what compactions use before they spill. Flushes and look-ups stream, and need less.
+     */
+    public HudiLake(
+            Disk disk, Path warehouse, Path cacheFolder, long memoryBytes, BufferAllocator allocator, Clock clock) {
+        this(disk, warehouse, cacheFolder, memoryBytes, allocator, clock, CACHE_BYTES);
+    }
+
+    public HudiLake(
+            Disk disk,
+            Path warehouse,
+            Path cacheFolder,
+            long memoryBytes,
+            BufferAllocator allocator,
+            Clock clock,
+            long cacheBytes) {
+        this.warehouse = warehouse.toAbsolutePath().normalize();
+        Path cache = cacheFolder.toAbsolutePath().normalize();
+        resources = new LakeResources(
+                new DurableFiles(disk),
+                new ParquetCache(cache.resolve("blocks"), cacheBytes),
+                new EmbeddedDuckDb(cache.resolve("flush-spill"), memoryBytes / 2),
+                new EmbeddedDuckDb(cache.resolve("compaction-spill"), memoryBytes),
+                allocator,
+                clock);
+    }
+
+    /** Loads Hudi and DuckDB, so that the first flush need not. It takes a second or two. */
+    public void warmUp() {
+        try (DuckDbSession session = resources.duckDb().session(List.of())) {
+            session.number("SELECT 1");
+            TimelineMetadata.warmUp();
+        } catch (IOException | SQLException | ForebayException failure) {
+            LOG.debug("The lake could not warm up; its first use will try again", failure);
+        }
+    }
+
+    @Override
+    public void create(TableDefinition table) {
+        OpenTable open = open(table);
+        open.gate.run("create", () -> new TableOwnership(resources.files(), open.folder, table).create());
+    }
+
+    @Override
+    public void drop(TableDefinition table) {
+        OpenTable open = open(table);
+        try {
+            open.gate.drop(new TableOwnership(resources.files(), open.folder, table)::drop);
+        } finally {
+            resources.cache().forgetUnder(open.folder.root());
+            tables.remove(table.id(), open);
+        }
+    }
+
+    @Override
+    public LakeTable table(TableDefinition table) {
+        return open(table).table();
+    }
+
+    @Override
+    public SideFiles changeSegments(TableDefinition table) {
+        return open(table).changeSegments;
+    }
+
+    @Override
+    public void close() {
+        resources.duckDb().close();
+        resources.compactionDuckDb().close();
+        resources.cache().close();
+    }
+
+    private OpenTable open(TableDefinition table) {
+        return tables.computeIfAbsent(table.id(), id -> new OpenTable(table));
+    }
+
+    private final class OpenTable {
+        private final TableDefinition definition;
+        private final TableFolder folder;
+        private final TableGate gate;
+        private final SideFiles changeSegments;
+        private @Nullable LakeTable table;
+
+        OpenTable(TableDefinition definition) {
+            this.definition = definition;
+            folder = TableFolder.of(warehouse, definition.name());
+            gate = new TableGate(definition.name(), folder.root());
+            changeSegments =
+                    new SideFolder(resources.files(), folder.ours().resolve("changes-" + definition.id()), gate);
+        }
+
+        synchronized LakeTable table() {
+            if (table == null) {
+                table = new HudiTable(new TableContext(definition, folder, gate, resources));
+            }
+            return table;
+        }
+    }
+}

@@ -1,0 +1,117 @@
+package dev.forebay.lake.read;
+
+import dev.forebay.lake.layout.FileGroup;
+import dev.forebay.lake.layout.PartitionPaths;
+import dev.forebay.lake.layout.TableContext;
+import dev.forebay.lake.layout.TableState;
+import dev.forebay.model.batch.ColumnView;
+import dev.forebay.model.filter.Filter;
+import dev.forebay.model.key.RecordKeys;
+import dev.forebay.model.table.Column;
+import dev.forebay.model.table.TableDefinition;
+import dev.forebay.model.value.VectorValues;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the file groups that a read needs, by partition and by bucket. */
+final class GroupPruning {
+    private static final int MOST_KEYS_TO_HASH = 1024;
+
+    private final TableDefinition table;
+    private final PartitionPaths partitions;
+
+    GroupPruning(TableContext context) {
+        table = context.table();
+        partitions = new PartitionPaths(table);
+    }
+
+    List<FileGroup> forFilters(TableState state, List<Filter> filters) {
+        Optional<Set<Integer>> buckets = buckets(filters);
+        Map<String, Boolean> partitionMatches = new HashMap<>();
+        return state.groups().values().stream()
+                .filter(group ->
+                        buckets.isEmpty() || buckets.get().contains(group.id().bucket()))
+                .filter(group ->
+                        partitionMatches.computeIfAbsent(group.id().partitionPath(), path -> mayMatch(path, filters)))
+                .toList();
+    }
+
+    /** @param keys the columns of the primary key */
+    List<FileGroup> forKeys(TableState state, VectorSchemaRoot keys) {
+        if (state.groups().isEmpty()) {
+            return List.of();
+        }
+        Function<Column, FieldVector> vectorOf =
+                column -> keys.getVector(table.primaryKey().indexOf(column));
+        ColumnView[] recordKey =
+                ColumnView.of(table.recordKeyColumns().stream().map(vectorOf).toList());
+        RecordKeys recordKeys = new RecordKeys(table);
+        Map<List<@Nullable Object>, BitSet> bucketsByPartition = new HashMap<>();
+        for (int row = 0; row < keys.getRowCount(); row++) {
+            List<@Nullable Object> partition =
+                    new ArrayList<>(table.partitionColumns().size());
+            for (Column column : table.partitionColumns()) {
+                partition.add(VectorValues.read(vectorOf.apply(column), column.type(), row));
+            }
+            bucketsByPartition
+                    .computeIfAbsent(partition, values -> new BitSet())
+                    .set(bucketOf(recordKeys.hash(recordKey, row)));
+        }
+        Set<FileGroup.Id> ids = new LinkedHashSet<>();
+        bucketsByPartition.forEach((partition, buckets) -> {
+            String path = partitions.of(partition);
+            buckets.stream().forEach(bucket -> ids.add(FileGroup.Id.ofBucket(path, bucket)));
+        });
+        return ids.stream().map(state::group).toList();
+    }
+
+    private boolean mayMatch(String partitionPath, List<Filter> filters) {
+        return filters.stream().allMatch(filter -> {
+            Column column = table.column(filter.column());
+            return !table.partitionColumns().contains(column) || partitions.mayMatch(partitionPath, column, filter);
+        });
+    }
+
+    /** Empty unless the filters list the values of every column of the record key, and make few keys of them. */
+    private Optional<Set<Integer>> buckets(List<Filter> filters) {
+        if (!table.isKeyed()) {
+            return Optional.empty();
+        }
+        List<List<Object>> keys = List.of(List.of());
+        for (Column column : table.recordKeyColumns()) {
+            Optional<List<Object>> values = filters.stream()
+                    .filter(filter -> filter.operator() == Filter.Operator.IN
+                            && table.column(filter.column()).equals(column))
+                    .map(Filter::values)
+                    .min(Comparator.comparingInt(List::size));
+            if (values.isEmpty() || (long) keys.size() * values.get().size() > MOST_KEYS_TO_HASH) {
+                return Optional.empty();
+            }
+            keys = keys.stream()
+                    .flatMap(start -> values.get().stream()
+                            .map(value -> Stream.concat(start.stream(), Stream.of(value))
+                                    .toList()))
+                    .toList();
+        }
+        RecordKeys recordKeys = new RecordKeys(table);
+        return Optional.of(
+                keys.stream().map(key -> bucketOf(recordKeys.hash(key))).collect(Collectors.toSet()));
+    }
+
+    private int bucketOf(int hash) {
+        return RecordKeys.bucketOf(hash, table.options().buckets());
+    }
+}

@@ -1,0 +1,130 @@
+package dev.forebay.lake.storage;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.forebay.disk.AtomicFile;
+import dev.forebay.disk.Disk;
+import dev.forebay.disk.DiskFile;
+import dev.forebay.lake.SideFiles;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** Whole files on a {@link Disk}, durable when a call returns. */
+public final class DurableFiles {
+    /** The write-ahead log's next sync waits behind any other on its disk, so none may have much to write. */
+    private static final int SYNC_EVERY_BYTES = 2 << 20;
+
+    private final Disk disk;
+
+    public DurableFiles(Disk disk) {
+        this.disk = disk;
+    }
+
+    public Disk disk() {
+        return disk;
+    }
+
+    /** A reader, or a restart, finds the old file or the new one. */
+    public void replace(Path file, SideFiles.Content content) throws IOException {
+        disk.createFolders(folderOf(file));
+        AtomicFile.write(disk, file, opened -> fill(opened, content));
+    }
+
+    public void replace(Path file, byte[] bytes) throws IOException {
+        replace(file, sink -> sink.write(ByteBuffer.wrap(bytes)));
+    }
+
+    /** Writes in place, for a file that nobody reads until a later commit names it. Gives its size. */
+    public long write(Path file, SideFiles.Content content) throws IOException {
+        disk.createFolders(folderOf(file));
+        // An earlier attempt may have left bytes whose sync failed, and those can never be trusted.
+        disk.delete(file);
+        try (DiskFile opened = disk.open(file)) {
+            long size = fill(opened, content);
+            opened.sync();
+            disk.syncFolder(folderOf(file));
+            return size;
+        } catch (IOException failure) {
+            try {
+                disk.delete(file);
+            } catch (IOException alsoFailed) {
+                failure.addSuppressed(alsoFailed);
+            }
+            throw failure;
+        }
+    }
+
+    public void createEmpty(Path file) throws IOException {
+        disk.createFolders(folderOf(file));
+        disk.open(file).close();
+        disk.syncFolder(folderOf(file));
+    }
+
+    public Optional<byte[]> readIfPresent(Path file) throws IOException {
+        try {
+            return Optional.of(read(file));
+        } catch (NoSuchFileException missing) {
+            return Optional.empty();
+        }
+    }
+
+    public byte[] read(Path file) throws IOException {
+        try (DiskFile opened = disk.openToRead(file)) {
+            ByteBuffer bytes = ByteBuffer.allocate(Math.toIntExact(opened.size()));
+            opened.read(0, bytes);
+            return bytes.array();
+        }
+    }
+
+    /** Leaves out what {@link #replace} has not finished. */
+    public List<String> names(Path folder) throws IOException {
+        return disk.list(folder).stream()
+                .filter(path -> !AtomicFile.isTemporary(path))
+                .map(path -> path.getFileName().toString())
+                .toList();
+    }
+
+    public void delete(Collection<Path> paths) throws IOException {
+        Set<Path> folders = new LinkedHashSet<>();
+        for (Path path : paths) {
+            disk.delete(path);
+            folders.add(folderOf(path));
+        }
+        for (Path folder : folders) {
+            try {
+                disk.syncFolder(folder);
+            } catch (NoSuchFileException neverMade) {
+                // A marker can name a file whose folder was never made.
+            }
+        }
+    }
+
+    /** Removes what crashes left of {@link #replace}. Call it while nothing writes to the folder. */
+    public void deleteUnfinished(Path folder) throws IOException {
+        delete(disk.list(folder).stream().filter(AtomicFile::isTemporary).toList());
+    }
+
+    static Path folderOf(Path path) {
+        return requireNonNull(path.getParent());
+    }
+
+    private static long fill(DiskFile file, SideFiles.Content content) throws IOException {
+        long[] size = {0};
+        content.writeTo(bytes -> {
+            long position = size[0];
+            size[0] += bytes.remaining();
+            file.write(position, bytes);
+            if (position / SYNC_EVERY_BYTES != size[0] / SYNC_EVERY_BYTES) {
+                file.sync();
+            }
+        });
+        return size[0];
+    }
+}

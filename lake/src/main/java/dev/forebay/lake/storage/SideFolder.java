@@ -1,0 +1,63 @@
+package dev.forebay.lake.storage;
+
+import dev.forebay.disk.DiskFile;
+import dev.forebay.lake.SideFiles;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.locks.Lock;
+
+/** Side files as one flat folder. */
+public final class SideFolder implements SideFiles {
+    private final DurableFiles files;
+    private final Path folder;
+    private final TableGate gate;
+    private boolean swept;
+
+    public SideFolder(DurableFiles files, Path folder, TableGate gate) {
+        this.files = files;
+        this.folder = folder;
+        this.gate = gate;
+    }
+
+    @Override
+    public void write(String name, Content content) throws IOException {
+        Lock held = gate.enter();
+        try {
+            sweepOnce();
+            files.replace(folder.resolve(name), content);
+        } finally {
+            held.unlock();
+        }
+    }
+
+    @Override
+    public void read(String name, long position, ByteBuffer into) throws IOException {
+        try (DiskFile file = files.disk().openToRead(folder.resolve(name))) {
+            file.read(position, into);
+        }
+    }
+
+    @Override
+    public List<String> list() throws IOException {
+        return files.names(folder);
+    }
+
+    @Override
+    public void delete(String name) throws IOException {
+        files.delete(List.of(folder.resolve(name)));
+    }
+
+    @Override
+    public String location(String name) {
+        return folder.resolve(name).toString();
+    }
+
+    private synchronized void sweepOnce() throws IOException {
+        if (!swept) {
+            files.deleteUnfinished(folder);
+            swept = true;
+        }
+    }
+}

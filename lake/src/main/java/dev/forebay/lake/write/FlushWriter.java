@@ -1,0 +1,155 @@
+package dev.forebay.lake.write;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.forebay.lake.DataFile;
+import dev.forebay.lake.SideFiles;
+import dev.forebay.lake.duckdb.DuckDbSession;
+import dev.forebay.lake.duckdb.SqlText;
+import dev.forebay.lake.layout.AvroSchemas;
+import dev.forebay.lake.layout.FileGroup;
+import dev.forebay.lake.layout.Markers;
+import dev.forebay.lake.layout.MetaColumns;
+import dev.forebay.lake.layout.PartitionPaths;
+import dev.forebay.lake.layout.TableContext;
+import dev.forebay.lake.merge.Changes;
+import dev.forebay.lake.merge.DataFileLayout;
+import dev.forebay.lake.storage.Envelope;
+import dev.forebay.lake.storage.Envelopes;
+import dev.forebay.lake.storage.LogBlockEnvelope;
+import dev.forebay.lake.storage.ParquetCache;
+import dev.forebay.lake.timeline.Commits;
+import dev.forebay.model.batch.BatchStream;
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.table.Column;
+import dev.forebay.model.table.TableDefinition;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** Writes the files of one pending flush. Several threads may write at once, each to a bucket of its own. */
+public final class FlushWriter {
+    private final TableContext context;
+    private final TableDefinition table;
+    private final Commits commits;
+    private final String instant;
+    private final Map<FileGroup.Id, Integer> versions = new ConcurrentHashMap<>();
+    private final Map<FileGroup.Id, FileGroup> written = new ConcurrentHashMap<>();
+    private final Set<String> knownPartitions = new HashSet<>();
+
+    public FlushWriter(TableContext context, Commits commits, String instant) {
+        this.context = context;
+        this.commits = commits;
+        this.instant = instant;
+        table = context.table();
+    }
+
+    public Optional<DataFile> write(List<@Nullable Object> partition, int bucket, BatchStream changes)
+            throws IOException, SQLException {
+        String partitionPath = new PartitionPaths(table).of(partition);
+        try (FlushFeed feed = new FlushFeed(table, changes);
+                DuckDbSession session = context.resources().duckDb().session(table.columns());
+                ParquetCache.Draft draft = context.resources().cache().draft()) {
+            try {
+                return table.isKeyed()
+                        ? writeLog(FileGroup.Id.ofBucket(partitionPath, bucket), feed, session, draft)
+                        : writeBase(partitionPath, bucket, feed, session, draft);
+            } catch (SQLException failure) {
+                feed.rethrowFailure();
+                throw failure;
+            }
+        }
+    }
+
+    private Optional<DataFile> writeBase(
+            String partitionPath, int shard, FlushFeed feed, DuckDbSession session, ParquetCache.Draft draft)
+            throws IOException, SQLException {
+        FileGroup.Id id = new FileGroup.Id(partitionPath, UUID.randomUUID() + "-0");
+        String path = id.basePath(instant);
+        Map<Column, String> meta = metaValues(id, shard, FileGroup.fileName(path));
+        meta.put(MetaColumns.RECORD_KEY, SqlText.literal(shard + "_") + " || " + Changes.SEQUENCE);
+        long rows = session.writeParquet(DataFileLayout.select(table, feed.register(session), meta), draft.path());
+        if (feed.deletes() > 0) {
+            throw new ForebayException(
+                    ErrorCode.UNSUPPORTED, "Table " + table.name() + " has no key, so a delete cannot be flushed");
+        }
+        if (rows == 0) {
+            return Optional.empty();
+        }
+        long bytes = store(id, path, Envelopes.contentOf(draft.path()));
+        return Optional.of(new DataFile(partitionPath, id.fileId(), path, false, rows, 0, bytes));
+    }
+
+    private Optional<DataFile> writeLog(
+            FileGroup.Id id, FlushFeed feed, DuckDbSession session, ParquetCache.Draft draft)
+            throws IOException, SQLException {
+        Map<Column, String> meta = metaValues(id, id.bucket(), id.fileId());
+        long rows;
+        try (LateRows late = new LateRows(context, commits, id)) {
+            Changes kept = late.withoutBuried(feed.register(session));
+            rows = session.writeParquet(DataFileLayout.select(table, kept, meta), draft.path());
+            List<DataFile> earlier =
+                    written.getOrDefault(id, FileGroup.empty(id)).logs();
+            Optional<Changes> rewritten = late.winnersIfNeeded(session, draft.path(), feed.deletes() > 0, earlier);
+            if (rewritten.isPresent()) {
+                try (ParquetCache.Draft second = context.resources().cache().draft()) {
+                    rows = session.writeParquet(DataFileLayout.select(table, rewritten.get(), meta), second.path());
+                    Files.move(second.path(), draft.path(), StandardCopyOption.REPLACE_EXISTING);
+                }
+            }
+        }
+        if (rows == 0) {
+            return Optional.empty();
+        }
+        long deletes = feed.deletes() == 0 || rows == feed.rows()
+                ? feed.deletes()
+                : session.number("SELECT count(*) FROM %s WHERE %s"
+                        .formatted(SqlText.readParquet(draft.path()), MetaColumns.DELETED));
+        String path = id.logPath(instant, versions.merge(id, 1, Integer::sum));
+        Envelope envelope = new LogBlockEnvelope(instant, AvroSchemas.ofLogBlock(table));
+        long bytes = store(id, path, Envelopes.wrap(envelope, draft.path()));
+        DataFile file = new DataFile(id.partitionPath(), id.fileId(), path, true, rows, deletes, bytes);
+        draft.keepFor(context.folder().of(file));
+        written.put(id, written.getOrDefault(id, FileGroup.empty(id)).plusLog(file));
+        return Optional.of(file);
+    }
+
+    /** Constants cost next to nothing to write. No reader needs the sequence number to differ from row to row. */
+    private Map<Column, String> metaValues(FileGroup.Id id, int bucket, String fileName) {
+        return new HashMap<>(Map.of(
+                MetaColumns.COMMIT_TIME, SqlText.literal(instant),
+                MetaColumns.SEQUENCE_NUMBER, SqlText.literal(instant + "_" + bucket + "_0"),
+                MetaColumns.PARTITION_PATH, SqlText.literal(id.partitionPath()),
+                MetaColumns.FILE_NAME, SqlText.literal(fileName)));
+    }
+
+    private long store(FileGroup.Id id, String path, SideFiles.Content content) throws IOException {
+        new Markers(context).mark(instant, path);
+        describePartition(id.partitionPath());
+        return context.files().write(context.folder().root().resolve(path), content);
+    }
+
+    /** Stock readers pass over a folder that lacks this file. */
+    private synchronized void describePartition(String partitionPath) throws IOException {
+        Path file = context.folder().root().resolve(PartitionPaths.join(partitionPath, ".hoodie_partition_metadata"));
+        if (!knownPartitions.contains(partitionPath)
+                && context.files().readIfPresent(file).isEmpty()) {
+            String description = "commitTime=" + instant + "\npartitionDepth="
+                    + table.partitionColumns().size() + "\n";
+            context.files().replace(file, description.getBytes(UTF_8));
+        }
+        knownPartitions.add(partitionPath);
+    }
+}
