@@ -55,7 +55,7 @@ class RecordKeysTest {
 
     @Test
     void aDoubleHasOneSpellingOnEveryJava() {
-        assertThat(spell(table(0, Scalar.DOUBLE), 2e23)).isEqualTo("2.0E23");
+        assertThat(spell(table(0, Scalar.DOUBLE), "2e23")).isEqualTo("2.0E23");
         assertThat(spell(table(0, Scalar.FLOAT), 1.5f)).isEqualTo("1.5");
         assertThat(spell(table(0, Scalar.DOUBLE), -0.0)).isEqualTo("0.0");
     }
