@@ -23,7 +23,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class FileLog implements WriteAheadLog {
     private static final Logger LOG = LoggerFactory.getLogger(FileLog.class);
-    
+
     /** Small, because deleting a file holds up the next sync for a time that grows with its size. */
     private static final long FILE_BYTES = 8L << 20;
 
