@@ -62,6 +62,17 @@
       <artifactId>avro</artifactId>
       <version>1.11.5</version>
     </dependency>
+    <!-- Parquet's footers and page headers, and Snappy, to mend the short pages that DuckDB writes. -->
+    <dependency>
+      <groupId>org.apache.parquet</groupId>
+      <artifactId>parquet-format-structures</artifactId>
+      <version>1.15.2</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-compress</artifactId>
+      <version>1.27.1</version>
+    </dependency>
     <dependency>
       <groupId>org.apache.hudi</groupId>
       <artifactId>hudi-client-common</artifactId>

@@ -54,6 +54,7 @@ class ArchitectureTest {
             org.apache.hudi:         lake
             org.apache.hadoop:       lake
             org.apache.avro:         lake
+            org.apache.parquet:      lake
             org.apache.arrow.flight: client gateway.flight
             io.grpc:                 client gateway.flight
             org.eclipse.jetty:       gateway.http

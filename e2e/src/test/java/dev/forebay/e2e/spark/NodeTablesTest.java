@@ -71,6 +71,21 @@ class NodeTablesTest {
                 .containsExactlyInAnyOrder("1|a/é|09:30:00.5", "1|a/é|09:30:00.5", "2|null|null");
     }
 
+    /** Spark reads flat base files with its vectorized reader, which checks each run against the length of its page. */
+    @Test
+    void smallBaseFilesWithScatteredNullsAndRepeatedValues() {
+        for (String key : List.of("", "PRIMARY KEY")) {
+            sql("DROP TABLE IF EXISTS t");
+            sql("CREATE TABLE t (id INT %s, n INT, s VARCHAR) WITH ('shards' = '1')".formatted(key));
+            sql("INSERT INTO t SELECT i, if(i % 3 = 1, NULL, i), 'v' || (i % 2) FROM range(60) r(i)");
+            sql("CALL flush('t')");
+            sql("CALL compact('t')");
+
+            assertThat(stock("SELECT count(n), sum(n), count_if(s = concat('v', id % 2)) FROM lake"))
+                    .containsExactly("40|1180|60");
+        }
+    }
+
     private List<String> stock(String query) {
         return spark.open(settings.warehouse().resolve("default/t").toString()).sql(query);
     }

@@ -1,6 +1,7 @@
 package dev.forebay.lake.duckdb;
 
 import dev.forebay.model.error.ForebayException;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -62,8 +63,10 @@ public final class DuckDbSession implements AutoCloseable {
     }
 
     /** Gives the number of rows. */
-    public long writeParquet(String query, Path file) throws SQLException {
-        return execute("COPY (%s) TO %s (%s)".formatted(query, SqlText.literal(file.toString()), PARQUET_OPTIONS));
+    public long writeParquet(String query, Path file) throws IOException, SQLException {
+        long rows = execute("COPY (%s) TO %s (%s)".formatted(query, SqlText.literal(file.toString()), PARQUET_OPTIONS));
+        ShortPages.mend(file);
+        return rows;
     }
 
     public long execute(String sql) throws SQLException {
