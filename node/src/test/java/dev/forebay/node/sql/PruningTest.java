@@ -27,6 +27,16 @@ class PruningTest {
     }
 
     @Test
+    void aFilterOnAClockThatCannotBeFixedPrunesNothing() {
+        NODE.run("CREATE TABLE people (age INT, born DATE)");
+
+        assertThat(NODE.rows("EXPLAIN FROM people WHERE age > year(age(TIMESTAMP '2000-01-01'))"))
+                .noneMatch(line -> line.contains("|filter|"));
+        assertThat(NODE.rows("EXPLAIN SELECT age(born, born) FROM people WHERE age > 30"))
+                .contains("people|filter|NULL|NULL|age > 30");
+    }
+
+    @Test
     void aConstantThatNoColumnCanHoldIsStillCompared() {
         NODE.run("""
                 CREATE TABLE spans (id INT, day DATE, until TIMESTAMP, zoned TIMESTAMPTZ) PARTITIONED BY (day);

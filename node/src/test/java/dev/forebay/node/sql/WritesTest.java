@@ -66,6 +66,70 @@ class WritesTest {
     }
 
     @Test
+    void aRefusalShowsAnyText() {
+        assertThat(NODE.refusal("UPDATE t SET n = '😀' || chr(0) || '𝄞é'", ErrorCode.INVALID_ROW, "'n'"))
+                .hasMessage("Column 'n' of table t: '😀\0𝄞é' does not fit SMALLINT");
+        NODE.refusal("INSERT INTO t VALUES (1, '😀', '', 5)", ErrorCode.INVALID_ROW, "Column 'n'", "'😀' to INT16");
+        NODE.refusal("SELECT \"😀\" FROM t", ErrorCode.QUERY_FAILED, "\"😀\" not found");
+        assertThat(NODE.refusal("SELECT error('😀')", ErrorCode.QUERY_FAILED, "😀"))
+                .hasMessage("😀");
+    }
+
+    @Test
+    void anUpdateMaySetAKeyToItself() {
+        NODE.run("UPDATE t SET id = '2', n = 0, ts = 6 WHERE id = 2; UPDATE t SET s = 'x', id = id WHERE n > 0");
+        assertThat(all()).containsExactly("1|10|x|5", "2|0|b|6", "3|30|x|5");
+    }
+
+    @Test
+    void anUpdateMaySetAListOfColumns() {
+        NODE.run("UPDATE t SET (s, n) = (n, id + 1), ts = 6 WHERE id = 1");
+        NODE.refusal("UPDATE t SET (s, n) = (1, 2, 3)", ErrorCode.SYNTAX_ERROR, "SET (s, n) needs a list of 2 values");
+        NODE.refusal("UPDATE t SET (s, n) = (SELECT 1, 2)", ErrorCode.SYNTAX_ERROR, "needs a list of 2 values");
+        assertThat(all()).containsExactly("1|2|10|6", "2|20|b|5", "3|30|c|5");
+    }
+
+    @Test
+    void aRowThatIsMatchedTwiceIsDeletedOnce() {
+        NODE.run("DELETE FROM t USING (VALUES (1), (1), (3)) v(k) WHERE id = k");
+        assertThat(NODE.rows("SELECT id FROM t$changes WHERE _op = 'delete' ORDER BY id"))
+                .containsExactly("1", "3");
+    }
+
+    @Test
+    void anOffsetInTextIsConvertedToUtc() {
+        NODE.run("""
+                CREATE TABLE seen (id INT PRIMARY KEY, t TIMESTAMP, s STRUCT(l TIMESTAMP[]));
+                INSERT INTO seen VALUES (1, '2024-01-01T10:00:00+02:00', {'l': ['2024-01-01 10:00:00-01']}),
+                  (2, '0001-01-01 00:00:00.000001', NULL), (3, TIMESTAMP '1582-10-10 23:59:59.999999', NULL),
+                  (4, TIMESTAMP_NS '1969-12-31 23:59:59.5', NULL), (5, DATE '9999-12-31', NULL), (6, NULL, NULL);
+                UPDATE seen SET t = '2024-01-01 00:15:00+05:30' WHERE id = 6""");
+        assertThat(NODE.rows("SELECT t::VARCHAR, s.l[1]::VARCHAR FROM seen ORDER BY id"))
+                .containsExactly(
+                        "2024-01-01 08:00:00|2024-01-01 11:00:00",
+                        "0001-01-01 00:00:00.000001|NULL",
+                        "1582-10-10 23:59:59.999999|NULL",
+                        "1969-12-31 23:59:59.5|NULL",
+                        "9999-12-31 00:00:00|NULL",
+                        "2023-12-31 18:45:00|NULL");
+        NODE.refusal("INSERT INTO seen (id, t) VALUES (7, 'soon')", ErrorCode.INVALID_ROW, "Column 't'", "soon");
+        NODE.refusal("UPDATE seen SET t = 'soon'", ErrorCode.INVALID_ROW, "'soon' does not fit TIMESTAMP");
+    }
+
+    @Test
+    void aTableMayBeChangedFromItsNamesakeInAnotherDatabase() {
+        NODE.run("""
+                CREATE DATABASE other;
+                CREATE TABLE other.t (id INT PRIMARY KEY, n INT, set INT);
+                INSERT INTO other.t VALUES (1, 1, 0), (2, 2, 0);
+                UPDATE other.t SET n = default.t.n + 1 FROM default.t WHERE default.t.id = other.t.id;
+                UPDATE other.t SET set = (SELECT n FROM default.t WHERE default.t.id = other.t.id + 1);
+                DELETE FROM t USING other.t WHERE default.t.id = other.t.id""");
+        assertThat(NODE.rows("FROM other.t ORDER BY id")).containsExactly("1|11|20", "2|21|30");
+        assertThat(all()).containsExactly("3|30|c|5");
+    }
+
+    @Test
     void wideRowsAreWrittenInSeveralBatches() {
         NODE.run("INSERT INTO t SELECT i + 10, 0, repeat('x', 20000), 0 FROM range(2000) r(i)");
         assertThat(NODE.rows("SELECT sum(strlen(s)) FROM t WHERE id >= 10")).containsExactly("40000000");
@@ -89,7 +153,8 @@ class WritesTest {
     @Test
     void updatesThatCannotBeRightAreRefused() {
         NODE.refusal("UPDATE t SET ts = 7 - id", ErrorCode.INVALID_ROW, "Column 'ts'", "from 5 to 4");
-        NODE.refusal("UPDATE t SET id = 9", ErrorCode.UNSUPPORTED, "key column 'id'");
+        NODE.refusal("UPDATE t SET id = least(id, 2)", ErrorCode.INVALID_ROW, "'id'", "key column", "from 3 to 2");
+        NODE.refusal("UPDATE t SET id = NULL WHERE id = 1", ErrorCode.INVALID_ROW, "'id'", "from 1 to NULL");
         NODE.run("CREATE TABLE appended (n INT)");
         NODE.refusal("UPDATE appended SET n = 1", ErrorCode.UNSUPPORTED, "UPDATE", "append table appended");
         NODE.refusal("DELETE FROM appended", ErrorCode.UNSUPPORTED, "DELETE", "append table appended");

@@ -107,7 +107,7 @@ insert : INSERT INTO tableName (BY (NAME | POSITION))? columnList? query ;
 
 update : UPDATE target SET assignment (',' assignment)* (FROM relations)? (WHERE expression)? ;
 
-assignment : identifier '=' expression ;
+assignment : identifier '=' expression | columnList '=' row ;
 
 delete : DELETE FROM target (USING relations)? (WHERE expression)? ;
 
@@ -148,7 +148,7 @@ identifier
     : WORD | QUOTED_NAME
     | ALL | ARRAY | BY | CALL | CASCADE | DATABASE | DATABASES | DELETE | DROP | EXISTS | EXPLAIN | IF | IN | INSERT
     | KEY | MAP | MATERIALIZED | NAME | PARTITIONED | POSITION | PRECISION | RECURSIVE | RESTRICT | SCHEMA
-    | SCHEMAS | STRUCT | TABLES | TIME | UPDATE | VALUES | VARYING | WITHOUT | ZONE
+    | SCHEMAS | SET | STRUCT | TABLES | TIME | UPDATE | VALUES | VARYING | WITHOUT | ZONE
     ;
 
 ALL : 'ALL' ;

@@ -2,6 +2,8 @@ package dev.forebay.sql.duckdb;
 
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
+import java.nio.charset.StandardCharsets;
+import java.util.HexFormat;
 import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -12,10 +14,10 @@ import org.slf4j.LoggerFactory;
 public final class DuckErrors {
     private static final Logger LOG = LoggerFactory.getLogger(DuckErrors.class);
     private static final Pattern KIND = Pattern.compile("((?:[A-Z]\\w+ )(?:\\w+ ){0,2}?)Error: ");
-    /** Marks a refusal that our own SQL raised. Users cannot guess it, so their error() calls stay theirs. */
+    /** Marks a refusal that our own SQL raised. Users cannot guess it, so they cannot choose a code. */
     private static final String MARK = "<" + UUID.randomUUID() + ">";
 
-    private static final Pattern RAISED = Pattern.compile(MARK + "(\\w+) (.*)" + MARK, Pattern.DOTALL);
+    private static final Pattern RAISED = Pattern.compile(MARK + "(\\w+) (\\p{XDigit}*)" + MARK);
     /** What the driver and Arrow put around the error that matters. */
     private static final Pattern WRAPPER = Pattern.compile(
             "(?s)^.*?(?:closed pending query result\\s+Error: (.*)|CDataJniException\\{errno=-?\\d+, message=(.*)})$");
@@ -24,18 +26,27 @@ public final class DuckErrors {
 
     /** A SQL expression that ends its statement with {@code code} and the text that {@code messageSql} gives. */
     public static String raise(ErrorCode code, String messageSql) {
-        return "error(concat('%s%s ', %s, '%s'))".formatted(MARK, code, messageSql, MARK);
+        return raiseText(code, "concat(" + messageSql + ")");
+    }
+
+    /** A statement after which a session's own calls of {@code error} keep their whole text too. */
+    public static String wrapErrorFunction() {
+        return "CREATE TEMP MACRO error(message) AS " + raiseText(ErrorCode.QUERY_FAILED, "CAST(message AS VARCHAR)");
+    }
+
+    /** The text travels as hex digits, since a NUL or an emoji would cut it short: see {@link NativeMessages}. */
+    private static String raiseText(ErrorCode code, String textSql) {
+        return "system.main.error('%s%s ' || hex(%s) || '%s')".formatted(MARK, code, textSql, MARK);
     }
 
     static ForebayException translate(Exception failure) {
         String full = String.valueOf(failure.getMessage());
         Matcher raised = RAISED.matcher(full);
         if (raised.find()) {
-            return new ForebayException(ErrorCode.valueOf(raised.group(1)), raised.group(2), failure);
+            String text = new String(HexFormat.of().parseHex(raised.group(2)), StandardCharsets.UTF_8);
+            return new ForebayException(ErrorCode.valueOf(raised.group(1)), text, failure);
         }
-        String message = WRAPPER.matcher(full).replaceFirst("$1$2");
-        int quotedSql = message.indexOf("\n\nLINE ");
-        message = quotedSql < 0 ? message : message.substring(0, quotedSql);
+        String message = NativeMessages.mend(WRAPPER.matcher(full).replaceFirst("$1$2"));
         Matcher kind = KIND.matcher(message);
         if (!kind.lookingAt()) {
             return internal(failure);

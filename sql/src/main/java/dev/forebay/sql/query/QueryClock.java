@@ -25,7 +25,10 @@ final class QueryClock {
             "today", "today");
 
     private static final Set<String> DATES = Set.of("current_date", "today");
+    /** {@code age(a)} and {@code a.age()} read the clock; {@code age(a, b)} and a column of that name do not. */
     private static final Set<String> OTHER_READERS = Set.of(
+            "age/0",
+            "age/1",
             "ago",
             "current_time",
             "get_current_time",

@@ -13,6 +13,7 @@ import dev.forebay.model.service.Catalog;
 import dev.forebay.model.table.Names;
 import dev.forebay.model.table.TableSpec;
 import dev.forebay.sql.duckdb.DuckDatabase;
+import dev.forebay.sql.duckdb.DuckErrors;
 import dev.forebay.sql.duckdb.Literals;
 import dev.forebay.sql.duckdb.Run;
 import dev.forebay.sql.duckdb.Session;
@@ -67,7 +68,10 @@ public final class QueryPlanner {
     private PlannedQuery plan(String sql, QueryTree tree, Session session) {
         QueryNames names = new QueryNames(sql, tree, catalog);
         Optional<List<String>> clock = QueryClock.fix(tree.calls(), Instant.now());
-        List<String> prelude = clock.orElse(List.of());
+        List<String> prelude = new ArrayList<>(clock.orElse(List.of()));
+        if (tree.calls().contains("error/1")) {
+            prelude.add(DuckErrors.wrapErrorFunction());
+        }
         prelude.forEach(session::execute);
         names.relations().forEach(named -> session.execute(createEmpty(named)));
         List<ResultColumn> columns = session.describe(names.sql());

@@ -64,7 +64,10 @@ final class QueryTree {
         return commonTables;
     }
 
-    /** The names of its functions, and of its bare columns, since {@code current_date} looks like one. Folded. */
+    /**
+     * The names of its functions, and of its bare columns, since {@code current_date} looks like one. Folded. A function
+     * is also there with the count of the arguments in its brackets, as in {@code age/1}.
+     */
     Set<String> calls() {
         return calls;
     }
@@ -97,7 +100,7 @@ final class QueryTree {
             case "TABLE_FUNCTION" ->
                 checkTableFunction(
                         foldAscii(node.path("function").path("function_name").asText()));
-            case "FUNCTION" -> addFunction(foldAscii(node.path("function_name").asText()));
+            case "FUNCTION" -> addFunction(node);
             case "COLUMN_REF" -> addColumn(node);
             case "VALUE_PARAMETER" -> throw new ForebayException(ErrorCode.UNSUPPORTED, "Parameters are not supported");
             case "SHOW_REF" -> {
@@ -145,11 +148,13 @@ final class QueryTree {
         }
     }
 
-    private void addFunction(String name) {
+    private void addFunction(JsonNode node) {
+        String name = foldAscii(node.path("function_name").asText());
         if (HIDDEN_FUNCTIONS.matcher(name).matches()) {
             throw new ForebayException(ErrorCode.FORBIDDEN, "The function " + name + " is not allowed");
         }
         calls.add(name);
+        calls.add(name + "/" + node.path("children").size());
     }
 
     private void addColumn(JsonNode node) {

@@ -7,7 +7,6 @@ import dev.forebay.model.service.Catalog;
 import dev.forebay.model.service.TableWrites;
 import dev.forebay.model.table.Column;
 import dev.forebay.model.table.TableDefinition;
-import dev.forebay.sql.duckdb.Literals;
 import dev.forebay.sql.duckdb.Run;
 import dev.forebay.sql.query.Output;
 import dev.forebay.sql.query.PlannedQuery;
@@ -103,8 +102,8 @@ public final class Inserts {
         StringJoiner sql = new StringJoiner(", ", "VALUES ", "");
         for (List<String> row : rows.cells()) {
             sql.add(IntStream.range(0, columns.size())
-                    .mapToObj(i ->
-                            Literals.cast("(" + row.get(i) + ")", columns.get(i).type()))
+                    .mapToObj(i -> RowLayout.assignmentCast(
+                            "(" + row.get(i) + ")", columns.get(i).type()))
                     .collect(Collectors.joining(", ", "(", ")")));
         }
         if (!rows.onlyLiterals()) {

@@ -16,7 +16,6 @@ import dev.forebay.sql.syntax.Statement;
 import dev.forebay.tableserver.ShardAccess;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
@@ -47,24 +46,26 @@ public final class Mutations {
         List<String> values =
                 new ArrayList<>(table.columns().stream().map(target::reference).toList());
         for (int i = 0; i < assigned.size(); i++) {
-            if (table.primaryKey().contains(assigned.get(i))) {
-                throw new ForebayException(
-                        ErrorCode.UNSUPPORTED,
-                        "UPDATE of key column '%s' of table %s is not supported; INSERT the new row and DELETE the old one"
-                                .formatted(assigned.get(i).name(), table.name()));
-            }
             values.set(
                     table.indexOf(assigned.get(i)),
                     "(" + update.assignments().get(i).expression() + ")");
         }
-        Optional<Column> ordering = table.orderingColumn().filter(assigned::contains);
-        ordering.ifPresent(column -> values.add(target.reference(column)));
+        List<Column> guarded =
+                keyAndOrdering(table).stream().filter(assigned::contains).toList();
+        guarded.forEach(column -> values.add(target.reference(column)));
         PlannedQuery query = planner.plan(target.select(values), run);
         if (query.columns().size() != values.size()) {
             throw new ForebayException(ErrorCode.INVALID_ARGUMENT, "Each expression after SET must give one value");
         }
         RowLayout layout = new RowLayout(table, query).assign(table.columns());
-        ordering.ifPresent(column -> layout.refuseBelow(column, values.size() - 1));
+        for (Column column : guarded) {
+            int oldValue = table.columns().size() + guarded.indexOf(column);
+            if (table.primaryKey().contains(column)) {
+                layout.refuseChange(column, oldValue);
+            } else {
+                layout.refuseBelow(column, oldValue);
+            }
+        }
         apply(table, query, layout.output(false), run);
     }
 
@@ -72,12 +73,18 @@ public final class Mutations {
     public void delete(Statement.Delete delete, Run run) {
         Statement.Target target = delete.target();
         TableDefinition table = keyedTable("DELETE", target);
-        List<Column> carried = Stream.concat(table.primaryKey().stream(), table.orderingColumn().stream())
+        List<Column> carried = keyAndOrdering(table);
+        String picked = target.select(carried.stream().map(target::reference).toList());
+        // A row that USING matches several times is deleted once.
+        PlannedQuery query =
+                planner.plan(target.joined().isEmpty() ? picked : "SELECT DISTINCT * FROM (" + picked + ")", run);
+        apply(table, query, new RowLayout(table, query).assign(carried).output(true), run);
+    }
+
+    private static List<Column> keyAndOrdering(TableDefinition table) {
+        return Stream.concat(table.primaryKey().stream(), table.orderingColumn().stream())
                 .distinct()
                 .toList();
-        PlannedQuery query = planner.plan(
-                target.select(carried.stream().map(target::reference).toList()), run);
-        apply(table, query, new RowLayout(table, query).assign(carried).output(true), run);
     }
 
     private void apply(TableDefinition table, PlannedQuery query, Output output, Run run) {

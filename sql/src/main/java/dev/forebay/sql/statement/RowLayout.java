@@ -4,6 +4,7 @@ import dev.forebay.model.batch.ArrowSchemas;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.table.Column;
+import dev.forebay.model.table.ColumnType;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.sql.duckdb.DuckErrors;
 import dev.forebay.sql.duckdb.Literals;
@@ -46,6 +47,27 @@ final class RowLayout {
         return "Column '%s' of table %s".formatted(column.name(), table.name());
     }
 
+    /** A cast to TIMESTAMP drops the offset in a text. This one converts to UTC, as the other ways of writing do. */
+    static String assignmentCast(String value, ColumnType type) {
+        ColumnType zoned = zoned(type);
+        return Literals.cast(zoned.equals(type) ? value : Literals.cast(value, zoned), type);
+    }
+
+    private static ColumnType zoned(ColumnType type) {
+        if (type instanceof ColumnType.ListOf list) {
+            return new ColumnType.ListOf(zoned(list.element()));
+        }
+        if (type instanceof ColumnType.MapOf map) {
+            return new ColumnType.MapOf(zoned(map.key()), zoned(map.value()));
+        }
+        if (type instanceof ColumnType.StructOf struct) {
+            return new ColumnType.StructOf(struct.members().stream()
+                    .map(member -> new ColumnType.Member(member.name(), zoned(member.type())))
+                    .toList());
+        }
+        return type == ColumnType.Scalar.TIMESTAMP ? ColumnType.Scalar.TIMESTAMPTZ : type;
+    }
+
     /** Fills {@code columns} from the query's columns, in order. */
     RowLayout assign(List<Column> columns) {
         for (int i = 0; i < columns.size(); i++) {
@@ -56,18 +78,27 @@ final class RowLayout {
 
     /** Refuses a row whose value of {@code column} is less than the query's column at {@code index}. */
     void refuseBelow(Column column, int index) {
+        refuse(column, "<", index, "is its ordering column, which an UPDATE cannot lower");
+    }
+
+    /** Refuses a row whose value of {@code column} is not that of the query's column at {@code index}. */
+    void refuseChange(Column column, int index) {
+        refuse(column, "IS DISTINCT FROM", index, "is a key column, which an UPDATE cannot change");
+    }
+
+    private void refuse(Column column, String comparison, int index, String reason) {
         String value = valueOf(column);
         String old = Output.column(index);
         String message = "%s, %s, ' to ', %s"
-                .formatted(
-                        Literals.text(subject(table, column)
-                                + " is its ordering column, which an UPDATE cannot lower: from "),
-                        old,
-                        value);
+                .formatted(Literals.text(subject(table, column) + " " + reason + ": from "), shown(old), shown(value));
         values.put(
                 column,
-                "CASE WHEN %1$s < %2$s THEN %3$s ELSE %1$s END"
-                        .formatted(value, old, DuckErrors.raise(ErrorCode.INVALID_ROW, message)));
+                "CASE WHEN %1$s %2$s %3$s THEN %4$s ELSE %1$s END"
+                        .formatted(value, comparison, old, DuckErrors.raise(ErrorCode.INVALID_ROW, message)));
+    }
+
+    private static String shown(String value) {
+        return "COALESCE(left(CAST(%s AS VARCHAR), %d), 'NULL')".formatted(value, SHOWN_CHARACTERS);
     }
 
     /** Columns that were not assigned are NULL. */
@@ -87,14 +118,13 @@ final class RowLayout {
         if (query.columns().get(index).sqlType().equals(column.type().toString())) {
             return value;
         }
-        String message = "%s, left(CAST(%s AS VARCHAR), %d), %s"
+        String message = "%s, %s, %s"
                 .formatted(
                         Literals.text(subject(table, column) + ": '"),
-                        value,
-                        SHOWN_CHARACTERS,
+                        shown(value),
                         Literals.text("' does not fit " + column.type()));
         return "COALESCE(TRY(%s), CASE WHEN %s IS NOT NULL THEN %s END)"
                 .formatted(
-                        Literals.cast(value, column.type()), value, DuckErrors.raise(ErrorCode.INVALID_ROW, message));
+                        assignmentCast(value, column.type()), value, DuckErrors.raise(ErrorCode.INVALID_ROW, message));
     }
 }

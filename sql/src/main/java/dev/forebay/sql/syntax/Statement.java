@@ -84,9 +84,10 @@ public sealed interface Statement {
                     + where.map(condition -> " WHERE (" + condition + ")").orElse("");
         }
 
-        /** How {@link #select} names a column of the table. */
+        /** How {@link #select} names a column of the table, whose name a table of another database may share. */
         public String reference(Column column) {
-            return Names.quote(alias.orElse(table.table())) + "." + Names.quote(column.name());
+            String name = Names.quote(column.name());
+            return joined.isEmpty() ? name : alias.map(Names::quote).orElse(table.toSql()) + "." + name;
         }
     }
 }

@@ -7,6 +7,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.antlr.v4.runtime.Token;
 import org.jspecify.annotations.Nullable;
 
@@ -36,9 +38,21 @@ final class WriteParser {
         SqlParser.UpdateContext update = data.update();
         return new Statement.Update(
                 target(update.target(), update.relations(), update.expression()),
-                update.assignment().stream()
-                        .map(set -> new Statement.Assignment(Spelling.name(set.identifier()), value(set.expression())))
-                        .toList());
+                update.assignment().stream().flatMap(this::assignments).toList());
+    }
+
+    private Stream<Statement.Assignment> assignments(SqlParser.AssignmentContext set) {
+        if (set.row() == null) {
+            return Stream.of(new Statement.Assignment(Spelling.name(set.identifier()), value(set.expression())));
+        }
+        List<String> columns = Spelling.names(set.columnList());
+        List<SqlParser.ExpressionContext> values = set.row().expression();
+        if (columns.size() != values.size() || values.get(0).getStart().getType() == SqlLexer.SELECT) {
+            throw SqlText.syntaxError(
+                    "SET %s needs a list of %d values".formatted(text.of(set.columnList()), columns.size()));
+        }
+        return IntStream.range(0, columns.size())
+                .mapToObj(i -> new Statement.Assignment(columns.get(i), value(values.get(i))));
     }
 
     private Statement insert(SqlParser.InsertContext insert) {
