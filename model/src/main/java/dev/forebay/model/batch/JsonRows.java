@@ -57,12 +57,23 @@ public final class JsonRows {
             .rootValueSeparator((String) null)
             .build();
 
+    private final boolean embedsJson;
     private final List<FieldVector> vectors;
     private final List<ColumnType> types = new ArrayList<>();
     private final List<SerializedString> names = new ArrayList<>();
 
     /** Every column must have a form that {@link ArrowSchemas#typeOf} knows. */
     public JsonRows(VectorSchemaRoot batch) {
+        this(batch, true);
+    }
+
+    /** Writes a JSON value as a string of its text, so that its {@code null} differs from NULL. */
+    public static JsonRows withJsonAsText(VectorSchemaRoot batch) {
+        return new JsonRows(batch, false);
+    }
+
+    private JsonRows(VectorSchemaRoot batch, boolean embedsJson) {
+        this.embedsJson = embedsJson;
         vectors = batch.getFieldVectors();
         for (Field field : batch.getSchema().getFields()) {
             names.add(new SerializedString(field.getName()));
@@ -108,7 +119,7 @@ public final class JsonRows {
         return vector.isNull(row) ? null : text(vector, types.get(column), row);
     }
 
-    private static String text(ValueVector vector, ColumnType type, int row) {
+    private String text(ValueVector vector, ColumnType type, int row) {
         if (type.isNested()) {
             StringWriter text = new StringWriter();
             try (JsonGenerator out = FACTORY.createGenerator(text)) {
@@ -140,7 +151,7 @@ public final class JsonRows {
         return sign < 0 ? "-infinity" : "infinity";
     }
 
-    private static void write(JsonGenerator out, ValueVector vector, ColumnType type, int row) throws IOException {
+    private void write(JsonGenerator out, ValueVector vector, ColumnType type, int row) throws IOException {
         if (vector.isNull(row)) {
             out.writeNull();
         } else if (type instanceof ColumnType.Scalar scalar) {
@@ -160,8 +171,7 @@ public final class JsonRows {
         }
     }
 
-    private static void writeRepeated(JsonGenerator out, ListVector vector, ColumnType type, int row)
-            throws IOException {
+    private void writeRepeated(JsonGenerator out, ListVector vector, ColumnType type, int row) throws IOException {
         int end = vector.getElementEndIndex(row);
         if (type instanceof ColumnType.MapOf map) {
             StructVector entries = (StructVector) vector.getDataVector();
@@ -180,14 +190,20 @@ public final class JsonRows {
         }
     }
 
-    private static void writeScalar(JsonGenerator out, ValueVector vector, ColumnType.Scalar type, int row)
+    private void writeScalar(JsonGenerator out, ValueVector vector, ColumnType.Scalar type, int row)
             throws IOException {
         switch (type) {
             case BOOLEAN -> out.writeBoolean(((BitVector) vector).get(row) != 0);
             case TINYINT, SMALLINT, INTEGER, BIGINT -> out.writeNumber(((BaseIntVector) vector).getValueAsLong(row));
             case FLOAT -> out.writeNumber(((Float4Vector) vector).get(row));
             case DOUBLE -> out.writeNumber(((Float8Vector) vector).get(row));
-            case JSON -> writeEmbedded(out, text(vector, type, row));
+            case JSON -> {
+                if (embedsJson) {
+                    writeEmbedded(out, text(vector, type, row));
+                } else {
+                    out.writeString(text(vector, type, row));
+                }
+            }
             case VARCHAR, UUID -> writeText(out, ((VarCharVector) vector).get(row));
             case BLOB, DATE, TIME, TIMESTAMP, TIMESTAMPTZ -> out.writeString(text(vector, type, row));
         }

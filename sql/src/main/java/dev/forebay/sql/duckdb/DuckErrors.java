@@ -67,6 +67,13 @@ public final class DuckErrors {
                         ? new ForebayException(
                                 ErrorCode.DISK_FULL, "The disk has no room for this query to spill to", failure)
                         : internal(failure);
+            // Our own interrupts never get here. One thread's failure stops the others, and one of those can report
+            // first.
+            case "INTERRUPT" ->
+                new ForebayException(
+                        ErrorCode.QUERY_FAILED,
+                        "The query failed part way through its result, and DuckDB lost the cause; run it again to see it",
+                        failure);
             case "INTERNAL", "FATAL" -> internal(failure);
             default -> new ForebayException(ErrorCode.QUERY_FAILED, detail, failure);
         };

@@ -29,6 +29,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class SessionTest {
+    /** With more threads, which of them reports a failure is a race. */
+    private static final long ONE_THREAD_BYTES = 120 << 20;
+
     private static final List<ResultColumn> NUMBER = List.of(new ResultColumn("n", ColumnType.Scalar.BIGINT));
     private static final Schema SCHEMA = ResultColumn.schemaOf(NUMBER);
 
@@ -46,8 +49,8 @@ class SessionTest {
 
     @BeforeEach
     void connect() {
-        database =
-                DuckDatabase.forRunning(List.of(folder.resolve("lake")), folder.resolve("spill"), 128 << 20, allocator);
+        database = DuckDatabase.forRunning(
+                List.of(folder.resolve("lake")), folder.resolve("spill"), ONE_THREAD_BYTES, allocator);
         session = database.connect(run);
     }
 

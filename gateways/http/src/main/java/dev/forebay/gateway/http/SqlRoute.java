@@ -25,7 +25,7 @@ final class SqlRoute {
         try (BatchStream result = backend.statements().execute(statement, exchange.cancellation());
                 JsonGenerator json = JsonRows.generator(exchange.answer(Exchange.JSON))) {
             VectorSchemaRoot batch = result.batch();
-            JsonRows rows = new JsonRows(batch);
+            JsonRows rows = JsonRows.withJsonAsText(batch);
             json.writeStartObject();
             writeColumns(json, batch.getSchema());
             json.writeArrayFieldStart("rows");
