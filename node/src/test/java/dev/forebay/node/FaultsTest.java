@@ -186,8 +186,7 @@ class FaultsTest {
             TableDefinition table = node.create("t", "(n INT, filler VARCHAR) WITH ('flush.interval' = '1d')");
             for (int n = 0; n < 40; n++) {
                 node.write(table, upsert(n, "x".repeat(10_000)));
-                // Six rows reach the limit, and as many again can be in files that are not yet committed.
-                assertThat(node.metric("unflushed_rows")).isLessThanOrEqualTo(13);
+                assertThat(node.metric("unflushed_rows")).isLessThanOrEqualTo(7);
             }
 
             assertThat(node.sql("SELECT count(*), count(DISTINCT n) FROM t")).containsExactly(row(40L, 40L));

@@ -40,10 +40,6 @@ public final class FlushFiles {
                             shard,
                             winners,
                             group -> write(table, instant, group).ifPresent(files::add));
-                    table.backlog()
-                            .written(chunk.parts().stream()
-                                    .mapToLong(BlockRows::bytes)
-                                    .sum());
                 }
             }
         }

@@ -40,7 +40,9 @@ public final class MergeBatches implements BatchStream {
             BlockRows part = parts.next();
             taken.add(part);
             rows += part.rows().count();
-            bytes += part.bytes();
+            bytes += (long) part.block().bytes()
+                    * part.rows().count()
+                    / part.block().rows();
         }
         if (rows > 0) {
             batch.fill(taken);

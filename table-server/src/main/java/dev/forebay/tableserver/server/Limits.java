@@ -7,7 +7,7 @@ import dev.forebay.tableserver.write.WriteLimits;
  *
  * @param cacheBytes for blocks in memory
  * @param flushBytes unflushed changes at which a flush starts
- * @param unflushedBytes changes of one table, not yet written to lake files, at which its writers wait
+ * @param unflushedBytes unflushed changes of one table at which its writers wait
  * @param chunkBytes changes of one shard that a flush merges at a time
  * @param sealBytes growth of the log at which it is sealed into segments and cut
  * @param logBytes unsealed entries at which all writers wait

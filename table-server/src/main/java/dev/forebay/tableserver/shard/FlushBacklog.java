@@ -10,9 +10,6 @@ public final class FlushBacklog {
     private long waitingSinceMicros = NOTHING;
     private long flushingBytes;
     private long flushingSinceMicros = NOTHING;
-    /** The part of the running flush that is in files already. */
-    private long writtenBytes;
-
     private boolean failing;
 
     synchronized void add(long bytes, long timeMicros) {
@@ -34,22 +31,14 @@ public final class FlushBacklog {
             cut();
         }
         flushingBytes = 0;
-        writtenBytes = 0;
         flushingSinceMicros = NOTHING;
         failing = false;
-        notifyAll();
-    }
-
-    /** Lets writers go on as a flush advances, rather than stand still until all of it is committed. */
-    public synchronized void written(long bytes) {
-        writtenBytes += bytes;
         notifyAll();
     }
 
     public synchronized void failed() {
         add(flushingBytes, flushingSinceMicros);
         flushingBytes = 0;
-        writtenBytes = 0;
         flushingSinceMicros = NOTHING;
         failing = true;
         notifyAll();
@@ -60,7 +49,7 @@ public final class FlushBacklog {
     }
 
     private long bytes() {
-        return waitingBytes + Math.max(0, flushingBytes - writtenBytes);
+        return waitingBytes + flushingBytes;
     }
 
     /** Whether no flush is running, and what waits is at least this large or this old. */
