@@ -47,8 +47,6 @@ public final class DuckDatabase implements AutoCloseable {
                                         .toAbsolutePath()
                                         .toString()),
                         "enable_external_file_cache = false",
-                        // A footer is otherwise parsed for each binding and again for the scan. Lake files never change.
-                        "parquet_metadata_cache = true",
                         "allowed_directories = " + spellings(folders)),
                 allocator);
     }
