@@ -10,7 +10,7 @@ public interface Lake extends AutoCloseable {
     /** Removes the table's folder if it is this table's. Can be repeated. */
     void drop(TableDefinition table);
 
-    /** Touches no storage until the table is used. */
+    /** Reads and writes by this version of the definition. Touches no storage until the table is used. */
     LakeTable table(TableDefinition table);
 
     /** The table's change segments. Using them loads no Hudi or DuckDB class. */

@@ -1,6 +1,7 @@
 package dev.forebay.lake;
 
 import dev.forebay.model.table.Column;
+import dev.forebay.model.table.ColumnType;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -8,6 +9,9 @@ import java.util.function.Function;
 
 /** The files that one read needs. */
 public interface LakeScan extends AutoCloseable {
+    /** Can be asked for beside an append table's columns, where there are no fresh changes. It names one row. */
+    Column ROW_ID = new Column(0, "_forebay_row", "_hoodie_record_key", ColumnType.Scalar.VARCHAR, false);
+
     /**
      * A DuckDB query for the table's live rows: these files merged with the changes after them. It gives
      * {@code columns} under their display names and with their SQL types; with none, one constant column.
@@ -32,8 +36,9 @@ public interface LakeScan extends AutoCloseable {
      *
      * @param relation gives, each time it is called, the SQL name of a relation that can be read once. Its columns are
      *     those of {@code ArrowSchemas.forMerge} for the columns given, under the same names.
+     * @param removesRows whether an append table's changes can hold deletes, each of which takes one equal row away
      */
-    record FreshRelation(Function<List<Column>, String> relation, long rows) {}
+    record FreshRelation(Function<List<Column>, String> relation, long rows, boolean removesRows) {}
 
     /** How much was kept, of how much. */
     record Pruning(int partitionsRead, int partitions, int fileGroupsRead, int fileGroups, int filesRead, int files) {}

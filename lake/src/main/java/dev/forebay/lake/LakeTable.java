@@ -1,8 +1,11 @@
 package dev.forebay.lake;
 
 import dev.forebay.model.batch.BatchStream;
+import dev.forebay.model.service.Alarm;
 import dev.forebay.model.service.Cancellation;
+import dev.forebay.model.service.Savepoint;
 import dev.forebay.model.table.Position;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -61,4 +64,102 @@ public interface LakeTable {
             String action,
             String state,
             @Nullable String completedAt) {}
+
+    /** The folder, within the table's, of the partition with these values. */
+    default String partitionPath(List<@Nullable Object> values) {
+        throw new UnsupportedOperationException("SEAM");
+    }
+
+    /** Of the states that cleaning has left, the newest that holds no change at or after {@code position}. */
+    default Optional<LakeSnapshot> pinBefore(Position position) {
+        throw new UnsupportedOperationException("SEAM");
+    }
+
+    /**
+     * Puts a new pending commit on the timeline, later than every instant there, and gives its instant. The commit will
+     * carry this definition's schema, and the edits past the last committed one.
+     */
+    default String beginFlush(List<LakeEdit> edits) {
+        throw new UnsupportedOperationException("SEAM");
+    }
+
+    /** How many buckets a partition of a keyed table has in a pending flush. A new partition is sized here. */
+    default int buckets(String instant, List<@Nullable Object> partition) {
+        throw new UnsupportedOperationException("SEAM");
+    }
+
+    /** Writes the files that a pending flush's edits need. Call it once, before {@link #writeFlushFile}. */
+    default List<DataFile> writeEditFiles(String instant) {
+        throw new UnsupportedOperationException("SEAM");
+    }
+
+    /** Whether Hudi has yet to be told of this definition's schema, which even an empty flush does. */
+    default boolean lacksSchema() {
+        throw new UnsupportedOperationException("SEAM");
+    }
+
+    /** Lists the timeline, and tells whether another writer has completed a commit that no flush has taken in. */
+    default boolean hasOutsideCommits() {
+        throw new UnsupportedOperationException("SEAM");
+    }
+
+    /**
+     * The pending compaction if there is one, such as after a crash; else a new plan. Call it while no flush runs and no
+     * edit is unflushed. Empty if there is nothing to do.
+     */
+    default Optional<Rewrite> planRewrite(Rewrite.Scope scope) {
+        throw new UnsupportedOperationException("SEAM");
+    }
+
+    /** As {@link #planRewrite}, for the first partition that has fewer buckets. With none left, new ones get as many. */
+    default Optional<Rewrite> planRescale(int buckets, Optional<String> partition) {
+        throw new UnsupportedOperationException("SEAM");
+    }
+
+    /** Stages the files of one task, and gives them. */
+    default List<DataFile> runTask(Rewrite.Task task, Cancellation cancellation) {
+        throw new UnsupportedOperationException("SEAM");
+    }
+
+    /**
+     * Commits a rewrite. Call it while no flush runs and no edit is unflushed. Can be repeated.
+     *
+     * @param staged what one run of each task gave
+     * @return false if its inputs have changed, in which case it is abandoned and can be planned anew
+     */
+    default boolean completeRewrite(Rewrite rewrite, List<DataFile> staged) {
+        throw new UnsupportedOperationException("SEAM");
+    }
+
+    /** Takes a rewrite off the timeline, if it is there. */
+    default void abandonRewrite(Rewrite rewrite) {
+        throw new UnsupportedOperationException("SEAM");
+    }
+
+    /**
+     * Removes every replaced and staged file whatever its age, and all copies of them. Waits for the reads that pin them.
+     * Call it while no flush or rewrite runs and no edit is unflushed.
+     */
+    default void eraseHistory(Duration maxWait) {
+        throw new UnsupportedOperationException("SEAM");
+    }
+
+    /** Keeps the latest state under a name. */
+    default Savepoint savepoint(String name) {
+        throw new UnsupportedOperationException("SEAM");
+    }
+
+    default void dropSavepoint(String name) {
+        throw new UnsupportedOperationException("SEAM");
+    }
+
+    /** Oldest first. */
+    default List<Savepoint> savepoints() {
+        throw new UnsupportedOperationException("SEAM");
+    }
+
+    /** Touches no storage. */
+    default List<Alarm> alarms() {
+        throw new UnsupportedOperationException("SEAM");
+    }
 }

@@ -200,7 +200,7 @@ public final class TestLake implements AutoCloseable {
             };
             Optional<LakeScan.FreshRelation> relations = fresh.isEmpty()
                     ? Optional.empty()
-                    : Optional.of(new LakeScan.FreshRelation(relation, fresh.size()));
+                    : Optional.of(new LakeScan.FreshRelation(relation, fresh.size(), false));
             return read(session.query(scan.sql(columns, relations), allocator), columns);
         } catch (SQLException | IOException e) {
             throw new IllegalStateException(e);

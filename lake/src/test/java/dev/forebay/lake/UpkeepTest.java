@@ -164,8 +164,9 @@ class UpkeepTest {
         String instant = InstantTimes.format(written);
         return new FileGroup(
                 id,
-                new DataFile("", id.fileId(), id.basePath(instant), false, 1, 0, baseMegabytes << 20),
+                new DataFile("", id.fileId(), id.basePath(instant), false, 1, 0, baseMegabytes << 20, 1),
                 Collections.nCopies(
-                        logs, new DataFile("", id.fileId(), id.logPath(instant, 1), true, 1, 0, logMegabytes << 20)));
+                        logs,
+                        new DataFile("", id.fileId(), id.logPath(instant, 1), true, 1, 0, logMegabytes << 20, 1)));
     }
 }

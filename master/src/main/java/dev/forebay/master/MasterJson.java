@@ -125,7 +125,8 @@ final class MasterJson {
                     .put("isLog", file.isLog())
                     .put("rows", file.rows())
                     .put("deletes", file.deletes())
-                    .put("bytes", file.bytes());
+                    .put("bytes", file.bytes())
+                    .put("schemaVersion", file.schemaVersion());
         }
     }
 
@@ -139,7 +140,8 @@ final class MasterJson {
                     file.required("isLog").asBoolean(),
                     file.required("rows").asLong(),
                     file.required("deletes").asLong(),
-                    file.required("bytes").asLong()));
+                    file.required("bytes").asLong(),
+                    file.required("schemaVersion").asInt()));
         }
         return new Decision.RecordCommit(
                 text(json, "instant"), files, Position.parse(text(json, "from")), Position.parse(text(json, "to")));

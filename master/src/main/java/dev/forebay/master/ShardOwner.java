@@ -6,6 +6,8 @@ import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableId;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
 
 /** What the master asks of the table server that owns shards. */
 public interface ShardOwner {
@@ -32,4 +34,53 @@ public interface ShardOwner {
 
     /** The files that hold the changes up to {@code to}. */
     record Written(List<DataFile> files, Position to) {}
+
+    /** From now on reads and flushes use this definition. Writes made for an earlier one are still taken. */
+    default void redefine(TableDefinition table) {
+        throw new UnsupportedOperationException("SEAM");
+    }
+
+    /** Whether a flush would have anything to commit: changes past {@code flushed}, or edits. */
+    default boolean hasUnflushed(Position flushed) {
+        throw new UnsupportedOperationException("SEAM");
+    }
+
+    /**
+     * Takes the changes from {@code from} to the present end, begins a flush in the lake with the edits among them, and
+     * writes its files. In that order, so that the instant is later than any outside commit that the flush holds.
+     */
+    default Flush writeFlush(Position from) {
+        throw new UnsupportedOperationException("SEAM");
+    }
+
+    /** A pending flush, whose files hold the changes up to {@code to}. {@link #flushed} ends it. */
+    record Flush(String instant, List<DataFile> files, Position to) {}
+
+    /** Runs a short step while no edit is unflushed and none can be logged. Empty, at once, if one is unflushed. */
+    default <T> Optional<T> withoutEdits(TableId table, Supplier<T> step) {
+        throw new UnsupportedOperationException("SEAM");
+    }
+
+    /** Gives each finished outside commit its place in both views, and says how many they were. Takes turns. */
+    default int takeInOutsideCommits(TableId table) {
+        throw new UnsupportedOperationException("SEAM");
+    }
+
+    /** Forgets the partitions that are past the table's {@code ttl}. It flushes, so do not call it between flushes. */
+    default void dropExpiredPartitions(TableId table) {
+        throw new UnsupportedOperationException("SEAM");
+    }
+
+    /**
+     * Takes the values of the rows that were deleted before {@code flushed} out of the log and the change segments. The
+     * lake must hold all before that position.
+     */
+    default void purge(Position flushed) {
+        throw new UnsupportedOperationException("SEAM");
+    }
+
+    /** Refuses the table's writes from now on, or takes them again. On return none is under way. */
+    default void setWritable(TableId table, boolean writable) {
+        throw new UnsupportedOperationException("SEAM");
+    }
 }

@@ -35,7 +35,7 @@ class MasterLogTest {
     }
 
     private static Decision.RecordCommit commit(long from, long to, int pathLength) {
-        DataFile file = new DataFile("day=1", "group", "p".repeat(pathLength), true, 1, 2, 3);
+        DataFile file = new DataFile("day=1", "group", "p".repeat(pathLength), true, 1, 2, 3, 1);
         return new Decision.RecordCommit(
                 "20", List.of(file), Position.of(TABLE.id(), from), Position.of(TABLE.id(), to));
     }

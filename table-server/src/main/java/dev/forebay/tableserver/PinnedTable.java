@@ -54,4 +54,9 @@ public interface PinnedTable extends AutoCloseable {
             long flushedOffset,
             long nextOffset,
             long memoryBytes) {}
+
+    /** Whether {@link #freshChanges} of an append table can hold deletes, as in a pin of the past. */
+    default boolean freshChangesRemoveRows() {
+        return false;
+    }
 }

@@ -7,11 +7,13 @@ import dev.forebay.model.service.Start;
 import dev.forebay.model.service.Subscription;
 import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableDefinition;
+import java.time.Instant;
 import java.util.List;
 
 /** What the SQL engine asks of a table server. */
 public interface ShardAccess {
-    /** Pins the tables at one cut: an atomic write is in all of the result or in none of it. */
+    /** Pins the tables at one cut: an atomic write is in all of the result or in none of it. Throws
+     * {@code CONFLICT} if a table's columns have changed since its definition was looked up. */
     List<PinnedTable> pin(List<TableDefinition> tables);
 
     /** As {@code TableReads.subscribe}, from any start but the snapshot. */
@@ -25,4 +27,22 @@ public interface ShardAccess {
 
     /** A write that holds back the table's other writers from now until it is closed, so that it cannot conflict. */
     AtomicWrite beginAlone(TableDefinition table);
+
+    /**
+     * Pins a table as it was when every change up to a time had been acknowledged, with today's columns. Throws {@code
+     * POSITION_EXPIRED} if what that takes is no longer kept. A time in the future is refused.
+     */
+    default PinnedTable pinAt(TableDefinition table, Instant time) {
+        throw new UnsupportedOperationException("SEAM");
+    }
+
+    /** As {@link #pinAt(TableDefinition, Instant)}, at the position of a savepoint. */
+    default PinnedTable pinAt(TableDefinition table, Position position) {
+        throw new UnsupportedOperationException("SEAM");
+    }
+
+    /** Starts to replace or remove rows as they are now. No other writer waits for it. */
+    default TableEdit beginEdit(TableDefinition table) {
+        throw new UnsupportedOperationException("SEAM");
+    }
 }

@@ -1,5 +1,6 @@
 package dev.forebay.lake.storage;
 
+import dev.forebay.disk.Disk;
 import dev.forebay.disk.LocalDisk;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -153,6 +154,11 @@ public final class ParquetCache implements AutoCloseable {
     /** Keeps the copies that it gave until it is closed. */
     public final class Lease implements AutoCloseable {
         private final List<Copy> held = new ArrayList<>();
+
+        /** A path at which DuckDB can read a plain Parquet file of the warehouse. */
+        public Path readable(Disk disk, Path source) throws IOException {
+            return source;
+        }
 
         public Path copyOf(Path source, Extractor extractor) throws IOException {
             synchronized (ParquetCache.this) {

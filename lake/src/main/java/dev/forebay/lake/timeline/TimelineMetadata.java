@@ -141,7 +141,8 @@ public final class TimelineMetadata {
                                 stat.getLogVersion() != null,
                                 stat.getNumWrites(),
                                 stat.getNumDeletes(),
-                                stat.getFileSizeInBytes()))
+                                stat.getFileSizeInBytes(),
+                                1))
                         .toList();
     }
 

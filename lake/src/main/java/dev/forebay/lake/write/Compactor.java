@@ -56,7 +56,8 @@ public final class Compactor {
             long deletes = draftTombstones(reader, group, tombstones.path());
             new Markers(context).mark(instant, path);
             long bytes = context.files().write(context.folder().root().resolve(path), Envelopes.contentOf(base.path()));
-            DataFile file = new DataFile(id.partitionPath(), id.fileId(), path, false, rows, deletes, bytes);
+            DataFile file = new DataFile(
+                    id.partitionPath(), id.fileId(), path, false, rows, deletes, bytes, table.schemaVersion());
             if (deletes > 0) {
                 Path stored = context.folder().tombstonesOf(file);
                 context.files().write(stored, Envelopes.wrap(new TombstoneEnvelope(), tombstones.path()));

@@ -89,7 +89,8 @@ public final class FlushWriter {
             return Optional.empty();
         }
         long bytes = store(id, path, Envelopes.contentOf(draft.path()));
-        return Optional.of(new DataFile(partitionPath, id.fileId(), path, false, rows, 0, bytes));
+        return Optional.of(
+                new DataFile(partitionPath, id.fileId(), path, false, rows, 0, bytes, table.schemaVersion()));
     }
 
     private Optional<DataFile> writeLog(
@@ -120,7 +121,8 @@ public final class FlushWriter {
         String path = id.logPath(instant, versions.merge(id, 1, Integer::sum));
         Envelope envelope = new LogBlockEnvelope(instant, AvroSchemas.ofLogBlock(table));
         long bytes = store(id, path, Envelopes.wrap(envelope, draft.path()));
-        DataFile file = new DataFile(id.partitionPath(), id.fileId(), path, true, rows, deletes, bytes);
+        DataFile file =
+                new DataFile(id.partitionPath(), id.fileId(), path, true, rows, deletes, bytes, table.schemaVersion());
         draft.keepFor(context.folder().of(file));
         written.put(id, written.getOrDefault(id, FileGroup.empty(id)).plusLog(file));
         return Optional.of(file);

@@ -2,6 +2,7 @@ package dev.forebay.model.service;
 
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.table.TableChange;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableName;
 import dev.forebay.model.table.TableSpec;
@@ -33,4 +34,24 @@ public interface Catalog {
 
     /** Removes the table, its changes and its folder in the warehouse. */
     void dropTable(TableName name, boolean ifExists);
+
+    /** Gives the new definition. Writes and reads go on, and Hudi has the new schema on return if storage is up. */
+    default TableDefinition alterTable(TableName name, TableChange change) {
+        throw new UnsupportedOperationException("SEAM");
+    }
+
+    /** Serves an existing Hudi table in place, for reading and tailing. */
+    default TableDefinition adopt(TableName name, String uri) {
+        throw new UnsupportedOperationException("SEAM");
+    }
+
+    /** Makes an adopted table take writes. Does nothing to any other. */
+    default TableDefinition upgrade(TableName name) {
+        throw new UnsupportedOperationException("SEAM");
+    }
+
+    /** Flushes a table and forgets it, leaving a plain Hudi table. Gives its location. */
+    default String detach(TableName name) {
+        throw new UnsupportedOperationException("SEAM");
+    }
 }

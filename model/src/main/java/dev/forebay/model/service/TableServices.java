@@ -1,6 +1,8 @@
 package dev.forebay.model.service;
 
 import dev.forebay.model.table.TableDefinition;
+import java.util.List;
+import java.util.Optional;
 
 /** Background work, asked for by name. Each call returns when it is done, and at once if there is nothing to do. */
 public interface TableServices {
@@ -9,4 +11,47 @@ public interface TableServices {
 
     /** Merges every log file that was committed before the call into base files. */
     void compact(TableDefinition table);
+
+    /** Joins small files and sorts them. A keyed table has one file for each bucket, so it is compacted. */
+    default void cluster(TableDefinition table) {
+        throw new UnsupportedOperationException("SEAM");
+    }
+
+    /** Drops expired partitions, rolls back dead writes, removes files that nothing needs, and archives the timeline. */
+    default void clean(TableDefinition table) {
+        throw new UnsupportedOperationException("SEAM");
+    }
+
+    /** Removes the values of the rows that were deleted before the call from every file. */
+    default void purge(TableDefinition table) {
+        throw new UnsupportedOperationException("SEAM");
+    }
+
+    /** @param partition a path as {@code t$files} shows it; empty for all partitions, future ones too */
+    default void rescale(TableDefinition table, int buckets, Optional<String> partition) {
+        throw new UnsupportedOperationException("SEAM");
+    }
+
+    /** Takes in every outside commit that was complete before the call. */
+    default void sync(TableDefinition table) {
+        throw new UnsupportedOperationException("SEAM");
+    }
+
+    /** Flushes, and keeps the resulting state under a name. */
+    default Savepoint savepoint(TableDefinition table, String name) {
+        throw new UnsupportedOperationException("SEAM");
+    }
+
+    default void dropSavepoint(TableDefinition table, String name) {
+        throw new UnsupportedOperationException("SEAM");
+    }
+
+    /** Those that wait or run, and the latest that have ended. */
+    default List<Job> jobs() {
+        throw new UnsupportedOperationException("SEAM");
+    }
+
+    default List<Alarm> alarms() {
+        throw new UnsupportedOperationException("SEAM");
+    }
 }

@@ -68,7 +68,9 @@ public final class DefinitionJson {
                 List.copyOf(columns.values()),
                 pick(columns, json.required("primaryKey")),
                 pick(columns, json.required("partitionedBy")),
-                new TableOptions(options));
+                new TableOptions(options),
+                List.of(),
+                null);
     }
 
     private static List<Column> pick(Map<Integer, Column> columns, JsonNode ids) {

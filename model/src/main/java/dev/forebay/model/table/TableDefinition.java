@@ -5,6 +5,7 @@ import dev.forebay.model.error.ForebayException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** One version of a table's definition. {@link TableSpec#define} makes the first. */
 public record TableDefinition(
@@ -14,12 +15,24 @@ public record TableDefinition(
         List<Column> columns,
         List<Column> primaryKey,
         List<Column> partitionColumns,
-        TableOptions options) {
+        TableOptions options,
+        List<List<Column>> earlierColumns,
+        @Nullable TableHome home) {
 
     public TableDefinition {
         columns = List.copyOf(columns);
         primaryKey = List.copyOf(primaryKey);
         partitionColumns = List.copyOf(partitionColumns);
+        earlierColumns = List.copyOf(earlierColumns);
+    }
+
+    /** The columns of this or an earlier schema version. Their ids tell which are the same. */
+    public List<Column> columnsAt(int version) {
+        return version == schemaVersion ? columns : earlierColumns.get(version - 1);
+    }
+
+    public boolean isAdopted() {
+        return home != null && home.adopted();
     }
 
     public boolean isKeyed() {

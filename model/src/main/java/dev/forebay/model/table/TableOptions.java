@@ -3,6 +3,7 @@ package dev.forebay.model.table;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -26,9 +27,12 @@ public final class TableOptions {
             "changelog",
             "changelog.retention",
             "tombstone.retention",
+            "history.retention",
+            "ttl",
+            "sort",
             "unknown-fields");
     private static final Pattern UNSUPPORTED =
-            Pattern.compile("ttl|event-time|lateness|dedup\\.(key|window)|stream\\..+|aggregate\\..+");
+            Pattern.compile("event-time|lateness|dedup\\.(key|window)|stream\\..+|aggregate\\..+");
 
     private final Map<String, String> given = new TreeMap<>();
     private final int shards;
@@ -90,6 +94,24 @@ public final class TableOptions {
 
     public Duration tombstoneRetention() {
         return tombstoneRetention;
+    }
+
+    /** How long files that were replaced stay, for time travel and for outside readers. */
+    public Duration historyRetention() {
+        return duration("history.retention", "1h");
+    }
+
+    /** The age past which a partition is dropped, by its first partition column that is a date or a timestamp. */
+    public Optional<Duration> ttl() {
+        return Optional.ofNullable(given.get("ttl")).map(text -> Durations.parse("Table option 'ttl'", text));
+    }
+
+    /** The names of the columns by which rewritten files are sorted. */
+    public List<String> sortOrder() {
+        return Optional.ofNullable(given.get("sort")).stream()
+                .flatMap(names -> Arrays.stream(names.split(",", -1)))
+                .map(String::strip)
+                .toList();
     }
 
     public boolean ignoresUnknownFields() {

@@ -49,7 +49,9 @@ public record TableSpec(
                 defined,
                 key.stream().map(defined::get).toList(),
                 partition.stream().map(defined::get).toList(),
-                checkedOptions);
+                checkedOptions,
+                List.of(),
+                null);
     }
 
     private void checkColumns() {

@@ -72,7 +72,7 @@ final class InputView {
         Map<List<Column>, String> copies = new HashMap<>();
         Function<List<Column>, String> relation =
                 input.streamed() ? this::fresh : columns -> copies.computeIfAbsent(columns, this::fresh);
-        return scan.sql(input.columns(), Optional.of(new LakeScan.FreshRelation(relation, freshRows)));
+        return scan.sql(input.columns(), Optional.of(new LakeScan.FreshRelation(relation, freshRows, false)));
     }
 
     private String fresh(List<Column> columns) {
