@@ -64,17 +64,37 @@ final class ServedTables {
         }
     }
 
+    /** Serves a table that is in the log and already lies in the lake. */
+    void serve(TableDefinition table) {
+        serve(table, owner());
+    }
+
+    /** The owner and the master's work use this definition from now on. It waits for nothing and touches no storage. */
+    void redefine(TableDefinition definition) {
+        workOf(definition).redefine(definition);
+        owner().redefine(definition);
+    }
+
     private void serve(TableDefinition table, ShardOwner shardOwner) {
         shardOwner.open(table);
-        LakeTable lakeTable = lake.table(table);
-        TableFlushes flushes = new TableFlushes(table, lakeTable, shardOwner, log, counters);
-        TableUpkeep upkeep = new TableUpkeep(table, lakeTable, flushes, plans, counters, clock);
-        work.put(table.id(), new TableWork(log.state().table(table.id()).orElseThrow(), flushes, upkeep));
+        CurrentTable current = new CurrentTable(table, lake);
+        TableFlushes flushes = new TableFlushes(current, shardOwner, log, counters);
+        TableUpkeep upkeep = new TableUpkeep(current, flushes, plans, counters, clock);
+        work.put(
+                table.id(), new TableWork(current, log.state().table(table.id()).orElseThrow(), flushes, upkeep));
     }
 
     /** Removes all that there is of a table which is not live. Can be repeated. */
     void remove(TableState state) {
         TableDefinition table = state.definition();
+        release(table);
+        if (state.phase() == TableState.Phase.DROPPING || ownsFolder(table)) {
+            lake.drop(table);
+        }
+    }
+
+    /** Stops the table's work and has its owner forget it, leaving the lake as it is. Can be repeated. */
+    void release(TableDefinition table) {
         TableWork running = work.get(table.id());
         if (running != null) {
             running.stop(dropped(table));
@@ -82,9 +102,6 @@ final class ServedTables {
             work.remove(table.id());
         }
         owner().drop(table.id());
-        if (state.phase() == TableState.Phase.DROPPING || ownsFolder(table)) {
-            lake.drop(table);
-        }
     }
 
     /** A creation may have ended because the folder was someone else's. Trying again tells. */

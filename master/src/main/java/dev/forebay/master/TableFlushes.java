@@ -1,10 +1,8 @@
 package dev.forebay.master;
 
 import dev.forebay.lake.DataFile;
-import dev.forebay.lake.LakeTable;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.table.Position;
-import dev.forebay.model.table.TableDefinition;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
@@ -17,8 +15,7 @@ import org.jspecify.annotations.Nullable;
  * recorded there is always completed, and any other is always rolled back. Flushes take turns.
  */
 final class TableFlushes {
-    private final TableDefinition table;
-    private final LakeTable lake;
+    private final CurrentTable table;
     private final ShardOwner owner;
     private final MasterLog log;
     private final Counters counters;
@@ -32,9 +29,8 @@ final class TableFlushes {
     private @Nullable ForebayException stopped;
     private @Nullable Thread writingFiles;
 
-    TableFlushes(TableDefinition table, LakeTable lake, ShardOwner owner, MasterLog log, Counters counters) {
+    TableFlushes(CurrentTable table, ShardOwner owner, MasterLog log, Counters counters) {
         this.table = table;
-        this.lake = lake;
         this.owner = owner;
         this.log = log;
         this.counters = counters;
@@ -88,7 +84,7 @@ final class TableFlushes {
         log.checkStateIsCertain();
         if (!settled) {
             state().recorded().ifPresent(this::complete);
-            lake.rollBackPendingFlushes();
+            table.lake().rollBackPendingFlushes();
             settled = true;
         }
     }
@@ -96,7 +92,7 @@ final class TableFlushes {
     private void commitFrom(Position from) {
         long startNanos = System.nanoTime();
         settled = false;
-        String instant = lake.beginFlush();
+        String instant = table.lake().beginFlush();
         ShardOwner.Written written = writeFiles(instant, from);
         Decision.RecordCommit commit = new Decision.RecordCommit(instant, written.files(), from, written.to());
         log.decide(commit);
@@ -106,7 +102,7 @@ final class TableFlushes {
     }
 
     private void complete(Decision.RecordCommit commit) {
-        lake.completeFlush(commit.instant(), commit.files(), commit.to());
+        table.lake().completeFlush(commit.instant(), commit.files(), commit.to());
         log.decide(new Decision.FinishCommit(table.id()));
         counters.flushes.increment();
         counters.flushedBytes.add(

@@ -1,10 +1,8 @@
 package dev.forebay.master;
 
 import dev.forebay.lake.DataFile;
-import dev.forebay.lake.LakeTable;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.service.Cancellation;
-import dev.forebay.model.table.TableDefinition;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
@@ -25,8 +23,7 @@ final class TableUpkeep {
     /** An attempt can rewrite a whole table, and no writer waits for it. */
     private static final Duration LONGEST_RETRY_DELAY = Duration.ofMinutes(5);
 
-    private final TableDefinition table;
-    private final LakeTable lake;
+    private final CurrentTable table;
     private final TableFlushes flushes;
     private final PlanQueue queue;
     private final Counters counters;
@@ -42,15 +39,8 @@ final class TableUpkeep {
     private volatile Cancellation current = new Cancellation();
     private volatile @Nullable ForebayException stopped;
 
-    TableUpkeep(
-            TableDefinition table,
-            LakeTable lake,
-            TableFlushes flushes,
-            PlanQueue queue,
-            Counters counters,
-            Clock clock) {
+    TableUpkeep(CurrentTable table, TableFlushes flushes, PlanQueue queue, Counters counters, Clock clock) {
         this.table = table;
-        this.lake = lake;
         this.flushes = flushes;
         this.queue = queue;
         this.counters = counters;
@@ -61,7 +51,7 @@ final class TableUpkeep {
 
     /** The lake holds flushes that no plan has looked at. */
     void flushed() {
-        mayNeedCompaction = table.isKeyed();
+        mayNeedCompaction = table.definition().isKeyed();
         cleaning.flushed();
     }
 
@@ -90,7 +80,7 @@ final class TableUpkeep {
     void compact() {
         try {
             // A pending compaction comes first, and covers only what was there when it was planned.
-            for (boolean again = table.isKeyed(); again; ) {
+            for (boolean again = table.definition().isKeyed(); again; ) {
                 slot.acquire();
                 again = mayHavePendingCompaction;
                 startCompaction(true).get();
@@ -132,14 +122,14 @@ final class TableUpkeep {
         // Both stay set until a planning finds nothing, so a plan that was cancelled is handed out again.
         mayNeedCompaction = true;
         mayHavePendingCompaction = true;
-        Optional<String> instant = lake.planCompaction(everything);
+        Optional<String> instant = table.lake().planCompaction(everything);
         if (instant.isEmpty()) {
             mayHavePendingCompaction = false;
             mayNeedCompaction = false;
             return CompletableFuture.completedFuture(null);
         }
-        return submit(new Plan.Compaction(table, instant.get(), current), files -> {
-            lake.completeCompaction(instant.get(), files);
+        return submit(new Plan.Compaction(table.definition(), instant.get(), current), files -> {
+            table.lake().completeCompaction(instant.get(), files);
             mayHavePendingCompaction = false;
             cleaning.compacted();
             counters.compactions.increment();
@@ -147,10 +137,10 @@ final class TableUpkeep {
     }
 
     private CompletableFuture<Void> planCleaning() {
-        return submit(new Plan.Cleaning(table, current), files -> {
+        return submit(new Plan.Cleaning(table.definition(), current), files -> {
             cleaning.cleaned();
             // Logs that were not worth a compaction can become so by lying idle.
-            mayNeedCompaction = table.isKeyed();
+            mayNeedCompaction = table.definition().isKeyed();
             counters.cleans.increment();
         });
     }

@@ -14,14 +14,14 @@ final class TableWork {
     private static final Logger LOG = LoggerFactory.getLogger(TableWork.class);
     private static final Duration STOP_WAIT = Duration.ofSeconds(30);
 
-    private final TableDefinition table;
+    private final CurrentTable table;
     private final TableFlushes flushes;
     private final TableUpkeep upkeep;
     private final AtomicBoolean claimed = new AtomicBoolean();
     private volatile boolean hasCommitToFinish;
 
-    TableWork(TableState state, TableFlushes flushes, TableUpkeep upkeep) {
-        this.table = state.definition();
+    TableWork(CurrentTable table, TableState state, TableFlushes flushes, TableUpkeep upkeep) {
+        this.table = table;
         this.flushes = flushes;
         this.upkeep = upkeep;
         hasCommitToFinish = state.recorded().isPresent();
@@ -31,7 +31,11 @@ final class TableWork {
     }
 
     TableDefinition table() {
-        return table;
+        return table.definition();
+    }
+
+    void redefine(TableDefinition definition) {
+        table.redefine(definition);
     }
 
     void flush() {
