@@ -17,6 +17,9 @@ sealed interface Decision {
 
     record FinishCreate(TableId table) implements Decision {}
 
+    /** Replaces a live table's definition. */
+    record Redefine(TableDefinition table) implements Decision {}
+
     record BeginDrop(TableId table) implements Decision {}
 
     /** Nothing is left of a table that was dropped, or whose creation was undone. */

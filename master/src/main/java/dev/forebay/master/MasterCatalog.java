@@ -4,6 +4,8 @@ import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.service.Catalog;
 import dev.forebay.model.table.Names;
+import dev.forebay.model.table.TableAlterations;
+import dev.forebay.model.table.TableChange;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableName;
 import dev.forebay.model.table.TableSpec;
@@ -12,6 +14,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Changes take turns, and reads take no lock. A create or a drop is logged before it touches anything and again when it
@@ -19,6 +24,7 @@ import java.util.function.Predicate;
  * undone, and an unfinished drop is finished.
  */
 final class MasterCatalog implements Catalog {
+    private static final Logger LOG = LoggerFactory.getLogger(MasterCatalog.class);
     private static final Set<String> RESERVED_DATABASES = Set.of("system", "information_schema", "pg_catalog", "temp");
     private static final List<String> VIEW_SUFFIXES =
             List.of("$changes", "$files", "$timeline", "$shards", "$watermarks");
@@ -28,6 +34,9 @@ final class MasterCatalog implements Catalog {
     private final ServedTables served;
     private final Backoff leftoverBackoff = new Backoff("remove the rest of a dropped or half-created table");
     private volatile boolean mayHaveLeftovers = true;
+
+    /** What look-ups still give while the table's owner is being told of its next definition. */
+    private volatile @Nullable TableDefinition outgoing;
 
     MasterCatalog(MasterLog log, ServedTables served) {
         this.log = log;
@@ -77,6 +86,7 @@ final class MasterCatalog implements Catalog {
     @Override
     public List<TableDefinition> tables() {
         return state.liveTables().stream()
+                .map(this::shown)
                 .sorted(Comparator.comparing((TableDefinition table) ->
                                 Names.fold(table.name().database()))
                         .thenComparing(table -> Names.fold(table.name().table())))
@@ -85,7 +95,12 @@ final class MasterCatalog implements Catalog {
 
     @Override
     public Optional<TableDefinition> find(TableName name) {
-        return state.find(name);
+        return state.find(name).map(this::shown);
+    }
+
+    private TableDefinition shown(TableDefinition decided) {
+        TableDefinition previous = outgoing;
+        return previous != null && previous.id().equals(decided.id()) ? previous : decided;
     }
 
     @Override
@@ -128,6 +143,46 @@ final class MasterCatalog implements Catalog {
         TableName spelled = new TableName(database, name.table());
         return new TableSpec(spelled, spec.columns(), spec.primaryKey(), spec.partitionedBy(), spec.options())
                 .define(state.nextTableId());
+    }
+
+    @Override
+    public TableDefinition alterTable(TableName name, TableChange change) {
+        TableDefinition altered = decideAlteration(name, change);
+        try {
+            served.workOf(altered).flush();
+        } catch (ForebayException e) {
+            LOG.warn(
+                    "Table {} is altered, but Hudi will learn of it only from a later flush. {}", name, e.getMessage());
+        }
+        return altered;
+    }
+
+    private synchronized TableDefinition decideAlteration(TableName name, TableChange change) {
+        TableDefinition table = table(name);
+        boolean ofOptions = change instanceof TableChange.SetOptions || change instanceof TableChange.ResetOptions;
+        if (table.isAdopted() && !ofOptions) {
+            throw new ForebayException(
+                    ErrorCode.UNSUPPORTED,
+                    "Cannot change the columns of table %s: it is adopted, so they are its owner's. CALL upgrade takes it over"
+                            .formatted(table.name()));
+        }
+        TableDefinition altered = TableAlterations.apply(table, change);
+        if (!altered.equals(table)) {
+            redefine(table, altered);
+        }
+        return altered;
+    }
+
+    /** No write can use the next definition before it is durable and the table's owner knows it. */
+    private void redefine(TableDefinition table, TableDefinition next) {
+        served.owner();
+        outgoing = table;
+        try {
+            log.decide(new Decision.Redefine(next));
+            served.redefine(next);
+        } finally {
+            outgoing = null;
+        }
     }
 
     @Override

@@ -40,6 +40,8 @@ final class MasterJson {
             json.put("type", "beginCreate").set("definition", DefinitionJson.write(create.table()));
         } else if (decision instanceof Decision.FinishCreate create) {
             json.put("type", "finishCreate").put("table", create.table().value());
+        } else if (decision instanceof Decision.Redefine redefine) {
+            json.put("type", "redefine").set("definition", DefinitionJson.write(redefine.table()));
         } else if (decision instanceof Decision.BeginDrop drop) {
             json.put("type", "beginDrop").put("table", drop.table().value());
         } else if (decision instanceof Decision.Forget forget) {
@@ -66,6 +68,7 @@ final class MasterJson {
             case "dropDatabase" -> new Decision.DropDatabase(text(json, "name"));
             case "beginCreate" -> new Decision.BeginCreate(DefinitionJson.read(json.required("definition")));
             case "finishCreate" -> new Decision.FinishCreate(table);
+            case "redefine" -> new Decision.Redefine(DefinitionJson.read(json.required("definition")));
             case "beginDrop" -> new Decision.BeginDrop(table);
             case "forget" -> new Decision.Forget(table);
             case "recordCommit" -> readCommit(json);

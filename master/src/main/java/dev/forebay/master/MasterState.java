@@ -21,6 +21,7 @@ import java.util.concurrent.ConcurrentSkipListMap;
  * BeginCreate -> CREATING -- FinishCreate -> LIVE -- BeginDrop, DropDatabase -> DROPPING
  * CREATING, DROPPING -- Forget -> gone
  * LIVE -- RecordCommit -> LIVE with a recorded commit -- FinishCommit -> LIVE, flushed further
+ * LIVE -- Redefine -> LIVE with another definition
  * </pre>
  */
 final class MasterState {
@@ -50,6 +51,8 @@ final class MasterState {
             return beginCreate(create.table());
         } else if (decision instanceof Decision.FinishCreate create) {
             return move(create.table(), Phase.CREATING, Phase.LIVE);
+        } else if (decision instanceof Decision.Redefine redefine) {
+            return redefine(redefine.table());
         } else if (decision instanceof Decision.BeginDrop drop) {
             return move(drop.table(), Phase.LIVE, Phase.DROPPING);
         } else if (decision instanceof Decision.Forget forget) {
@@ -68,6 +71,17 @@ final class MasterState {
         }
         nextTableId = table.id().value() + 1;
         put(new TableState(table, Phase.CREATING, Position.origin(table), Optional.empty()));
+        return true;
+    }
+
+    private boolean redefine(TableDefinition next) {
+        TableState table = tables.get(next.id());
+        if (table == null
+                || !table.isLive()
+                || next.schemaVersion() < table.definition().schemaVersion()) {
+            return false;
+        }
+        put(new TableState(next, table.phase(), table.flushed(), table.recorded()));
         return true;
     }
 
