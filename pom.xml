@@ -41,6 +41,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>17</maven.compiler.release>
     <arrow.version>18.3.0</arrow.version>
+    <aws.version>2.29.52</aws.version>
+    <hadoop.version>3.4.2</hadoop.version>
     <hudi.version>1.2.0</hudi.version>
     <slf4j.version>2.0.17</slf4j.version>
     <test.jvm.flags>--add-opens=java.base/java.nio=ALL-UNNAMED -Xmx1g -XX:+UseSerialGC -XX:TieredStopAtLevel=1</test.jvm.flags>

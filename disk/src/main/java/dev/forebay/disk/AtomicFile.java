@@ -11,8 +11,8 @@ public final class AtomicFile {
 
     private AtomicFile() {}
 
-    /** Durable on return. The folder must exist, and only one thread may write a given file at a time. */
-    public static void write(Disk disk, Path file, Content content) throws IOException {
+    /** {@link Disk#replace} by way of a temporary name. */
+    static void write(Disk disk, Path file, Content content) throws IOException {
         // The name is fixed, so that what a crash leaves behind is used up by the next attempt.
         Path temporary = file.resolveSibling("." + file.getFileName() + TEMPORARY_SUFFIX);
         try {

@@ -37,7 +37,7 @@ public final class CheckedFile {
                 .put(payload);
         bytes.putInt(checksum(bytes.array())).flip();
         try {
-            AtomicFile.write(disk, file, open -> open.write(0, bytes));
+            disk.replace(file, open -> open.write(0, bytes));
         } catch (IOException e) {
             throw DiskErrors.describe("write the " + kind, file, e);
         }

@@ -2,23 +2,40 @@ package dev.forebay.disk;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /**
- * Local files with explicit durability. After a power cut, a file holds the bytes that were synced and maybe some of
- * the rest, and a folder holds the names that were synced and maybe later ones.
+ * Files with explicit durability. After a power cut, a file holds the bytes that were synced and maybe some of
+ * the rest, and a folder holds the names that were synced and maybe later ones. On HDFS and S3, whose paths
+ * are {@link UriPath}s, files are only written whole, and all that a call did is durable when it returns.
  */
 public interface Disk {
-    /** Opens a file to read and write, creating it if it is missing. */
+    /** Opens a local file to read and write, creating it if it is missing. */
     DiskFile open(Path file) throws IOException;
 
     /** Opens a file that must exist. */
     DiskFile openToRead(Path file) throws IOException;
 
+    /**
+     * Writes a file from start to end, so that a reader or a crash finds all of it or what was there before. Durable
+     * on return. A local folder must exist, and only one thread may write a given file at a time.
+     */
+    default void replace(Path file, AtomicFile.Content content) throws IOException {
+        AtomicFile.write(this, file, content);
+    }
+
+    /** Of all processes that try, one gets true. A local folder must exist, and nothing local is synced. */
+    boolean createIfAbsent(Path file, byte[] bytes) throws IOException;
+
     /** Creates a folder and its missing parents, durably. */
     void createFolders(Path folder) throws IOException;
 
-    /** Renames atomically within one folder, replacing {@code to}. */
+    /**
+     * Replaces {@code to} atomically, and is durable once the folder of {@code to} is synced. On S3 this is a copy and
+     * then a deletion.
+     */
     void rename(Path from, Path to) throws IOException;
 
     /** Removes a file, or a folder with all that it holds. Does nothing if it is missing. */
@@ -29,4 +46,16 @@ public interface Disk {
 
     /** Sorted by name; empty for a missing folder. */
     List<Path> list(Path folder) throws IOException;
+
+    /** As {@link #list}. On HDFS and S3 it costs no more. */
+    default List<FileStatus> listStatus(Path folder) throws IOException {
+        List<FileStatus> found = new ArrayList<>();
+        for (Path path : list(folder)) {
+            status(path).ifPresent(found::add);
+        }
+        return found;
+    }
+
+    /** Empty if nothing has that path. */
+    Optional<FileStatus> status(Path path) throws IOException;
 }

@@ -55,7 +55,7 @@ public final class DiskErrors {
 
     /** Java gives no error number, and the system's message may be in another language. */
     private static boolean hasNoRoom(Path path) {
-        Path folder = path.toAbsolutePath().getParent();
+        Path folder = UriPath.isRemote(path) ? null : path.toAbsolutePath().getParent();
         return folder != null
                 && Files.isWritable(folder)
                 && folder.toFile().getTotalSpace() > 0

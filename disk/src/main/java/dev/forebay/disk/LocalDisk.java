@@ -2,6 +2,8 @@ package dev.forebay.disk;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -11,6 +13,7 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +27,23 @@ public final class LocalDisk implements Disk {
     @Override
     public DiskFile openToRead(Path file) throws IOException {
         return new LocalFile(file, StandardOpenOption.READ);
+    }
+
+    @Override
+    public boolean createIfAbsent(Path file, byte[] bytes) throws IOException {
+        DiskFile created;
+        try {
+            created = new LocalFile(file, StandardOpenOption.WRITE, StandardOpenOption.CREATE_NEW);
+        } catch (FileAlreadyExistsException taken) {
+            return false;
+        }
+        try (created) {
+            created.write(0, ByteBuffer.wrap(bytes));
+            return true;
+        } catch (IOException failure) {
+            Files.deleteIfExists(file);
+            throw failure;
+        }
     }
 
     /** Serial, so that no caller finds a folder that another has made and not yet synced. */
@@ -63,6 +83,20 @@ public final class LocalDisk implements Disk {
             return List.of();
         } catch (UncheckedIOException e) {
             throw new IOException("Could not list " + folder, e);
+        }
+    }
+
+    @Override
+    public Optional<FileStatus> status(Path path) throws IOException {
+        try {
+            BasicFileAttributes found = Files.readAttributes(path, BasicFileAttributes.class);
+            return Optional.of(new FileStatus(
+                    path,
+                    found.isDirectory(),
+                    found.size(),
+                    found.lastModifiedTime().toInstant()));
+        } catch (NoSuchFileException missing) {
+            return Optional.empty();
         }
     }
 

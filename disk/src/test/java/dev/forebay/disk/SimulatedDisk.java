@@ -10,6 +10,7 @@ import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.SplittableRandom;
@@ -122,6 +123,25 @@ public final class SimulatedDisk implements Disk {
     }
 
     @Override
+    public synchronized boolean createIfAbsent(Path file, byte[] bytes) throws IOException {
+        Path path = normal(file);
+        begin("create", path);
+        // Other processes compete for the name, so the real disk decides.
+        if (!real.createIfAbsent(path, bytes)) {
+            return false;
+        }
+        contents.remove(path);
+        names.created(path);
+        return true;
+    }
+
+    @Override
+    public synchronized Optional<FileStatus> status(Path path) throws IOException {
+        checkAlive();
+        return real.status(path);
+    }
+
+    @Override
     public synchronized void createFolders(Path folder) throws IOException {
         checkAlive();
         Path path = normal(folder);
@@ -137,9 +157,7 @@ public final class SimulatedDisk implements Disk {
     public synchronized void rename(Path from, Path to) throws IOException {
         Path source = normal(from);
         Path target = normal(to);
-        if (!source.getParent().equals(target.getParent())) {
-            throw new IllegalArgumentException("A rename must stay in one folder: " + from + " to " + to);
-        }
+
         begin("rename", target);
         Map<Path, byte[]> replaced = survivorsIn(target);
         real.rename(source, target);

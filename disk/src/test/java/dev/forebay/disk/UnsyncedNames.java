@@ -26,6 +26,11 @@ final class UnsyncedNames {
         List<Path> paths() {
             return Stream.of(from, to).filter(Objects::nonNull).toList();
         }
+
+        /** The folder whose sync makes this durable. */
+        Path folder() {
+            return (to == null ? from : to).getParent();
+        }
     }
 
     void created(Path file) {
@@ -43,11 +48,11 @@ final class UnsyncedNames {
     }
 
     void sync(Path folder) {
-        changes.removeIf(change -> change.paths().get(0).getParent().equals(folder));
+        changes.removeIf(change -> change.folder().equals(folder));
     }
 
     private void forgetInside(Path folder) {
-        changes.removeIf(change -> change.paths().get(0).getParent().startsWith(folder));
+        changes.removeIf(change -> change.folder().startsWith(folder));
     }
 
     /** Changes to one name reach the disk in order; changes to different names in any order. */
@@ -69,6 +74,7 @@ final class UnsyncedNames {
         if (change.from == null) {
             Files.deleteIfExists(change.to);
         } else if (change.to != null && Files.exists(change.to)) {
+            Files.createDirectories(change.from.getParent());
             new LocalDisk().rename(change.to, change.from);
         }
         boolean folderPartlyDeleted = change.removed.size() > 1 && random.nextBoolean();

@@ -12,11 +12,14 @@ import dev.forebay.lake.layout.TableOwnership;
 import dev.forebay.lake.storage.DurableFiles;
 import dev.forebay.lake.storage.ParquetCache;
 import dev.forebay.lake.storage.SideFolder;
+import dev.forebay.lake.storage.Storage;
+import dev.forebay.lake.storage.StorageSettings;
 import dev.forebay.lake.storage.TableFolder;
 import dev.forebay.lake.storage.TableGate;
 import dev.forebay.lake.timeline.TimelineMetadata;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.table.TableDefinition;
+import dev.forebay.model.table.TableHome;
 import dev.forebay.model.table.TableId;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -30,12 +33,13 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A warehouse of Hudi tables on a local disk. Making one loads neither Hudi nor DuckDB. */
+/** A warehouse of Hudi tables on any storage. Making one loads neither Hudi, Hadoop nor DuckDB. */
 public final class HudiLake implements Lake {
     private static final Logger LOG = LoggerFactory.getLogger(HudiLake.class);
     private static final long CACHE_BYTES = 4L << 30;
 
     private final Path warehouse;
+    private final Storage storage;
     private final LakeResources resources;
     private final Map<TableId, OpenTable> tables = new ConcurrentHashMap<>();
 
@@ -56,10 +60,30 @@ public final class HudiLake implements Lake {
             BufferAllocator allocator,
             Clock clock,
             long cacheBytes) {
+        this(
+                new Storage(disk, StorageSettings.NONE),
+                warehouse,
+                cacheFolder,
+                memoryBytes,
+                allocator,
+                clock,
+                cacheBytes);
+    }
+
+    /** @param storage closed with the lake */
+    public HudiLake(
+            Storage storage,
+            Path warehouse,
+            Path cacheFolder,
+            long memoryBytes,
+            BufferAllocator allocator,
+            Clock clock,
+            long cacheBytes) {
+        this.storage = storage;
         this.warehouse = warehouse.toAbsolutePath().normalize();
         Path cache = cacheFolder.toAbsolutePath().normalize();
         resources = new LakeResources(
-                new DurableFiles(disk),
+                new DurableFiles(storage),
                 new ParquetCache(cache.resolve("blocks"), cacheBytes),
                 new EmbeddedDuckDb(cache.resolve("flush-spill"), memoryBytes / 2),
                 new EmbeddedDuckDb(cache.resolve("compaction-spill"), memoryBytes),
@@ -87,7 +111,14 @@ public final class HudiLake implements Lake {
     public void drop(TableDefinition table) {
         OpenTable open = open(table);
         try {
-            open.gate.drop(new TableOwnership(resources.files(), open.folder, table)::drop);
+            open.gate.drop(() -> {
+                if (!table.isAdopted()) {
+                    new TableOwnership(resources.files(), open.folder, table).drop();
+                }
+                if (table.home() != null) {
+                    resources.files().delete(List.of(sideFolderOf(table)));
+                }
+            });
         } finally {
             resources.cache().forgetUnder(open.folder.root());
             tables.remove(table.id(), open);
@@ -109,6 +140,12 @@ public final class HudiLake implements Lake {
         resources.duckDb().close();
         resources.compactionDuckDb().close();
         resources.cache().close();
+        storage.close();
+    }
+
+    /** For a table with a home elsewhere: not a byte of that may change while it is adopted. */
+    private Path sideFolderOf(TableDefinition table) {
+        return warehouse.resolve(".forebay").resolve(table.id().toString());
     }
 
     private OpenTable open(TableDefinition table) {
@@ -124,10 +161,13 @@ public final class HudiLake implements Lake {
 
         OpenTable(TableDefinition definition) {
             this.definition = definition;
-            folder = TableFolder.of(warehouse, definition.name());
+            TableHome home = definition.home();
+            folder = home == null
+                    ? TableFolder.of(warehouse, definition.name())
+                    : new TableFolder(Storage.path(home.uri()));
+            Path side = home == null ? folder.ours() : sideFolderOf(definition);
             gate = new TableGate(definition.name(), folder.root());
-            changeSegments =
-                    new SideFolder(resources.files(), folder.ours().resolve("changes-" + definition.id()), gate);
+            changeSegments = new SideFolder(resources.files(), side.resolve("changes-" + definition.id()), gate);
         }
 
         synchronized LakeTable table() {

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.forebay.disk.AtomicFile;
 import dev.forebay.disk.Disk;
 import dev.forebay.disk.DiskFile;
+import dev.forebay.disk.FileStatus;
+import dev.forebay.disk.UriPath;
 import dev.forebay.lake.SideFiles;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -33,8 +35,8 @@ public final class DurableFiles {
 
     /** A reader, or a restart, finds the old file or the new one. */
     public void replace(Path file, SideFiles.Content content) throws IOException {
-        disk.createFolders(folderOf(file));
-        AtomicFile.write(disk, file, opened -> fill(opened, content));
+        makeFolderFor(file);
+        disk.replace(file, opened -> fill(file, opened, content));
     }
 
     public void replace(Path file, byte[] bytes) throws IOException {
@@ -43,11 +45,16 @@ public final class DurableFiles {
 
     /** Writes in place, for a file that nobody reads until a later commit names it. Gives its size. */
     public long write(Path file, SideFiles.Content content) throws IOException {
-        disk.createFolders(folderOf(file));
+        if (UriPath.isRemote(file)) {
+            long[] size = {0};
+            disk.replace(file, opened -> size[0] = fill(file, opened, content));
+            return size[0];
+        }
+        makeFolderFor(file);
         // An earlier attempt may have left bytes whose sync failed, and those can never be trusted.
         disk.delete(file);
         try (DiskFile opened = disk.open(file)) {
-            long size = fill(opened, content);
+            long size = fill(file, opened, content);
             opened.sync();
             disk.syncFolder(folderOf(file));
             return size;
@@ -62,9 +69,42 @@ public final class DurableFiles {
     }
 
     public void createEmpty(Path file) throws IOException {
-        disk.createFolders(folderOf(file));
-        disk.open(file).close();
+        createIfAbsent(file, new byte[0]);
         disk.syncFolder(folderOf(file));
+    }
+
+    /** Of all processes that try, one gets true. For a lock, so a power cut may undo it. */
+    public boolean createIfAbsent(Path file, byte[] bytes) throws IOException {
+        makeFolderFor(file);
+        return disk.createIfAbsent(file, bytes);
+    }
+
+    /**
+     * Puts a staged file in its place. After a crash, call it again: it throws {@code NoSuchFileException} only if the
+     * file is in neither place.
+     */
+    public void move(Path from, Path to) throws IOException {
+        makeFolderFor(to);
+        try {
+            disk.rename(from, to);
+        } catch (NoSuchFileException missing) {
+            if (disk.status(to).isEmpty()) {
+                throw missing;
+            }
+        }
+        disk.syncFolder(folderOf(to));
+    }
+
+    /** The size and the time of the last change, or empty if there is no such file or folder. */
+    public Optional<FileStatus> status(Path path) throws IOException {
+        return disk.status(path);
+    }
+
+    /** As {@link #names}, with sizes and times. */
+    public List<FileStatus> listStatus(Path folder) throws IOException {
+        return disk.listStatus(folder).stream()
+                .filter(found -> !AtomicFile.isTemporary(found.path()))
+                .toList();
     }
 
     public Optional<byte[]> readIfPresent(Path file) throws IOException {
@@ -115,13 +155,21 @@ public final class DurableFiles {
         return requireNonNull(path.getParent());
     }
 
-    private static long fill(DiskFile file, SideFiles.Content content) throws IOException {
+    /** HDFS makes a file's folders by itself, and S3 has none. */
+    private void makeFolderFor(Path file) throws IOException {
+        if (!UriPath.isRemote(file)) {
+            disk.createFolders(folderOf(file));
+        }
+    }
+
+    private static long fill(Path path, DiskFile file, SideFiles.Content content) throws IOException {
+        boolean local = !UriPath.isRemote(path);
         long[] size = {0};
         content.writeTo(bytes -> {
             long position = size[0];
             size[0] += bytes.remaining();
             file.write(position, bytes);
-            if (position / SYNC_EVERY_BYTES != size[0] / SYNC_EVERY_BYTES) {
+            if (local && position / SYNC_EVERY_BYTES != size[0] / SYNC_EVERY_BYTES) {
                 file.sync();
             }
         });

@@ -2,6 +2,7 @@ package dev.forebay.lake.storage;
 
 import dev.forebay.disk.Disk;
 import dev.forebay.disk.LocalDisk;
+import dev.forebay.disk.UriPath;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -75,6 +76,15 @@ public final class ParquetCache implements AutoCloseable {
         }
     }
 
+    /** Keeps the copy of a staged file for the place that it was moved to. */
+    public synchronized void moved(Path from, Path to) {
+        Copy copy = copies.remove(from);
+        if (copy != null) {
+            forget(to);
+            copies.put(to, copy);
+        }
+    }
+
     public synchronized void forgetUnder(Path sourceFolder) {
         copies.keySet().stream()
                 .filter(source -> source.startsWith(sourceFolder))
@@ -134,6 +144,13 @@ public final class ParquetCache implements AutoCloseable {
             }
         }
 
+        /** For a plain Parquet file that was just written to {@code source}: kept only if that is not local. */
+        public void keepIfRemote(Path source) throws IOException {
+            if (UriPath.isRemote(source)) {
+                keepFor(source);
+            }
+        }
+
         private Copy add(Path source) throws IOException {
             Copy copy = new Copy(path, Files.size(path));
             forget(source);
@@ -158,6 +175,11 @@ public final class ParquetCache implements AutoCloseable {
         /** A path at which DuckDB can read a plain Parquet file of the warehouse. */
         public Path readable(Disk disk, Path source) throws IOException {
             return source;
+        }
+
+        /** As for one file, but fetches several at a time. */
+        public List<Path> readable(Disk disk, List<Path> sources) throws IOException {
+            return sources;
         }
 
         public Path copyOf(Path source, Extractor extractor) throws IOException {
