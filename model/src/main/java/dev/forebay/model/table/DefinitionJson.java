@@ -24,14 +24,14 @@ public final class DefinitionJson {
                 .put("database", table.name().database())
                 .put("table", table.name().table())
                 .put("schemaVersion", table.schemaVersion());
-        ArrayNode columns = json.putArray("columns");
-        for (Column column : table.columns()) {
-            columns.addObject()
-                    .put("id", column.id())
-                    .put("name", column.name())
-                    .put("lakeName", column.lakeName())
-                    .put("nullable", column.nullable())
-                    .set("type", writeType(column.type()));
+        writeColumns(table.columns(), json.putArray("columns"));
+        ArrayNode earlier = json.putArray("earlier");
+        for (int version = table.schemaVersion() - 1; version >= 1; version--) {
+            writeDifference(table.columnsAt(version + 1), table.columnsAt(version), earlier.addObject());
+        }
+        TableHome home = table.home();
+        if (home != null) {
+            json.putObject("home").put("uri", home.uri()).put("adopted", home.adopted());
         }
         ArrayNode key = json.putArray("primaryKey");
         table.primaryKey().forEach(column -> key.add(column.id()));
@@ -43,17 +43,8 @@ public final class DefinitionJson {
 
     public static TableDefinition read(JsonNode json) {
         Map<Integer, Column> columns = new LinkedHashMap<>();
-        for (JsonNode column : json.required("columns")) {
-            int id = column.required("id").asInt();
-            columns.put(
-                    id,
-                    new Column(
-                            id,
-                            column.required("name").asText(),
-                            column.required("lakeName").asText(),
-                            readType(column.required("type")),
-                            column.required("nullable").asBoolean()));
-        }
+        readColumns(json.required("columns")).forEach(column -> columns.put(column.id(), column));
+        JsonNode home = json.path("home");
         Map<String, String> options = new TreeMap<>();
         json.required("options")
                 .properties()
@@ -69,8 +60,66 @@ public final class DefinitionJson {
                 pick(columns, json.required("primaryKey")),
                 pick(columns, json.required("partitionedBy")),
                 new TableOptions(options),
-                List.of(),
-                null);
+                readEarlier(List.copyOf(columns.values()), json.required("earlier")),
+                home.isMissingNode()
+                        ? null
+                        : new TableHome(
+                                home.required("uri").asText(),
+                                home.required("adopted").asBoolean()));
+    }
+
+    /** An earlier version is the one after it with a run of columns replaced, which keeps a long history small. */
+    private static void writeDifference(List<Column> later, List<Column> earlier, ObjectNode json) {
+        int shorter = Math.min(later.size(), earlier.size());
+        int head = 0;
+        while (head < shorter && later.get(head).equals(earlier.get(head))) {
+            head++;
+        }
+        int tail = 0;
+        while (head + tail < shorter
+                && later.get(later.size() - 1 - tail).equals(earlier.get(earlier.size() - 1 - tail))) {
+            tail++;
+        }
+        json.put("from", head).put("to", later.size() - tail);
+        writeColumns(earlier.subList(head, earlier.size() - tail), json.putArray("columns"));
+    }
+
+    private static List<List<Column>> readEarlier(List<Column> current, JsonNode differences) {
+        List<List<Column>> versions = new ArrayList<>();
+        List<Column> columns = new ArrayList<>(current);
+        for (JsonNode difference : differences) {
+            List<Column> run = columns.subList(
+                    difference.required("from").asInt(),
+                    difference.required("to").asInt());
+            run.clear();
+            run.addAll(readColumns(difference.required("columns")));
+            versions.add(0, List.copyOf(columns));
+        }
+        return versions;
+    }
+
+    private static void writeColumns(List<Column> columns, ArrayNode json) {
+        for (Column column : columns) {
+            json.addObject()
+                    .put("id", column.id())
+                    .put("name", column.name())
+                    .put("lakeName", column.lakeName())
+                    .put("nullable", column.nullable())
+                    .set("type", writeType(column.type()));
+        }
+    }
+
+    private static List<Column> readColumns(JsonNode json) {
+        List<Column> columns = new ArrayList<>();
+        for (JsonNode column : json) {
+            columns.add(new Column(
+                    column.required("id").asInt(),
+                    column.required("name").asText(),
+                    column.required("lakeName").asText(),
+                    readType(column.required("type")),
+                    column.required("nullable").asBoolean()));
+        }
+        return columns;
     }
 
     private static List<Column> pick(Map<Integer, Column> columns, JsonNode ids) {

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /** Turns any names into ones that Avro accepts and that Hudi does not keep for itself. */
 public final class LakeNames {
@@ -12,7 +13,7 @@ public final class LakeNames {
     /** One lake name for each name. A name that is legal already stays as it is. */
     public static List<String> assign(List<String> names) {
         Set<String> taken = new HashSet<>();
-        names.stream().filter(name -> legal(name).equals(name)).forEach(name -> taken.add(Names.fold(name)));
+        names.stream().filter(LakeNames::isLegal).forEach(name -> taken.add(Names.fold(name)));
         List<String> assigned = new ArrayList<>();
         for (String name : names) {
             String legal = legal(name);
@@ -23,6 +24,20 @@ public final class LakeNames {
             assigned.add(candidate);
         }
         return assigned;
+    }
+
+    /** A lake name for one more column. */
+    static String free(String name, List<String> taken) {
+        Set<String> folded = taken.stream().map(Names::fold).collect(Collectors.toSet());
+        String candidate = legal(name);
+        for (int n = 2; folded.contains(Names.fold(candidate)); n++) {
+            candidate = legal(name) + "_" + n;
+        }
+        return candidate;
+    }
+
+    static boolean isLegal(String name) {
+        return legal(name).equals(name);
     }
 
     private static String legal(String name) {

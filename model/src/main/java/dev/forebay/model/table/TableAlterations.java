@@ -1,11 +1,182 @@
 package dev.forebay.model.table;
 
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
 /** The rules by which a table's definition may change. */
 public final class TableAlterations {
-    private TableAlterations() {}
+    /** A definition carries the columns of all its versions. */
+    public static final int MAX_VERSIONS = 1000;
+
+    private final TableDefinition table;
+
+    private TableAlterations(TableDefinition table) {
+        this.table = table;
+    }
 
     /** The next definition. Its schema version is greater if its columns differ. */
     public static TableDefinition apply(TableDefinition table, TableChange change) {
-        throw new UnsupportedOperationException("SEAM");
+        TableAlterations altering = new TableAlterations(table);
+        if (change instanceof TableChange.AddColumn add) {
+            return altering.add(add.column());
+        }
+        if (change instanceof TableChange.DropColumn drop) {
+            return altering.drop(table.column(drop.name()));
+        }
+        if (change instanceof TableChange.RenameColumn rename) {
+            return altering.rename(table.column(rename.from()), rename.to());
+        }
+        if (change instanceof TableChange.WidenColumn widen) {
+            return altering.widen(table.column(widen.name()), widen.type());
+        }
+        if (change instanceof TableChange.SetOptions set) {
+            return altering.replaceOptions(set.options().keySet(), set.options());
+        }
+        return altering.replaceOptions(((TableChange.ResetOptions) change).keys(), Map.of());
+    }
+
+    private TableDefinition add(TableSpec.ColumnSpec added) {
+        checkFree(added.name());
+        if (!added.nullable()) {
+            throw invalid("the new column '%s' cannot be NOT NULL, as earlier rows have no value for it"
+                    .formatted(added.name()));
+        }
+        Column column = new Column(table.lastColumnId() + 1, added.name(), "", added.type(), true);
+        List<Column> columns = new ArrayList<>(table.columns());
+        columns.add(column);
+        return next(withLakeName(columns, column), table.options());
+    }
+
+    private TableDefinition drop(Column column) {
+        checkHasNoRole(column, "dropped");
+        if (table.columns().size() == 1) {
+            throw invalid("column '%s' cannot be dropped, as it is the only one".formatted(column.name()));
+        }
+        if (table.sortColumns().contains(column)) {
+            throw invalid("column '%s' cannot be dropped while option 'sort' names it".formatted(column.name()));
+        }
+        return next(
+                table.columns().stream().filter(other -> !other.equals(column)).toList(), table.options());
+    }
+
+    private TableDefinition rename(Column column, String name) {
+        if (name.equals(column.name())) {
+            return table;
+        }
+        checkHasNoRole(column, "renamed");
+        if (!Names.fold(name).equals(Names.fold(column.name()))) {
+            checkFree(name);
+        }
+        Column renamed = new Column(column.id(), name, "", column.type(), column.nullable());
+        Map<String, String> options = new TreeMap<>(table.options().given());
+        if (table.sortColumns().contains(column)) {
+            options.put(
+                    TableOptions.SORT,
+                    NameList.spell(replace(table.sortColumns(), renamed).stream()
+                            .map(Column::name)
+                            .toList()));
+        }
+        return next(withLakeName(replace(table.columns(), renamed), renamed), new TableOptions(options));
+    }
+
+    private TableDefinition widen(Column column, ColumnType type) {
+        if (type.equals(column.type())) {
+            return table;
+        }
+        String refused = "column '%s' cannot change from %s to %s".formatted(column.name(), column.type(), type);
+        if (!Widening.allows(column.type(), type)) {
+            throw invalid(refused + ": a type can only widen, in ways that keep every value for Hudi's readers too");
+        }
+        if (placesRows(column) && !Widening.keepsSpelling(column.type(), type)) {
+            throw invalid(refused + ": that would spell the keys or partitions of its rows differently");
+        }
+        Column widened = new Column(column.id(), column.name(), column.lakeName(), type, column.nullable());
+        return next(replace(table.columns(), widened), table.options());
+    }
+
+    private TableDefinition replaceOptions(Collection<String> keys, Map<String, String> values) {
+        Map<String, String> options = new TreeMap<>(table.options().given());
+        for (String key : keys) {
+            String known = TableOptions.checkKey(key);
+            if (known.equals(TableOptions.BUCKETS)) {
+                throw invalid("option 'buckets' cannot be changed; CALL rescale splits a table's buckets");
+            }
+            if (known.equals(TableOptions.SHARDS) || known.equals(TableOptions.ORDERING)) {
+                throw invalid("option '%s' is fixed when a table is created".formatted(known));
+            }
+            options.remove(known);
+        }
+        options.putAll(values);
+        TableDefinition altered = table.withOptions(new TableOptions(options));
+        DefinitionRules.checkOptions(altered, this::invalid);
+        return altered;
+    }
+
+    private TableDefinition next(List<Column> columns, TableOptions options) {
+        DefinitionRules.checkColumns(
+                columns.stream()
+                        .map(column -> new TableSpec.ColumnSpec(column.name(), column.type(), column.nullable()))
+                        .toList(),
+                this::invalid);
+        return table.withColumns(columns).withOptions(options);
+    }
+
+    /** A legal name is its own lake name, so another column that was only given that one makes way if it can. */
+    private List<Column> withLakeName(List<Column> columns, Column named) {
+        Optional<Column> holder = columns.stream()
+                .filter(other -> Names.fold(other.lakeName()).equals(Names.fold(named.name())))
+                .filter(other -> LakeNames.isLegal(named.name()) && role(other).isEmpty())
+                .findFirst();
+        if (holder.isEmpty()) {
+            return replace(columns, named.withLakeName(freeLakeName(named, columns)));
+        }
+        List<Column> taken = replace(columns, named.withLakeName(named.name()));
+        return replace(taken, holder.get().withLakeName(freeLakeName(holder.get(), taken)));
+    }
+
+    private static String freeLakeName(Column column, List<Column> columns) {
+        return LakeNames.free(
+                column.name(), columns.stream().map(Column::lakeName).toList());
+    }
+
+    private static List<Column> replace(List<Column> columns, Column changed) {
+        return columns.stream()
+                .map(column -> column.id() == changed.id() ? changed : column)
+                .toList();
+    }
+
+    private void checkFree(String name) {
+        if (table.findColumn(Names.check("column", name)).isPresent()) {
+            throw new ForebayException(
+                    ErrorCode.ALREADY_EXISTS, "Table %s already has a column '%s'".formatted(table.name(), name));
+        }
+    }
+
+    private void checkHasNoRole(Column column, String action) {
+        Optional<String> role = role(column);
+        if (role.isPresent()) {
+            throw invalid("column '%s' cannot be %s, as it is %s".formatted(column.name(), action, role.get()));
+        }
+    }
+
+    private Optional<String> role(Column column) {
+        if (placesRows(column)) {
+            return Optional.of(table.primaryKey().contains(column) ? "in the PRIMARY KEY" : "a partition column");
+        }
+        return table.orderingColumn().filter(column::equals).map(ordering -> "the ordering column");
+    }
+
+    private boolean placesRows(Column column) {
+        return table.primaryKey().contains(column) || table.partitionColumns().contains(column);
+    }
+
+    private ForebayException invalid(String reason) {
+        return new ForebayException(ErrorCode.INVALID_DEFINITION, "Cannot alter table " + table.name() + ": " + reason);
     }
 }

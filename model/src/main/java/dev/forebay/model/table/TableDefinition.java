@@ -5,6 +5,7 @@ import dev.forebay.model.error.ForebayException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One version of a table's definition. {@link TableSpec#define} makes the first. */
@@ -31,6 +32,47 @@ public record TableDefinition(
         return version == schemaVersion ? columns : earlierColumns.get(version - 1);
     }
 
+    /** The next schema version. It checks none of the rules of {@link TableAlterations} but the limit on versions. */
+    public TableDefinition withColumns(List<Column> next) {
+        if (schemaVersion >= TableAlterations.MAX_VERSIONS) {
+            throw new ForebayException(
+                    ErrorCode.LIMIT_EXCEEDED,
+                    "Table %s has had %d schema versions, which is the limit; copy it with CREATE TABLE AS"
+                            .formatted(name, schemaVersion));
+        }
+        List<List<Column>> earlier = new ArrayList<>(earlierColumns);
+        earlier.add(columns);
+        return new TableDefinition(
+                id,
+                name,
+                schemaVersion + 1,
+                next,
+                sameAmong(next, primaryKey),
+                sameAmong(next, partitionColumns),
+                options,
+                earlier,
+                home);
+    }
+
+    public TableDefinition withOptions(TableOptions other) {
+        return new TableDefinition(
+                id, name, schemaVersion, columns, primaryKey, partitionColumns, other, earlierColumns, home);
+    }
+
+    public TableDefinition withHome(@Nullable TableHome other) {
+        return new TableDefinition(
+                id, name, schemaVersion, columns, primaryKey, partitionColumns, options, earlierColumns, other);
+    }
+
+    /** The greatest id that any version has given to a column. */
+    public int lastColumnId() {
+        return Stream.concat(earlierColumns.stream(), Stream.of(columns))
+                .flatMap(List::stream)
+                .mapToInt(Column::id)
+                .max()
+                .orElse(0);
+    }
+
     public boolean isAdopted() {
         return home != null && home.adopted();
     }
@@ -45,6 +87,11 @@ public record TableDefinition(
 
     public Optional<Column> orderingColumn() {
         return options.ordering().map(this::column);
+    }
+
+    /** The columns that option {@code sort} names. */
+    public List<Column> sortColumns() {
+        return options.sortOrder().stream().map(this::column).toList();
     }
 
     /** Hudi's record key: the primary key less the partition columns, or all of it if nothing else is left. */
@@ -71,6 +118,10 @@ public record TableDefinition(
                 .findFirst();
     }
 
+    public Optional<Column> findColumn(int columnId) {
+        return columns.stream().filter(column -> column.id() == columnId).findFirst();
+    }
+
     public Column column(String columnName) {
         return findColumn(columnName)
                 .orElseThrow(() -> new ForebayException(
@@ -93,5 +144,14 @@ public record TableDefinition(
 
     public int[] indexesOf(List<Column> some) {
         return some.stream().mapToInt(this::indexOf).toArray();
+    }
+
+    private static List<Column> sameAmong(List<Column> columns, List<Column> wanted) {
+        return wanted.stream()
+                .map(one -> columns.stream()
+                        .filter(column -> column.id() == one.id())
+                        .findFirst()
+                        .orElseThrow())
+                .toList();
     }
 }

@@ -3,7 +3,6 @@ package dev.forebay.model.table;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -19,17 +18,21 @@ public final class TableOptions {
     public static final int MAX_SHARDS = 256;
     public static final int MAX_BUCKETS = 4096;
 
+    static final String SHARDS = "shards";
+    static final String BUCKETS = "buckets";
+    static final String SORT = "sort";
+
     private static final List<String> KNOWN = List.of(
             ORDERING,
-            "shards",
-            "buckets",
+            SHARDS,
+            BUCKETS,
             "flush.interval",
             "changelog",
             "changelog.retention",
             "tombstone.retention",
             "history.retention",
             "ttl",
-            "sort",
+            SORT,
             "unknown-fields");
     private static final Pattern UNSUPPORTED =
             Pattern.compile("event-time|lateness|dedup\\.(key|window)|stream\\..+|aggregate\\..+");
@@ -40,6 +43,8 @@ public final class TableOptions {
     private final Duration flushInterval;
     private final Duration changelogRetention;
     private final Duration tombstoneRetention;
+    private final Duration historyRetention;
+    private final @Nullable Duration ttl;
     private final boolean ignoresUnknownFields;
 
     public TableOptions(Map<String, String> options) {
@@ -49,19 +54,21 @@ public final class TableOptions {
             }
         });
         // A bucket count alone takes the most shards, up to the default, that divide it.
-        int askedBuckets = count("buckets", 4, MAX_BUCKETS);
+        int askedBuckets = count(BUCKETS, 4, MAX_BUCKETS);
         int dividingShards = IntStream.of(4, 3, 2)
                 .filter(n -> askedBuckets % n == 0)
                 .findFirst()
                 .orElse(1);
-        shards = count("shards", dividingShards, MAX_SHARDS);
-        buckets = count("buckets", shards, MAX_BUCKETS);
+        shards = count(SHARDS, dividingShards, MAX_SHARDS);
+        buckets = count(BUCKETS, shards, MAX_BUCKETS);
         if (buckets % shards != 0) {
             throw invalid("'buckets' (%d) must be a multiple of 'shards' (%d)".formatted(buckets, shards));
         }
         flushInterval = duration("flush.interval", "30s");
         changelogRetention = duration("changelog.retention", "7d");
         tombstoneRetention = duration("tombstone.retention", "7d");
+        historyRetention = duration("history.retention", "1h");
+        ttl = given.containsKey("ttl") ? duration("ttl", "") : null;
         choice("changelog", List.of("upsert"), "full");
         ignoresUnknownFields =
                 choice("unknown-fields", List.of("refuse", "ignore"), "add").equals("ignore");
@@ -98,20 +105,17 @@ public final class TableOptions {
 
     /** How long files that were replaced stay, for time travel and for outside readers. */
     public Duration historyRetention() {
-        return duration("history.retention", "1h");
+        return historyRetention;
     }
 
     /** The age past which a partition is dropped, by its first partition column that is a date or a timestamp. */
     public Optional<Duration> ttl() {
-        return Optional.ofNullable(given.get("ttl")).map(text -> Durations.parse("Table option 'ttl'", text));
+        return Optional.ofNullable(ttl);
     }
 
     /** The names of the columns by which rewritten files are sorted. */
     public List<String> sortOrder() {
-        return Optional.ofNullable(given.get("sort")).stream()
-                .flatMap(names -> Arrays.stream(names.split(",", -1)))
-                .map(String::strip)
-                .toList();
+        return Optional.ofNullable(given.get(SORT)).map(NameList::parse).orElse(List.of());
     }
 
     public boolean ignoresUnknownFields() {
@@ -133,7 +137,8 @@ public final class TableOptions {
         return given.toString();
     }
 
-    private static String checkKey(String key) {
+    /** The key as it is stored. */
+    static String checkKey(String key) {
         String folded = Names.fold(key);
         if (UNSUPPORTED.matcher(folded).matches()) {
             throw new ForebayException(ErrorCode.UNSUPPORTED, "Table option '" + key + "' is not supported");

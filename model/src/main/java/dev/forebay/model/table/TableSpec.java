@@ -3,7 +3,6 @@ package dev.forebay.model.table;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -28,12 +27,12 @@ public record TableSpec(
         Names.check("database", name.database());
         Names.check("table", name.table());
         TableOptions checkedOptions = new TableOptions(options);
-        checkColumns();
+        DefinitionRules.checkColumns(columns, this::invalid);
         List<Integer> key = resolve("PRIMARY KEY", primaryKey);
         List<Integer> partition = resolve("PARTITIONED BY", partitionedBy);
         List<Integer> ordering =
                 resolve("'ordering'", checkedOptions.ordering().stream().toList());
-        checkRoles(key, partition, ordering, checkedOptions);
+        checkRoles(key, partition, ordering);
         List<String> lakeNames =
                 LakeNames.assign(columns.stream().map(ColumnSpec::name).toList());
         List<Column> defined = new ArrayList<>();
@@ -42,7 +41,7 @@ public record TableSpec(
             boolean nullable = column.nullable() && !key.contains(i) && !ordering.contains(i);
             defined.add(new Column(i + 1, column.name(), lakeNames.get(i), column.type(), nullable));
         }
-        return new TableDefinition(
+        TableDefinition table = new TableDefinition(
                 id,
                 name,
                 1,
@@ -52,31 +51,12 @@ public record TableSpec(
                 checkedOptions,
                 List.of(),
                 null);
+        DefinitionRules.checkOptions(table, this::invalid);
+        return table;
     }
 
-    private void checkColumns() {
-        if (columns.isEmpty() || columns.size() > MAX_COLUMNS) {
-            throw invalid("it needs 1 to %d columns, not %d".formatted(MAX_COLUMNS, columns.size()));
-        }
-        Set<String> seen = new HashSet<>();
-        for (ColumnSpec column : columns) {
-            if (!seen.add(Names.fold(Names.check("column", column.name())))) {
-                throw invalid("two columns are named '" + column.name() + "'");
-            }
-            if (depth(column.type()) > ColumnType.MAX_NESTING) {
-                throw invalid(
-                        "column '%s' nests deeper than %d levels".formatted(column.name(), ColumnType.MAX_NESTING));
-            }
-        }
-    }
-
-    private void checkRoles(List<Integer> key, List<Integer> partition, List<Integer> ordering, TableOptions checked) {
+    private void checkRoles(List<Integer> key, List<Integer> partition, List<Integer> ordering) {
         if (key.isEmpty()) {
-            for (String option : List.of(TableOptions.ORDERING, "buckets", "tombstone.retention")) {
-                if (checked.given().containsKey(option)) {
-                    throw invalid("option '" + option + "' needs a PRIMARY KEY");
-                }
-            }
             return;
         }
         String absent = partition.stream()
@@ -117,23 +97,6 @@ public record TableSpec(
             indexes.add(index);
         }
         return indexes;
-    }
-
-    private static int depth(ColumnType type) {
-        if (type instanceof ColumnType.ListOf list) {
-            return 1 + depth(list.element());
-        }
-        if (type instanceof ColumnType.MapOf map) {
-            return 1 + depth(map.value());
-        }
-        if (type instanceof ColumnType.StructOf struct) {
-            return 1
-                    + struct.members().stream()
-                            .mapToInt(member -> depth(member.type()))
-                            .max()
-                            .orElse(0);
-        }
-        return 0;
     }
 
     private ForebayException invalid(String reason) {

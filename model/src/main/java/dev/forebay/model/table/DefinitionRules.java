@@ -1,0 +1,74 @@
+package dev.forebay.model.table;
+
+import dev.forebay.model.error.ForebayException;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+
+/** What a table's columns and options must satisfy together, when it is created and after each alteration. */
+final class DefinitionRules {
+    private static final Set<ColumnType> DATED =
+            Set.of(ColumnType.Scalar.DATE, ColumnType.Scalar.TIMESTAMP, ColumnType.Scalar.TIMESTAMPTZ);
+
+    private DefinitionRules() {}
+
+    /** @param refusal makes the error for a reason */
+    static void checkColumns(List<TableSpec.ColumnSpec> columns, Function<String, ForebayException> refusal) {
+        if (columns.isEmpty() || columns.size() > TableSpec.MAX_COLUMNS) {
+            throw refusal.apply("it needs 1 to %d columns, not %d".formatted(TableSpec.MAX_COLUMNS, columns.size()));
+        }
+        Set<String> seen = new HashSet<>();
+        for (TableSpec.ColumnSpec column : columns) {
+            if (!seen.add(Names.fold(Names.check("column", column.name())))) {
+                throw refusal.apply("two columns are named '" + column.name() + "'");
+            }
+            if (depth(column.type()) > ColumnType.MAX_NESTING) {
+                throw refusal.apply(
+                        "column '%s' nests deeper than %d levels".formatted(column.name(), ColumnType.MAX_NESTING));
+            }
+        }
+    }
+
+    static void checkOptions(TableDefinition table, Function<String, ForebayException> refusal) {
+        TableOptions options = table.options();
+        for (String option : List.of(TableOptions.ORDERING, TableOptions.BUCKETS, "tombstone.retention")) {
+            if (!table.isKeyed() && options.given().containsKey(option)) {
+                throw refusal.apply("option '" + option + "' needs a PRIMARY KEY");
+            }
+        }
+        if (options.ttl().isPresent()
+                && table.partitionColumns().stream().noneMatch(column -> DATED.contains(column.type()))) {
+            throw refusal.apply("option 'ttl' needs a partition column that is a DATE or a timestamp");
+        }
+        Set<Column> sorted = new HashSet<>();
+        for (String name : options.sortOrder()) {
+            Column column = table.findColumn(name)
+                    .orElseThrow(
+                            () -> refusal.apply("'sort' names '%s', which is not one of its columns".formatted(name)));
+            if (!sorted.add(column)) {
+                throw refusal.apply("'sort' names '%s' twice".formatted(name));
+            }
+            if (column.type().isNested()) {
+                throw refusal.apply("'sort' cannot use column '%s' of type %s".formatted(name, column.type()));
+            }
+        }
+    }
+
+    private static int depth(ColumnType type) {
+        if (type instanceof ColumnType.ListOf list) {
+            return 1 + depth(list.element());
+        }
+        if (type instanceof ColumnType.MapOf map) {
+            return 1 + depth(map.value());
+        }
+        if (type instanceof ColumnType.StructOf struct) {
+            return 1
+                    + struct.members().stream()
+                            .mapToInt(member -> depth(member.type()))
+                            .max()
+                            .orElse(0);
+        }
+        return 0;
+    }
+}
