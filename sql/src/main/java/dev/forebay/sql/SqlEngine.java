@@ -24,16 +24,22 @@ import dev.forebay.sql.query.PlannedQuery;
 import dev.forebay.sql.query.QueryPlanner;
 import dev.forebay.sql.query.QueryResult;
 import dev.forebay.sql.query.QueryRunner;
+import dev.forebay.sql.query.Replanning;
 import dev.forebay.sql.scan.SnapshotQuery;
 import dev.forebay.sql.scan.SnapshotThenChanges;
+import dev.forebay.sql.statement.Alterations;
+import dev.forebay.sql.statement.AppendMutations;
 import dev.forebay.sql.statement.Descriptions;
+import dev.forebay.sql.statement.Edits;
 import dev.forebay.sql.statement.Explanation;
 import dev.forebay.sql.statement.Inserts;
 import dev.forebay.sql.statement.Mutations;
+import dev.forebay.sql.statement.Procedures;
 import dev.forebay.sql.statement.TableCreation;
 import dev.forebay.sql.syntax.Statement;
 import dev.forebay.sql.syntax.StatementParser;
 import dev.forebay.tableserver.ShardAccess;
+import dev.forebay.tableserver.TableEdit;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -44,7 +50,7 @@ import org.slf4j.LoggerFactory;
 /** Runs statements and snapshot scans on an embedded DuckDB, which is loaded when it is first needed. */
 public final class SqlEngine implements Statements, TableReads, AutoCloseable {
     private final Catalog catalog;
-    private final TableServices services;
+
     private final ShardAccess shards;
     private final BufferAllocator allocator;
     private final Runs runs;
@@ -57,6 +63,8 @@ public final class SqlEngine implements Statements, TableReads, AutoCloseable {
     private final Inserts inserts;
     private final Mutations mutations;
     private final TableCreation creation;
+    private final Edits edits;
+    private final Procedures procedures;
 
     /**
      * The engine's folders and limits.
@@ -77,7 +85,7 @@ public final class SqlEngine implements Statements, TableReads, AutoCloseable {
             BufferAllocator allocator,
             Settings settings) {
         this.catalog = catalog;
-        this.services = services;
+
         this.shards = shards;
         this.allocator = allocator;
         runs = new Runs(settings.timeLimit());
@@ -87,11 +95,18 @@ public final class SqlEngine implements Statements, TableReads, AutoCloseable {
                 settings.scratchFolder().resolve("query-spill"),
                 settings.memoryBytes(),
                 allocator);
-        runner = new QueryRunner(running, shards, lake, allocator);
-        planner = new QueryPlanner(planning, catalog, runner);
+        runner = new QueryRunner(running, shards, services, lake, allocator);
+        planner = new QueryPlanner(planning, catalog, lake, runner);
         descriptions = new Descriptions(catalog, allocator);
-        inserts = new Inserts(catalog, writes, planner, runner);
-        mutations = new Mutations(catalog, shards, planner, runner);
+        edits = new Edits(catalog, shards);
+        inserts = new Inserts(catalog, writes, edits, planner, runner);
+        mutations = new Mutations(
+                catalog,
+                shards,
+                planner,
+                runner,
+                new AppendMutations(edits, planner, runner, settings.scratchFolder(), allocator));
+        procedures = new Procedures(catalog, services, inserts, allocator);
         creation = new TableCreation(catalog, planner, inserts);
     }
 
@@ -109,11 +124,12 @@ public final class SqlEngine implements Statements, TableReads, AutoCloseable {
         Run run = runs.startStatement(cancellation);
         Statement statement = closingOnFailure(run, () -> StatementParser.parse(text));
         if (statement instanceof Statement.Query query) {
-            return deepStacks.callUnlessStopped(run, () -> closingOnFailure(run, () -> open(query, run)));
+            return deepStacks.callUnlessStopped(
+                    run, () -> closingOnFailure(run, () -> Replanning.call(run, () -> open(query, run))));
         }
         try (run) {
             run.check();
-            return deepStacks.call(() -> answer(statement, run));
+            return deepStacks.call(() -> Replanning.call(run, () -> answer(statement, run)));
         }
     }
 
@@ -176,6 +192,8 @@ public final class SqlEngine implements Statements, TableReads, AutoCloseable {
             return descriptions.describe(planner.plan(describe.query().sql(), run));
         } else if (statement instanceof Statement.Explain explain) {
             return Explanation.of(planner.plan(explain.query().sql(), run), shards, allocator);
+        } else if (statement instanceof Statement.Call call) {
+            return procedures.call(call, run);
         }
         perform(statement, run);
         return new ListedRows(List.of(), List.of(), allocator);
@@ -196,10 +214,10 @@ public final class SqlEngine implements Statements, TableReads, AutoCloseable {
             catalog.createDatabase(create.name(), create.ifNotExists());
         } else if (statement instanceof Statement.DropDatabase drop) {
             catalog.dropDatabase(drop.name(), drop.ifExists(), drop.cascade());
-        } else if (statement instanceof Statement.Flush flush) {
-            services.flush(catalog.table(flush.table()));
+        } else if (statement instanceof Statement.AlterTable alter) {
+            Alterations.run(alter, catalog);
         } else {
-            services.compact(catalog.table(((Statement.Compact) statement).table()));
+            edits.replace("TRUNCATE", ((Statement.Truncate) statement).table(), run, TableEdit::commitReplacingAll);
         }
     }
 

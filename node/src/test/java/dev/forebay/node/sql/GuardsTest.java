@@ -54,7 +54,6 @@ class GuardsTest {
             FORBIDDEN | read_parquet | PIVOT read_parquet('@') ON n
             UNSUPPORTED | PIVOT | FROM (PIVOT t ON n)
             UNSUPPORTED | SHOW | FROM (SHOW TABLES)
-            UNSUPPORTED | AT (TIMESTAMP | FROM t AT (TIMESTAMP => '2020-01-01')
             UNSUPPORTED | $watermarks | FROM t$watermarks
             UNSUPPORTED | Parameters | SELECT ?
             """)

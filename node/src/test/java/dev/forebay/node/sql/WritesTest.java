@@ -156,8 +156,6 @@ class WritesTest {
         NODE.refusal("UPDATE t SET id = least(id, 2)", ErrorCode.INVALID_ROW, "'id'", "key column", "from 3 to 2");
         NODE.refusal("UPDATE t SET id = NULL WHERE id = 1", ErrorCode.INVALID_ROW, "'id'", "from 1 to NULL");
         NODE.run("CREATE TABLE appended (n INT)");
-        NODE.refusal("UPDATE appended SET n = 1", ErrorCode.UNSUPPORTED, "UPDATE", "append table appended");
-        NODE.refusal("DELETE FROM appended", ErrorCode.UNSUPPORTED, "DELETE", "append table appended");
         assertThat(all()).containsExactly("1|10|a|5", "2|20|b|5", "3|30|c|5");
     }
 

@@ -65,6 +65,8 @@ statement
     | CREATE TABLE ifNotExists? tableName
         ('(' tableElement (',' tableElement)* ','? ')')? tableClause* (AS query)?          # createTable
     | DROP TABLE ifExists? tableName (CASCADE | RESTRICT)?                                 # dropTable
+    | ALTER TABLE ifExists? tableName alteration                                           # alterTable
+    | TRUNCATE TABLE? tableName                                                            # truncate
     | SHOW (DATABASES | SCHEMAS)                                                           # showDatabases
     | SHOW TABLES ((FROM | IN) databaseName)?                                              # showTables
     | SHOW ALL TABLES                                                                      # showAllTables
@@ -88,7 +90,18 @@ columnConstraint : (CONSTRAINT identifier)? (PRIMARY KEY | NOT? NULL) ;
 
 tableClause : primaryKey | PARTITIONED BY columnList | WITH '(' (option (',' option)* ','?)? ')' ;
 
-option : (string | identifier ('.' identifier)*) '=' (value=string | NUMBER | word=identifier) ;
+option : optionKey '=' (string | NUMBER | identifier) ;
+
+optionKey : string | identifier ('.' identifier)* ;
+
+alteration
+    : ADD COLUMN? ifNotExists? columnDefinition                                            # addColumn
+    | DROP COLUMN? ifExists? identifier (CASCADE | RESTRICT)?                              # dropColumn
+    | RENAME COLUMN? identifier TO identifier                                              # renameColumn
+    | ALTER COLUMN? identifier (SET DATA)? TYPE type                                       # widenColumn
+    | SET '(' option (',' option)* ','? ')'                                                # setOptions
+    | RESET '(' optionKey (',' optionKey)* ','? ')'                                        # resetOptions
+    ;
 
 type : baseType dimension* ;
 
@@ -103,7 +116,9 @@ baseType
 
 member : identifier type | type ;
 
-insert : INSERT INTO tableName (BY (NAME | POSITION))? columnList? query ;
+insert : INSERT (INTO | OVERWRITE (INTO | TABLE)?) tableName (matching columnList? | columnList matching?)? query ;
+
+matching : BY (NAME | POSITION) ;
 
 update : UPDATE target SET assignment (',' assignment)* (FROM relations)? (WHERE expression)? ;
 
@@ -146,12 +161,15 @@ string : STRING | ESCAPE_STRING | DOLLAR_STRING ;
 
 identifier
     : WORD | QUOTED_NAME
-    | ALL | ARRAY | BY | CALL | CASCADE | DATABASE | DATABASES | DELETE | DROP | EXISTS | EXPLAIN | IF | IN | INSERT
-    | KEY | MAP | MATERIALIZED | NAME | PARTITIONED | POSITION | PRECISION | RECURSIVE | RESTRICT | SCHEMA
-    | SCHEMAS | SET | STRUCT | TABLES | TIME | UPDATE | VALUES | VARYING | WITHOUT | ZONE
+    | ADD | ALL | ALTER | ARRAY | BY | CALL | CASCADE | COLUMN | DATA | DATABASE | DATABASES | DELETE | DROP | EXISTS
+    | EXPLAIN | IF | IN | INSERT | KEY | MAP | MATERIALIZED | NAME | OVERWRITE | PARTITIONED | POSITION | PRECISION
+    | RECURSIVE | RENAME | RESET | RESTRICT | SCHEMA | SCHEMAS | SET | STRUCT | TABLES | TIME | TO | TRUNCATE | TYPE
+    | UPDATE | VALUES | VARYING | WITHOUT | ZONE
     ;
 
+ADD : 'ADD' ;
 ALL : 'ALL' ;
+ALTER : 'ALTER' ;
 ARRAY : 'ARRAY' ;
 AS : 'AS' ;
 BY : 'BY' ;
@@ -159,8 +177,10 @@ CALL : 'CALL' ;
 CASCADE : 'CASCADE' ;
 CHECK : 'CHECK' ;
 COLLATE : 'COLLATE' ;
+COLUMN : 'COLUMN' ;
 CONSTRAINT : 'CONSTRAINT' ;
 CREATE : 'CREATE' ;
+DATA : 'DATA' ;
 DATABASE : 'DATABASE' ;
 DATABASES : 'DATABASES' ;
 DEFAULT : 'DEFAULT' ;
@@ -183,6 +203,7 @@ MATERIALIZED : 'MATERIALIZED' ;
 NAME : 'NAME' ;
 NOT : 'NOT' ;
 NULL : 'NULL' ;
+OVERWRITE : 'OVERWRITE' ;
 PARTITIONED : 'PARTITIONED' ;
 PIVOT : 'PIVOT' ;
 PIVOT_LONGER : 'PIVOT_LONGER' ;
@@ -192,6 +213,8 @@ PRECISION : 'PRECISION' ;
 PRIMARY : 'PRIMARY' ;
 RECURSIVE : 'RECURSIVE' ;
 REFERENCES : 'REFERENCES' ;
+RENAME : 'RENAME' ;
+RESET : 'RESET' ;
 RESTRICT : 'RESTRICT' ;
 RETURNING : 'RETURNING' ;
 SCHEMA : 'SCHEMA' ;
@@ -204,6 +227,9 @@ SUMMARIZE : 'SUMMARIZE' ;
 TABLE : 'TABLE' ;
 TABLES : 'TABLES' ;
 TIME : 'TIME' ;
+TO : 'TO' ;
+TRUNCATE : 'TRUNCATE' ;
+TYPE : 'TYPE' ;
 UNIQUE : 'UNIQUE' ;
 UNPIVOT : 'UNPIVOT' ;
 UPDATE : 'UPDATE' ;

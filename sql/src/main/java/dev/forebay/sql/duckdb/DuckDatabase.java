@@ -12,8 +12,8 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Properties;
 import java.util.Set;
-import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBDriver;
@@ -23,12 +23,19 @@ import org.jspecify.annotations.Nullable;
 public final class DuckDatabase implements AutoCloseable {
     private static final long BYTES_PER_THREAD = 64L << 20;
 
-    private final Callable<List<String>> settings;
+    private final Settings settings;
     private final BufferAllocator allocator;
+    private final Set<Path> moreFolders = new LinkedHashSet<>();
     private @Nullable DuckDBConnection root;
+    private int opened;
     private boolean closed;
 
-    private DuckDatabase(Callable<List<String>> settings, BufferAllocator allocator) {
+    /** What one instance of DuckDB is opened with. */
+    private interface Settings {
+        List<String> of(int instance, Set<Path> moreFolders) throws IOException;
+    }
+
+    private DuckDatabase(Settings settings, BufferAllocator allocator) {
         this.settings = settings;
         this.allocator = allocator;
     }
@@ -39,15 +46,17 @@ public final class DuckDatabase implements AutoCloseable {
         long threads =
                 Math.max(1, Math.min(Runtime.getRuntime().availableProcessors(), memoryBytes / BYTES_PER_THREAD));
         return new DuckDatabase(
-                () -> List.of(
+                (instance, moreFolders) -> List.of(
                         "threads = " + threads,
                         "memory_limit = '" + memoryBytes + "B'",
                         "temp_directory = "
-                                + Literals.text(Files.createDirectories(spillFolder)
+                                + Literals.text(Files.createDirectories(spillFolder.resolve(Integer.toString(instance)))
                                         .toAbsolutePath()
                                         .toString()),
                         "enable_external_file_cache = false",
-                        "allowed_directories = " + spellings(folders)),
+                        "allowed_directories = "
+                                + spellings(Stream.concat(folders.stream(), moreFolders.stream())
+                                        .toList())),
                 allocator);
     }
 
@@ -57,7 +66,7 @@ public final class DuckDatabase implements AutoCloseable {
      */
     public static DuckDatabase forPlanning(long memoryBytes, BufferAllocator allocator) {
         return new DuckDatabase(
-                () -> List.of(
+                (instance, moreFolders) -> List.of(
                         "threads = 1",
                         "memory_limit = '" + memoryBytes + "B'",
                         "temp_directory = ''",
@@ -67,13 +76,25 @@ public final class DuckDatabase implements AutoCloseable {
     }
 
     /** A connection of its own, whose temporary tables and views end with it. */
-    public synchronized Session connect(Run run) {
+    public Session connect(Run run) {
+        return connect(run, Set.of());
+    }
+
+    /**
+     * A connection that can read these folders too. DuckDB's list of folders is locked, so a new one takes a new instance.
+     * The old instance ends with the last of its sessions.
+     */
+    public synchronized Session connect(Run run, Set<Path> folders) {
         if (closed) {
             throw Runs.shuttingDown();
         }
         try {
+            if (moreFolders.addAll(folders) && root != null) {
+                Resources.closeQuietly(root);
+                root = null;
+            }
             if (root == null) {
-                root = open(settings.call());
+                root = open(settings.of(opened++, moreFolders));
             }
             return new Session(root.duplicate(), run, allocator);
         } catch (Exception failure) {

@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +18,7 @@ public final class Run implements AutoCloseable {
     private final List<Session> sessions = new CopyOnWriteArrayList<>();
     private final CompletableFuture<ForebayException> stopReason = new CompletableFuture<>();
     private volatile long startedNanos = System.nanoTime();
+    private volatile boolean unlimited;
     private volatile @Nullable Runnable release;
 
     Run(Duration timeLimit, boolean limitsEachBatch, Consumer<Run> onClose) {
@@ -31,6 +33,17 @@ public final class Run implements AutoCloseable {
             ForebayException reason = stopReason.join();
             throw new ForebayException(reason.code(), reason.getMessage(), reason);
         }
+    }
+
+    /** From now on only its caller or a shutdown stops the run. */
+    public void liftTimeLimit() {
+        unlimited = true;
+    }
+
+    /** Waits, unless the run is stopped. */
+    public void pause(Duration time) {
+        LockSupport.parkNanos(time.toNanos());
+        check();
     }
 
     /** Notes that the reader has asked for a batch, or got one. */
@@ -70,7 +83,8 @@ public final class Run implements AutoCloseable {
 
     /** DuckDB forgets an interrupt when its next query starts, so a stopped run is interrupted on every round. */
     void watch() {
-        if (!stopReason.isDone()
+        if (!unlimited
+                && !stopReason.isDone()
                 && Duration.ofNanos(System.nanoTime() - startedNanos).compareTo(timeLimit) > 0) {
             String subject = limitsEachBatch ? "The scan made no progress within" : "The statement ran past";
             stop(new ForebayException(

@@ -3,41 +3,95 @@ package dev.forebay.sql.query;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.table.TableDefinition;
+import dev.forebay.model.table.TableHome;
 import dev.forebay.model.table.TableId;
 import dev.forebay.sql.duckdb.Resources;
 import dev.forebay.tableserver.PinnedTable;
 import dev.forebay.tableserver.ShardAccess;
+import java.net.URI;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
-/** The tables of one query, pinned together. */
+/** The tables of one query, pinned. Those that it reads as they are now are pinned together. */
 public final class Cut implements AutoCloseable {
-    private final Map<TableId, PinnedTable> tables = new HashMap<>();
+    private final Map<Key, PinnedTable> tables = new HashMap<>();
     private final Resources pins = new Resources();
 
+    private record Key(TableId table, Moment moment) {}
+
     public Cut(ShardAccess shards, List<Input> inputs) {
-        Map<TableId, TableDefinition> wanted = new LinkedHashMap<>();
-        inputs.forEach(input ->
-                wanted.put(input.relation().table().id(), input.relation().table()));
-        if (!wanted.isEmpty()) {
-            shards.pin(List.copyOf(wanted.values()))
-                    .forEach(pinned -> tables.put(pinned.definition().id(), pins.add(pinned)));
+        List<TableView> views = inputs.stream()
+                .map(Input::relation)
+                .filter(TableView.class::isInstance)
+                .map(TableView.class::cast)
+                .toList();
+        try {
+            pinPresent(shards, views);
+            views.forEach(view -> pinOther(shards, view));
+        } catch (RuntimeException | Error failure) {
+            pins.close();
+            throw failure;
         }
     }
 
-    public PinnedTable of(TableDefinition table) {
-        PinnedTable pinned = tables.get(table.id());
+    public PinnedTable of(TableView view) {
+        TableDefinition table = view.table();
+        PinnedTable pinned = tables.get(new Key(table.id(), view.moment()));
         if (pinned == null) {
             throw new ForebayException(
                     ErrorCode.NOT_FOUND, "Table " + table.name() + " was dropped while the statement ran");
         }
+        if (pinned.definition().schemaVersion() != table.schemaVersion()) {
+            throw new Replanning.StalePlan("The columns of table " + table.name() + " changed while the statement ran");
+        }
         return pinned;
+    }
+
+    /** The folders of those tables that are on this machine's disks, but not in the warehouse. */
+    Set<Path> localHomes() {
+        return tables.values().stream()
+                .flatMap(pinned -> Stream.ofNullable(pinned.definition().home()))
+                .map(TableHome::uri)
+                .filter(uri -> uri.startsWith("/") || uri.startsWith("file:"))
+                .map(uri -> uri.startsWith("/") ? Path.of(uri) : Path.of(URI.create(uri)))
+                .collect(Collectors.toSet());
     }
 
     @Override
     public void close() {
         pins.close();
+    }
+
+    private void pinPresent(ShardAccess shards, List<TableView> views) {
+        Map<TableId, TableDefinition> wanted = new LinkedHashMap<>();
+        views.stream()
+                .filter(view -> view.moment() instanceof Moment.Now)
+                .forEach(view -> wanted.put(view.table().id(), view.table()));
+        if (!wanted.isEmpty()) {
+            Replanning.pinning(() -> shards.pin(List.copyOf(wanted.values())))
+                    .forEach(pinned -> tables.put(new Key(pinned.definition().id(), Moment.NOW), pins.add(pinned)));
+        }
+    }
+
+    private void pinOther(ShardAccess shards, TableView view) {
+        Key key = new Key(view.table().id(), view.moment());
+        if (view.moment() instanceof Moment.StartOfEdit edit) {
+            tables.put(key, edit.pinned());
+        } else if (view.moment() instanceof Moment.AtTime at) {
+            pinOnce(key, () -> shards.pinAt(view.table(), at.time()));
+        } else if (view.moment() instanceof Moment.AtSavepoint at) {
+            pinOnce(key, () -> shards.pinAt(view.table(), at.savepoint().position()));
+        }
+    }
+
+    private void pinOnce(Key key, Supplier<PinnedTable> pin) {
+        tables.computeIfAbsent(key, absent -> pins.add(Replanning.pinning(pin)));
     }
 }

@@ -31,26 +31,34 @@ final class InputView {
     static final String UNPLANNED_COLUMN = "The query read a column that its plan left out";
 
     private final Input input;
-    private final PinnedTable pinned;
     private final Session session;
     private final BufferAllocator allocator;
 
-    InputView(Input input, PinnedTable pinned, Session session, BufferAllocator allocator) {
+    InputView(Input input, Session session, BufferAllocator allocator) {
         this.input = input;
-        this.pinned = pinned;
         this.session = session;
         this.allocator = allocator;
     }
 
+    void create(List<List<?>> rows) {
+        createFrom(listed(rows));
+    }
+
     /** {@code scans} must stay open as long as the session. */
-    void create(Lake lake, Resources scans) {
-        String source = switch (input.relation().view()) {
-            case SNAPSHOT -> "(" + snapshot(scans.add(pinned.lake().scan(input.filters()))) + ")";
-            case CHANGES -> changes();
-            case FILES -> listed(StatusViews.files(pinned));
-            case TIMELINE -> listed(StatusViews.timeline(lake.table(pinned.definition())));
-            case SHARDS -> listed(StatusViews.shards(pinned));
-        };
+    void create(TableView view, PinnedTable pinned, Lake lake, Resources scans) {
+        createFrom(
+                switch (view.kind()) {
+                    case SNAPSHOT ->
+                        "(" + snapshot(pinned, scans.add(pinned.lake().scan(input.filters()))) + ")";
+                    case CHANGES -> changes(pinned);
+                    case FILES -> listed(StatusViews.files(pinned));
+                    case TIMELINE -> listed(StatusViews.timeline(lake.table(pinned.definition())));
+                    case SHARDS -> listed(StatusViews.shards(pinned));
+                    case SAVEPOINTS -> listed(StatusViews.savepoints(lake.table(pinned.definition())));
+                });
+    }
+
+    private void createFrom(String source) {
         Set<Column> needed = Set.copyOf(input.columns());
         String unplanned = DuckErrors.raise(ErrorCode.INTERNAL, Literals.text(UNPLANNED_COLUMN));
         // A column that is not needed fails when it is read, where a NULL would give a wrong row.
@@ -64,24 +72,27 @@ final class InputView {
                 .formatted(Names.quote(input.name()), columns, source));
     }
 
-    private String snapshot(LakeScan scan) {
+    private String snapshot(PinnedTable pinned, LakeScan scan) {
         long freshRows = pinned.freshPruning(input.filters()).rowsRead();
         if (freshRows == 0) {
             return scan.sql(input.columns(), Optional.empty());
         }
         Map<List<Column>, String> copies = new HashMap<>();
-        Function<List<Column>, String> relation =
-                input.streamed() ? this::fresh : columns -> copies.computeIfAbsent(columns, this::fresh);
-        return scan.sql(input.columns(), Optional.of(new LakeScan.FreshRelation(relation, freshRows, false)));
+        Function<List<Column>, String> relation = input.streamed()
+                ? columns -> fresh(pinned, columns)
+                : columns -> copies.computeIfAbsent(columns, absent -> fresh(pinned, absent));
+        return scan.sql(
+                input.columns(),
+                Optional.of(new LakeScan.FreshRelation(relation, freshRows, pinned.freshChangesRemoveRows())));
     }
 
-    private String fresh(List<Column> columns) {
+    private String fresh(PinnedTable pinned, List<Column> columns) {
         return rows(
                 ArrowSchemas.forMerge(pinned.definition(), columns),
                 () -> pinned.freshChanges(columns, input.filters()));
     }
 
-    private String changes() {
+    private String changes(PinnedTable pinned) {
         List<Column> columns =
                 input.columns().isEmpty() ? List.of(ChangeColumn.SHARD.columnOf(pinned.definition())) : input.columns();
         return rows(ArrowSchemas.of(columns), () -> pinned.changes(columns, input.filters()));

@@ -5,6 +5,8 @@ import dev.forebay.sql.syntax.ResultColumn;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 
 /**
@@ -26,6 +28,14 @@ public record Output(List<String> expressions, Schema schema) {
     /** How an expression names a column of the query, counting from 0. */
     public static String column(int index) {
         return "column_" + (index + 1);
+    }
+
+    /** With one more field at the end. */
+    public Output and(String expression, Field field) {
+        return new Output(
+                Stream.concat(expressions.stream(), Stream.of(expression)).toList(),
+                new Schema(Stream.concat(schema.getFields().stream(), Stream.of(field))
+                        .toList()));
     }
 
     /** DuckDB keeps the order of a subquery's rows through a projection. */

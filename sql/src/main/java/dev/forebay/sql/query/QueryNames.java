@@ -1,6 +1,5 @@
 package dev.forebay.sql.query;
 
-import dev.forebay.model.service.Catalog;
 import dev.forebay.model.table.TableName;
 import dev.forebay.sql.query.QueryTree.TableReference;
 import dev.forebay.sql.syntax.NameEdits;
@@ -11,14 +10,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 
 /**
  * Gives each relation of a query a name among one connection's temporary objects. A bare name stays as it is. Those
- * objects have no databases, so {@code db.t} becomes {@code "db.t" AS t}: the only change made to a user's text.
+ * objects have no databases, so {@code db.t} becomes {@code "db.t" AS t}, and so does a table of another time.
  */
 final class QueryNames {
     private final Map<String, Named> byFoldedName = new LinkedHashMap<>();
-    private final Map<TableName, String> qualified = new HashMap<>();
+    private final Map<String, String> renamed = new HashMap<>();
     private final Set<String> taken;
     private final QueryTree tree;
     private final String sql;
@@ -26,16 +26,17 @@ final class QueryNames {
     /** A relation, and how often the query names it. */
     record Named(String name, Relation relation, int references) {}
 
-    QueryNames(String userSql, QueryTree tree, Catalog catalog) {
+    QueryNames(String userSql, QueryTree tree, Function<TableReference, Relation> resolver) {
         this.tree = tree;
         this.taken = new HashSet<>(tree.commonTables());
         tree.tables().forEach(reference -> taken.add(QueryTree.foldAscii(reference.table())));
         NameEdits edits = new NameEdits(userSql);
         for (TableReference reference : tree.tables()) {
-            Relation relation = Relation.resolve(catalog, reference.name());
+            Relation relation = resolver.apply(reference);
             String name = reference.table();
-            if (!reference.database().isEmpty()) {
-                name = qualified.computeIfAbsent(reference.name(), this::freeName);
+            String variant = relation instanceof TableView view ? view.variant() : "";
+            if (!reference.database().isEmpty() || !variant.isEmpty()) {
+                name = renamed.computeIfAbsent(reference.name().toSql() + variant, key -> freeName(reference.name()));
                 rename(reference, name, edits);
             }
             byFoldedName.merge(
@@ -58,6 +59,7 @@ final class QueryNames {
     private void rename(TableReference reference, String name, NameEdits edits) {
         edits.replace(
                 reference.byteOffset(),
+                !reference.database().isEmpty(),
                 name,
                 reference.alias().isEmpty() ? Optional.of(aliasOf(reference)) : Optional.empty());
     }
@@ -65,7 +67,7 @@ final class QueryNames {
     private void shortenColumns(TableReference reference, NameEdits edits) {
         for (QueryTree.QualifiedColumn column : tree.qualifiedColumns()) {
             if (reference.alias().isEmpty() && column.table().equals(reference.name())) {
-                edits.replace(column.byteOffset(), aliasOf(reference), Optional.empty());
+                edits.replace(column.byteOffset(), true, aliasOf(reference), Optional.empty());
             }
         }
     }

@@ -1,5 +1,7 @@
 package dev.forebay.sql.query;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamReadConstraints;
@@ -7,21 +9,28 @@ import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.forebay.lake.Lake;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.service.Catalog;
+import dev.forebay.model.table.ColumnType;
 import dev.forebay.model.table.Names;
 import dev.forebay.model.table.TableSpec;
+import dev.forebay.model.value.VectorValues;
 import dev.forebay.sql.duckdb.DuckDatabase;
 import dev.forebay.sql.duckdb.DuckErrors;
 import dev.forebay.sql.duckdb.Literals;
 import dev.forebay.sql.duckdb.Run;
 import dev.forebay.sql.duckdb.Session;
+import dev.forebay.sql.query.QueryTree.TableReference;
+import dev.forebay.sql.syntax.AtClauses;
 import dev.forebay.sql.syntax.PivotLists;
 import dev.forebay.sql.syntax.ResultColumn;
+import dev.forebay.tableserver.TableEdit;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
@@ -33,28 +42,58 @@ public final class QueryPlanner {
     private static final int MAX_TREE_DEPTH = 600;
     private static final int MAX_TREE_TOKENS = 2_000_000;
 
-    private final ObjectMapper json = new ObjectMapper(JsonFactory.builder()
+    private static final ObjectMapper JSON = new ObjectMapper(JsonFactory.builder()
             .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
             .streamReadConstraints(StreamReadConstraints.builder()
                     .maxNestingDepth(MAX_TREE_DEPTH)
                     .maxTokenCount(MAX_TREE_TOKENS)
                     .build())
             .build());
+
     private final DuckDatabase database;
-    private final Catalog catalog;
+    private final Relations relations;
     private final QueryRunner runner;
 
-    public QueryPlanner(DuckDatabase database, Catalog catalog, QueryRunner runner) {
+    public QueryPlanner(DuckDatabase database, Catalog catalog, Lake lake, QueryRunner runner) {
+        this(database, new Relations(catalog, lake, Optional.empty()), runner);
+    }
+
+    private QueryPlanner(DuckDatabase database, Relations relations, QueryRunner runner) {
         this.database = database;
-        this.catalog = catalog;
+        this.relations = relations;
         this.runner = runner;
     }
 
+    /** A planner whose queries read the edit's table as the edit found it. */
+    public QueryPlanner within(TableEdit edit) {
+        return new QueryPlanner(database, relations.within(edit), runner);
+    }
+
     public PlannedQuery plan(String sql, Run run) {
+        return plan(sql, false, run);
+    }
+
+    /** Plans the query of the rows that an UPDATE or a DELETE picks. Within an edit, its target has row ids. */
+    public PlannedQuery planPicking(String sql, Run run) {
+        return plan(sql, true, run);
+    }
+
+    private PlannedQuery plan(String sql, boolean picking, Run run) {
+        AtClauses clauses = new AtClauses(sql);
         try (Session session = database.connect(run)) {
-            Optional<JsonNode> parsed = parse(sql, session);
+            Optional<JsonNode> parsed = parse(clauses.sqlWithout(), session);
             if (parsed.isPresent()) {
-                return plan(sql, new QueryTree(parsed.get()), session);
+                QueryTree tree = new QueryTree(parsed.get());
+                Map<TableReference, Relation> resolved =
+                        relations.resolve(tree.tables(), clauses, time -> evaluateTime(time, run));
+                if (picking) {
+                    new PickingTree(parsed.get()).admit(resolved);
+                }
+                return plan(
+                        new QueryNames(
+                                clauses.sqlWithout(), tree, reference -> requireNonNull(resolved.get(reference))),
+                        tree,
+                        session);
             }
         }
         return plan(
@@ -62,11 +101,25 @@ public final class QueryPlanner {
                         .orElseThrow(() -> new ForebayException(
                                 ErrorCode.UNSUPPORTED,
                                 "PIVOT inside another query needs its values listed: ON column IN ('a', 'b')")),
+                picking,
                 run);
     }
 
-    private PlannedQuery plan(String sql, QueryTree tree, Session session) {
-        QueryNames names = new QueryNames(sql, tree, catalog);
+    private Instant evaluateTime(String expression, Run run) {
+        PlannedQuery query = plan("SELECT CAST((" + expression + "\n) AS TIMESTAMPTZ)", run);
+        try (QueryResult result = runner.open(query, Output.of(query), run)) {
+            Object time = result.next() && result.batch().getRowCount() == 1
+                    ? VectorValues.read(result.batch().getVector(0), ColumnType.Scalar.TIMESTAMPTZ, 0)
+                    : null;
+            if (time == null) {
+                throw new ForebayException(
+                        ErrorCode.INVALID_ARGUMENT, "The time " + expression + " must be one value that is not NULL");
+            }
+            return (Instant) time;
+        }
+    }
+
+    private PlannedQuery plan(QueryNames names, QueryTree tree, Session session) {
         Optional<List<String>> clock = QueryClock.fix(tree.calls(), Instant.now());
         List<String> prelude = new ArrayList<>(clock.orElse(List.of()));
         if (tree.calls().contains("error/1")) {
@@ -87,7 +140,7 @@ public final class QueryPlanner {
     private Optional<JsonNode> parse(String sql, Session session) {
         JsonNode parsed;
         try {
-            parsed = json.readTree(session.queryText(
+            parsed = JSON.readTree(session.queryText(
                     "SELECT json_serialize_sql(?::VARCHAR, skip_null := true, skip_empty := true)", sql));
         } catch (StreamConstraintsException pastLimit) {
             throw tooLarge();
@@ -137,7 +190,7 @@ public final class QueryPlanner {
     /** Empty for the few plans that DuckDB cannot write out. */
     private Optional<OptimizedPlan> optimize(String sql, Session session) {
         try {
-            JsonNode plans = json.readTree(session.queryText(
+            JsonNode plans = JSON.readTree(session.queryText(
                     "SELECT json_serialize_plan(?::VARCHAR, optimize := true, skip_null := true)", sql));
             return Optional.ofNullable(plans.path("plans").get(0)).map(OptimizedPlan::new);
         } catch (JsonProcessingException unreadable) {

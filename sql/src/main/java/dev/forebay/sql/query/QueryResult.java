@@ -38,7 +38,7 @@ public final class QueryResult implements BatchStream {
 
     /** The cut at which the query reads one of its tables. Ask before reading any row. */
     public Position position(TableDefinition table) {
-        return cut.of(table).position();
+        return cut.of(TableView.snapshot(table)).position();
     }
 
     /** Makes the run end with this result, which can then be handed to a reader that may stall. */

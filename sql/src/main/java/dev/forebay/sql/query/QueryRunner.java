@@ -2,6 +2,7 @@ package dev.forebay.sql.query;
 
 import dev.forebay.lake.Lake;
 import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.service.TableServices;
 import dev.forebay.sql.duckdb.DuckDatabase;
 import dev.forebay.sql.duckdb.Resources;
 import dev.forebay.sql.duckdb.Run;
@@ -18,12 +19,15 @@ public final class QueryRunner {
 
     private final DuckDatabase database;
     private final ShardAccess shards;
+    private final TableServices services;
     private final Lake lake;
     private final BufferAllocator allocator;
 
-    public QueryRunner(DuckDatabase database, ShardAccess shards, Lake lake, BufferAllocator allocator) {
+    public QueryRunner(
+            DuckDatabase database, ShardAccess shards, TableServices services, Lake lake, BufferAllocator allocator) {
         this.database = database;
         this.shards = shards;
+        this.services = services;
         this.lake = lake;
         this.allocator = allocator;
     }
@@ -45,10 +49,15 @@ public final class QueryRunner {
         try {
             Cut cut = resources.add(new Cut(shards, query.inputs()));
             Resources scans = resources.add(new Resources());
-            Session session = resources.add(database.connect(run));
+            Session session = resources.add(database.connect(run, cut.localHomes()));
             query.prelude().forEach(session::execute);
             for (Input input : query.inputs()) {
-                new InputView(input, cut.of(input.relation().table()), session, allocator).create(lake, scans);
+                InputView view = new InputView(input, session, allocator);
+                if (input.relation() instanceof TableView table) {
+                    view.create(table, cut.of(table), lake, scans);
+                } else {
+                    view.create(((SystemView) input.relation()).rows(services));
+                }
             }
             Session.Cursor cursor = session.open(output.select(query));
             return new QueryResult(cursor, VectorSchemaRoot.create(output.schema(), allocator), cut, resources, run);

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.table.TableName;
+import dev.forebay.sql.syntax.AtClauses;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -117,10 +118,7 @@ final class QueryTree {
         String database = node.path("schema_name").asText();
         String table = node.path("table_name").asText();
         if (node.has("at_clause")) {
-            throw new ForebayException(
-                    ErrorCode.UNSUPPORTED,
-                    "Time travel with AT (%s => ...) is not supported"
-                            .formatted(node.path("at_clause").path("unit").asText()));
+            throw AtClauses.malformed();
         }
         if (node.has("catalog_name")) {
             throw new ForebayException(

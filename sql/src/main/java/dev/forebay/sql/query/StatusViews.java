@@ -8,7 +8,7 @@ import dev.forebay.tableserver.PinnedTable;
 import java.util.Arrays;
 import java.util.List;
 
-/** The columns and rows of {@code t$files}, {@code t$timeline} and {@code t$shards}. */
+/** The columns and rows of {@code t$files}, {@code t$timeline}, {@code t$shards} and {@code t$savepoints}. */
 final class StatusViews {
     static final List<Column> FILES = List.of(
             column("partition", Scalar.VARCHAR),
@@ -17,7 +17,8 @@ final class StatusViews {
             column("kind", Scalar.VARCHAR),
             column("rows", Scalar.BIGINT),
             column("deletes", Scalar.BIGINT),
-            column("bytes", Scalar.BIGINT));
+            column("bytes", Scalar.BIGINT),
+            column("schema_version", Scalar.INTEGER));
     static final List<Column> TIMELINE = List.of(
             column("instant", Scalar.VARCHAR),
             column("action", Scalar.VARCHAR),
@@ -32,6 +33,9 @@ final class StatusViews {
             column("next_offset", Scalar.BIGINT),
             column("memory_bytes", Scalar.BIGINT));
 
+    static final List<Column> SAVEPOINTS = List.of(
+            column("name", Scalar.VARCHAR), column("time", Scalar.TIMESTAMPTZ), column("position", Scalar.VARCHAR));
+
     private StatusViews() {}
 
     static List<List<?>> files(PinnedTable table) {
@@ -43,7 +47,8 @@ final class StatusViews {
                         file.isLog() ? "log" : "base",
                         file.rows(),
                         file.deletes(),
-                        file.bytes()))
+                        file.bytes(),
+                        file.schemaVersion()))
                 .toList();
     }
 
@@ -67,7 +72,14 @@ final class StatusViews {
                 .toList();
     }
 
-    private static Column column(String name, ColumnType type) {
+    static List<List<?>> savepoints(LakeTable table) {
+        return table.savepoints().stream()
+                .<List<?>>map(savepoint -> List.of(
+                        savepoint.name(), savepoint.time(), savepoint.position().toString()))
+                .toList();
+    }
+
+    static Column column(String name, ColumnType type) {
         return new Column(0, name, name, type, true);
     }
 }

@@ -14,7 +14,7 @@ import dev.forebay.sql.query.Output;
 import dev.forebay.sql.query.PlannedQuery;
 import dev.forebay.sql.query.QueryResult;
 import dev.forebay.sql.query.QueryRunner;
-import dev.forebay.sql.query.Relation;
+import dev.forebay.sql.query.TableView;
 import dev.forebay.sql.syntax.ResultColumn;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -61,7 +61,7 @@ public final class SnapshotQuery {
     public QueryResult open(QueryRunner runner, Run run) {
         Input input = new Input(
                 VIEW,
-                new Relation(table, Relation.View.SNAPSHOT),
+                TableView.snapshot(table),
                 table.columns().stream().filter(read::contains).toList(),
                 pruning,
                 true);

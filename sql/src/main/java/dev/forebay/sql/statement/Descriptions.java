@@ -8,11 +8,13 @@ import dev.forebay.model.table.Column;
 import dev.forebay.model.table.ColumnType;
 import dev.forebay.model.table.Names;
 import dev.forebay.model.table.TableDefinition;
+import dev.forebay.model.table.TableHome;
 import dev.forebay.model.table.TableName;
 import dev.forebay.sql.duckdb.Literals;
 import dev.forebay.sql.query.ListedRows;
 import dev.forebay.sql.query.PlannedQuery;
 import dev.forebay.sql.query.Relation;
+import dev.forebay.sql.query.TableView;
 import dev.forebay.sql.syntax.ResultColumn;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -62,8 +64,9 @@ public final class Descriptions {
 
     public BatchStream describe(TableName name) {
         Relation relation = Relation.resolve(catalog, name);
-        TableDefinition table = relation.table();
-        boolean snapshot = relation.view() == Relation.View.SNAPSHOT;
+        Optional<TableDefinition> table =
+                relation instanceof TableView view ? Optional.of(view.table()) : Optional.empty();
+        boolean snapshot = relation instanceof TableView view && view.kind() == TableView.Kind.SNAPSHOT;
         return text(
                 DESCRIBE_COLUMNS,
                 relation.columns().stream()
@@ -71,8 +74,8 @@ public final class Descriptions {
                                 column.name(),
                                 column.type().toString(),
                                 snapshot && !column.nullable() ? "NO" : "YES",
-                                snapshot && table.primaryKey().contains(column) ? "PRI" : null,
-                                roles(table, column))));
+                                snapshot && table.orElseThrow().primaryKey().contains(column) ? "PRI" : null,
+                                table.map(known -> roles(known, column)).orElse(null))));
     }
 
     public BatchStream describe(PlannedQuery query) {
@@ -121,7 +124,15 @@ public final class Descriptions {
                 table.partitionColumns().isEmpty() ? "" : " PARTITIONED BY " + list(table.partitionColumns());
         StringJoiner options = new StringJoiner(", ", " WITH (", ")").setEmptyValue("");
         table.options().given().forEach((key, value) -> options.add(Literals.text(key) + " = " + Literals.text(value)));
-        return elements + partitions + options;
+        return elements + partitions + options + homeComment(table.home());
+    }
+
+    private static String homeComment(@Nullable TableHome home) {
+        if (home == null) {
+            return "";
+        }
+        return "\n-- " + (home.adopted() ? "adopted, read-only, at " : "stored at ")
+                + home.uri().replaceAll("\\R", " ");
     }
 
     private static String list(List<Column> columns) {

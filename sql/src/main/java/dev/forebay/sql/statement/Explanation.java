@@ -11,7 +11,7 @@ import dev.forebay.sql.query.Cut;
 import dev.forebay.sql.query.Input;
 import dev.forebay.sql.query.ListedRows;
 import dev.forebay.sql.query.PlannedQuery;
-import dev.forebay.sql.query.Relation;
+import dev.forebay.sql.query.TableView;
 import dev.forebay.sql.syntax.ResultColumn;
 import dev.forebay.tableserver.PinnedTable;
 import dev.forebay.tableserver.ShardAccess;
@@ -39,8 +39,8 @@ public final class Explanation {
         try (Cut cut = new Cut(shards, query.inputs())) {
             for (Input input : query.inputs()) {
                 explanation.addDemand(input);
-                if (input.relation().view() == Relation.View.SNAPSHOT) {
-                    explanation.addPruning(input, cut.of(input.relation().table()));
+                if (input.relation() instanceof TableView view && view.kind() == TableView.Kind.SNAPSHOT) {
+                    explanation.addPruning(input, cut.of(view));
                 }
             }
         }

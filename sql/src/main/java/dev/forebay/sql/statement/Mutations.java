@@ -12,15 +12,15 @@ import dev.forebay.sql.query.PlannedQuery;
 import dev.forebay.sql.query.QueryPlanner;
 import dev.forebay.sql.query.QueryResult;
 import dev.forebay.sql.query.QueryRunner;
+import dev.forebay.sql.query.Replanning;
 import dev.forebay.sql.syntax.Statement;
 import dev.forebay.tableserver.ShardAccess;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * Runs UPDATE and DELETE: reads the rows at one cut, and writes their replacements unless one of their keys has changed
- * since. After a few such conflicts it holds back the table's other writers instead, so that it always ends.
+ * Runs UPDATE and DELETE. On a keyed table it reads the rows at one cut, and writes their replacements unless one of
+ * their keys has changed since. After a few such conflicts it holds back the table's other writers, so that it ends.
  */
 public final class Mutations {
     private static final int OPTIMISTIC_TRIES = 3;
@@ -29,8 +29,11 @@ public final class Mutations {
     private final ShardAccess shards;
     private final QueryPlanner planner;
     private final QueryRunner runner;
+    private final AppendMutations appends;
 
-    public Mutations(Catalog catalog, ShardAccess shards, QueryPlanner planner, QueryRunner runner) {
+    public Mutations(
+            Catalog catalog, ShardAccess shards, QueryPlanner planner, QueryRunner runner, AppendMutations appends) {
+        this.appends = appends;
         this.catalog = catalog;
         this.shards = shards;
         this.planner = planner;
@@ -39,24 +42,16 @@ public final class Mutations {
 
     public void update(Statement.Update update, Run run) {
         Statement.Target target = update.target();
-        TableDefinition table = keyedTable("UPDATE", target);
-        List<Column> assigned = RowLayout.columnsNamed(
-                table,
-                update.assignments().stream().map(Statement.Assignment::column).toList());
-        List<String> values =
-                new ArrayList<>(table.columns().stream().map(target::reference).toList());
-        for (int i = 0; i < assigned.size(); i++) {
-            values.set(
-                    table.indexOf(assigned.get(i)),
-                    "(" + update.assignments().get(i).expression() + ")");
+        TableDefinition table = catalog.table(target.table());
+        if (!table.isKeyed()) {
+            appends.update(update, run);
+            return;
         }
+        Assignments assignments = new Assignments(update, table);
         List<Column> guarded =
-                keyAndOrdering(table).stream().filter(assigned::contains).toList();
-        guarded.forEach(column -> values.add(target.reference(column)));
-        PlannedQuery query = planner.plan(target.select(values), run);
-        if (query.columns().size() != values.size()) {
-            throw new ForebayException(ErrorCode.INVALID_ARGUMENT, "Each expression after SET must give one value");
-        }
+                keyAndOrdering(table).stream().filter(assignments::sets).toList();
+        PlannedQuery query = planner.planPicking(target.select(assignments.valuesThen(guarded)), run);
+        assignments.checkWidth(query, guarded.size());
         RowLayout layout = new RowLayout(table, query).assign(table.columns());
         for (Column column : guarded) {
             int oldValue = table.columns().size() + guarded.indexOf(column);
@@ -72,7 +67,11 @@ public final class Mutations {
     /** A delete carries its row's ordering value, so that it wins the tie with that row and loses to a newer one. */
     public void delete(Statement.Delete delete, Run run) {
         Statement.Target target = delete.target();
-        TableDefinition table = keyedTable("DELETE", target);
+        TableDefinition table = catalog.table(target.table());
+        if (!table.isKeyed()) {
+            appends.delete(target, run);
+            return;
+        }
         List<Column> carried = keyAndOrdering(table);
         String picked = target.select(carried.stream().map(target::reference).toList());
         // A row that USING matches several times is deleted once.
@@ -94,7 +93,7 @@ public final class Mutations {
                 ResultWriter.commit(rows, write, run);
                 return;
             } catch (ForebayException failure) {
-                if (failure.code() != ErrorCode.CONFLICT) {
+                if (failure.code() != ErrorCode.CONFLICT || failure instanceof Replanning.StalePlan) {
                     throw failure;
                 }
             }
@@ -103,16 +102,5 @@ public final class Mutations {
                 QueryResult rows = runner.open(query, output, run)) {
             ResultWriter.commit(rows, write, run);
         }
-    }
-
-    private TableDefinition keyedTable(String statement, Statement.Target target) {
-        TableDefinition table = catalog.table(target.table());
-        if (!table.isKeyed()) {
-            throw new ForebayException(
-                    ErrorCode.UNSUPPORTED,
-                    "%s is not supported on append table %s, which has no PRIMARY KEY"
-                            .formatted(statement, table.name()));
-        }
-        return table;
     }
 }

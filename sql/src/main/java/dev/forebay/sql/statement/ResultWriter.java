@@ -4,6 +4,7 @@ import dev.forebay.model.batch.BatchStream;
 import dev.forebay.model.service.AtomicWrite;
 import dev.forebay.model.service.TableWrites;
 import dev.forebay.sql.duckdb.Run;
+import java.util.function.Consumer;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 
@@ -12,20 +13,25 @@ final class ResultWriter {
     private ResultWriter() {}
 
     static void commit(BatchStream rows, AtomicWrite write, Run run) {
+        drain(rows, write::add, run);
+        write.commit();
+    }
+
+    /** Ends with the statement's last check of its time limit: a commit is never cut short. */
+    static void drain(BatchStream rows, Consumer<VectorSchemaRoot> write, Run run) {
         while (rows.next()) {
             add(rows.batch(), write);
         }
         run.check();
-        write.commit();
     }
 
-    private static void add(VectorSchemaRoot batch, AtomicWrite write) {
+    static void add(VectorSchemaRoot batch, Consumer<VectorSchemaRoot> write) {
         int rows = batch.getRowCount();
         long bytes = batch.getFieldVectors().stream()
                 .mapToLong(FieldVector::getBufferSize)
                 .sum();
         if (rows == 1 || bytes <= TableWrites.MAX_BATCH_BYTES / 2) {
-            write.add(batch);
+            write.accept(batch);
             return;
         }
         try (VectorSchemaRoot first = batch.slice(0, rows / 2);

@@ -44,14 +44,14 @@ public final class TableCreation {
             throw failure;
         }
         try {
-            inserts.insert(table, table.columns(), query, run);
-        } catch (RuntimeException failure) {
+            inserts.insert(table, query, run);
+        } catch (RuntimeException | Error failure) {
             drop(table, failure);
             throw failure;
         }
     }
 
-    private void drop(TableDefinition table, RuntimeException cause) {
+    private void drop(TableDefinition table, Throwable cause) {
         try {
             if (catalog.find(table.name())
                     .filter(found -> found.id().equals(table.id()))

@@ -9,7 +9,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
 
 /** Gathers the parts of one CREATE TABLE. */
 final class CreateTableParser {
@@ -38,7 +37,7 @@ final class CreateTableParser {
             } else if (clause.PARTITIONED() != null) {
                 setOnce("PARTITIONED BY", partitionedBy, Spelling.names(clause.columnList()));
             } else {
-                clause.option().forEach(this::addOption);
+                clause.option().forEach(option -> Spelling.addOption(option, options));
             }
         }
         return new Statement.CreateTable(
@@ -62,20 +61,6 @@ final class CreateTableParser {
         }
         Optional<ColumnType> type = Optional.ofNullable(column.type()).map(given -> SqlTypes.declared(name, given));
         columns.add(new Statement.ColumnDeclaration(name, type, nullable));
-    }
-
-    private void addOption(SqlParser.OptionContext option) {
-        String key = Spelling.string(option.getStart())
-                .orElseGet(() -> option.identifier().stream()
-                        .filter(part -> !part.equals(option.word))
-                        .map(Spelling::name)
-                        .collect(Collectors.joining(".")));
-        String value = option.word != null
-                ? Spelling.name(option.word)
-                : Spelling.string(option.getStop()).orElse(option.getStop().getText());
-        if (options.put(key, value) != null) {
-            throw new ForebayException(ErrorCode.INVALID_DEFINITION, "Table option '" + key + "' is given twice");
-        }
     }
 
     private static void setOnce(String clause, List<String> names, List<String> given) {

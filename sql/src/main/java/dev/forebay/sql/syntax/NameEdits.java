@@ -12,7 +12,7 @@ import java.util.TreeMap;
 import org.antlr.v4.runtime.CharStreams;
 import org.antlr.v4.runtime.Token;
 
-/** Replaces dotted names in a query, at the places that DuckDB's parser gave for them. */
+/** Replaces names in a query, at the places that DuckDB's parser gave for them. */
 public final class NameEdits {
     private static final Set<Integer> BEFORE_BARE_NAME =
             Set.of(SqlLexer.TABLE, SqlLexer.SUMMARIZE, SqlLexer.DESCRIBE, SqlLexer.DESC, SqlLexer.SHOW);
@@ -20,15 +20,15 @@ public final class NameEdits {
     private final String sql;
     private final NavigableMap<Long, Edit> edits = new TreeMap<>();
 
-    private record Edit(String name, Optional<String> alias) {}
+    private record Edit(boolean dotted, String name, Optional<String> alias) {}
 
     public NameEdits(String sql) {
         this.sql = sql;
     }
 
-    /** Puts {@code name} for the {@code a.b} that starts at a UTF-8 offset, with the alias if one may stand there. */
-    public void replace(long byteOffset, String name, Optional<String> alias) {
-        edits.put(byteOffset, new Edit(name, alias));
+    /** Puts {@code name} for the {@code a} or {@code a.b} at a UTF-8 offset, with the alias if one may stand there. */
+    public void replace(long byteOffset, boolean dotted, String name, Optional<String> alias) {
+        edits.put(byteOffset, new Edit(dotted, name, alias));
     }
 
     public String apply() {
@@ -46,7 +46,7 @@ public final class NameEdits {
             if (edit == null) {
                 edited.append(token.getText());
             } else {
-                offset += skipDotAndName(lexer);
+                offset += edit.dotted() ? skipDotAndName(lexer) : 0;
                 edited.append(' ').append(Names.quote(edit.name()));
                 if (!BEFORE_BARE_NAME.contains(previousType)) {
                     edit.alias().ifPresent(alias -> edited.append(" AS ").append(Names.quote(alias)));

@@ -1,13 +1,17 @@
 package dev.forebay.sql.syntax;
 
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.table.TableName;
 import dev.forebay.sql.grammar.SqlLexer;
 import dev.forebay.sql.grammar.SqlParser;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.antlr.v4.runtime.ParserRuleContext;
 import org.antlr.v4.runtime.Token;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +40,21 @@ final class Spelling {
 
     static String database(SqlParser.@Nullable DatabaseNameContext database) {
         return database == null ? TableName.DEFAULT_DATABASE : name(database);
+    }
+
+    static String optionKey(SqlParser.OptionKeyContext key) {
+        return string(key.getStart())
+                .orElseGet(() -> key.identifier().stream().map(Spelling::name).collect(Collectors.joining(".")));
+    }
+
+    static void addOption(SqlParser.OptionContext option, Map<String, String> options) {
+        String key = optionKey(option.optionKey());
+        String value = option.identifier() != null
+                ? name(option.identifier())
+                : string(option.getStop()).orElse(option.getStop().getText());
+        if (options.put(key, value) != null) {
+            throw new ForebayException(ErrorCode.INVALID_DEFINITION, "Table option '" + key + "' is given twice");
+        }
     }
 
     /** Empty if the token is no string. */

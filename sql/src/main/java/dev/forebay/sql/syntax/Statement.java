@@ -1,8 +1,11 @@
 package dev.forebay.sql.syntax;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.forebay.model.table.Column;
 import dev.forebay.model.table.ColumnType;
 import dev.forebay.model.table.Names;
+import dev.forebay.model.table.TableChange;
 import dev.forebay.model.table.TableName;
 import java.util.List;
 import java.util.Map;
@@ -55,12 +58,25 @@ public sealed interface Statement {
 
     record Explain(Query query) implements Statement {}
 
-    record Flush(TableName table) implements Statement {}
+    /**
+     * One change of a table's definition.
+     *
+     * @param ifNeeded whether a column that is there already, or gone already, is no error
+     */
+    record AlterTable(TableName name, boolean ifExists, TableChange change, boolean ifNeeded) implements Statement {}
 
-    record Compact(TableName table) implements Statement {}
+    record Truncate(TableName table) implements Statement {}
+
+    /** @param arguments checked: text as it reads without its quotes, a number as digits, a time as an expression */
+    record Call(Procedure procedure, TableName table, Map<Procedure.Parameter, String> arguments) implements Statement {
+        public String argument(Procedure.Parameter parameter) {
+            return requireNonNull(arguments.get(parameter));
+        }
+    }
 
     /** With no columns and not by name, the source gives all of the table's columns in order. */
-    record Insert(TableName table, List<String> columns, boolean byName, Source source) implements Statement {}
+    record Insert(TableName table, List<String> columns, boolean byName, Source source, boolean overwrite)
+            implements Statement {}
 
     record Update(Target target, List<Assignment> assignments) implements Statement {}
 
@@ -78,7 +94,16 @@ public sealed interface Statement {
             String with, TableName table, Optional<String> alias, Optional<String> joined, Optional<String> where) {
         /** A query of the picked rows. */
         public String select(List<String> expressions) {
-            return with + " SELECT " + String.join(", ", expressions) + " FROM " + table.toSql()
+            return select("", expressions);
+        }
+
+        /** As {@link #select(List)}, with one match of each row that a join finds several times. */
+        public String selectOnce(Column rowId, List<String> expressions) {
+            return select(joined.isEmpty() ? "" : "DISTINCT ON (" + reference(rowId) + ") ", expressions);
+        }
+
+        private String select(String distinct, List<String> expressions) {
+            return with + " SELECT " + distinct + String.join(", ", expressions) + " FROM " + table.toSql()
                     + alias.map(name -> " AS " + Names.quote(name)).orElse("")
                     + joined.map(relations -> ", " + relations).orElse("")
                     + where.map(condition -> " WHERE (" + condition + ")").orElse("");

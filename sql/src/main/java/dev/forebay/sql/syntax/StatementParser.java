@@ -1,12 +1,8 @@
 package dev.forebay.sql.syntax;
 
-import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
-import dev.forebay.model.table.Names;
-import dev.forebay.model.table.TableName;
 import dev.forebay.sql.grammar.SqlBaseVisitor;
 import dev.forebay.sql.grammar.SqlParser;
-import java.util.List;
 import java.util.Optional;
 import org.antlr.v4.runtime.ParserRuleContext;
 
@@ -55,6 +51,16 @@ public final class StatementParser extends SqlBaseVisitor<Statement> {
     }
 
     @Override
+    public Statement visitAlterTable(SqlParser.AlterTableContext alter) {
+        return new AlterTableParser(alter).parse();
+    }
+
+    @Override
+    public Statement visitTruncate(SqlParser.TruncateContext truncate) {
+        return new Statement.Truncate(Spelling.table(truncate.tableName()));
+    }
+
+    @Override
     public Statement visitShowDatabases(SqlParser.ShowDatabasesContext show) {
         return new Statement.ShowDatabases();
     }
@@ -88,27 +94,10 @@ public final class StatementParser extends SqlBaseVisitor<Statement> {
 
     @Override
     public Statement visitCall(SqlParser.CallContext call) {
-        String procedure = Names.fold(Spelling.name(call.identifier()));
-        return switch (procedure) {
-            case "flush" -> new Statement.Flush(tableArgument(procedure, call.expression()));
-            case "compact" -> new Statement.Compact(tableArgument(procedure, call.expression()));
-            default ->
-                throw new ForebayException(
-                        ErrorCode.UNSUPPORTED,
-                        "CALL " + procedure + " is not supported; the procedures are flush and compact");
-        };
+        return new CallParser(text, call).parse();
     }
 
     private Statement.Query query(ParserRuleContext query) {
         return new Statement.Query(text.of(query));
-    }
-
-    private static TableName tableArgument(String procedure, List<SqlParser.ExpressionContext> arguments) {
-        Optional<String> name = arguments.size() == 1 && arguments.get(0).getChildCount() == 1
-                ? Spelling.string(arguments.get(0).getStart())
-                : Optional.empty();
-        return TableName.parse(name.orElseThrow(() -> new ForebayException(
-                ErrorCode.INVALID_ARGUMENT,
-                "CALL %1$s takes a table's name as a string: CALL %1$s('orders')".formatted(procedure))));
     }
 }

@@ -2,27 +2,36 @@ package dev.forebay.sql.syntax;
 
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
+import dev.forebay.sql.grammar.SqlLexer;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.antlr.v4.runtime.Token;
 
 /** Statements and clauses that other SQL has and ours lacks, so that each is refused by its name. */
 final class UnsupportedSyntax {
     private static final List<List<String>> STATEMENTS = phrases("""
-            ABORT, ALTER DATABASE, ALTER TABLE, ALTER, ANALYZE, ATTACH, BEGIN, CHECKPOINT, COMMENT, COMMIT, COPY,
-            CREATE FUNCTION, CREATE INDEX, CREATE MACRO, CREATE MATERIALIZED VIEW, CREATE OR REPLACE MATERIALIZED VIEW,
-            CREATE OR REPLACE, CREATE PERSISTENT SECRET, CREATE SECRET, CREATE SEQUENCE, CREATE SOURCE, CREATE TEMP,
-            CREATE TEMPORARY, CREATE TYPE, CREATE UNIQUE INDEX, CREATE VIEW, DEALLOCATE, DETACH, DROP FUNCTION,
-            DROP INDEX, DROP MACRO, DROP MATERIALIZED VIEW, DROP SECRET, DROP SEQUENCE, DROP SOURCE, DROP TYPE,
-            DROP VIEW, END, EXECUTE, EXPLAIN ANALYZE, EXPLAIN CREATE, EXPLAIN DELETE, EXPLAIN INSERT, EXPLAIN UPDATE,
-            EXPORT, FORCE CHECKPOINT, FORCE INSTALL, GRANT, IMPORT, INSERT OR IGNORE, INSERT OR REPLACE,
-            INSERT OVERWRITE, INSTALL, LOAD, MERGE, PRAGMA, PREPARE, REFRESH MATERIALIZED VIEW, REFRESH, RESET, REVOKE,
-            ROLLBACK, SET, SHOW SOURCES, START TRANSACTION, TRUNCATE, UPDATE EXTENSIONS, USE, VACUUM""");
+            ABORT, ALTER DATABASE, ALTER INDEX, ALTER SCHEMA, ALTER SEQUENCE, ALTER VIEW, ANALYZE, ATTACH, BEGIN,
+            CHECKPOINT, COMMENT, COMMIT, COPY, CREATE FUNCTION, CREATE INDEX, CREATE MACRO,
+            CREATE MATERIALIZED VIEW, CREATE OR REPLACE MATERIALIZED VIEW, CREATE OR REPLACE,
+            CREATE PERSISTENT SECRET, CREATE SECRET, CREATE SEQUENCE, CREATE SOURCE, CREATE TEMP, CREATE TEMPORARY,
+            CREATE TYPE, CREATE UNIQUE INDEX, CREATE VIEW, DEALLOCATE, DETACH, DROP FUNCTION, DROP INDEX,
+            DROP MACRO, DROP MATERIALIZED VIEW, DROP SECRET, DROP SEQUENCE, DROP SOURCE, DROP TYPE, DROP VIEW, END,
+            EXECUTE, EXPLAIN ALTER, EXPLAIN ANALYZE, EXPLAIN CALL, EXPLAIN CREATE, EXPLAIN DELETE, EXPLAIN INSERT,
+            EXPLAIN TRUNCATE, EXPLAIN UPDATE, EXPORT, FORCE CHECKPOINT, FORCE INSTALL, GRANT, IMPORT,
+            INSERT OR IGNORE, INSERT OR REPLACE, INSTALL, LOAD, MERGE, PRAGMA, PREPARE, REFRESH MATERIALIZED VIEW,
+            REFRESH, RESET, REVOKE, ROLLBACK, SET, SHOW SOURCES, START TRANSACTION, UPDATE EXTENSIONS, USE, VACUUM""");
     private static final List<List<String>> CLAUSES = phrases("""
-            CHECK, COLLATE, COMMENT, DEFAULT, FOREIGN KEY, GENERATED, ON CONFLICT, REFERENCES, RETURNING, UNIQUE""");
+            CHECK, COLLATE, COMMENT, DEFAULT, FOREIGN KEY, GENERATED, ON CONFLICT, PARTITION, REFERENCES, RETURNING,
+            UNIQUE""");
+    private static final List<List<String>> ALTERATIONS = phrases("""
+            ADD CHECK, ADD COLUMNS, ADD CONSTRAINT, ADD FOREIGN KEY, ADD PARTITION, ADD PRIMARY KEY, ADD UNIQUE,
+            DROP CONSTRAINT, DROP DEFAULT, DROP NOT NULL, DROP PARTITION, DROP PRIMARY KEY, RENAME TO,
+            RESET PARTITIONED BY, RESET SORTED BY, SET DEFAULT, SET LOCATION, SET NOT NULL, SET PARTITIONED BY,
+            SET SORTED BY, SET TBLPROPERTIES, USING""");
 
     private UnsupportedSyntax() {}
 
@@ -31,7 +40,18 @@ final class UnsupportedSyntax {
     }
 
     static Optional<ForebayException> clauseAt(List<Token> tokens, int index) {
-        return firstMatch(CLAUSES, tokens, index);
+        if (tokens.get(0).getType() != SqlLexer.ALTER) {
+            return firstMatch(CLAUSES, tokens, index);
+        }
+        // The parser stumbles within such a phrase, or just past it, since its words can be names.
+        return IntStream.rangeClosed(Math.max(0, index - 3), index)
+                .boxed()
+                .flatMap(from -> firstMatch(ALTERATIONS, tokens, from).stream())
+                .findFirst()
+                .or(() -> firstMatch(CLAUSES, tokens, index))
+                .or(() -> tokens.get(index).getType() == SqlLexer.COMMA
+                        ? Optional.of(refusal("More than one change in an ALTER TABLE"))
+                        : Optional.empty());
     }
 
     static ForebayException refusal(String name) {

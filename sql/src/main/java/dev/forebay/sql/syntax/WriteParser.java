@@ -56,15 +56,20 @@ final class WriteParser {
     }
 
     private Statement insert(SqlParser.InsertContext insert) {
-        if (insert.NAME() != null && insert.columnList() != null) {
+        if (isByName(insert) && insert.columnList() != null) {
             throw SqlText.syntaxError("INSERT takes BY NAME or a list of columns, not both");
         }
         refuseTrailingClauses(insert.query().queryBody());
         return new Statement.Insert(
                 Spelling.table(insert.tableName()),
                 Spelling.names(insert.columnList()),
-                insert.NAME() != null,
-                source(insert));
+                isByName(insert),
+                source(insert),
+                insert.OVERWRITE() != null);
+    }
+
+    private static boolean isByName(SqlParser.InsertContext insert) {
+        return insert.matching() != null && insert.matching().NAME() != null;
     }
 
     private Statement.Source source(SqlParser.InsertContext insert) {
@@ -73,7 +78,7 @@ final class WriteParser {
         if (!with.isEmpty()) {
             return new Statement.Query(with + " FROM (" + text.of(query) + ")");
         }
-        if (rows.isEmpty() || query.queryBody().more != null || query.withClause() != null || insert.NAME() != null) {
+        if (rows.isEmpty() || query.queryBody().more != null || query.withClause() != null || isByName(insert)) {
             return new Statement.Query(text.of(query));
         }
         return new Statement.Rows(

@@ -85,15 +85,26 @@ class StatementParserTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
-            ALTER TABLE | alter table t add column c int
-            TRUNCATE | TRUNCATE t
-            INSERT OVERWRITE | INSERT OVERWRITE t SELECT 1
+            RENAME TO | alter table t rename to u
+            DEFAULT | ALTER TABLE t ADD COLUMN c INT DEFAULT 1
+            SET DEFAULT | ALTER TABLE t ALTER COLUMN c SET DEFAULT 1
+            SET NOT NULL | ALTER TABLE t ALTER c SET NOT NULL
+            DROP NOT NULL | ALTER TABLE t ALTER c DROP NOT NULL
+            USING | ALTER TABLE t ALTER c TYPE BIGINT USING c + 1
+            ADD PRIMARY KEY | ALTER TABLE t ADD PRIMARY KEY (c)
+            PRIMARY KEY | ALTER TABLE t ADD c INT PRIMARY KEY
+            ADD CONSTRAINT | ALTER TABLE t ADD CONSTRAINT one UNIQUE (c)
+            DROP CONSTRAINT | ALTER TABLE t DROP CONSTRAINT one
+            DROP PARTITION | ALTER TABLE t DROP PARTITION (d = 1)
+            More than one change | ALTER TABLE t ADD a INT, ADD b INT
+            ALTER VIEW | ALTER VIEW v RENAME TO w
+            PARTITION | INSERT OVERWRITE t PARTITION (d = 1) SELECT 1
             INSERT OR REPLACE | INSERT OR REPLACE INTO t SELECT 1
             MATERIALIZED VIEW | CREATE OR REPLACE MATERIALIZED VIEW v AS SELECT 1
             CREATE INDEX | CREATE INDEX i ON t (c)
             CREATE SOURCE | CREATE SOURCE s WITH ('connector' = 'postgres')
             SHOW SOURCES | SHOW SOURCES
-            CALL rescale | CALL rescale('t', 16)
+            CALL vacuum | CALL vacuum('t')
             COPY | COPY t TO 'out.csv'
             ATTACH | ATTACH 'other.db'
             SET | SET threads = 1

@@ -1,0 +1,83 @@
+package dev.forebay.sql.query;
+
+import static dev.forebay.sql.query.StatusViews.column;
+
+import dev.forebay.model.service.Job;
+import dev.forebay.model.service.TableServices;
+import dev.forebay.model.table.Column;
+import dev.forebay.model.table.ColumnType;
+import dev.forebay.model.table.ColumnType.Scalar;
+import dev.forebay.model.table.TableName;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+
+/** The views of the database {@code system}, which are about all tables. */
+enum SystemView implements Relation {
+    JOBS,
+    ALARMS;
+
+    private static final List<Column> JOB_COLUMNS = List.of(
+            column("id", Scalar.BIGINT),
+            column("table_name", Scalar.VARCHAR),
+            column("kind", Scalar.VARCHAR),
+            column("state", Scalar.VARCHAR),
+            column("tasks_done", Scalar.INTEGER),
+            column("tasks", Scalar.INTEGER),
+            column("input_bytes", Scalar.BIGINT),
+            column("workers", new ColumnType.ListOf(Scalar.VARCHAR)),
+            column("attempts", Scalar.INTEGER),
+            column("planned_at", Scalar.TIMESTAMPTZ),
+            column("ended_at", Scalar.TIMESTAMPTZ),
+            column("error", Scalar.VARCHAR));
+    private static final List<Column> ALARM_COLUMNS = List.of(
+            column("table_name", Scalar.VARCHAR),
+            column("since", Scalar.TIMESTAMPTZ),
+            column("message", Scalar.VARCHAR));
+
+    static Optional<SystemView> find(TableName name) {
+        return Arrays.stream(values())
+                .filter(view -> name.equals(new TableName("system", view.name())))
+                .findFirst();
+    }
+
+    @Override
+    public List<Column> columns() {
+        return switch (this) {
+            case JOBS -> JOB_COLUMNS;
+            case ALARMS -> ALARM_COLUMNS;
+        };
+    }
+
+    List<List<?>> rows(TableServices services) {
+        return switch (this) {
+            case JOBS -> services.jobs().stream().<List<?>>map(SystemView::row).toList();
+            case ALARMS ->
+                services.alarms().stream()
+                        .<List<?>>map(alarm -> List.of(alarm.table().toString(), alarm.since(), alarm.message()))
+                        .toList();
+        };
+    }
+
+    @Override
+    public String toString() {
+        return "system." + name().toLowerCase(Locale.ROOT);
+    }
+
+    private static List<?> row(Job job) {
+        return Arrays.asList(
+                job.id(),
+                job.table().toString(),
+                job.kind(),
+                job.state(),
+                job.tasksDone(),
+                job.tasks(),
+                job.inputBytes(),
+                job.workers(),
+                job.attempts(),
+                job.planned(),
+                job.ended(),
+                job.error());
+    }
+}

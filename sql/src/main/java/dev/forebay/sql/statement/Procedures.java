@@ -1,0 +1,81 @@
+package dev.forebay.sql.statement;
+
+import dev.forebay.model.batch.BatchStream;
+import dev.forebay.model.service.Catalog;
+import dev.forebay.model.service.Savepoint;
+import dev.forebay.model.service.TableServices;
+import dev.forebay.model.table.ColumnType.Scalar;
+import dev.forebay.model.table.TableName;
+import dev.forebay.sql.duckdb.Literals;
+import dev.forebay.sql.duckdb.Run;
+import dev.forebay.sql.query.ListedRows;
+import dev.forebay.sql.syntax.Procedure.Parameter;
+import dev.forebay.sql.syntax.ResultColumn;
+import dev.forebay.sql.syntax.Statement;
+import java.util.List;
+import java.util.Optional;
+import org.apache.arrow.memory.BufferAllocator;
+
+/** Runs CALL. No time limit applies, so the answer always tells how the work ended. */
+public final class Procedures {
+    private final Catalog catalog;
+    private final TableServices services;
+    private final Inserts inserts;
+    private final BufferAllocator allocator;
+
+    public Procedures(Catalog catalog, TableServices services, Inserts inserts, BufferAllocator allocator) {
+        this.catalog = catalog;
+        this.services = services;
+        this.inserts = inserts;
+        this.allocator = allocator;
+    }
+
+    public BatchStream call(Statement.Call call, Run run) {
+        run.liftTimeLimit();
+        TableName name = call.table();
+        return switch (call.procedure()) {
+            case FLUSH -> silently(() -> services.flush(catalog.table(name)));
+            case COMPACT -> silently(() -> services.compact(catalog.table(name)));
+            case CLUSTER -> silently(() -> services.cluster(catalog.table(name)));
+            case CLEAN -> silently(() -> services.clean(catalog.table(name)));
+            case PURGE -> silently(() -> services.purge(catalog.table(name)));
+            case SYNC -> silently(() -> services.sync(catalog.table(name)));
+            case RESCALE ->
+                silently(() -> services.rescale(
+                        catalog.table(name),
+                        Integer.parseInt(call.argument(Parameter.BUCKETS)),
+                        Optional.ofNullable(call.arguments().get(Parameter.PARTITION))));
+            case SAVEPOINT -> describe(services.savepoint(catalog.table(name), call.argument(Parameter.NAME)));
+            case DROP_SAVEPOINT ->
+                silently(() -> services.dropSavepoint(catalog.table(name), call.argument(Parameter.NAME)));
+            case RESTORE -> silently(() -> inserts.restore(name, atClause(call), run));
+            case ADOPT -> silently(() -> catalog.adopt(name, call.argument(Parameter.URI)));
+            case UPGRADE -> silently(() -> catalog.upgrade(name));
+            case DETACH -> row(List.of(new ResultColumn("location", Scalar.VARCHAR)), List.of(catalog.detach(name)));
+        };
+    }
+
+    private static String atClause(Statement.Call call) {
+        return call.arguments().containsKey(Parameter.SAVEPOINT)
+                ? "AT (SAVEPOINT => " + Literals.text(call.argument(Parameter.SAVEPOINT)) + ")"
+                : "AT (TIMESTAMP => " + call.argument(Parameter.TIMESTAMP) + ")";
+    }
+
+    private BatchStream describe(Savepoint savepoint) {
+        return row(
+                List.of(
+                        new ResultColumn("name", Scalar.VARCHAR),
+                        new ResultColumn("time", Scalar.TIMESTAMPTZ),
+                        new ResultColumn("position", Scalar.VARCHAR)),
+                List.of(savepoint.name(), savepoint.time(), savepoint.position().toString()));
+    }
+
+    private BatchStream row(List<ResultColumn> columns, List<?> values) {
+        return new ListedRows(columns, List.of(values), allocator);
+    }
+
+    private BatchStream silently(Runnable work) {
+        work.run();
+        return new ListedRows(List.of(), List.of(), allocator);
+    }
+}
