@@ -14,7 +14,7 @@ public final class AtomicFile {
     /** {@link Disk#replace} by way of a temporary name. */
     static void write(Disk disk, Path file, Content content) throws IOException {
         // The name is fixed, so that what a crash leaves behind is used up by the next attempt.
-        Path temporary = file.resolveSibling("." + file.getFileName() + TEMPORARY_SUFFIX);
+        Path temporary = temporaryFor(file);
         try {
             try (DiskFile open = disk.open(temporary)) {
                 if (open.size() > 0) {
@@ -33,6 +33,10 @@ public final class AtomicFile {
             throw failure;
         }
         disk.syncFolder(folderOf(file));
+    }
+
+    public static Path temporaryFor(Path file) {
+        return file.resolveSibling("." + file.getFileName() + TEMPORARY_SUFFIX);
     }
 
     /** Whether this is a file being written, or left by a crash. Code that lists a folder should skip it. */

@@ -15,7 +15,7 @@ public interface Disk {
     /** Opens a local file to read and write, creating it if it is missing. */
     DiskFile open(Path file) throws IOException;
 
-    /** Opens a file that must exist. */
+    /** Opens a file that must exist. On S3, that it does not shows only at its first use. */
     DiskFile openToRead(Path file) throws IOException;
 
     /**
@@ -24,6 +24,24 @@ public interface Disk {
      */
     default void replace(Path file, AtomicFile.Content content) throws IOException {
         AtomicFile.write(this, file, content);
+    }
+
+    /** As {@link #replace}, but cheaper, for a file that nobody reads until it is whole: a crash may leave a part. */
+    default void write(Path file, AtomicFile.Content content) throws IOException {
+        // An earlier attempt may have left bytes whose sync failed, and those can never be trusted.
+        delete(file);
+        try (DiskFile opened = open(file)) {
+            content.writeTo(opened);
+            opened.sync();
+            syncFolder(AtomicFile.folderOf(file));
+        } catch (IOException failure) {
+            try {
+                delete(file);
+            } catch (IOException alsoFailed) {
+                failure.addSuppressed(alsoFailed);
+            }
+            throw failure;
+        }
     }
 
     /** Of all processes that try, one gets true. A local folder must exist, and nothing local is synced. */

@@ -36,7 +36,7 @@ public final class DurableFiles {
     /** A reader, or a restart, finds the old file or the new one. */
     public void replace(Path file, SideFiles.Content content) throws IOException {
         makeFolderFor(file);
-        disk.replace(file, opened -> fill(file, opened, content));
+        disk.replace(file, opened -> fill(opened, content));
     }
 
     public void replace(Path file, byte[] bytes) throws IOException {
@@ -45,27 +45,10 @@ public final class DurableFiles {
 
     /** Writes in place, for a file that nobody reads until a later commit names it. Gives its size. */
     public long write(Path file, SideFiles.Content content) throws IOException {
-        if (UriPath.isRemote(file)) {
-            long[] size = {0};
-            disk.replace(file, opened -> size[0] = fill(file, opened, content));
-            return size[0];
-        }
         makeFolderFor(file);
-        // An earlier attempt may have left bytes whose sync failed, and those can never be trusted.
-        disk.delete(file);
-        try (DiskFile opened = disk.open(file)) {
-            long size = fill(file, opened, content);
-            opened.sync();
-            disk.syncFolder(folderOf(file));
-            return size;
-        } catch (IOException failure) {
-            try {
-                disk.delete(file);
-            } catch (IOException alsoFailed) {
-                failure.addSuppressed(alsoFailed);
-            }
-            throw failure;
-        }
+        long[] size = {0};
+        disk.write(file, opened -> size[0] = fill(opened, content));
+        return size[0];
     }
 
     public void createEmpty(Path file) throws IOException {
@@ -162,14 +145,13 @@ public final class DurableFiles {
         }
     }
 
-    private static long fill(Path path, DiskFile file, SideFiles.Content content) throws IOException {
-        boolean local = !UriPath.isRemote(path);
+    private static long fill(DiskFile file, SideFiles.Content content) throws IOException {
         long[] size = {0};
         content.writeTo(bytes -> {
             long position = size[0];
             size[0] += bytes.remaining();
             file.write(position, bytes);
-            if (local && position / SYNC_EVERY_BYTES != size[0] / SYNC_EVERY_BYTES) {
+            if (position / SYNC_EVERY_BYTES != size[0] / SYNC_EVERY_BYTES) {
                 file.sync();
             }
         });

@@ -1,31 +1,50 @@
 package dev.forebay.lake.storage;
 
 import dev.forebay.disk.Disk;
+import dev.forebay.disk.DiskFile;
 import dev.forebay.disk.LocalDisk;
 import dev.forebay.disk.UriPath;
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Local copies of the Parquet inside log and tombstone files, which DuckDB cannot read in place. Past the bound, the
- * copies that nobody is reading go, least recently used first. Nothing here is durable or outlives the process.
+ * Local copies of the Parquet that DuckDB cannot read in place: what is inside log and tombstone files, and all that
+ * is on HDFS or S3. Past the bound, the copies that nobody is reading go, least recently used first. Those in use may
+ * exceed it, but not fill the disk. Nothing here is durable or outlives the process.
  */
 public final class ParquetCache implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ParquetCache.class);
 
+    /** What copies past the bound leave free on their disk, which the write-ahead log shares. */
+    private static final long RESERVED_BYTES = 1L << 30;
+
+    private static final int MOST_DOWNLOADS = 16;
+    private static final int PIECE_BYTES = 1 << 20;
+
     private final Path folder;
     private final long maxBytes;
+    private final long reservedBytes;
+    private final Semaphore downloads = new Semaphore(MOST_DOWNLOADS, true);
+
+    /** The sources that are being extracted; false for one that was forgotten meanwhile. */
+    private final Map<Path, Boolean> stillWanted = new HashMap<>();
+
     private final Map<Path, Copy> copies = new LinkedHashMap<>(16, 0.75f, true);
     private @Nullable String namePrefix;
     private long namesGiven;
@@ -49,6 +68,11 @@ public final class ParquetCache implements AutoCloseable {
     }
 
     public ParquetCache(Path folder, long maxBytes) {
+        this(folder, maxBytes, RESERVED_BYTES);
+    }
+
+    ParquetCache(Path folder, long maxBytes, long reservedBytes) {
+        this.reservedBytes = reservedBytes;
         this.folder = folder;
         this.maxBytes = maxBytes;
     }
@@ -69,6 +93,7 @@ public final class ParquetCache implements AutoCloseable {
     }
 
     public synchronized void forget(Path source) {
+        stillWanted.replace(source, false);
         Copy copy = copies.remove(source);
         if (copy != null) {
             copy.forgotten = true;
@@ -86,6 +111,7 @@ public final class ParquetCache implements AutoCloseable {
     }
 
     public synchronized void forgetUnder(Path sourceFolder) {
+        stillWanted.replaceAll((source, wanted) -> wanted && !source.startsWith(sourceFolder));
         copies.keySet().stream()
                 .filter(source -> source.startsWith(sourceFolder))
                 .toList()
@@ -95,6 +121,52 @@ public final class ParquetCache implements AutoCloseable {
     @Override
     public synchronized void close() {
         List.copyOf(copies.keySet()).forEach(this::forget);
+    }
+
+    /** Waits while another thread extracts this source. */
+    private synchronized void awaitTurn(Path source) {
+        try {
+            while (stillWanted.containsKey(source)) {
+                wait();
+            }
+        } catch (InterruptedException interrupt) {
+            throw ForebayException.interrupted(interrupt);
+        }
+    }
+
+    private void download(Disk disk, Path source, OutputStream local) throws IOException {
+        try {
+            downloads.acquire();
+        } catch (InterruptedException interrupt) {
+            throw ForebayException.interrupted(interrupt);
+        }
+        try (DiskFile file = disk.openToRead(source)) {
+            long size = file.size();
+            byte[] piece = new byte[(int) Math.min(PIECE_BYTES, size)];
+            for (long position = 0; position < size; position += piece.length) {
+                checkRoom(source, size - position);
+                int length = (int) Math.min(piece.length, size - position);
+                file.read(position, ByteBuffer.wrap(piece, 0, length));
+                local.write(piece, 0, length);
+            }
+        } finally {
+            downloads.release();
+        }
+    }
+
+    private synchronized void checkRoom(Path source, long moreBytes) {
+        if (bytes + moreBytes > maxBytes && folder.toFile().getUsableSpace() - moreBytes < reservedBytes) {
+            long inUse = copies.values().stream()
+                    .filter(copy -> copy.readers > 0)
+                    .mapToLong(copy -> copy.bytes)
+                    .sum();
+            if (inUse + moreBytes > maxBytes) {
+                throw new ForebayException(
+                        ErrorCode.DISK_FULL,
+                        "Could not read %s: the files in use need more than the cache's %d MiB, and the disk of %s has no room to spare. Read fewer partitions, or free some space"
+                                .formatted(source, maxBytes >> 20, folder));
+            }
+        }
     }
 
     private void evict() {
@@ -168,48 +240,82 @@ public final class ParquetCache implements AutoCloseable {
         }
     }
 
-    /** Keeps the copies that it gave until it is closed. */
+    /** Keeps the copies that it gave until it is closed. Any threads may use it at once. */
     public final class Lease implements AutoCloseable {
         private final List<Copy> held = new ArrayList<>();
+        private boolean closed;
 
         /** A path at which DuckDB can read a plain Parquet file of the warehouse. */
         public Path readable(Disk disk, Path source) throws IOException {
-            return source;
+            return UriPath.isRemote(source) ? copyOf(source, parquet -> download(disk, source, parquet)) : source;
         }
 
         /** As for one file, but fetches several at a time. */
         public List<Path> readable(Disk disk, List<Path> sources) throws IOException {
-            return sources;
+            Fetches.each(sources.stream().filter(this::needsFetch).toList(), source -> readable(disk, source));
+            List<Path> paths = new ArrayList<>();
+            for (Path source : sources) {
+                paths.add(readable(disk, source));
+            }
+            return paths;
         }
 
+        /** True for a remote file that has no copy yet. A copy that it has stays until the lease is closed. */
+        public boolean needsFetch(Path source) {
+            synchronized (ParquetCache.this) {
+                Copy copy = copies.get(source);
+                if (copy != null) {
+                    hold(copy);
+                }
+                return copy == null && UriPath.isRemote(source);
+            }
+        }
+
+        /** However many ask for one source at a time, only one extracts it. */
         public Path copyOf(Path source, Extractor extractor) throws IOException {
             synchronized (ParquetCache.this) {
+                awaitTurn(source);
                 Copy copy = copies.get(source);
                 if (copy != null) {
                     return hold(copy);
                 }
+                stillWanted.put(source, true);
             }
             try (Draft draft = draft()) {
+                checkRoom(source, 0);
                 try (OutputStream parquet = Files.newOutputStream(draft.path())) {
                     extractor.extractTo(parquet);
                 }
                 synchronized (ParquetCache.this) {
-                    Copy madeMeanwhile = copies.get(source);
-                    return hold(madeMeanwhile != null ? madeMeanwhile : draft.add(source));
+                    boolean wanted = stillWanted.getOrDefault(source, false);
+                    Path path = hold(draft.add(source));
+                    if (!wanted) {
+                        forget(source);
+                    }
+                    evict();
+                    return path;
+                }
+            } finally {
+                synchronized (ParquetCache.this) {
+                    stillWanted.remove(source);
+                    ParquetCache.this.notifyAll();
                 }
             }
         }
 
+        /** A fetch that was interrupted can end after its lease. */
         private Path hold(Copy copy) {
-            copy.readers++;
-            held.add(copy);
-            evict();
+            if (!closed) {
+                copy.readers++;
+                held.add(copy);
+            }
             return copy.path;
         }
 
         @Override
         public void close() {
             synchronized (ParquetCache.this) {
+                closed = true;
                 for (Copy copy : held) {
                     copy.readers--;
                     deleteIfUnused(copy);

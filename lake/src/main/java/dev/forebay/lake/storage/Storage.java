@@ -12,18 +12,23 @@ import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The disk of every path: the local one, HDFS or S3, as the path says. A client is made, and its classes are loaded,
  * when a path first needs it.
  */
 public final class Storage implements Disk, AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Storage.class);
     private static final Pattern URI_PARTS =
             Pattern.compile("([A-Za-z][A-Za-z0-9+.-]*):(?://([^/]*)|(?=/))(.*)", Pattern.DOTALL);
     private static final Pattern BUCKET = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{1,254}");
@@ -31,6 +36,8 @@ public final class Storage implements Disk, AutoCloseable {
 
     private final Disk local;
     private final StorageSettings settings;
+    private final Map<Path, RemoteDisk> remotes = new HashMap<>();
+    private boolean closed;
 
     public Storage(Disk local, StorageSettings settings) {
         this.local = local;
@@ -70,6 +77,13 @@ public final class Storage implements Disk, AutoCloseable {
         return settings;
     }
 
+    /** Refuses a path that the settings cannot reach. It loads no client, and sends nothing. */
+    public void check(Path path) {
+        if (path instanceof UriPath uri && !isHdfs(uri)) {
+            settings.s3().check(path);
+        }
+    }
+
     @Override
     public DiskFile open(Path file) throws IOException {
         return diskOf(file).open(file);
@@ -83,6 +97,11 @@ public final class Storage implements Disk, AutoCloseable {
     @Override
     public void replace(Path file, AtomicFile.Content content) throws IOException {
         diskOf(file).replace(file, content);
+    }
+
+    @Override
+    public void write(Path file, AtomicFile.Content content) throws IOException {
+        diskOf(file).write(file, content);
     }
 
     @Override
@@ -126,13 +145,39 @@ public final class Storage implements Disk, AutoCloseable {
     }
 
     @Override
-    public void close() {}
+    public synchronized void close() {
+        closed = true;
+        remotes.forEach((root, disk) -> {
+            try {
+                disk.close();
+            } catch (IOException failure) {
+                LOG.warn("Could not close the client of {}: {}", root, failure.getMessage());
+            }
+        });
+        remotes.clear();
+    }
 
     private Disk diskOf(Path path) throws IOException {
-        if (UriPath.isRemote(path)) {
-            throw new IOException("There is no client for " + path);
+        return path instanceof UriPath uri ? remoteOf(uri) : local;
+    }
+
+    private synchronized Disk remoteOf(UriPath path) throws IOException {
+        if (closed) {
+            throw new IOException("the server is shutting down");
         }
-        return local;
+        RemoteDisk disk = remotes.get(path.getRoot());
+        if (disk == null) {
+            check(path);
+            disk = isHdfs(path)
+                    ? HdfsDisk.connect(path.authority(), settings)
+                    : S3Disk.connect(path.authority(), settings);
+            remotes.put(path.getRoot(), disk);
+        }
+        return disk;
+    }
+
+    private static boolean isHdfs(UriPath path) {
+        return path.scheme().equals("hdfs");
     }
 
     private static Path localPath(String text) {
