@@ -4,7 +4,9 @@ import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +32,26 @@ public record TableDefinition(
     /** The columns of this or an earlier schema version. Their ids tell which are the same. */
     public List<Column> columnsAt(int version) {
         return version == schemaVersion ? columns : earlierColumns.get(version - 1);
+    }
+
+    /** This table with the columns of an earlier version. It has today's options, but for the sort order. */
+    public TableDefinition atVersion(int version) {
+        if (version == schemaVersion) {
+            return this;
+        }
+        List<Column> then = columnsAt(version);
+        Map<String, String> unsorted = new TreeMap<>(options.given());
+        unsorted.remove(TableOptions.SORT);
+        return new TableDefinition(
+                id,
+                name,
+                version,
+                then,
+                sameAmong(then, primaryKey),
+                sameAmong(then, partitionColumns),
+                new TableOptions(unsorted),
+                earlierColumns.subList(0, version - 1),
+                home);
     }
 
     /** The next schema version. It checks none of the rules of {@link TableAlterations} but the limit on versions. */
