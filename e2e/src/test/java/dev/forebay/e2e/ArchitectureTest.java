@@ -37,7 +37,7 @@ class ArchitectureTest {
             node:           model disk log lake master worker tableserver sql
             gateway.http:   model ingest
             gateway.flight: model ingest client.wire
-            cli:            model client ingest sql node gateway
+            cli:            model client ingest sql node gateway lake.storage
             """)
     void dependenciesPointTowardsTheModel(String module, String allowed) {
         classes()
@@ -53,6 +53,7 @@ class ArchitectureTest {
     @CsvSource(delimiter = ':', textBlock = """
             org.apache.hudi:         lake
             org.apache.hadoop:       lake
+            software.amazon.awssdk:  lake
             org.apache.avro:         lake
             org.apache.parquet:      lake
             org.apache.arrow.flight: client gateway.flight

@@ -4,7 +4,9 @@ import dev.forebay.disk.Disk;
 import dev.forebay.disk.DiskErrors;
 import dev.forebay.disk.FolderLock;
 import dev.forebay.disk.LocalDisk;
+import dev.forebay.disk.UriPath;
 import dev.forebay.lake.hudi.HudiLake;
+import dev.forebay.lake.storage.Storage;
 import dev.forebay.master.Master;
 import dev.forebay.model.batch.Allocators;
 import dev.forebay.model.error.ForebayException;
@@ -57,12 +59,21 @@ public final class Node implements Backend, AutoCloseable {
         Path data = settings.data().toAbsolutePath().normalize();
         Path warehouse = settings.warehouse().toAbsolutePath().normalize();
         Path cache = data.resolve("cache");
+        Storage storage = new Storage(disk, settings.storage());
+        storage.check(warehouse);
         createFolder(disk, data);
         own(FolderLock.acquire(data));
-        createFolder(disk, warehouse);
+        WarehouseRecord.check(disk, data, warehouse);
+        // Storage elsewhere is not touched here, so that a node starts while that is down.
+        if (!UriPath.isRemote(warehouse)) {
+            createFolder(disk, warehouse);
+        }
+        WarehouseRecord.keep(disk, data, warehouse);
+        List<Path> readable = UriPath.isRemote(warehouse) ? List.of(cache) : List.of(warehouse, cache);
         scratchFolder = emptied(data.resolve("scratch"));
         allocator = own(Allocators.root());
-        HudiLake lake = own(new HudiLake(disk, warehouse, cache, share(settings, LAKE_SHARE), allocator, clock));
+        HudiLake lake = own(new HudiLake(
+                storage, warehouse, cache, share(settings, LAKE_SHARE), allocator, clock, settings.cacheBytes()));
         // The master is opened before the table server, and must stop before it too.
         master = Master.open(disk, data.resolve("master"), lake, clock);
         try {
@@ -78,7 +89,7 @@ public final class Node implements Backend, AutoCloseable {
         own(Worker.start(master, lake));
         master.start(tableServer);
         SqlEngine.Settings sqlSettings = new SqlEngine.Settings(
-                scratchFolder, List.of(warehouse, cache), share(settings, QUERIES_SHARE), settings.queryTimeLimit());
+                scratchFolder, readable, share(settings, QUERIES_SHARE), settings.queryTimeLimit());
         sql = own(new SqlEngine(
                 master.catalog(), master, tableServer.writes(), tableServer, lake, allocator, sqlSettings));
         Thread warmUp = new Thread(() -> warmUp(lake), "forebay-warm-up");

@@ -1,5 +1,6 @@
 package dev.forebay.node;
 
+import dev.forebay.lake.storage.StorageSettings;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import java.nio.file.Path;
@@ -10,8 +11,16 @@ import java.time.Duration;
  *
  * @param memoryBytes the budget for rows in memory, queries, flushes and compactions together
  * @param queryTimeLimit the longest that one statement may run
+ * @param cacheBytes the disk space for local copies of the warehouse's files
  */
-public record NodeSettings(Path data, Path warehouse, long memoryBytes, Duration queryTimeLimit) {
+public record NodeSettings(
+        Path data,
+        Path warehouse,
+        long memoryBytes,
+        Duration queryTimeLimit,
+        StorageSettings storage,
+        long cacheBytes) {
+    public static final long DEFAULT_CACHE_BYTES = 4L << 30;
     public static final long DEFAULT_MEMORY_BYTES = 2L << 30;
     public static final long MIN_MEMORY_BYTES = 256L << 20;
     public static final Duration DEFAULT_QUERY_TIME_LIMIT = Duration.ofMinutes(10);
@@ -22,6 +31,11 @@ public record NodeSettings(Path data, Path warehouse, long memoryBytes, Duration
                     ErrorCode.INVALID_ARGUMENT,
                     "A node needs at least %dm of memory".formatted(MIN_MEMORY_BYTES >> 20));
         }
+    }
+
+    /** With a local warehouse. */
+    public NodeSettings(Path data, Path warehouse, long memoryBytes, Duration queryTimeLimit) {
+        this(data, warehouse, memoryBytes, queryTimeLimit, StorageSettings.NONE, DEFAULT_CACHE_BYTES);
     }
 
     /** The defaults, with the warehouse inside the data folder. */

@@ -2,6 +2,7 @@ package dev.forebay.cli.demo;
 
 import dev.forebay.cli.server.Converters;
 import dev.forebay.cli.server.Server;
+import dev.forebay.cli.server.StorageOptions;
 import dev.forebay.cli.terminal.StopSignals;
 import dev.forebay.cli.terminal.UsageException;
 import dev.forebay.client.ForebayClient;
@@ -14,6 +15,7 @@ import java.time.Duration;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** Shows the main job on a node of its own. */
@@ -47,12 +49,15 @@ public final class DemoCommand implements Callable<Integer> {
     @Nullable
     Integer port;
 
+    @Mixin
+    StorageOptions storage = new StorageOptions();
+
     @Override
     public Integer call() throws IOException, InterruptedException {
         if (changes < 1) {
             throw new UsageException("--changes must be at least 1");
         }
-        NodeSettings settings = NodeSettings.in(
+        NodeSettings settings = storage.embeddedNode(
                 data != null ? data : Files.createTempDirectory("forebay-demo-").toAbsolutePath());
         try (StopSignals stop = new StopSignals();
                 Server server = Server.start(settings, Server.LOOPBACK, port != null ? port : Server.freePort());

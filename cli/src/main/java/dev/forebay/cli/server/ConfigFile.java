@@ -1,16 +1,21 @@
 package dev.forebay.cli.server;
 
 import dev.forebay.cli.terminal.TextInput;
+import dev.forebay.lake.storage.StorageSettings;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
 
 /** A file of {@code key = value} lines, with comments on lines that start with {@code #}. */
 final class ConfigFile {
@@ -25,8 +30,38 @@ final class ConfigFile {
         }
     }
 
-    /** Refuses a key that is not one of {@code keys}, or is there twice. */
-    static List<Setting> read(Path file, List<String> keys) throws IOException {
+    /** Sets those options that name their converter and are not on the command line. Gives what only a file can set. */
+    static Map<String, String> apply(Path file, CommandSpec command) throws IOException {
+        List<String> keys = new ArrayList<>();
+        command.options().stream()
+                .filter(option -> option.converters().length > 0)
+                .forEach(option -> keys.add(option.longestName().substring("--".length())));
+        keys.addAll(StorageSettings.SECRET_KEYS);
+        Map<String, String> onlyInFile = new HashMap<>();
+        for (Setting setting : read(file, keys)) {
+            OptionSpec option = command.findOption("--" + setting.key());
+            if (option == null) {
+                onlyInFile.put(setting.key(), setting.value());
+                continue;
+            }
+            Object value = convert(setting, option);
+            if (!command.commandLine().getParseResult().hasMatchedOption(option)) {
+                option.setValue(value);
+            }
+        }
+        return onlyInFile;
+    }
+
+    private static Object convert(Setting setting, OptionSpec option) {
+        try {
+            return option.converters()[0].convert(setting.value());
+        } catch (Exception e) {
+            throw setting.refusal("invalid value for '%s': %s".formatted(setting.key(), e.getMessage()));
+        }
+    }
+
+    /** Refuses a key that is neither one of {@code keys} nor Hadoop's, or is there twice. */
+    private static List<Setting> read(Path file, List<String> keys) throws IOException {
         Map<String, Setting> settings = new LinkedHashMap<>();
         List<String> lines = TextInput.read(file).lines().map(String::strip).toList();
         for (int i = 0; i < lines.size(); i++) {
@@ -34,9 +69,9 @@ final class ConfigFile {
                 continue;
             }
             Setting setting = parse(lines.get(i), file + ", line " + (i + 1));
-            if (!keys.contains(setting.key())) {
-                throw setting.refusal(
-                        "unknown key '%s'. The keys are: %s".formatted(setting.key(), String.join(", ", keys)));
+            if (!keys.contains(setting.key()) && !setting.key().startsWith(StorageSettings.HADOOP_PREFIX)) {
+                throw setting.refusal("unknown key '%s'. The keys are: %s, hadoop.NAME"
+                        .formatted(setting.key(), String.join(", ", keys)));
             }
             if (settings.put(setting.key(), setting) != null) {
                 throw setting.refusal("'" + setting.key() + "' is set twice");
@@ -48,10 +83,14 @@ final class ConfigFile {
     private static Setting parse(String line, String where) {
         Matcher parts = LINE.matcher(line);
         if (!parts.matches()) {
-            throw new ForebayException(
-                    ErrorCode.INVALID_FILE, "%s: expected key = value, not '%s'".formatted(where, line));
+            // The line is not repeated, since it may hold a secret.
+            throw new ForebayException(ErrorCode.INVALID_FILE, where + ": expected key = value");
         }
-        Setting setting = new Setting(parts.group(1).toLowerCase(Locale.ROOT), parts.group(3), where);
+        String key = parts.group(1);
+        Setting setting = new Setting(
+                key.startsWith(StorageSettings.HADOOP_PREFIX) ? key : key.toLowerCase(Locale.ROOT),
+                parts.group(3),
+                where);
         if (parts.group(2).isEmpty() && setting.value().contains(" #")) {
             throw setting.refusal("a comment needs a line of its own; put a value that holds ' #' in quotes");
         }

@@ -1,16 +1,12 @@
 package dev.forebay.cli.server;
 
-import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.table.Durations;
-import dev.forebay.node.NodeSettings;
-import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
 
@@ -75,32 +71,6 @@ public final class Converters {
             } catch (ForebayException e) {
                 throw new TypeConversionException(e.getMessage());
             }
-        }
-    }
-
-    /** Takes a path or a {@code file:} URI, and refuses other storage by name. */
-    static Path warehouse(@Nullable String text, Path data) {
-        if (text == null) {
-            return NodeSettings.in(data).warehouse();
-        }
-        Matcher scheme = Pattern.compile("(\\p{Alpha}[\\p{Alnum}+.-]+):/").matcher(text);
-        if (!scheme.lookingAt()) {
-            return new Folder().convert(text);
-        }
-        if (!scheme.group(1).equalsIgnoreCase("file")) {
-            throw new ForebayException(
-                    ErrorCode.UNSUPPORTED,
-                    "A warehouse on %s is not supported: give --warehouse a local path or a file: URI"
-                            .formatted(scheme.group(1)));
-        }
-        try {
-            return Path.of(URI.create(URI.create(text.replace(" ", "%20")).toASCIIString()))
-                    .normalize();
-        } catch (IllegalArgumentException e) {
-            throw new ForebayException(
-                    ErrorCode.INVALID_ARGUMENT,
-                    "The warehouse %s is not a local path: %s".formatted(text, e.getMessage()),
-                    e);
         }
     }
 }

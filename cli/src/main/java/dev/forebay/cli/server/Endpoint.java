@@ -3,10 +3,10 @@ package dev.forebay.cli.server;
 import dev.forebay.cli.terminal.UsageException;
 import dev.forebay.client.ForebayClient;
 import dev.forebay.model.error.ForebayException;
-import dev.forebay.node.NodeSettings;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The options by which a client command finds its node: a running server, or one that it embeds. */
@@ -28,13 +28,8 @@ public final class Endpoint {
     @Nullable
     Path data;
 
-    @Option(
-            names = "--warehouse",
-            paramLabel = "PATH",
-            converter = Converters.Text.class,
-            description = "With --data: the folder's warehouse, if that is not DIR/warehouse.")
-    @Nullable
-    String warehouse;
+    @Mixin
+    StorageOptions storage = new StorageOptions();
 
     /** What a command does with its client. */
     public interface Work {
@@ -45,21 +40,15 @@ public final class Endpoint {
         if (data != null && url != null) {
             throw new UsageException("Give either --url or --data, not both");
         }
-        if (data == null && warehouse != null) {
-            throw new UsageException("--warehouse needs --data");
+        if (data == null) {
+            storage.anyGiven().ifPresent(option -> {
+                throw new UsageException(option + " needs --data");
+            });
         }
-        try (Server embedded = data == null ? null : Server.startEmbedded(embeddedSettings(data));
+        try (Server embedded = data == null ? null : Server.startEmbedded(storage.embeddedNode(data));
                 ForebayClient client = connect(embedded == null ? serverUrl() : embedded.url())) {
             work.run(client);
         }
-    }
-
-    private NodeSettings embeddedSettings(Path folder) {
-        return new NodeSettings(
-                folder,
-                Converters.warehouse(warehouse, folder),
-                NodeSettings.DEFAULT_MEMORY_BYTES,
-                NodeSettings.DEFAULT_QUERY_TIME_LIMIT);
     }
 
     private String serverUrl() {

@@ -5,19 +5,18 @@ import dev.forebay.cli.terminal.UsageException;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.node.NodeSettings;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
-import picocli.CommandLine.TypeConversionException;
 
 /** Runs one node until a signal stops it. */
 @Command(name = "server", description = "Run a node.", sortOptions = false)
@@ -35,14 +34,6 @@ public final class ServerCommand implements Callable<Integer> {
             description = "The node's own folder, which is created if it is missing. Required.")
     @Nullable
     Path data;
-
-    @Option(
-            names = "--warehouse",
-            paramLabel = "PATH",
-            converter = Converters.Text.class,
-            description = "Where the Hudi tables go: a path or a file: URI. Default: DIR/warehouse.")
-    @Nullable
-    String warehouse;
 
     @Option(
             names = "--host",
@@ -72,12 +63,8 @@ public final class ServerCommand implements Callable<Integer> {
             description = "The longest that one statement may run, such as 30s. Default: 10m.")
     Duration queryTimeLimit = NodeSettings.DEFAULT_QUERY_TIME_LIMIT;
 
-    @Option(
-            names = "--config",
-            paramLabel = "FILE",
-            description = "Lines of key = value for the options above. The command line wins over them.")
-    @Nullable
-    Path config;
+    @Mixin
+    StorageOptions storage = new StorageOptions();
 
     @Option(names = "--masters", hidden = true)
     @Nullable
@@ -105,37 +92,16 @@ public final class ServerCommand implements Callable<Integer> {
         return 0;
     }
 
-    NodeSettings settings() throws Exception {
+    NodeSettings settings() throws IOException {
         if (masters != null || roles != null) {
             throw new ForebayException(
                     ErrorCode.UNSUPPORTED,
                     (masters != null ? "--masters" : "--roles") + " is not supported: Forebay runs as a single node");
         }
-        if (config != null) {
-            applyDefaultsFrom(config);
-        }
+        storage.readConfig(spec);
         if (data == null) {
             throw new UsageException("Missing required option: '--data=DIR'");
         }
-        return new NodeSettings(data, Converters.warehouse(warehouse, data), memoryBytes, queryTimeLimit);
-    }
-
-    /** A file may set the options that name their converter. */
-    private void applyDefaultsFrom(Path file) throws Exception {
-        List<String> keys = spec.options().stream()
-                .filter(option -> option.converters().length > 0)
-                .map(option -> option.longestName().substring("--".length()))
-                .toList();
-        for (ConfigFile.Setting setting : ConfigFile.read(file, keys)) {
-            OptionSpec option = spec.findOption("--" + setting.key());
-            try {
-                Object value = option.converters()[0].convert(setting.value());
-                if (!spec.commandLine().getParseResult().hasMatchedOption(option)) {
-                    option.setValue(value);
-                }
-            } catch (TypeConversionException e) {
-                throw setting.refusal("invalid value for '%s': %s".formatted(setting.key(), e.getMessage()));
-            }
-        }
+        return storage.node(data, memoryBytes, queryTimeLimit);
     }
 }

@@ -3,6 +3,7 @@ package dev.forebay.cli.server;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.forebay.lake.storage.StorageSettings;
 import dev.forebay.node.NodeSettings;
 import java.io.IOException;
 import java.nio.charset.Charset;
@@ -25,7 +26,7 @@ class ServerOptionsTest {
 
     @Test
     void theWarehouseIsInsideTheDataFolderUnlessGiven() throws Exception {
-        assertThat(settings("--data", "/srv/node")).isEqualTo(NodeSettings.in(Path.of("/srv/node")));
+        assertThat(settings("--data", "/srv/node").warehouse()).isEqualTo(Path.of("/srv/node/warehouse"));
     }
 
     @ParameterizedTest
@@ -36,8 +37,13 @@ class ServerOptionsTest {
 
     @ParameterizedTest
     @CsvSource({
-        "--warehouse=s3a://bucket/lake, A warehouse on s3a is not supported",
-        "--warehouse=file://elsewhere/lake, is not a local path",
+        "--warehouse=gs://bucket/lake, Storage of the kind gs: is not supported",
+        "--warehouse=file://elsewhere/lake, needs a path and no host",
+        "--warehouse=hdfs:///lake, needs a name node",
+        "--warehouse=s3:/lake, needs a bucket",
+        "--warehouse=s3://key:secret@bucket/lake, cannot hold a user or a password",
+        "--s3-path-style=yes, must be true or false",
+        "--storage-timeout=5ms, must be from 1s to 1h",
         "--masters=a:1, --masters is not supported",
         "--roles=worker, --roles is not supported",
         "--memory=100m, at least 256m",
@@ -58,14 +64,14 @@ class ServerOptionsTest {
         Path file = Files.writeString(folder.resolve("node.conf"), text, Charset.forName(encoding));
 
         assertThat(settings("--port=9000", "--config=" + file))
-                .isEqualTo(new NodeSettings(
-                        Path.of("/srv/a #1"), Path.of("/srv/a #1/warehouse"), 1L << 30, Duration.ofSeconds(5)));
+                .extracting(NodeSettings::data, NodeSettings::memoryBytes, NodeSettings::queryTimeLimit)
+                .containsExactly(Path.of("/srv/a #1"), 1L << 30, Duration.ofSeconds(5));
         assertThat(command.port).isEqualTo(9000);
     }
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
-            memroy = 1g       | unknown key 'memroy'. The keys are: data, warehouse, host, port, memory, query-time-limit
+            memroy = 1g       | unknown key 'memroy'. The keys are: data, host, port, memory, query-time-limit
             data = b          | 'data' is set twice
             port = many       | invalid value for 'port'
             port              | expected key = value
@@ -74,6 +80,28 @@ class ServerOptionsTest {
     void aMistakeInTheFileNamesItsLine(String line, String message) throws IOException {
         Path file = Files.writeString(folder.resolve("node.conf"), "data = a\n" + line);
         assertThatThrownBy(() -> settings("--config=" + file)).hasMessageStartingWith(file + ", line 2: " + message);
+    }
+
+    @Test
+    void aFileGivesCredentialsAndHadoopsSettingsWhichAreNeverShown() throws Exception {
+        Path file = Files.writeString(folder.resolve("node.conf"), """
+                warehouse = s3://bucket/my lake/
+                s3-endpoint = http://127.0.0.1:1
+                s3-region = north
+                s3-access-key = hidden-name
+                s3-secret-key = hidden+/=
+                hadoop.dfs.ha.namenodes.BigOne = hidden-nodes
+                cache-size = 10m
+                """);
+
+        NodeSettings settings = settings("--data=d", "--s3-region=south", "--config=" + file);
+
+        assertThat(settings.warehouse().toString()).isEqualTo("s3://bucket/my lake");
+        assertThat(settings.cacheBytes()).isEqualTo(10 << 20);
+        assertThat(settings.storage().s3())
+                .isEqualTo(new StorageSettings.S3("http://127.0.0.1:1", "south", true, "hidden-name", "hidden+/=", ""));
+        assertThat(settings.storage().hadoop()).containsOnlyKeys("dfs.ha.namenodes.BigOne");
+        assertThat(settings.toString()).doesNotContain("hidden");
     }
 
     @Test
