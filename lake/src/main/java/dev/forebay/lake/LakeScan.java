@@ -1,5 +1,6 @@
 package dev.forebay.lake;
 
+import dev.forebay.model.filter.ValueRange;
 import dev.forebay.model.table.Column;
 import dev.forebay.model.table.ColumnType;
 import java.nio.file.Path;
@@ -9,7 +10,7 @@ import java.util.function.Function;
 
 /** The files that one read needs. */
 public interface LakeScan extends AutoCloseable {
-    /** Can be asked for beside an append table's columns, where there are no fresh changes. It names one row. */
+    /** Can be asked for beside an append table's columns, where there are no fresh changes. It names one row of one snapshot. */
     Column ROW_ID = new Column(0, "_forebay_row", "_hoodie_record_key", ColumnType.Scalar.VARCHAR, false);
 
     /**
@@ -37,8 +38,17 @@ public interface LakeScan extends AutoCloseable {
      * @param relation gives, each time it is called, the SQL name of a relation that can be read once. Its columns are
      *     those of {@code ArrowSchemas.forMerge} for the columns given, under the same names.
      * @param removesRows whether an append table's changes can hold deletes, each of which takes one equal row away
+     * @param range gives bounds on a partition column's values in the changes, if it knows any
      */
-    record FreshRelation(Function<List<Column>, String> relation, long rows, boolean removesRows) {}
+    record FreshRelation(
+            Function<List<Column>, String> relation,
+            long rows,
+            boolean removesRows,
+            Function<Column, Optional<ValueRange>> range) {
+        public FreshRelation(Function<List<Column>, String> relation, long rows, boolean removesRows) {
+            this(relation, rows, removesRows, column -> Optional.empty());
+        }
+    }
 
     /** How much was kept, of how much. */
     record Pruning(int partitionsRead, int partitions, int fileGroupsRead, int fileGroups, int filesRead, int files) {}

@@ -19,7 +19,7 @@ public record Rewrite(String id, Kind kind, List<Task> tasks) {
 
     /** Which file groups a plan takes. */
     public enum Scope {
-        /** Those that cost readers enough, or hold a renamed or dropped column: the worst and newest first. */
+        /** Those that cost readers enough, or hold a renamed, dropped or widened column: the worst and newest first. */
         DUE,
         /** Every one that would gain. */
         ALL
@@ -28,8 +28,15 @@ public record Rewrite(String id, Kind kind, List<Task> tasks) {
     /**
      * @param inputs all that it reads; it needs no timeline
      * @param buckets for a rescale, the partition's new count; else 0
+     * @param schemaVersion of the files to write, or 0 for the runner's. Stock readers take a compaction's files to have
+     *     the one that Hudi knew at its instant.
      */
-    public record Task(String rewrite, Kind kind, String partitionPath, List<DataFile> inputs, int buckets) {
+    public record Task(
+            String rewrite, Kind kind, String partitionPath, List<DataFile> inputs, int buckets, int schemaVersion) {
+        public Task(String rewrite, Kind kind, String partitionPath, List<DataFile> inputs, int buckets) {
+            this(rewrite, kind, partitionPath, inputs, buckets, 0);
+        }
+
         public long inputBytes() {
             return inputs.stream().mapToLong(DataFile::bytes).sum();
         }

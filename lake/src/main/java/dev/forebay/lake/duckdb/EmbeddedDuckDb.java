@@ -155,6 +155,7 @@ public final class EmbeddedDuckDb implements AutoCloseable {
             statement.execute("SET GLOBAL enable_external_file_cache = false");
             // The planner takes an Arrow stream for one row, and would build its hash tables from the wide side.
             statement.execute("SET GLOBAL disabled_optimizers = 'join_order,build_side_probe_side'");
+            WideningSql.register(started);
         } catch (SQLException failure) {
             started.close();
             throw failure;

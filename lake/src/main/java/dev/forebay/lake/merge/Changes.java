@@ -28,6 +28,18 @@ public interface Changes {
         return where(MetaColumns.DELETED, List.of());
     }
 
+    default Changes rows() {
+        return where("NOT " + MetaColumns.DELETED, List.of());
+    }
+
+    static Changes none() {
+        return from("range(0)", Changes::nullOf, "false", "0");
+    }
+
+    static String nullOf(Column column) {
+        return "CAST(NULL AS " + TypeForm.STORED.nameOf(column.type()) + ")";
+    }
+
     /** @param parts at least one */
     static Changes union(List<Changes> parts) {
         return columns -> parts.stream().map(part -> part.select(columns)).collect(Collectors.joining(" UNION ALL "));

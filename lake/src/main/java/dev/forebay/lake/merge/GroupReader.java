@@ -1,14 +1,11 @@
 package dev.forebay.lake.merge;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.forebay.lake.DataFile;
-import dev.forebay.lake.duckdb.SqlText;
-import dev.forebay.lake.duckdb.TypeForm;
 import dev.forebay.lake.layout.AvroSchemas;
 import dev.forebay.lake.layout.FileGroup;
 import dev.forebay.lake.layout.MetaColumns;
 import dev.forebay.lake.layout.TableContext;
+import dev.forebay.lake.merge.StoredChanges.Kind;
 import dev.forebay.lake.storage.Envelope;
 import dev.forebay.lake.storage.Envelopes;
 import dev.forebay.lake.storage.LogBlockEnvelope;
@@ -19,64 +16,97 @@ import dev.forebay.model.table.TableDefinition;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
-/** Makes the files of some file groups readable by DuckDB, until it is closed. Empty means no such file. */
+/**
+ * Makes the files of some file groups readable by DuckDB as today's columns, until it is closed. Empty means no such
+ * file.
+ */
 public final class GroupReader implements AutoCloseable {
-    private static final String BASE_SEQUENCE = "CAST(-4000000002 AS BIGINT)";
-    private static final String TOMBSTONE_SEQUENCE = "CAST(-4000000001 AS BIGINT)";
-    private static final String FIRST_LOG_SEQUENCE = "-4000000000";
+    private static final long BASE_SEQUENCE = -4_000_000_002L;
+    private static final long TOMBSTONE_SEQUENCE = -4_000_000_001L;
+    private static final long FIRST_LOG_SEQUENCE = -4_000_000_000L;
 
     private final TableContext context;
     private final ParquetCache.Lease lease;
-    private @Nullable String blockSchema;
+    private final Map<Integer, String> blockSchemas = new HashMap<>();
+
+    /** Base files that one call of DuckDB's reader can take together. */
+    private record Shape(int schemaVersion, boolean foreign) {}
+
+    /** @param place how often the schema version has changed among the earlier logs of each file's group */
+    private record LogRun(int place, int schemaVersion) {
+        static final Comparator<LogRun> IN_ORDER =
+                Comparator.comparingInt(LogRun::place).thenComparingInt(LogRun::schemaVersion);
+    }
 
     public GroupReader(TableContext context) {
         this.context = context;
         lease = context.resources().cache().lease();
     }
 
-    public Optional<Changes> bases(List<FileGroup> groups) {
-        List<Path> files = groups.stream()
+    public Optional<Changes> bases(List<FileGroup> groups) throws IOException {
+        return baseFiles(groups.stream()
                 .flatMap(group -> Stream.ofNullable(group.base()))
-                .filter(base -> base.rows() > 0)
-                .map(context.folder()::of)
-                .toList();
-        return unlessEmpty(
-                files, () -> Changes.from(SqlText.readParquet(files, ""), SqlText::name, "false", BASE_SEQUENCE));
+                .toList());
+    }
+
+    public Optional<Changes> baseFiles(List<DataFile> bases) throws IOException {
+        List<Changes> parts = new ArrayList<>();
+        for (List<DataFile> files : byShape(bases.stream().filter(base -> base.rows() > 0))) {
+            List<Path> paths = lease.readable(
+                    context.files().disk(),
+                    files.stream().map(context.folder()::of).toList());
+            parts.add(new StoredChanges(context.table(), Kind.BASE, files, paths, BASE_SEQUENCE));
+        }
+        return unlessEmpty(parts);
     }
 
     public Optional<Changes> logs(List<FileGroup> groups) throws IOException {
-        List<Path> copies = new ArrayList<>();
-        for (FileGroup group : groups) {
-            for (DataFile log : group.logs()) {
+        List<Changes> parts = new ArrayList<>();
+        long sequence = FIRST_LOG_SEQUENCE;
+        for (List<DataFile> run : runsOfLogs(groups)) {
+            List<Path> copies = new ArrayList<>();
+            for (DataFile log : run) {
                 copies.add(copyOf(context.folder().of(log), () -> envelopeOf(log)));
             }
+            parts.add(new StoredChanges(context.table(), Kind.LOG, run, copies, sequence));
+            sequence += run.size();
         }
-        return unlessEmpty(copies, () -> inOrder(copies));
+        return unlessEmpty(parts);
     }
 
     /** Their rows have NULL for all but the deciding columns and the commit time. */
     public Optional<Changes> tombstones(List<FileGroup> groups) throws IOException {
-        List<Path> copies = new ArrayList<>();
-        for (FileGroup group : groups) {
-            if (group.hasTombstones()) {
-                Path file = context.folder().tombstonesOf(requireNonNull(group.base()));
-                copies.add(copyOf(file, TombstoneEnvelope::new));
+        return tombstonesOf(
+                groups.stream()
+                        .flatMap(group -> Stream.ofNullable(group.base()))
+                        .toList(),
+                context.folder()::tombstonesOf);
+    }
+
+    /** @param location gives the place of a base file's tombstones */
+    public Optional<Changes> tombstonesOf(List<DataFile> bases, Function<DataFile, Path> location) throws IOException {
+        List<Changes> parts = new ArrayList<>();
+        for (List<DataFile> files : byShape(bases.stream().filter(base -> base.deletes() > 0))) {
+            List<Path> copies = new ArrayList<>();
+            for (DataFile base : files) {
+                copies.add(copyOf(location.apply(base), TombstoneEnvelope::new));
             }
+            parts.add(new StoredChanges(context.table(), Kind.TOMBSTONES, files, copies, TOMBSTONE_SEQUENCE));
         }
-        List<Column> stored = tombstoneColumns(context.table());
-        Function<Column, String> value = column -> stored.contains(column)
-                ? SqlText.name(column)
-                : "CAST(NULL AS " + TypeForm.STORED.nameOf(column.type()) + ")";
-        return unlessEmpty(
-                copies, () -> Changes.from(SqlText.readParquet(copies, ""), value, "true", TOMBSTONE_SEQUENCE));
+        return unlessEmpty(parts);
     }
 
     /** Base rows, tombstones and log rows together. */
@@ -85,8 +115,7 @@ public final class GroupReader implements AutoCloseable {
     }
 
     public static Optional<Changes> union(List<Optional<Changes>> parts) {
-        List<Changes> present = parts.stream().flatMap(Optional::stream).toList();
-        return present.isEmpty() ? Optional.empty() : Optional.of(Changes.union(present));
+        return unlessEmpty(parts.stream().flatMap(Optional::stream).toList());
     }
 
     public static List<Column> tombstoneColumns(TableDefinition table) {
@@ -98,29 +127,33 @@ public final class GroupReader implements AutoCloseable {
         lease.close();
     }
 
-    /** A row's sequence is its file's place in the list. DuckDB tells that, unless a column has taken the name. */
-    private Changes inOrder(List<Path> copies) {
-        boolean taken = context.table().columns().stream()
-                .anyMatch(column -> column.lakeName().equalsIgnoreCase("file_index"));
-        String place = "CAST(file_index AS BIGINT)";
-        if (taken) {
-            String paths = copies.stream()
-                    .map(copy -> SqlText.literal(copy.toString()))
-                    .collect(Collectors.joining(", "));
-            place = "list_position([" + paths + "], _forebay_file)";
+    private static Collection<List<DataFile>> byShape(Stream<DataFile> files) {
+        return files.collect(Collectors.groupingBy(
+                        file -> new Shape(file.schemaVersion(), FileSchemas.isForeign(file)),
+                        LinkedHashMap::new,
+                        Collectors.toList()))
+                .values();
+    }
+
+    /** Lists of one schema version each, in which every group's logs keep their order. */
+    private static Collection<List<DataFile>> runsOfLogs(List<FileGroup> groups) {
+        Map<LogRun, List<DataFile>> runs = new TreeMap<>(LogRun.IN_ORDER);
+        for (FileGroup group : groups) {
+            LogRun run = new LogRun(0, -1);
+            for (DataFile log : group.logs()) {
+                if (log.schemaVersion() != run.schemaVersion()) {
+                    run = new LogRun(run.place() + 1, log.schemaVersion());
+                }
+                runs.computeIfAbsent(run, any -> new ArrayList<>()).add(log);
+            }
         }
-        return Changes.from(
-                SqlText.readParquet(copies, taken ? ", filename = '_forebay_file'" : ""),
-                SqlText::name,
-                MetaColumns.DELETED,
-                FIRST_LOG_SEQUENCE + " + " + place);
+        return runs.values();
     }
 
     private Envelope envelopeOf(DataFile log) {
-        if (blockSchema == null) {
-            blockSchema = AvroSchemas.ofLogBlock(context.table());
-        }
-        return new LogBlockEnvelope(FileGroup.instantOf(log), blockSchema);
+        String schema = blockSchemas.computeIfAbsent(
+                log.schemaVersion(), version -> AvroSchemas.ofLogBlock(FileSchemas.tableAt(context.table(), version)));
+        return new LogBlockEnvelope(FileGroup.instantOf(log), schema);
     }
 
     private Path copyOf(Path file, Supplier<Envelope> envelope) throws IOException {
@@ -129,7 +162,7 @@ public final class GroupReader implements AutoCloseable {
                 parquet -> Envelopes.unwrap(envelope.get(), context.files().disk(), file, parquet));
     }
 
-    private static Optional<Changes> unlessEmpty(List<Path> files, Supplier<Changes> changes) {
-        return files.isEmpty() ? Optional.empty() : Optional.of(changes.get());
+    private static Optional<Changes> unlessEmpty(List<Changes> parts) {
+        return parts.isEmpty() ? Optional.empty() : Optional.of(Changes.union(parts));
     }
 }

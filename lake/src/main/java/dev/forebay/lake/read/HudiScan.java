@@ -12,6 +12,8 @@ import dev.forebay.lake.layout.TableState;
 import dev.forebay.lake.merge.Changes;
 import dev.forebay.lake.merge.GroupReader;
 import dev.forebay.lake.merge.MergeSql;
+import dev.forebay.lake.merge.RowIds;
+import dev.forebay.lake.merge.RowRemoval;
 import dev.forebay.model.filter.Filter;
 import dev.forebay.model.table.Column;
 import dev.forebay.model.table.Names;
@@ -47,19 +49,26 @@ final class HudiScan implements LakeScan {
 
     @Override
     public synchronized String sql(List<Column> columns, Optional<FreshRelation> fresh) {
-        List<Changes> parts = context.gate().call("read", () -> parts(fresh.map(HudiScan::changesOf)));
+        List<Changes> parts = context.gate()
+                .call(
+                        "read",
+                        () -> context.table().isKeyed() ? parts(fresh.map(HudiScan::changesOf)) : appended(fresh));
         if (parts.isEmpty()) {
-            parts = List.of(Changes.from(
-                    "range(0)", column -> "CAST(NULL AS " + TypeForm.STORED.nameOf(column.type()) + ")", "false", "0"));
+            parts = List.of(Changes.none());
         }
         String outputs = columns.stream()
-                .map(column -> TypeForm.STORED.convert("live." + SqlText.name(column), column.type(), TypeForm.SQL)
+                .map(column -> TypeForm.STORED.convert(
+                                "live." + SqlText.name(RowIds.resolve(column)), column.type(), TypeForm.SQL)
                         + " AS " + Names.quote(column.name()))
                 .collect(Collectors.joining(", "));
         return "SELECT %s FROM (%s) AS live"
                 .formatted(
                         columns.isEmpty() ? "true AS present" : outputs,
-                        Changes.union(parts).select(columns.stream().distinct().toList()));
+                        Changes.union(parts)
+                                .select(columns.stream()
+                                        .map(RowIds::resolve)
+                                        .distinct()
+                                        .toList()));
     }
 
     @Override
@@ -76,11 +85,23 @@ final class HudiScan implements LakeScan {
         }
     }
 
+    private List<Changes> appended(Optional<FreshRelation> fresh) throws IOException {
+        List<Changes> parts = new ArrayList<>(reader.bases(groups).stream().toList());
+        if (fresh.isEmpty()) {
+            return parts;
+        }
+        Changes changes = changesOf(fresh.get());
+        if (!fresh.get().removesRows()) {
+            parts.add(changes);
+            return parts;
+        }
+        parts.add(changes.rows());
+        return List.of(RowRemoval.without(context.table(), Changes.union(parts), changes.deletes()));
+    }
+
     /** Base files with nothing newer are read as they are, and the rest through one merge. */
     private List<Changes> parts(Optional<Changes> fresh) throws IOException {
-        if (!context.table().isKeyed()) {
-            return Stream.concat(reader.bases(groups).stream(), fresh.stream()).toList();
-        }
+
         Map<Boolean, List<FileGroup>> byNeed = groups.stream()
                 .collect(Collectors.partitioningBy(
                         group -> fresh.isPresent() || !group.logs().isEmpty()));
