@@ -133,7 +133,12 @@ public final class ForebayClient implements AutoCloseable {
      * than the one that gave the row. Within an hour, a repeat of {@code idempotencyKey} stores nothing.
      */
     public AtomicWrite beginWrite(String table, @Nullable String idempotencyKey) {
-        return new RemoteAtomicWrite(connection, table(table), idempotencyKey);
+        return beginWrite(table(table), idempotencyKey);
+    }
+
+    /** As {@link #beginWrite(String, String)}, for batches that were made for this definition, whatever has changed since. */
+    public AtomicWrite beginWrite(TableDefinition table, @Nullable String idempotencyKey) {
+        return new RemoteAtomicWrite(connection, table, idempotencyKey);
     }
 
     /** The snapshot view, in no order. */
@@ -195,6 +200,6 @@ public final class ForebayClient implements AutoCloseable {
     }
 
     private static Request.Target named(String table) {
-        return new Request.Target(TableName.parse(table), null);
+        return Request.Target.named(TableName.parse(table));
     }
 }

@@ -112,7 +112,9 @@ final class RemoteSubscription implements Subscription {
                 backoff.reset();
                 reconnecting = true;
             }
-            if (!failure.isRetriable() || backoff.nanosLeft() <= 0) {
+            // A column that it reads is gone or has another type, which no new attempt can mend.
+            boolean outgrown = failure.code() == ErrorCode.CONFLICT;
+            if (outgrown || !failure.isRetriable() || backoff.nanosLeft() <= 0) {
                 throw failure;
             }
             if (position == null && gaveRows) {

@@ -40,6 +40,7 @@ public final class TableWriter implements AutoCloseable {
         queue = sender.start();
     }
 
+    /** The definition that it was opened with. Its rows keep these columns, whatever the table gains or loses. */
     public TableDefinition table() {
         return table;
     }

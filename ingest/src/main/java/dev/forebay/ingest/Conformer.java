@@ -30,6 +30,7 @@ public final class Conformer implements AutoCloseable {
     private static final DictionaryProvider NO_DICTIONARIES = new DictionaryProvider.MapDictionaryProvider();
 
     private final TableDefinition table;
+    private final boolean checksAll;
     private final FieldMatcher matcher;
     private final BufferAllocator memory;
     private final VectorSchemaRoot root;
@@ -38,7 +39,20 @@ public final class Conformer implements AutoCloseable {
     private long rowsBefore;
 
     public Conformer(TableDefinition table, BufferAllocator allocator) {
+        this(table, true, allocator);
+    }
+
+    /**
+     * For batches whose lengths and offsets are proven already, and that go straight to the table server. That checks every
+     * value, so a shared column is only looked at if a conversion could mend it.
+     */
+    public static Conformer forProvenBuffers(TableDefinition table, BufferAllocator allocator) {
+        return new Conformer(table, false, allocator);
+    }
+
+    private Conformer(TableDefinition table, boolean checksAll, BufferAllocator allocator) {
         this.table = table;
+        this.checksAll = checksAll;
         matcher = new FieldMatcher(table);
         memory = BatchMemory.under(allocator);
         root = VectorSchemaRoot.create(ArrowSchemas.forWrite(table), memory);
@@ -70,7 +84,9 @@ public final class Conformer implements AutoCloseable {
         BitSet filled = new BitSet();
         for (int i = 0; i < slots.length && rows > 0; i++) {
             if (slots[i] != FieldMatcher.IGNORED) {
-                BufferChecks.check(source.getVector(i), rows, dictionaries);
+                if (checksAll) {
+                    BufferChecks.check(source.getVector(i), rows, dictionaries);
+                }
                 fillColumn(source.getVector(i), slots[i], rows, dictionaries);
                 filled.set(slots[i]);
             }
@@ -119,13 +135,13 @@ public final class Conformer implements AutoCloseable {
         ColumnType type =
                 isOp ? ColumnType.Scalar.BOOLEAN : table.columns().get(slot).type();
         if (ForeignTypes.hasLayoutOf(source.getField(), target.getField())
-                && ValueChecks.allFit(source, type)
+                && mayPass(source, type)
                 && !(isOp && source.getNullCount() > 0)) {
             SharedBuffers.share(source, target);
             return;
         }
         allocate(slot, rows);
-        if (!isOp && ColumnCopies.copy(source, target, rows, dictionaries) && ValueChecks.allFit(target, type)) {
+        if (!isOp && ColumnCopies.copy(source, target, rows, dictionaries) && mayPass(target, type)) {
             return;
         }
         allocate(slot, rows);
@@ -138,6 +154,23 @@ public final class Conformer implements AutoCloseable {
                 throw Refusals.at(table, "row " + (rowsBefore + row + 1), target.getName(), misfit);
             }
         }
+    }
+
+    /** A conversion can spell a UUID in lower case, at any depth. No other misfit can be mended. */
+    private boolean mayPass(FieldVector vector, ColumnType type) {
+        return !(checksAll || holdsUuid(type)) || ValueChecks.allFit(vector, type);
+    }
+
+    private static boolean holdsUuid(ColumnType type) {
+        if (type instanceof ColumnType.ListOf list) {
+            return holdsUuid(list.element());
+        }
+        if (type instanceof ColumnType.MapOf map) {
+            return holdsUuid(map.key()) || holdsUuid(map.value());
+        }
+        return type instanceof ColumnType.StructOf struct
+                ? struct.members().stream().anyMatch(member -> holdsUuid(member.type()))
+                : type == ColumnType.Scalar.UUID;
     }
 
     private static boolean isDelete(@Nullable Object operation) {

@@ -93,7 +93,7 @@ final class Load {
     }
 
     private long write(TableDefinition table, RowFile first, Runnable checkForStop) {
-        try (AtomicWrite write = client.beginWrite(table.name().toString(), idempotencyKey)) {
+        try (AtomicWrite write = client.beginWrite(table, idempotencyKey)) {
             for (int i = 0; i < sources.names().size(); i++) {
                 try (RowFile file = i == 0 ? first : sources.open(i);
                         BatchStream rows = file.read(table, client.allocator())) {

@@ -11,10 +11,19 @@ import org.jspecify.annotations.Nullable;
 
 /** What a ticket or the command of a put asks for. {@link RequestJson} spells it. */
 public sealed interface Request {
-    /** A table by name. With an id, a table that has since been dropped and created again is not it. */
-    record Target(TableName name, @Nullable TableId id) {
+    /**
+     * A table by name. With an id, a table that has since been dropped and created again is not it. With a schema version,
+     * the request's names mean the columns that had them in that version.
+     */
+    record Target(
+            TableName name, @Nullable TableId id, @Nullable Integer schemaVersion) {
         public static Target of(TableDefinition table) {
-            return new Target(table.name(), table.id());
+            return new Target(table.name(), table.id(), table.schemaVersion());
+        }
+
+        /** Whichever table has the name now, with its latest columns. */
+        public static Target named(TableName name) {
+            return new Target(name, null, null);
         }
     }
 

@@ -8,6 +8,7 @@ import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.filter.Filter;
 import dev.forebay.model.filter.Selection;
 import dev.forebay.model.service.Start;
+import dev.forebay.model.table.TableAlterations;
 import dev.forebay.model.table.TableId;
 import dev.forebay.model.table.TableName;
 import dev.forebay.model.value.Values;
@@ -18,6 +19,7 @@ import java.util.UUID;
 /** A {@link Request} as a JSON object. The field that holds the statement or the table's name tells its kind. */
 public final class RequestJson {
     private static final String TABLE_ID = "tableId";
+    private static final String SCHEMA_VERSION = "schemaVersion";
     private static final String COLUMNS = "columns";
     private static final String FILTERS = "filters";
     private static final String IDEMPOTENCY_KEY = "idempotencyKey";
@@ -35,11 +37,11 @@ public final class RequestJson {
             return new Request.Sql(Json.text(json, "sql"));
         }
         if (json.has("scan")) {
-            Json.allowOnly(json, "scan", TABLE_ID, COLUMNS, FILTERS);
+            Json.allowOnly(json, "scan", TABLE_ID, SCHEMA_VERSION, COLUMNS, FILTERS);
             return new Request.Scan(readTarget(json, "scan"), readSelection(json));
         }
         if (json.has("subscribe")) {
-            Json.allowOnly(json, "subscribe", TABLE_ID, "from", "follow", COLUMNS, FILTERS);
+            Json.allowOnly(json, "subscribe", TABLE_ID, SCHEMA_VERSION, "from", "follow", COLUMNS, FILTERS);
             return new Request.Subscribe(
                     readTarget(json, "subscribe"),
                     Start.parse(Json.text(json, "from")),
@@ -47,15 +49,15 @@ public final class RequestJson {
                     Json.flag(json, "follow"));
         }
         if (json.has("get")) {
-            Json.allowOnly(json, "get", TABLE_ID, "key");
+            Json.allowOnly(json, "get", TABLE_ID, SCHEMA_VERSION, "key");
             return new Request.Get(readTarget(json, "get"), List.copyOf(Json.texts(json, "key")));
         }
         if (json.has("write")) {
-            Json.allowOnly(json, "write", TABLE_ID, "writer", "sequence");
+            Json.allowOnly(json, "write", TABLE_ID, SCHEMA_VERSION, "writer", "sequence");
             return new Request.Write(readTarget(json, "write"), readWriter(json), Json.count(json, "sequence"));
         }
         if (json.has("load")) {
-            Json.allowOnly(json, "load", TABLE_ID, IDEMPOTENCY_KEY);
+            Json.allowOnly(json, "load", TABLE_ID, SCHEMA_VERSION, IDEMPOTENCY_KEY);
             return new Request.Load(
                     readTarget(json, "load"), json.has(IDEMPOTENCY_KEY) ? Json.text(json, IDEMPOTENCY_KEY) : null);
         }
@@ -91,13 +93,25 @@ public final class RequestJson {
     private static ObjectNode target(String kind, Request.Target table) {
         ObjectNode json = Json.object().put(kind, table.name().toString());
         TableId id = table.id();
-        return id == null ? json : json.put(TABLE_ID, id.value());
+        if (id != null) {
+            json.put(TABLE_ID, id.value());
+        }
+        return table.schemaVersion() == null ? json : json.put(SCHEMA_VERSION, table.schemaVersion());
     }
 
     private static Request.Target readTarget(JsonNode json, String kind) {
         return new Request.Target(
                 TableName.parse(Json.text(json, kind)),
-                json.has(TABLE_ID) ? new TableId(Json.count(json, TABLE_ID)) : null);
+                json.has(TABLE_ID) ? new TableId(Json.count(json, TABLE_ID)) : null,
+                json.has(SCHEMA_VERSION) ? readVersion(json) : null);
+    }
+
+    private static Integer readVersion(JsonNode json) {
+        long version = Json.count(json, SCHEMA_VERSION);
+        if (version < 1 || version > TableAlterations.MAX_VERSIONS) {
+            throw Json.misfit(SCHEMA_VERSION, "from 1 to " + TableAlterations.MAX_VERSIONS);
+        }
+        return (int) version;
     }
 
     private static UUID readWriter(JsonNode json) {

@@ -16,8 +16,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 class RequestJsonTest {
     static List<Request> requests() {
-        Request.Target named = new Request.Target(new TableName("d.b", "\"t\" é"), null);
-        Request.Target pinned = new Request.Target(TableName.of("t"), new TableId(7));
+        Request.Target named = Request.Target.named(new TableName("d.b", "\"t\" é"));
+        Request.Target pinned = new Request.Target(TableName.of("t"), new TableId(7), 3);
         Selection some = Selection.of("a b")
                 .where(Filter.of("c", Filter.Operator.IN, "", "\0"))
                 .where(Filter.of("d", Filter.Operator.IS_NULL));

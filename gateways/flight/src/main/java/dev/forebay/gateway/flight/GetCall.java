@@ -9,6 +9,7 @@ import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.service.Backend;
 import dev.forebay.model.service.Cancellation;
+import dev.forebay.model.service.LatestColumns;
 import dev.forebay.model.service.Subscription;
 import dev.forebay.model.service.TableReads;
 import dev.forebay.model.table.Position;
@@ -19,6 +20,8 @@ import io.grpc.Status;
 import java.time.Duration;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.arrow.flight.impl.Flight;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
@@ -77,23 +80,26 @@ final class GetCall extends ServerCall.Listener<Flight.Ticket> {
     private void answer(Request request) {
         TableReads reads = backend.reads();
         if (request instanceof Request.Sql sql) {
-            sendAll(backend.statements().execute(sql.statement(), cancellation));
+            sendRows(backend.statements().execute(sql.statement(), cancellation));
         } else if (request instanceof Request.Scan scan) {
-            sendAll(reads.scan(table(scan.table()), scan.selection(), cancellation));
+            sendRows(start(scan.table(), table -> reads.scan(table, scan.selection(), cancellation)));
         } else if (request instanceof Request.Get get) {
-            sendAll(reads.get(table(get.table()), get.key()));
+            sendRows(start(get.table(), table -> reads.get(table, get.key())));
         } else if (request instanceof Request.Subscribe changes) {
-            sendAll(reads.subscribe(table(changes.table()), changes.start(), changes.selection(), changes.follow()));
+            sendChanges(start(
+                    changes.table(),
+                    table -> reads.subscribe(table, changes.start(), changes.selection(), changes.follow())));
         } else {
             throw new ForebayException(ErrorCode.INVALID_ARGUMENT, "A write is the command of a DoPut, not a ticket");
         }
     }
 
-    private TableDefinition table(Request.Target target) {
-        return Targets.resolve(backend.catalog(), target);
+    private <T> T start(Request.Target target, Function<TableDefinition, T> read) {
+        Supplier<TableDefinition> lookUp = () -> Targets.resolve(backend.catalog(), target);
+        return target.schemaVersion() == null ? LatestColumns.read(lookUp, read) : read.apply(lookUp.get());
     }
 
-    private void sendAll(BatchStream rows) {
+    private void sendRows(BatchStream rows) {
         try (rows) {
             send(Frame.schema(rows.batch().getSchema(), ""));
             while (rows.next()) {
@@ -103,7 +109,7 @@ final class GetCall extends ServerCall.Listener<Flight.Ticket> {
     }
 
     /** A position that moves without rows travels on an empty batch: stock readers stop at a message with none. */
-    private void sendAll(Subscription changes) {
+    private void sendChanges(Subscription changes) {
         try (changes;
                 VectorSchemaRoot empty = VectorSchemaRoot.create(changes.batch().getSchema(), allocator)) {
             send(Frame.schema(empty.getSchema(), positionOf(changes)));

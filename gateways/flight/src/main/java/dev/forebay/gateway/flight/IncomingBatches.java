@@ -43,7 +43,7 @@ final class IncomingBatches implements AutoCloseable {
             declared.values().forEach(dictionaries::put);
             return VectorSchemaRoot.create(new Schema(fields), allocator);
         });
-        conformer = new Conformer(table, allocator);
+        conformer = Conformer.forProvenBuffers(table, allocator);
     }
 
     void addDictionary(ReceivedFrame frame) {

@@ -18,14 +18,21 @@ final class Targets {
             throw new ForebayException(
                     ErrorCode.NOT_FOUND, "Table %s was dropped, and another now has its name".formatted(target.name()));
         }
-        return table;
+        Integer version = target.schemaVersion();
+        if (version != null && version > table.schemaVersion()) {
+            throw new ForebayException(
+                    ErrorCode.INVALID_ARGUMENT,
+                    "Table %s has no schema version %d: its latest is %d"
+                            .formatted(table.name(), version, table.schemaVersion()));
+        }
+        return version == null ? table : table.atVersion(version);
     }
 
     /** A path is a name as the other interfaces spell it, or a database and a table, unquoted. */
     static Request.Target ofPath(List<String> path) {
         return switch (path.size()) {
-            case 1 -> new Request.Target(TableName.parse(path.get(0)), null);
-            case 2 -> new Request.Target(new TableName(path.get(0), path.get(1)), null);
+            case 1 -> Request.Target.named(TableName.parse(path.get(0)));
+            case 2 -> Request.Target.named(new TableName(path.get(0), path.get(1)));
             default ->
                 throw new ForebayException(
                         ErrorCode.INVALID_ARGUMENT, "A path is [table] or [database, table], not " + path);

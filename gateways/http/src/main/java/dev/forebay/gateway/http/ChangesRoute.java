@@ -14,16 +14,20 @@ import dev.forebay.model.service.Subscription;
 import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableName;
+import dev.forebay.model.value.Values;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** {@code GET /v1/tables/{t}/changes}: the incremental view as JSON Lines. */
 final class ChangesRoute {
     /** Changes wake the wait at once. It ends this often only to see whether the client is still there. */
     private static final Duration POLL_WAIT = Duration.ofMillis(250);
+
+    private static final Pattern LOST_PLUS = Pattern.compile(":\\d\\d(\\.\\d+)? +\\d\\d(:?\\d\\d)?$");
 
     private final TableDefinition table;
     private final Start start;
@@ -35,7 +39,7 @@ final class ChangesRoute {
     ChangesRoute(Exchange exchange, Catalog catalog, TableName name) {
         Parameters parameters = exchange.accept("GET", "from", "follow", "columns", "positions");
         table = catalog.table(name);
-        start = parameters.text("from").map(Start::parse).orElse(Start.Named.EARLIEST);
+        start = parameters.text("from").map(ChangesRoute::parseStart).orElse(Start.Named.EARLIEST);
         follow = parameters.flag("follow");
         showsPositions = parameters.flag("positions");
         List<String> columns = parameters.all("columns").stream()
@@ -74,6 +78,17 @@ final class ChangesRoute {
             }
             throw new ForebayException(ErrorCode.CANCELLED, "The client closed its side of the connection");
         }
+    }
+
+    /** In a query string a plus sign stands for a space, which is easy to overlook in the offset of a timestamp. */
+    private static Start parseStart(String text) {
+        if (LOST_PLUS.matcher(text).find()) {
+            throw new ForebayException(
+                    ErrorCode.INVALID_ARGUMENT,
+                    "Cannot start from %s: in a URL, write the plus sign of a time zone as %%2B"
+                            .formatted(Values.describe(text)));
+        }
+        return Start.parse(text);
     }
 
     private void writePosition(JsonGenerator json, Optional<Position> position) throws IOException {

@@ -8,8 +8,8 @@ import dev.forebay.model.batch.JsonRows;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.service.Backend;
+import dev.forebay.model.service.LatestColumns;
 import dev.forebay.model.service.Metric;
-import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableName;
 import dev.forebay.model.value.KeyText;
 import dev.forebay.model.value.Values;
@@ -110,12 +110,12 @@ final class Routes {
     }
 
     private void row(Exchange exchange, TableName name, String key) throws IOException {
-        TableDefinition table = backend.catalog().table(name);
-        try (BatchStream row = backend.reads().get(table, KeyText.parse(table, key))) {
+        try (BatchStream row = LatestColumns.read(
+                () -> backend.catalog().table(name), table -> backend.reads().get(table, KeyText.parse(table, key)))) {
             if (!row.next()) {
                 throw new ForebayException(
                         ErrorCode.NOT_FOUND,
-                        "Table %s has no row with the key %s".formatted(table.name(), Values.describe(key)));
+                        "Table %s has no row with the key %s".formatted(name, Values.describe(key)));
             }
             try (JsonGenerator json = JsonRows.generator(exchange.answer(Exchange.JSON))) {
                 new JsonRows(row.batch()).writeLine(json, 0);

@@ -41,6 +41,7 @@ class ChangesRouteTest extends Serving {
         sql("CREATE TABLE named (n INT)");
         String path = "/v1/tables/named/changes";
         assertRefused(get(path + "?from=soon"), 400, "INVALID_ARGUMENT", "'soon'");
+        assertRefused(get(path + "?from=2026-01-02T03:04:05+02:00"), 400, "INVALID_ARGUMENT", "%2B");
         assertRefused(get(path + "?follow=maybe"), 400, "INVALID_ARGUMENT", "'maybe'");
         assertRefused(get(path + "?columns=m&follow"), 400, "INVALID_ARGUMENT", "no column 'm'");
         assertRefused(get(path + "?form=latest"), 400, "INVALID_ARGUMENT", "from, follow, columns, positions");
