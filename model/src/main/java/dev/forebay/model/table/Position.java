@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** A place in a table's incremental view: for each shard, the offset of the next change. */
 public record Position(TableId table, List<Long> offsets) {
@@ -49,6 +50,11 @@ public record Position(TableId table, List<Long> offsets) {
     /** The number of changes before this position. */
     public long total() {
         return offsets.stream().mapToLong(Long::longValue).sum();
+    }
+
+    /** Whether no shard's offset is less than in {@code other}. */
+    public boolean hasReached(Position other) {
+        return IntStream.range(0, offsets.size()).allMatch(shard -> offset(shard) >= other.offset(shard));
     }
 
     @Override
