@@ -195,6 +195,7 @@ public final class SqlEngine implements Statements, TableReads, AutoCloseable {
         } else if (statement instanceof Statement.Call call) {
             return procedures.call(call, run);
         }
+        run.markAsChange();
         perform(statement, run);
         return new ListedRows(List.of(), List.of(), allocator);
     }

@@ -26,6 +26,16 @@ class StoppingTest {
     }
 
     @Test
+    void aWriteThatIsCutOffSaysThatItChangedNothing() {
+        NODE.run("CREATE TABLE slow (n BIGINT)");
+        NODE.refusal("INSERT OVERWRITE slow " + ENDLESS, ErrorCode.LIMIT_EXCEEDED, "time limit", "changed nothing");
+        NODE.refusal("CREATE TABLE never AS " + ENDLESS, ErrorCode.LIMIT_EXCEEDED, "changed nothing");
+        assertThat(NODE.backend().catalog().tables())
+                .extracting(table -> table.name().table())
+                .containsExactly("slow");
+    }
+
+    @Test
     void aCancelledResultFailsRatherThanEnds() {
         Cancellation cancellation = new Cancellation();
         try (BatchStream result = NODE.backend().statements().execute("FROM range(1000000000000000)", cancellation)) {

@@ -155,7 +155,8 @@ class WritesTest {
         NODE.refusal("UPDATE t SET ts = 7 - id", ErrorCode.INVALID_ROW, "Column 'ts'", "from 5 to 4");
         NODE.refusal("UPDATE t SET id = least(id, 2)", ErrorCode.INVALID_ROW, "'id'", "key column", "from 3 to 2");
         NODE.refusal("UPDATE t SET id = NULL WHERE id = 1", ErrorCode.INVALID_ROW, "'id'", "from 1 to NULL");
-        NODE.run("CREATE TABLE appended (n INT)");
+        NODE.refusal("UPDATE t SET n = unnest([1, 2])", ErrorCode.INVALID_ARGUMENT, "unnest gives rows");
+        NODE.refusal("UPDATE t SET s = upper(regexp_split_to_table(s, ''))", ErrorCode.INVALID_ARGUMENT, "one value");
         assertThat(all()).containsExactly("1|10|a|5", "2|20|b|5", "3|30|c|5");
     }
 

@@ -19,6 +19,7 @@ public final class Run implements AutoCloseable {
     private final CompletableFuture<ForebayException> stopReason = new CompletableFuture<>();
     private volatile long startedNanos = System.nanoTime();
     private volatile boolean unlimited;
+    private volatile boolean changesData;
     private volatile @Nullable Runnable release;
 
     Run(Duration timeLimit, boolean limitsEachBatch, Consumer<Run> onClose) {
@@ -38,6 +39,11 @@ public final class Run implements AutoCloseable {
     /** From now on only its caller or a shutdown stops the run. */
     public void liftTimeLimit() {
         unlimited = true;
+    }
+
+    /** Promises that the run is not checked once it has begun to commit, so that its time limit can say so. */
+    public void markAsChange() {
+        changesData = true;
     }
 
     /** Waits, unless the run is stopped. */
@@ -87,8 +93,10 @@ public final class Run implements AutoCloseable {
                 && !stopReason.isDone()
                 && Duration.ofNanos(System.nanoTime() - startedNanos).compareTo(timeLimit) > 0) {
             String subject = limitsEachBatch ? "The scan made no progress within" : "The statement ran past";
+            String outcome = changesData ? ", and changed nothing" : "";
             stop(new ForebayException(
-                    ErrorCode.LIMIT_EXCEEDED, "%s the time limit of %d ms".formatted(subject, timeLimit.toMillis())));
+                    ErrorCode.LIMIT_EXCEEDED,
+                    "%s the time limit of %d ms%s".formatted(subject, timeLimit.toMillis(), outcome)));
         }
         if (stopReason.isDone()) {
             sessions.forEach(Session::interrupt);

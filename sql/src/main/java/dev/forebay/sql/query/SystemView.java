@@ -14,9 +14,11 @@ import java.util.Locale;
 import java.util.Optional;
 
 /** The views of the database {@code system}, which are about all tables. */
-enum SystemView implements Relation {
-    JOBS,
-    ALARMS;
+public enum SystemView implements Relation {
+    ALARMS,
+    JOBS;
+
+    public static final String DATABASE = "system";
 
     private static final List<Column> JOB_COLUMNS = List.of(
             column("id", Scalar.BIGINT),
@@ -38,8 +40,12 @@ enum SystemView implements Relation {
 
     static Optional<SystemView> find(TableName name) {
         return Arrays.stream(values())
-                .filter(view -> name.equals(new TableName("system", view.name())))
+                .filter(view -> name.equals(view.tableName()))
                 .findFirst();
+    }
+
+    public TableName tableName() {
+        return new TableName(DATABASE, name().toLowerCase(Locale.ROOT));
     }
 
     @Override
@@ -62,7 +68,7 @@ enum SystemView implements Relation {
 
     @Override
     public String toString() {
-        return "system." + name().toLowerCase(Locale.ROOT);
+        return tableName().toString();
     }
 
     private static List<?> row(Job job) {

@@ -14,6 +14,7 @@ import dev.forebay.sql.duckdb.Literals;
 import dev.forebay.sql.query.ListedRows;
 import dev.forebay.sql.query.PlannedQuery;
 import dev.forebay.sql.query.Relation;
+import dev.forebay.sql.query.SystemView;
 import dev.forebay.sql.query.TableView;
 import dev.forebay.sql.syntax.ResultColumn;
 import java.util.ArrayList;
@@ -44,6 +45,12 @@ public final class Descriptions {
 
     public BatchStream tables(String database) {
         String folded = Names.fold(database);
+        if (folded.equals(SystemView.DATABASE)) {
+            return text(
+                    List.of("name"),
+                    Arrays.stream(SystemView.values())
+                            .map(view -> List.of(view.tableName().table())));
+        }
         if (catalog.databases().stream().map(Names::fold).noneMatch(folded::equals)) {
             throw new ForebayException(ErrorCode.NOT_FOUND, "Database " + database + " does not exist");
         }
@@ -62,20 +69,36 @@ public final class Descriptions {
         return text(List.of("statement"), Stream.of(List.of(createStatement(catalog.table(name)))));
     }
 
+    /** A table that lives outside the warehouse has its location in one more column. */
     public BatchStream describe(TableName name) {
         Relation relation = Relation.resolve(catalog, name);
-        Optional<TableDefinition> table =
-                relation instanceof TableView view ? Optional.of(view.table()) : Optional.empty();
-        boolean snapshot = relation instanceof TableView view && view.kind() == TableView.Kind.SNAPSHOT;
+        if (!(relation instanceof TableView view) || view.kind() != TableView.Kind.SNAPSHOT) {
+            return text(
+                    DESCRIBE_COLUMNS,
+                    relation.columns().stream()
+                            .map(column ->
+                                    Arrays.asList(column.name(), column.type().toString(), "YES", null, null)));
+        }
+        TableDefinition table = view.table();
+        List<String> location =
+                Stream.ofNullable(table.home()).map(TableHome::uri).toList();
         return text(
-                DESCRIBE_COLUMNS,
-                relation.columns().stream()
-                        .map(column -> Arrays.asList(
-                                column.name(),
-                                column.type().toString(),
-                                snapshot && !column.nullable() ? "NO" : "YES",
-                                snapshot && table.orElseThrow().primaryKey().contains(column) ? "PRI" : null,
-                                table.map(known -> roles(known, column)).orElse(null))));
+                location.isEmpty()
+                        ? DESCRIBE_COLUMNS
+                        : Stream.concat(DESCRIBE_COLUMNS.stream(), Stream.of("location"))
+                                .toList(),
+                table.columns().stream()
+                        .map(column -> Stream.concat(description(table, column), location.stream())
+                                .toList()));
+    }
+
+    private static Stream<String> description(TableDefinition table, Column column) {
+        return Stream.of(
+                column.name(),
+                column.type().toString(),
+                column.nullable() ? "YES" : "NO",
+                table.primaryKey().contains(column) ? "PRI" : null,
+                roles(table, column));
     }
 
     public BatchStream describe(PlannedQuery query) {
@@ -124,15 +147,15 @@ public final class Descriptions {
                 table.partitionColumns().isEmpty() ? "" : " PARTITIONED BY " + list(table.partitionColumns());
         StringJoiner options = new StringJoiner(", ", " WITH (", ")").setEmptyValue("");
         table.options().given().forEach((key, value) -> options.add(Literals.text(key) + " = " + Literals.text(value)));
-        return elements + partitions + options + homeComment(table.home());
+        return homeComment(table.home()) + elements + partitions + options;
     }
 
     private static String homeComment(@Nullable TableHome home) {
         if (home == null) {
             return "";
         }
-        return "\n-- " + (home.adopted() ? "adopted, read-only, at " : "stored at ")
-                + home.uri().replaceAll("\\R", " ");
+        return "-- " + (home.adopted() ? "adopted, read-only, at " : "stored at ")
+                + home.uri().replaceAll("\\R", " ") + "\n";
     }
 
     private static String list(List<Column> columns) {

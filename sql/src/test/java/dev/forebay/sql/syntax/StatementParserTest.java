@@ -6,7 +6,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.table.ColumnType;
 import dev.forebay.model.table.ColumnType.Scalar;
+import dev.forebay.model.table.TableChange;
 import dev.forebay.model.table.TableName;
+import dev.forebay.model.table.TableSpec;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -71,6 +73,57 @@ class StatementParserTest {
                         List.of(
                                 new Statement.Assignment("a", "b IS DISTINCT FROM c"),
                                 new Statement.Assignment("d", "[1, (FROM u WHERE e)]"))));
+    }
+
+    @Test
+    void readsEachAlteration() {
+        assertThat(StatementParser.parse("ALTER TABLE IF EXISTS d.t ADD COLUMN IF NOT EXISTS type TEXT NOT NULL"))
+                .isEqualTo(new Statement.AlterTable(
+                        new TableName("d", "t"),
+                        true,
+                        new TableChange.AddColumn(new TableSpec.ColumnSpec("type", Scalar.VARCHAR, false)),
+                        true));
+        assertThat(change("DROP data")).isEqualTo(new TableChange.DropColumn("data"));
+        assertThat(change("DROP COLUMN column")).isEqualTo(new TableChange.DropColumn("column"));
+        assertThat(change("RENAME to TO \"a b\"")).isEqualTo(new TableChange.RenameColumn("to", "a b"));
+        assertThat(change("ALTER type TYPE int8"))
+                .isEqualTo(change("ALTER COLUMN type SET DATA TYPE BIGINT"))
+                .isEqualTo(new TableChange.WidenColumn("type", Scalar.BIGINT));
+        assertThat(change("SET (flush.interval = '1s', 'ttl' = '7d')"))
+                .isEqualTo(new TableChange.SetOptions(Map.of("flush.interval", "1s", "ttl", "7d")));
+        assertThat(change("RESET (flush.interval, 'ttl')"))
+                .isEqualTo(new TableChange.ResetOptions(List.of("flush.interval", "ttl")));
+    }
+
+    @Test
+    void takesArgumentsByPlaceOrByName() {
+        assertThat(StatementParser.parse("CALL rescale('d.t', 16, 'day=1')"))
+                .isEqualTo(StatementParser.parse("call RESCALE(Partition => 'day=1', table := 'd.t', buckets = 16)"))
+                .isEqualTo(new Statement.Call(
+                        Procedure.RESCALE,
+                        new TableName("d", "t"),
+                        Map.of(Procedure.Parameter.BUCKETS, "16", Procedure.Parameter.PARTITION, "day=1")));
+        assertThat(((Statement.Call) StatementParser.parse("CALL restore('t', now() - INTERVAL 1 HOUR)")).arguments())
+                .isEqualTo(Map.of(Procedure.Parameter.TIMESTAMP, "now() - INTERVAL 1 HOUR"));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            name as a string: CALL flush('orders') | flush(t)
+            name as a string | purge()
+            too many arguments; it takes table | clean('t', 1)
+            CALL rescale('orders', 16) | rescale('t')
+            whole number | rescale('t', -4)
+            whole number | rescale('t', 99999999999)
+            'buckets' twice | rescale('t', 4, buckets => 8)
+            no argument 'day'; it takes table, buckets, partition | rescale('t', 4, day => '1')
+            follows a named one | rescale(table => 't', 4)
+            either a time or a savepoint | restore('t')
+            either a time or a savepoint | restore('t', now(), savepoint => 's')
+            location as a string | adopt('t', 'a' IS NULL)
+            """)
+    void namesMistakesInACall(String message, String call) {
+        assertRefused("CALL " + call, ErrorCode.INVALID_ARGUMENT, message);
     }
 
     @Test
@@ -153,6 +206,10 @@ class StatementParserTest {
 
     private static Statement.ColumnDeclaration column(String name, ColumnType type, boolean nullable) {
         return new Statement.ColumnDeclaration(name, Optional.of(type), nullable);
+    }
+
+    private static TableChange change(String alteration) {
+        return ((Statement.AlterTable) StatementParser.parse("ALTER TABLE t " + alteration)).change();
     }
 
     private static Statement.Source source(String rest) {
