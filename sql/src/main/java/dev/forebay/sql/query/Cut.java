@@ -76,7 +76,8 @@ public final class Cut implements AutoCloseable {
                 .forEach(view -> wanted.put(view.table().id(), view.table()));
         if (!wanted.isEmpty()) {
             Replanning.pinning(() -> shards.pin(List.copyOf(wanted.values())))
-                    .forEach(pinned -> tables.put(new Key(pinned.definition().id(), Moment.NOW), pins.add(pinned)));
+                    .forEach(pinned ->
+                            tables.put(new Key(pinned.definition().id(), new Moment.Now()), pins.add(pinned)));
         }
     }
 

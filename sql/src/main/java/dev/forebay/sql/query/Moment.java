@@ -7,8 +7,6 @@ import java.time.Instant;
 
 /** When a table is read. */
 public sealed interface Moment {
-    Moment NOW = new Now();
-
     /** As a query would spell it after the table's name. */
     default String clause() {
         return "";

@@ -34,7 +34,7 @@ public record TableView(TableDefinition table, Kind kind, Moment moment, boolean
     }
 
     public static TableView snapshot(TableDefinition table) {
-        return new TableView(table, Kind.SNAPSHOT, Moment.NOW, false);
+        return new TableView(table, Kind.SNAPSHOT, new Moment.Now(), false);
     }
 
     /** {@link LakeScan#ROW_ID}, under a name that no column of the table has. */
@@ -51,7 +51,7 @@ public record TableView(TableDefinition table, Kind kind, Moment moment, boolean
         for (Kind kind : Kind.values()) {
             Optional<TableDefinition> table = tableOf(catalog, name, kind.suffix);
             if (table.isPresent()) {
-                return Optional.of(new TableView(table.get(), kind, Moment.NOW, false));
+                return Optional.of(new TableView(table.get(), kind, new Moment.Now(), false));
             }
         }
         if (tableOf(catalog, name, "$watermarks").isPresent()) {
