@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.core.ResponseBytes;
 import software.amazon.awssdk.services.s3.S3Client;
@@ -28,6 +29,7 @@ import software.amazon.awssdk.services.s3.model.S3Object;
 
 /** One bucket. A folder is the start of some keys, or an empty object whose key ends in a slash, as Hadoop has it. */
 final class S3Disk extends RemoteDisk {
+    private static final Pattern BARE_PERCENT = Pattern.compile("%(?!\\p{XDigit}{2})");
     private static final int NOT_FOUND = 404;
     private static final int RANGE_NOT_SATISFIABLE = 416;
 
@@ -156,11 +158,15 @@ final class S3Disk extends RemoteDisk {
         return new S3Writer(this, client, settings.timeout(), path, bucket, key);
     }
 
+    /**
+     * XML cannot hold every key, so they are asked for escaped. But some servers repeat the prefix as it is, and the
+     * client then fails to unescape a percent sign in it that starts no escape.
+     */
     private ListObjectsV2Request.Builder listing(Path folder) {
         return ListObjectsV2Request.builder()
                 .bucket(bucket)
                 .prefix(prefixOf(folder))
-                .encodingType(EncodingType.URL);
+                .encodingType(BARE_PERCENT.matcher(keyOf(folder)).find() ? null : EncodingType.URL);
     }
 
     private void eachPage(Path folder, ListObjectsV2Request first, PageReader reader) throws IOException {
