@@ -169,6 +169,11 @@ public final class FileLog implements WriteAheadLog {
     }
 
     @Override
+    public void startNewFile() {
+        folder.startNewFile();
+    }
+
+    @Override
     public long sizeBytes() {
         return folder.sizeBytes();
     }

@@ -53,16 +53,32 @@ final class LogFolder implements AutoCloseable {
     LogAddress append(List<ByteBuffer> payloads) {
         writing.lock();
         try {
-            ForebayException stopped = failure.get();
-            if (stopped != null) {
-                throw stopped;
-            }
+            checkNotStopped();
             if (active.end() >= fileBytes) {
                 roll();
             }
             return writeAndSync(payloads);
         } finally {
             writing.unlock();
+        }
+    }
+
+    void startNewFile() {
+        writing.lock();
+        try {
+            checkNotStopped();
+            if (active.end() > 0) {
+                roll();
+            }
+        } finally {
+            writing.unlock();
+        }
+    }
+
+    private void checkNotStopped() {
+        ForebayException stopped = failure.get();
+        if (stopped != null) {
+            throw stopped;
         }
     }
 

@@ -20,6 +20,9 @@ public interface WriteAheadLog extends AutoCloseable {
     /** Frees the entries up to and including {@code index}, as far as whole files allow, also the file being written. */
     void discardThrough(long index);
 
+    /** Keeps later entries out of the files of earlier ones, so that those can be freed to the last byte. */
+    void startNewFile();
+
     /** The bytes that the log holds on disk. */
     long sizeBytes();
 

@@ -47,7 +47,8 @@ public interface ShardOwner {
 
     /**
      * Takes the changes from {@code from} to the present end, begins a flush in the lake with the edits among them, and
-     * writes its files. In that order, so that the instant is later than any outside commit that the flush holds.
+     * writes its files. In that order, so that the instant is later than any outside commit that the flush holds. It
+     * stops short of the end where an open edit began.
      */
     default Flush writeFlush(Position from) {
         throw new UnsupportedOperationException("SEAM");
@@ -56,7 +57,7 @@ public interface ShardOwner {
     /** A pending flush, whose files hold the changes up to {@code to}. {@link #flushed} ends it. */
     record Flush(String instant, List<DataFile> files, Position to) {}
 
-    /** Runs a short step while no edit is unflushed and none can be logged. Empty, at once, if one is unflushed. */
+    /** Runs a short step while no edit is unflushed and none can be logged. Empty if one is unflushed, or is open on an append table. */
     default <T> Optional<T> withoutEdits(TableId table, Supplier<T> step) {
         throw new UnsupportedOperationException("SEAM");
     }

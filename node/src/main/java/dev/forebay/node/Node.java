@@ -20,6 +20,7 @@ import dev.forebay.model.service.TableWrites;
 import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.sql.SqlEngine;
+import dev.forebay.tableserver.ShardAccess;
 import dev.forebay.tableserver.server.Limits;
 import dev.forebay.tableserver.server.TableServer;
 import dev.forebay.worker.Worker;
@@ -82,6 +83,7 @@ public final class Node implements Backend, AutoCloseable {
                     flushedPositions(master),
                     master.nextTableId(),
                     lake,
+                    master::flush,
                     allocator));
         } finally {
             own(master);
@@ -120,6 +122,10 @@ public final class Node implements Backend, AutoCloseable {
 
     public TableServices services() {
         return master;
+    }
+
+    ShardAccess shards() {
+        return tableServer;
     }
 
     @Override

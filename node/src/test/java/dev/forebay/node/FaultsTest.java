@@ -26,7 +26,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class FaultsTest {
     private static final Limits SEALS_EARLY =
-            new Limits(1 << 20, 1 << 30, 1 << 30, 4 << 20, 100_000, 1 << 30, 100_000, 10);
+            new Limits(1 << 20, 1 << 30, 1 << 30, 4 << 20, 100_000, 1 << 30, 100_000, 10, 1 << 30);
 
     @TempDir
     Path folder;
@@ -155,7 +155,7 @@ class FaultsTest {
 
     @Test
     void aWriteOfMoreBlocksThanTheHeapMayDescribeIsRefusedBeforeItIsLogged() {
-        Limits fewBlocks = new Limits(1 << 20, 1 << 30, 1 << 30, 4 << 20, 1 << 30, 1 << 30, 80, 10);
+        Limits fewBlocks = new Limits(1 << 20, 1 << 30, 1 << 30, 4 << 20, 1 << 30, 1 << 30, 80, 10, 1 << 30);
         try (SimulatedNode node = new SimulatedNode(folder, 1, fewBlocks)) {
             TableDefinition table = node.create("t", "(n INT)");
 
@@ -181,12 +181,13 @@ class FaultsTest {
 
     @Test
     void writersAreSlowedToThePaceOfFlushesAndSealingAndLoseNothing() {
-        Limits tight = new Limits(100_000, 30_000, 60_000, 1 << 20, 30_000, 60_000, 100_000, 10);
+        Limits tight = new Limits(100_000, 30_000, 60_000, 1 << 20, 30_000, 60_000, 100_000, 10, 1 << 30);
         try (SimulatedNode node = new SimulatedNode(folder, 1, tight)) {
             TableDefinition table = node.create("t", "(n INT, filler VARCHAR) WITH ('flush.interval' = '1d')");
             for (int n = 0; n < 40; n++) {
                 node.write(table, upsert(n, "x".repeat(10_000)));
-                assertThat(node.metric("unflushed_rows")).isLessThanOrEqualTo(7);
+                // Six rows reach the limit, and as many again can be in files that are not yet committed.
+                assertThat(node.metric("unflushed_rows")).isLessThanOrEqualTo(13);
             }
 
             assertThat(node.sql("SELECT count(*), count(DISTINCT n) FROM t")).containsExactly(row(40L, 40L));

@@ -31,7 +31,8 @@ class ModelTest {
     private static final int STEPS = 120;
 
     /** Blocks are evicted at once, a flush takes several chunks, and the log is cut all the time. */
-    private static final Limits CRAMPED = new Limits(6_000, 1 << 20, 8 << 20, 12_000, 20_000, 1 << 30, 100_000, 10_000);
+    private static final Limits CRAMPED =
+            new Limits(6_000, 1 << 20, 8 << 20, 12_000, 20_000, 1 << 30, 100_000, 10_000, 2_000);
 
     @TempDir
     Path folder;

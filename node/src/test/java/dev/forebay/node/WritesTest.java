@@ -46,7 +46,7 @@ class WritesTest {
     @BeforeEach
     void start(@TempDir Path folder) {
         node = new SimulatedNode(
-                folder, 1, new Limits(1 << 20, 1 << 30, 1 << 30, 4 << 20, 1 << 30, 1 << 30, 100_000, 3));
+                folder, 1, new Limits(1 << 20, 1 << 30, 1 << 30, 4 << 20, 1 << 30, 1 << 30, 100_000, 3, 1 << 30));
     }
 
     @AfterEach

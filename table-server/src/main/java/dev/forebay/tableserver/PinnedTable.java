@@ -3,10 +3,12 @@ package dev.forebay.tableserver;
 import dev.forebay.lake.LakeSnapshot;
 import dev.forebay.model.batch.BatchStream;
 import dev.forebay.model.filter.Filter;
+import dev.forebay.model.filter.ValueRange;
 import dev.forebay.model.table.Column;
 import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableDefinition;
 import java.util.List;
+import java.util.Optional;
 
 /** One table at one cut. Close the streams that it gave before closing it. */
 public interface PinnedTable extends AutoCloseable {
@@ -56,7 +58,8 @@ public interface PinnedTable extends AutoCloseable {
             long memoryBytes) {}
 
     /** Whether {@link #freshChanges} of an append table can hold deletes, as in a pin of the past. */
-    default boolean freshChangesRemoveRows() {
-        return false;
-    }
+    boolean freshChangesRemoveRows();
+
+    /** Bounds of a column's values in {@link #freshChanges}, if it has any rows and finding them reads no segment. */
+    Optional<ValueRange> freshRange(Column column);
 }

@@ -32,17 +32,11 @@ public interface ShardAccess {
      * Pins a table as it was when every change up to a time had been acknowledged, with today's columns. Throws {@code
      * POSITION_EXPIRED} if what that takes is no longer kept. A time in the future is refused.
      */
-    default PinnedTable pinAt(TableDefinition table, Instant time) {
-        throw new UnsupportedOperationException("SEAM");
-    }
+    PinnedTable pinAt(TableDefinition table, Instant time);
 
     /** As {@link #pinAt(TableDefinition, Instant)}, at the position of a savepoint. */
-    default PinnedTable pinAt(TableDefinition table, Position position) {
-        throw new UnsupportedOperationException("SEAM");
-    }
+    PinnedTable pinAt(TableDefinition table, Position position);
 
     /** Starts to replace or remove rows as they are now. No other writer waits for it. */
-    default TableEdit beginEdit(TableDefinition table) {
-        throw new UnsupportedOperationException("SEAM");
-    }
+    TableEdit beginEdit(TableDefinition table);
 }

@@ -2,13 +2,11 @@ package dev.forebay.tableserver.block;
 
 import dev.forebay.log.LogAddress;
 import dev.forebay.model.batch.ColumnView;
-import dev.forebay.model.batch.Layout;
 import dev.forebay.model.batch.PackedRows;
 import dev.forebay.model.batch.StoredValue;
 import dev.forebay.model.filter.RowFilter;
 import dev.forebay.model.filter.ValueRange;
 import dev.forebay.tableserver.entry.BlockPlace;
-import java.util.List;
 import org.apache.arrow.memory.ArrowBuf;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +22,7 @@ public final class Block {
 
     private final LogAddress entry;
     private final BlockPlace place;
+    private final int schemaVersion;
 
     // Set once at commit, before the table's lock publishes the block.
     private long firstOffset;
@@ -33,8 +32,9 @@ public final class Block {
     /** By column, each computed when a filter first needs it, so that writers never pay for statistics. */
     private @Nullable ValueRange @Nullable [] ranges;
 
-    public Block(LogAddress entry, BlockPlace place) {
+    public Block(LogAddress entry, BlockPlace place, int schemaVersion) {
         this.entry = entry;
+        this.schemaVersion = schemaVersion;
         this.place = place;
     }
 
@@ -52,6 +52,10 @@ public final class Block {
         return place;
     }
 
+    public int schemaVersion() {
+        return schemaVersion;
+    }
+
     public long firstOffset() {
         return firstOffset;
     }
@@ -65,10 +69,15 @@ public final class Block {
     }
 
     /** Takes over one reference to {@code buffer}, which holds this block's rows at {@code position}. */
-    public OpenBlock open(ArrowBuf buffer, int position, List<Layout> layouts) {
-        ColumnView[] columns = PackedRows.view(layouts, buffer.memoryAddress() + position);
+    public OpenBlock open(ArrowBuf buffer, int position, BlockSchemas schemas) {
+        ColumnView[] columns = PackedRows.view(schemas.layouts(schemaVersion), buffer.memoryAddress() + position);
         return new OpenBlock(
-                buffer, place.bytes(), columns, firstOffset, CommitRuns.of(place.rows(), commit, timeMicros));
+                buffer,
+                place.bytes(),
+                schemaVersion,
+                columns,
+                firstOffset,
+                CommitRuns.of(place.rows(), commit, timeMicros));
     }
 
     public synchronized @Nullable ValueRange knownRange(int column) {

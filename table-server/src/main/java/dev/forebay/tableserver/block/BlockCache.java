@@ -1,8 +1,6 @@
 package dev.forebay.tableserver.block;
 
-import dev.forebay.model.batch.Layout;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import org.apache.arrow.memory.ArrowBuf;
 import org.jspecify.annotations.Nullable;
@@ -34,7 +32,7 @@ public final class BlockCache {
         }
     }
 
-    public @Nullable OpenBlock open(Block block, List<Layout> layouts) {
+    public @Nullable OpenBlock open(Block block, BlockSchemas schemas) {
         ArrowBuf entry;
         synchronized (this) {
             entry = entries.get(block);
@@ -43,7 +41,7 @@ public final class BlockCache {
             }
             entry.getReferenceManager().retain();
         }
-        return block.open(entry, block.place().position(), layouts);
+        return block.open(entry, block.place().position(), schemas);
     }
 
     public synchronized boolean holds(Block block) {

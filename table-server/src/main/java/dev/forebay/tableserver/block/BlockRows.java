@@ -17,6 +17,11 @@ public record BlockRows(int shard, OpenBlock block, Rows rows) {
         return block.columns();
     }
 
+    /** These rows' share of the block's size. */
+    public long bytes() {
+        return (long) block.bytes() * rows.count() / block.rows();
+    }
+
     /** The memory that holding the block takes. */
     public long weightBytes() {
         return block.bytes() + (long) OVERHEAD_BYTES_PER_COLUMN * block.columns().length;

@@ -16,7 +16,7 @@ public final class CommitRuns {
         fields = new long[FIELDS];
     }
 
-    static CommitRuns of(int rows, long commit, long timeMicros) {
+    public static CommitRuns of(int rows, long commit, long timeMicros) {
         CommitRuns one = new CommitRuns();
         one.add(rows, commit, timeMicros);
         return one;
@@ -35,6 +35,10 @@ public final class CommitRuns {
         for (int run = 0; run < runs; run++) {
             out.putInt(endRow(run) - startRow(run)).putLong(commit(run)).putLong(timeMicros(run));
         }
+    }
+
+    public int rows() {
+        return startRow(runs);
     }
 
     public int encodedBytes() {

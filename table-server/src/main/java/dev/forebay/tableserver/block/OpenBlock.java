@@ -1,14 +1,18 @@
 package dev.forebay.tableserver.block;
 
 import dev.forebay.model.batch.ColumnView;
+import dev.forebay.model.batch.Layout;
+import dev.forebay.model.batch.PackedRows;
+import java.util.List;
 import org.apache.arrow.memory.ArrowBuf;
 
 /**
  * A run of one shard's changes, held in memory until this is closed.
  *
- * @param columns the table's columns, then the delete flag
+ * @param columns those of its schema version, then the delete flag
  */
-public record OpenBlock(ArrowBuf buffer, int bytes, ColumnView[] columns, long firstOffset, CommitRuns commits)
+public record OpenBlock(
+        ArrowBuf buffer, int bytes, int schemaVersion, ColumnView[] columns, long firstOffset, CommitRuns commits)
         implements AutoCloseable {
     public int rows() {
         return columns[0].rows();
@@ -16,6 +20,12 @@ public record OpenBlock(ArrowBuf buffer, int bytes, ColumnView[] columns, long f
 
     public boolean isDelete(int row) {
         return columns[columns.length - 1].getBoolean(row);
+    }
+
+    /** The same changes with other values, which are packed in {@code packed}. It takes that buffer over. */
+    public OpenBlock withRows(ArrowBuf packed, int version, List<Layout> layouts) {
+        ColumnView[] views = PackedRows.view(layouts, packed.memoryAddress());
+        return new OpenBlock(packed, bytes, version, views, firstOffset, commits);
     }
 
     @Override

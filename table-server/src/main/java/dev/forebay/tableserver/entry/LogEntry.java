@@ -55,6 +55,29 @@ public final class LogEntry implements AutoCloseable {
         return entry;
     }
 
+    /** An entry with no blocks, and these bytes in their place. */
+    public static LogEntry ofMarker(byte[] marker, BufferAllocator allocator) {
+        int bytes = BlockPlace.firstPosition(0) + marker.length;
+        if (bytes > WriteAheadLog.MAX_ENTRY_BYTES) {
+            throw new ForebayException(
+                    ErrorCode.LIMIT_EXCEEDED,
+                    "The list of a change's files takes %d bytes, and the limit is %d; change fewer partitions at a time"
+                            .formatted(bytes, WriteAheadLog.MAX_ENTRY_BYTES));
+        }
+        LogEntry entry = new LogEntry(allocator.buffer(bytes), bytes);
+        entry.payload().position(EntryHeader.BYTES).putInt(0).put(marker);
+        return entry;
+    }
+
+    /** What follows the blocks of an entry. */
+    public static ByteBuffer markerOf(ByteBuffer entry, List<BlockPlace> blocks) {
+        int end = BlockPlace.firstPosition(blocks.size());
+        for (BlockPlace block : blocks) {
+            end += block.bytes();
+        }
+        return entry.slice().position(end);
+    }
+
     public void stamp(EntryHeader header) {
         header.writeTo(payload());
     }

@@ -2,16 +2,13 @@ package dev.forebay.tableserver.flush;
 
 import dev.forebay.model.batch.ColumnView;
 import dev.forebay.model.batch.Rows;
-import dev.forebay.model.key.KeyIndex;
 import dev.forebay.model.key.RecordKeys;
-import dev.forebay.model.table.ColumnType;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.tableserver.block.BlockRows;
+import dev.forebay.tableserver.block.RowPartitions;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -20,20 +17,22 @@ final class FileGroups {
     private final TableDefinition table;
     private final int shard;
     private final List<BlockRows> parts;
-    private final int bucketsPerShard;
+
     /** All the rows are numbered through; this is the number of each part's first, and then their count. */
     private final int[] partStarts;
 
-    private final List<List<@Nullable Object>> partitions = new ArrayList<>();
-
     /** The rows for one file, in their order. */
     record Group(List<@Nullable Object> partition, int bucket, List<BlockRows> rows) {}
+
+    /** Tells the bucket count of the partition with these values, a multiple of the shard count. */
+    interface BucketCounts {
+        int of(List<@Nullable Object> partition);
+    }
 
     private FileGroups(TableDefinition table, int shard, List<BlockRows> parts) {
         this.table = table;
         this.shard = shard;
         this.parts = parts;
-        bucketsPerShard = table.options().buckets() / table.shards();
         partStarts = new int[parts.size() + 1];
         for (int part = 0; part < parts.size(); part++) {
             partStarts[part + 1] = partStarts[part] + parts.get(part).rows().count();
@@ -41,70 +40,42 @@ final class FileGroups {
     }
 
     /** Each part has at least one row. */
-    static void forEach(TableDefinition table, int shard, List<BlockRows> parts, Consumer<Group> action) {
-        FileGroups groups = new FileGroups(table, shard, parts);
-        if (table.partitionColumns().isEmpty() && groups.bucketsPerShard == 1) {
+    static void forEach(
+            TableDefinition table, int shard, List<BlockRows> parts, BucketCounts counts, Consumer<Group> action) {
+        if (table.partitionColumns().isEmpty() && counts.of(List.of()) == table.shards()) {
             action.accept(new Group(List.of(), shard, parts));
         } else {
-            groups.split(action);
+            new FileGroups(table, shard, parts).split(counts, action);
         }
     }
 
-    private void split(Consumer<Group> action) {
-        int[] partitionOfRow = partitionOfEachRow();
-        Rows[] byPartition = Rows.range(0, partitionOfRow.length).groupBy(partitionOfRow, partitions.size());
+    private void split(BucketCounts counts, Consumer<Group> action) {
+        RowPartitions partitions = new RowPartitions(table);
+        int[] partitionOfRow = new int[partStarts[parts.size()]];
+        for (int part = 0; part < parts.size(); part++) {
+            int[] ofPart =
+                    partitions.of(parts.get(part).columns(), parts.get(part).rows());
+            System.arraycopy(ofPart, 0, partitionOfRow, partStarts[part], ofPart.length);
+        }
+        Rows[] byPartition = Rows.range(0, partitionOfRow.length)
+                .groupBy(partitionOfRow, partitions.values().size());
         for (int partition = 0; partition < byPartition.length; partition++) {
+            List<@Nullable Object> values = partitions.values().get(partition);
+            int buckets = counts.of(values);
             Rows numbers = byPartition[partition];
-            Rows[] byBucket = numbers.groupBy(bucketsWithinShard(numbers), bucketsPerShard);
+            Rows[] byBucket = numbers.groupBy(bucketsWithinShard(numbers, buckets), buckets / table.shards());
             for (int nth = 0; nth < byBucket.length; nth++) {
                 if (byBucket[nth].count() > 0) {
-                    action.accept(
-                            new Group(partitions.get(partition), nth * table.shards() + shard, rowsOf(byBucket[nth])));
+                    action.accept(new Group(values, nth * table.shards() + shard, rowsOf(byBucket[nth])));
                 }
             }
         }
-    }
-
-    private int[] partitionOfEachRow() {
-        int[] partitionOfRow = new int[partStarts[parts.size()]];
-        if (table.partitionColumns().isEmpty()) {
-            partitions.add(List.of());
-            return partitionOfRow;
-        }
-        int[] indexes = table.indexesOf(table.partitionColumns());
-        KeyIndex index = new KeyIndex(0);
-        Map<Integer, Integer> partitionOfFirstRow = new HashMap<>();
-        for (int part = 0; part < parts.size(); part++) {
-            Rows rows = parts.get(part).rows();
-            ColumnView[] values = ColumnView.pick(parts.get(part).columns(), indexes);
-            int[] firstRows = index.addAll(values, rows);
-            int partition = 0;
-            for (int nth = 0; nth < firstRows.length; nth++) {
-                if (nth == 0 || firstRows[nth] != firstRows[nth - 1]) {
-                    partition = partitionOfFirstRow.computeIfAbsent(firstRows[nth], unused -> partitions.size());
-                    if (partition == partitions.size()) {
-                        partitions.add(partitionValues(values, rows.get(nth)));
-                    }
-                }
-                partitionOfRow[partStarts[part] + nth] = partition;
-            }
-        }
-        return partitionOfRow;
-    }
-
-    private List<@Nullable Object> partitionValues(ColumnView[] columns, int row) {
-        List<@Nullable Object> values = new ArrayList<>();
-        for (int i = 0; i < columns.length; i++) {
-            ColumnType type = table.partitionColumns().get(i).type();
-            values.add(columns[i].isNull(row) ? null : columns[i].value(row).toValue(type));
-        }
-        return values;
     }
 
     /** A shard's buckets are its own number plus each multiple of the shard count. */
-    private int[] bucketsWithinShard(Rows numbers) {
+    private int[] bucketsWithinShard(Rows numbers, int bucketCount) {
         int[] buckets = new int[numbers.count()];
-        if (bucketsPerShard > 1) {
+        if (bucketCount > table.shards()) {
             RecordKeys recordKeys = new RecordKeys(table);
             int[] indexes = table.indexesOf(table.recordKeyColumns());
             int next = 0;
@@ -112,7 +83,7 @@ final class FileGroups {
                 ColumnView[] keys = ColumnView.pick(part.columns(), indexes);
                 for (int nth = 0; nth < part.rows().count(); nth++) {
                     int hash = recordKeys.hash(keys, part.rows().get(nth));
-                    buckets[next++] = RecordKeys.bucketOf(hash, table.options().buckets()) / table.shards();
+                    buckets[next++] = RecordKeys.bucketOf(hash, bucketCount) / table.shards();
                 }
             }
         }

@@ -1,6 +1,8 @@
 package dev.forebay.tableserver.flush;
 
 import dev.forebay.lake.DataFile;
+import dev.forebay.lake.LakeSnapshot;
+import dev.forebay.lake.LakeTable;
 import dev.forebay.master.ShardOwner;
 import dev.forebay.model.filter.RowFilter;
 import dev.forebay.model.table.Position;
@@ -8,12 +10,15 @@ import dev.forebay.model.table.TableDefinition;
 import dev.forebay.tableserver.block.BlockRows;
 import dev.forebay.tableserver.read.BlockSources;
 import dev.forebay.tableserver.read.ChangeChunk;
+import dev.forebay.tableserver.read.Forgotten;
 import dev.forebay.tableserver.read.MergeBatches;
 import dev.forebay.tableserver.read.ShardCursor;
 import dev.forebay.tableserver.shard.HostedTable;
+import dev.forebay.tableserver.shard.LoggedEdit;
+import dev.forebay.tableserver.shard.TableCut;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Writes a table's unflushed changes as lake files, merged first so that a replaced row is never encoded. */
 public final class FlushFiles {
@@ -26,31 +31,79 @@ public final class FlushFiles {
         this.chunkBytes = chunkBytes;
     }
 
-    public ShardOwner.Written write(HostedTable table, String instant, Position from) {
-        Position to = table.cutForFlush();
-        List<DataFile> files = new ArrayList<>();
-        for (int shard = 0; shard < table.definition().shards(); shard++) {
-            ShardCursor cursor = sources.cursor(table, shard, from.offset(shard), to.offset(shard));
+    public ShardOwner.Flush write(HostedTable table, Position from, @Nullable String begun) {
+        TableCut cut = table.flushStops().cutForFlush();
+        // Read after the cut, so that no change before the cut has a later schema.
+        TableDefinition definition = table.definition();
+        LakeTable lake = table.lake(definition);
+        List<LoggedEdit> edits;
+        try (LakeSnapshot committed = lake.pin()) {
+            edits = cut.editsAfter(committed);
+        }
+        Pending flush = new Pending(
+                table, definition, lake, begun != null ? begun : lake.beginFlush(LoggedEdit.editsOf(edits)));
+        flush.old = begun != null;
+        if (begun == null) {
+            flush.files.addAll(lake.writeEditFiles(flush.instant));
+        }
+        Forgotten forgotten = new Forgotten(definition, lake, edits);
+        for (int shard = 0; shard < definition.shards(); shard++) {
+            flush.writeShard(
+                    shard,
+                    sources.cursor(
+                                    table,
+                                    shard,
+                                    from.offset(shard),
+                                    cut.position().offset(shard))
+                            .as(definition)
+                            .without(forgotten)
+                            .withoutSettled());
+        }
+        return new ShardOwner.Flush(flush.instant, flush.files, cut.position());
+    }
+
+    private final class Pending {
+        private final HostedTable table;
+        private final TableDefinition definition;
+        private final LakeTable lake;
+        private final String instant;
+        boolean old;
+        private final List<DataFile> files = new ArrayList<>();
+
+        Pending(HostedTable table, TableDefinition definition, LakeTable lake, String instant) {
+            this.table = table;
+            this.definition = definition;
+            this.lake = lake;
+            this.instant = instant;
+        }
+
+        void writeShard(int shard, ShardCursor cursor) {
             while (cursor.hasMore()) {
                 try (ChangeChunk chunk = ChangeChunk.read(cursor, chunkBytes)) {
-                    List<BlockRows> winners =
-                            chunk.winners(table.definition(), new RowFilter(table.definition(), List.of()));
-                    FileGroups.forEach(
-                            table.definition(),
-                            shard,
-                            winners,
-                            group -> write(table, instant, group).ifPresent(files::add));
+                    List<BlockRows> winners = chunk.winners(definition, new RowFilter(definition, List.of()));
+                    if (!winners.isEmpty()) {
+                        FileGroups.forEach(definition, shard, winners, this::bucketsOf, this::write);
+                    }
+                    table.backlog()
+                            .written(chunk.parts().stream()
+                                    .mapToLong(BlockRows::bytes)
+                                    .sum());
                 }
             }
         }
-        return new ShardOwner.Written(files, to);
-    }
 
-    private Optional<DataFile> write(HostedTable table, String instant, FileGroups.Group group) {
-        table.checkOpen();
-        TableDefinition definition = table.definition();
-        try (MergeBatches rows = new MergeBatches(definition, definition.columns(), sources.allocator())) {
-            return table.lake().writeFlushFile(instant, group.partition(), group.bucket(), rows.over(group.rows()));
+        private int bucketsOf(List<@Nullable Object> partition) {
+            return old
+                    ? definition.options().buckets()
+                    : definition.isKeyed() ? lake.buckets(instant, partition) : definition.shards();
+        }
+
+        private void write(FileGroups.Group group) {
+            table.checkOpen();
+            try (MergeBatches rows = new MergeBatches(definition, definition.columns(), sources.allocator())) {
+                lake.writeFlushFile(instant, group.partition(), group.bucket(), rows.over(group.rows()))
+                        .ifPresent(files::add);
+            }
         }
     }
 }

@@ -1,9 +1,12 @@
 package dev.forebay.tableserver.read;
 
 import dev.forebay.model.batch.Rows;
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.filter.Selection;
 import dev.forebay.model.service.Start;
 import dev.forebay.model.service.Subscription;
+import dev.forebay.model.table.Column;
 import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.tableserver.block.BlockRows;
@@ -13,6 +16,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.jspecify.annotations.Nullable;
 
@@ -36,8 +40,13 @@ public final class ChangeReader implements Subscription {
     private @Nullable Instant awaitedTime;
 
     ChangeReader(
-            BlockSources sources, HostedTable table, Position from, Position to, Selection selection, boolean follow) {
-        TableDefinition definition = table.definition();
+            BlockSources sources,
+            HostedTable table,
+            TableDefinition definition,
+            Position from,
+            Position to,
+            Selection selection,
+            boolean follow) {
         this.sources = sources;
         this.table = table;
         this.follow = follow;
@@ -47,9 +56,15 @@ public final class ChangeReader implements Subscription {
                 .leastTime()
                 .map(time -> StartPositions.since(sources, table, from, to, time))
                 .orElse(from);
+        List<Column> needed = Stream.concat(
+                        selection.changeColumns(definition).stream().filter(definition.columns()::contains),
+                        changeFilter.others().stream().map(other -> definition.column(other.column())))
+                .toList();
         for (int shard = 0; shard < definition.shards(); shard++) {
             long first = Math.max(start.offset(shard), changeFilter.leastOffset());
-            cursors.add(new ShardCursor(sources, table, shard, first, first, filter.belowMerge()));
+            cursors.add(sources.cursor(table, shard, first, first)
+                    .as(definition, needed)
+                    .pruning(filter.belowMerge()));
         }
         end = to;
         delivered = from;
@@ -58,9 +73,15 @@ public final class ChangeReader implements Subscription {
     }
 
     public static Subscription open(
-            BlockSources sources, HostedTable table, Start start, Selection selection, boolean follow, Instant now) {
+            BlockSources sources,
+            HostedTable table,
+            TableDefinition definition,
+            Start start,
+            Selection selection,
+            boolean follow,
+            Instant now) {
         Position from = StartPositions.resolve(sources, table, start);
-        ChangeReader reader = new ChangeReader(sources, table, from, table.end(), selection, follow);
+        ChangeReader reader = new ChangeReader(sources, table, definition, from, table.end(), selection, follow);
         if (start instanceof Start.Since since && since.time().isAfter(now)) {
             reader.awaitedTime = since.time();
         }
@@ -92,6 +113,10 @@ public final class ChangeReader implements Subscription {
         } catch (RuntimeException | Error failure) {
             // The rows taken so far were not delivered, so a further poll must read them again.
             moveCursorsTo(delivered);
+            if (failure instanceof ForebayException changed && changed.code() == ErrorCode.CONFLICT) {
+                throw new ForebayException(
+                        ErrorCode.CONFLICT, changed.getMessage() + "; start again from position " + delivered, changed);
+            }
             throw failure;
         } finally {
             BlockRows.closeAll(taken);

@@ -40,9 +40,7 @@ public final class MergeBatches implements BatchStream {
             BlockRows part = parts.next();
             taken.add(part);
             rows += part.rows().count();
-            bytes += (long) part.block().bytes()
-                    * part.rows().count()
-                    / part.block().rows();
+            bytes += part.bytes();
         }
         if (rows > 0) {
             batch.fill(taken);

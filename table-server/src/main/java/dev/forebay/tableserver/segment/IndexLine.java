@@ -3,18 +3,15 @@ package dev.forebay.tableserver.segment;
 import java.nio.ByteBuffer;
 
 /** Where one block is in a segment. Its stored bytes are its commit runs, then its packed rows in Zstandard. */
-record IndexLine(long firstOffset, long position, int storedBytes, int packedBytes, int checksum) {
-    static final int BYTES = 28;
+record IndexLine(long firstRow, long position, int storedBytes, int packedBytes, int schemaVersion, int checksum) {
+    static final int BYTES = 32;
 
     static IndexLine read(ByteBuffer in) {
-        return new IndexLine(in.getLong(), in.getLong(), in.getInt(), in.getInt(), in.getInt());
+        return new IndexLine(in.getLong(), in.getLong(), in.getInt(), in.getInt(), in.getInt(), in.getInt());
     }
 
     void writeTo(ByteBuffer out) {
-        out.putLong(firstOffset)
-                .putLong(position)
-                .putInt(storedBytes)
-                .putInt(packedBytes)
-                .putInt(checksum);
+        out.putLong(firstRow).putLong(position).putInt(storedBytes).putInt(packedBytes);
+        out.putInt(schemaVersion).putInt(checksum);
     }
 }

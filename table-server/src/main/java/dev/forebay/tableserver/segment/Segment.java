@@ -1,21 +1,80 @@
 package dev.forebay.tableserver.segment;
 
+import java.nio.ByteBuffer;
 import java.util.Locale;
 
 /**
- * One file of a shard's changes in the warehouse: a header, compressed blocks, an index of them, and a trailer.
+ * One file of a shard's changes in the warehouse: a header, compressed blocks, an index of them, and a trailer. The file
+ * holds no offsets, so it can be written before the marker that gives them.
  *
+ * @param id names the file
  * @param lastTimeMicros when its last change was committed
+ * @param marker the log entry that committed all its rows; 0 if they came through the log, and the file has their commits
+ * @param settled whether an edit of the lake's files carries its changes out, so that they are neither merged nor flushed
  */
-public record Segment(int shard, long firstOffset, long endOffset, long lastTimeMicros, long fileBytes) {
+public record Segment(
+        int shard,
+        long id,
+        long firstOffset,
+        long endOffset,
+        long lastTimeMicros,
+        long fileBytes,
+        long marker,
+        boolean settled) {
+    public static final int ENCODED_BYTES = 53;
+
     static final long MAGIC = 0x53474E4843424646L;
     static final int FORMAT_VERSION = 1;
-    /** Magic, format version, schema version, table id, shard. */
-    static final int HEADER_BYTES = 28;
-    /** The count of index lines, their checksum, format version, magic. */
-    static final int TRAILER_BYTES = 20;
+
+    /** Magic, format version, table id, shard. */
+    static final int HEADER_BYTES = 24;
+
+    /** The segment's id, the count of index lines, their checksum, format version, magic. */
+    static final int TRAILER_BYTES = 28;
+
+    public static String fileName(int shard, long id) {
+        return String.format(Locale.ROOT, "%03d-%016x.changes", shard, id);
+    }
 
     public String fileName() {
-        return String.format(Locale.ROOT, "%03d-%019d.changes", shard, firstOffset);
+        return fileName(shard, id);
+    }
+
+    public long rows() {
+        return endOffset - firstOffset;
+    }
+
+    public Segment startingAt(long offset) {
+        return new Segment(shard, id, offset, offset + rows(), lastTimeMicros, fileBytes, marker, settled);
+    }
+
+    public Segment committedBy(long markerIndex, long timeMicros) {
+        return new Segment(shard, id, firstOffset, endOffset, timeMicros, fileBytes, markerIndex, settled);
+    }
+
+    public Segment asSettled() {
+        return new Segment(shard, id, firstOffset, endOffset, lastTimeMicros, fileBytes, marker, true);
+    }
+
+    /** The same changes in another file. */
+    public Segment movedTo(Segment file) {
+        return new Segment(shard, file.id, firstOffset, endOffset, lastTimeMicros, file.fileBytes, marker, settled);
+    }
+
+    public void writeTo(ByteBuffer out) {
+        out.putInt(shard).putLong(id).putLong(firstOffset).putLong(endOffset);
+        out.putLong(lastTimeMicros).putLong(fileBytes).putLong(marker).put((byte) (settled ? 1 : 0));
+    }
+
+    public static Segment read(ByteBuffer in) {
+        return new Segment(
+                in.getInt(),
+                in.getLong(),
+                in.getLong(),
+                in.getLong(),
+                in.getLong(),
+                in.getLong(),
+                in.getLong(),
+                in.get() != 0);
     }
 }

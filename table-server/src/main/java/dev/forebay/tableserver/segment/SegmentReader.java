@@ -5,11 +5,12 @@ import static java.util.Objects.requireNonNull;
 import com.github.luben.zstd.Zstd;
 import dev.forebay.disk.DiskErrors;
 import dev.forebay.lake.SideFiles;
+import dev.forebay.lake.storage.Storage;
 import dev.forebay.model.batch.ColumnView;
-import dev.forebay.model.batch.Layout;
 import dev.forebay.model.batch.PackedRows;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
+import dev.forebay.tableserver.block.BlockSchemas;
 import dev.forebay.tableserver.block.CommitRuns;
 import dev.forebay.tableserver.block.OpenBlock;
 import dev.forebay.tableserver.entry.BlockPlace;
@@ -19,7 +20,6 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import org.apache.arrow.memory.ArrowBuf;
@@ -36,6 +36,7 @@ public final class SegmentReader {
         this.segment = segment;
         long trailerPosition = segment.fileBytes() - Segment.TRAILER_BYTES;
         ByteBuffer trailer = read(trailerPosition, ByteBuffer.allocate(Segment.TRAILER_BYTES));
+        long id = trailer.getLong();
         long indexBytes = (long) trailer.getInt() * IndexLine.BYTES;
         int checksum = trailer.getInt();
         int version = trailer.getInt();
@@ -51,10 +52,10 @@ public final class SegmentReader {
         }
         while (lines.hasRemaining()) {
             IndexLine line = IndexLine.read(lines);
-            index.put(line.firstOffset(), line);
+            index.put(segment.firstOffset() + line.firstRow(), line);
         }
-        if (index.firstKey() != segment.firstOffset()) {
-            throw damaged("it holds other offsets than its name says");
+        if (id != segment.id()) {
+            throw damaged("it is another segment than its name says");
         }
     }
 
@@ -63,7 +64,7 @@ public final class SegmentReader {
     }
 
     /** The block that holds {@code offset}. */
-    public OpenBlock open(long offset, List<Layout> layouts, BufferAllocator allocator) {
+    public OpenBlock open(long offset, BlockSchemas schemas, BufferAllocator allocator) {
         IndexLine line = requireNonNull(index.floorEntry(offset)).getValue();
         try (ArrowBuf input = allocator.buffer(line.storedBytes());
                 ArrowBuf packed = allocator.buffer(line.packedBytes())) {
@@ -72,12 +73,21 @@ public final class SegmentReader {
                 throw damaged("the block at byte " + line.position() + " fails its checksum");
             }
             CommitRuns commits = CommitRuns.read(stored);
+            if (segment.marker() != 0) {
+                commits = CommitRuns.of(commits.rows(), segment.marker(), segment.lastTimeMicros());
+            }
             if (Zstd.decompress(packed.nioBuffer(0, line.packedBytes()), stored) != line.packedBytes()) {
                 throw damaged("the block at byte " + line.position() + " has the wrong size");
             }
-            ColumnView[] columns = PackedRows.view(layouts, packed.memoryAddress());
+            ColumnView[] columns = PackedRows.view(schemas.layouts(line.schemaVersion()), packed.memoryAddress());
             packed.getReferenceManager().retain();
-            return new OpenBlock(packed, line.packedBytes(), columns, line.firstOffset(), commits);
+            return new OpenBlock(
+                    packed,
+                    line.packedBytes(),
+                    line.schemaVersion(),
+                    columns,
+                    segment.firstOffset() + line.firstRow(),
+                    commits);
         }
     }
 
@@ -93,7 +103,7 @@ public final class SegmentReader {
     }
 
     private Path path() {
-        return Path.of(files.location(segment.fileName()));
+        return Storage.path(files.location(segment.fileName()));
     }
 
     private ForebayException damaged(String reason) {

@@ -4,17 +4,16 @@ import com.github.luben.zstd.Zstd;
 import com.github.luben.zstd.ZstdCompressCtx;
 import dev.forebay.disk.DiskErrors;
 import dev.forebay.lake.SideFiles;
-import dev.forebay.model.batch.ArrowSchemas;
+import dev.forebay.lake.storage.Storage;
 import dev.forebay.model.batch.BatchBuilder;
-import dev.forebay.model.table.TableDefinition;
 import dev.forebay.tableserver.block.Block;
 import dev.forebay.tableserver.block.BlockRows;
+import dev.forebay.tableserver.block.BlockSchemas;
 import dev.forebay.tableserver.block.CommitRuns;
 import dev.forebay.tableserver.entry.BlockPlace;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
@@ -23,65 +22,73 @@ import org.apache.arrow.memory.BufferAllocator;
 import org.jspecify.annotations.Nullable;
 
 /** Writes a run of one shard's blocks as a segment, joining small blocks so that they compress and read well. */
-public final class SegmentWriter {
+final class SegmentWriter {
     private static final int TARGET_BLOCK_BYTES = 1 << 20;
     /** Skips entropy coding, which would double the time of a step that every written byte goes through. */
     private static final int COMPRESSION_LEVEL = -1;
 
-    private final TableDefinition table;
+    private final BlockSchemas schemas;
     private final int shard;
-    private final long firstOffset;
+    private final long id;
     private final BufferAllocator allocator;
-    private final BatchBuilder builder;
     private final List<BlockRows> held = new ArrayList<>();
     private final List<IndexLine> index = new ArrayList<>();
     private long heldBytes;
-    private long nextOffset;
+    private int heldRows;
+    private long nextRow;
     private long position;
     private long lastTimeMicros;
 
-    public SegmentWriter(TableDefinition table, int shard, long firstOffset, BufferAllocator allocator) {
-        this.table = table;
+    /** @param schemas has every version of the rows to come */
+    SegmentWriter(BlockSchemas schemas, int shard, long id, BufferAllocator allocator) {
+        this.schemas = schemas;
         this.shard = shard;
-        this.firstOffset = firstOffset;
+        this.id = id;
         this.allocator = allocator;
-        builder = new BatchBuilder(ArrowSchemas.forWrite(table));
-        nextOffset = firstOffset;
     }
 
-    /** {@code source} gives unbroken ranges of rows from the first offset on, and then null. */
-    public Segment write(SideFiles files, Supplier<@Nullable BlockRows> source) {
-        String name = segment().fileName();
+    Segment write(SideFiles files, Supplier<@Nullable BlockRows> source) {
+        String name = Segment.fileName(shard, id);
         try (ZstdCompressCtx compressor = new ZstdCompressCtx().setLevel(COMPRESSION_LEVEL)) {
             files.write(name, sink -> {
                 writeHeader(sink);
                 for (BlockRows rows = source.get(); rows != null; rows = source.get()) {
-                    held.add(rows);
-                    heldBytes += rows.weightBytes();
-                    builder.add(rows.columns(), rows.rows());
-                    if (heldBytes >= TARGET_BLOCK_BYTES || builder.rows() >= Block.MAX_ROWS) {
-                        writeBlock(sink, compressor);
-                    }
+                    hold(rows, sink, compressor);
                 }
                 writeBlock(sink, compressor);
                 writeIndex(sink);
             });
-            return segment();
+            return new Segment(shard, id, 0, nextRow, lastTimeMicros, position, 0, false);
         } catch (IOException failure) {
-            throw DiskErrors.describe("write", Path.of(files.location(name)), failure);
+            throw DiskErrors.describe("write", Storage.path(files.location(name)), failure);
         } finally {
             BlockRows.closeAll(held);
         }
     }
 
-    private Segment segment() {
-        return new Segment(shard, firstOffset, nextOffset, lastTimeMicros, position);
+    /** Rows keep the schema version that they came in, since a reader that is older than a later one may need it. */
+    private void hold(BlockRows rows, SideFiles.Sink sink, ZstdCompressCtx compressor) throws IOException {
+        try {
+            if (heldBytes >= TARGET_BLOCK_BYTES
+                    || heldRows >= Block.MAX_ROWS
+                    || (!held.isEmpty() && heldVersion() != rows.block().schemaVersion())) {
+                writeBlock(sink, compressor);
+            }
+        } finally {
+            held.add(rows);
+        }
+        heldBytes += rows.weightBytes();
+        heldRows += rows.rows().count();
+    }
+
+    private int heldVersion() {
+        return held.get(0).block().schemaVersion();
     }
 
     private void writeHeader(SideFiles.Sink sink) throws IOException {
         ByteBuffer header = ByteBuffer.allocate(Segment.HEADER_BYTES).order(ByteOrder.LITTLE_ENDIAN);
-        header.putLong(Segment.MAGIC).putInt(Segment.FORMAT_VERSION).putInt(table.schemaVersion());
-        emit(sink, header.putLong(table.id().value()).putInt(shard).flip());
+        header.putLong(Segment.MAGIC).putInt(Segment.FORMAT_VERSION);
+        emit(sink, header.putLong(schemas.latest().id().value()).putInt(shard).flip());
     }
 
     private void writeBlock(SideFiles.Sink sink, ZstdCompressCtx compressor) throws IOException {
@@ -91,7 +98,8 @@ public final class SegmentWriter {
         CommitRuns commits = new CommitRuns();
         held.forEach(part -> commits.add(
                 part.block().commits(), part.rows().from(), part.rows().to()));
-        int rows = builder.rows();
+        BatchBuilder builder = new BatchBuilder(schemas.layouts(heldVersion()));
+        held.forEach(part -> builder.add(part.columns(), part.rows()));
         int packedBytes = Math.toIntExact(builder.packedBytes());
         int mostBytes = commits.encodedBytes() + (int) Zstd.compressBound(packedBytes);
         try (ArrowBuf packed = allocator.buffer(packedBytes);
@@ -102,13 +110,14 @@ public final class SegmentWriter {
             compressor.compress(stored, packed.nioBuffer(0, packedBytes));
             stored.flip();
             index.add(new IndexLine(
-                    nextOffset, position, stored.remaining(), packedBytes, BlockPlace.checksumOf(stored)));
+                    nextRow, position, stored.remaining(), packedBytes, heldVersion(), BlockPlace.checksumOf(stored)));
             emit(sink, stored);
         }
-        nextOffset += rows;
+        nextRow += heldRows;
         lastTimeMicros = commits.lastTimeMicros();
         BlockRows.closeAll(held);
         heldBytes = 0;
+        heldRows = 0;
     }
 
     private void writeIndex(SideFiles.Sink sink) throws IOException {
@@ -116,7 +125,8 @@ public final class SegmentWriter {
                 .order(ByteOrder.LITTLE_ENDIAN);
         index.forEach(line -> line.writeTo(tail));
         int checksum = BlockPlace.checksumOf(tail.duplicate().flip());
-        tail.putInt(index.size())
+        tail.putLong(id)
+                .putInt(index.size())
                 .putInt(checksum)
                 .putInt(Segment.FORMAT_VERSION)
                 .putLong(Segment.MAGIC);

@@ -7,13 +7,14 @@ import dev.forebay.tableserver.write.WriteLimits;
  *
  * @param cacheBytes for blocks in memory
  * @param flushBytes unflushed changes at which a flush starts
- * @param unflushedBytes unflushed changes of one table at which its writers wait
+ * @param unflushedBytes changes of one table, not yet written to lake files, at which its writers wait
  * @param chunkBytes changes of one shard that a flush merges at a time
  * @param sealBytes growth of the log at which it is sealed into segments and cut
  * @param logBytes unsealed entries at which all writers wait
  * @param logBlocks unsealed blocks at which all writers wait, and the most in one write, since each has a
  *     description on the heap
  * @param idempotencyKeys keys that are remembered at a time
+ * @param bulkBytes the size past which a write goes straight to change segments, and not through the log
  */
 public record Limits(
         long cacheBytes,
@@ -23,16 +24,26 @@ public record Limits(
         long sealBytes,
         long logBytes,
         long logBlocks,
-        int idempotencyKeys) {
+        int idempotencyKeys,
+        long bulkBytes) {
     private static final long LEAST_ROW_BYTES = 4 << 20;
 
     public static Limits forMemory(long bytes) {
         int keys = (int) Math.min(bytes / 1024, 10_000_000);
         return new Limits(
-                bytes, bytes / 3, bytes, Math.min(bytes / 6, 512L << 20), 128L << 20, 8L << 30, bytes / 512, keys);
+                bytes,
+                bytes / 3,
+                bytes,
+                Math.min(bytes / 6, 512L << 20),
+                128L << 20,
+                8L << 30,
+                bytes / 512,
+                keys,
+                32L << 20);
     }
 
     WriteLimits ofWrites() {
-        return new WriteLimits(Math.max(LEAST_ROW_BYTES, cacheBytes / 20), logBlocks, idempotencyKeys);
+        return new WriteLimits(
+                Math.max(LEAST_ROW_BYTES, cacheBytes / 20), logBlocks, idempotencyKeys, bulkBytes, unflushedBytes);
     }
 }

@@ -1,7 +1,7 @@
 package dev.forebay.tableserver.server;
 
-import dev.forebay.disk.DiskErrors;
-import dev.forebay.lake.SideFiles;
+import static java.util.Objects.requireNonNull;
+
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.table.Position;
@@ -9,27 +9,21 @@ import dev.forebay.model.table.TableId;
 import dev.forebay.model.value.Micros;
 import dev.forebay.tableserver.read.BlockSources;
 import dev.forebay.tableserver.read.ShardCursor;
-import dev.forebay.tableserver.segment.Segment;
-import dev.forebay.tableserver.segment.SegmentWriter;
+import dev.forebay.tableserver.segment.SegmentDrafts;
 import dev.forebay.tableserver.shard.Checkpoint;
 import dev.forebay.tableserver.shard.HostedTable;
-import dev.forebay.tableserver.shard.ShardImage;
 import dev.forebay.tableserver.shard.ShardStore;
+import dev.forebay.tableserver.shard.TableImage;
 import dev.forebay.tableserver.shard.Waits;
 import dev.forebay.tableserver.write.Appender;
-import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -53,9 +47,6 @@ final class Sealer implements AutoCloseable {
     private final Limits limits;
     private final Thread thread = new Thread(this::run, "forebay-sealer");
     private final Object sealing = new Object();
-    /** Tables whose folders hold no segment but the listed ones. A crash or an expiry leaves others behind. */
-    private final Set<TableId> tidy = new HashSet<>();
-
     private boolean expiredSinceCheckpoint;
 
     private volatile ShardStore.Progress sealed = new ShardStore.Progress(0, 0, 0);
@@ -87,11 +78,11 @@ final class Sealer implements AutoCloseable {
         synchronized (sealing) {
             ShardStore.Cut cut = appender.cutBetweenWrites();
             long nowMicros = Micros.of(clock.instant());
-            Map<TableId, List<ShardImage>> images = new HashMap<>();
+            Map<TableId, TableImage> images = new HashMap<>();
             cut.ends().forEach((table, end) -> {
                 table.inFolder(() -> writeSegments(table, end));
-                expire(table, nowMicros);
-                images.put(table.definition().id(), table.images());
+                table.expire(nowMicros);
+                images.put(table.definition().id(), table.image(cut.index()));
             });
             checkpoints.accept(new Checkpoint(cut.index(), cut.timeMicros(), cut.retries(), images));
             expiredSinceCheckpoint = false;
@@ -100,9 +91,19 @@ final class Sealer implements AutoCloseable {
                 sealed = cut.progress();
                 notifyAll();
             }
-            tidy.retainAll(images.keySet());
-            cut.ends().keySet().forEach(table -> table.inFolder(() -> removeUnlisted(table)));
+            for (HostedTable table : cut.ends().keySet()) {
+                TableImage image = requireNonNull(images.get(table.definition().id()));
+                table.inFolder(() -> table.segments().sweep(image.segments(), table::listedSegments));
+            }
         }
+    }
+
+    /** As {@link #seal}, and leaves no byte of those changes in the log, whatever is written meanwhile. */
+    void sealAndErase() {
+        sources.log().startNewFile();
+        // An entry can be in the old file and not yet applied, and would then keep that file.
+        appender.awaitApplied();
+        seal();
     }
 
     /** Waits while the log is at its limit. */
@@ -184,7 +185,7 @@ final class Sealer implements AutoCloseable {
             for (HostedTable table : store.tables()) {
                 Duration age = Collections.min(
                         List.of(LONGEST_UNSEALED, table.definition().options().changelogRetention()));
-                expire(table, nowMicros);
+                expiredSinceCheckpoint |= table.expire(nowMicros);
                 due |= table.hasUnsealedBefore(nowMicros - TimeUnit.MICROSECONDS.convert(age));
                 allSealed &= !table.hasUnsealedBefore(Long.MAX_VALUE);
             }
@@ -192,44 +193,24 @@ final class Sealer implements AutoCloseable {
         }
     }
 
-    private void expire(HostedTable table, long nowMicros) {
-        if (table.expire(nowMicros)) {
-            expiredSinceCheckpoint = true;
-            tidy.remove(table.definition().id());
-        }
-    }
-
     private void writeSegments(HostedTable table, Position end) {
-        Position from = table.sealed();
         for (int shard = 0; shard < table.definition().shards(); shard++) {
-            ShardCursor cursor = sources.cursor(table, shard, from.offset(shard), end.offset(shard));
-            if (cursor.hasMore()) {
-                SegmentWriter writer =
-                        new SegmentWriter(table.definition(), shard, from.offset(shard), sources.allocator());
-                table.markSealed(writer.write(table.segmentFiles(), cursor::next));
-            }
-        }
-    }
-
-    private void removeUnlisted(HostedTable table) {
-        if (tidy.contains(table.definition().id())) {
-            return;
-        }
-        Set<String> listed = table.images().stream()
-                .flatMap(shard -> shard.segments().stream())
-                .map(Segment::fileName)
-                .collect(Collectors.toSet());
-        SideFiles files = table.segmentFiles();
-        try {
-            for (String name : files.list()) {
-                if (!listed.contains(name)) {
-                    files.delete(name);
+            long limit = end.offset(shard);
+            for (long from = table.sealed().offset(shard);
+                    from < limit;
+                    from = table.sealed().offset(shard)) {
+                long to = table.endOfUnsealedRun(shard, limit);
+                if (to == from) {
+                    table.markSealed(requireNonNull(table.locate(shard, from).segment()));
+                    continue;
+                }
+                try (SegmentDrafts drafts = table.segments().drafts()) {
+                    ShardCursor blocks = sources.cursor(table, shard, from, to);
+                    table.markSealed(drafts.write(shard, blocks::next, sources.allocator())
+                            .startingAt(from));
+                    drafts.listed();
                 }
             }
-            tidy.add(table.definition().id());
-        } catch (IOException failure) {
-            throw DiskErrors.describe(
-                    "remove old change segments of", Path.of(table.lake().location()), failure);
         }
     }
 }

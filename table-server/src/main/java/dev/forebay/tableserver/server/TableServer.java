@@ -20,32 +20,40 @@ import dev.forebay.model.table.TableId;
 import dev.forebay.model.value.KeyText;
 import dev.forebay.tableserver.PinnedTable;
 import dev.forebay.tableserver.ShardAccess;
+import dev.forebay.tableserver.TableEdit;
 import dev.forebay.tableserver.block.BlockCache;
 import dev.forebay.tableserver.entry.EntryHeader;
 import dev.forebay.tableserver.flush.FlushFiles;
 import dev.forebay.tableserver.flush.FlushSchedule;
+import dev.forebay.tableserver.purge.ShardPurge;
 import dev.forebay.tableserver.read.BlockSources;
 import dev.forebay.tableserver.read.ChangeReader;
 import dev.forebay.tableserver.read.KeyRead;
 import dev.forebay.tableserver.read.Pin;
+import dev.forebay.tableserver.read.Pins;
 import dev.forebay.tableserver.shard.Checkpoint;
 import dev.forebay.tableserver.shard.HostedTable;
 import dev.forebay.tableserver.shard.ShardStore;
+import dev.forebay.tableserver.shard.WriterGate;
 import dev.forebay.tableserver.write.Admission;
 import dev.forebay.tableserver.write.Appender;
+import dev.forebay.tableserver.write.Edits;
 import dev.forebay.tableserver.write.WritePath;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.apache.arrow.memory.BufferAllocator;
 
 /** The table server of one node: it owns every shard, behind one log. */
 public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable {
-    private final String name;
+
     private final Clock clock;
     private final Limits limits;
     private final BufferAllocator allocator;
@@ -53,7 +61,9 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
     private final WriteAheadLog log;
     private final BlockSources sources;
     private final Sealer sealer;
+    private final Pins pins;
     private final WritePath writes;
+    private final Edits edits;
     private final FlushFiles flushFiles;
     private final FlushSchedule flushSchedule;
     private final LongAdder slowedNanos = new LongAdder();
@@ -71,14 +81,16 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
      *
      * @param tables each with the position up to which it is flushed
      * @param nextTableId the first that the catalog has not given out
+     * @param flush has the master commit a table's acknowledged changes to the lake
      */
     public TableServer(
             Settings settings,
             Map<TableDefinition, Position> tables,
             TableId nextTableId,
             Lake lake,
+            Consumer<TableDefinition> flush,
             BufferAllocator parent) {
-        name = settings.name();
+
         clock = settings.clock();
         limits = settings.limits();
         Path checkpointFile = settings.folder().resolve("checkpoint");
@@ -106,8 +118,10 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
         Appender appender = new Appender(log, store, clock);
         sealer = new Sealer(
                 store, appender, sources, next -> next.write(settings.disk(), checkpointFile), clock, limits);
+        pins = new Pins(sources, store, settings.name());
         writes = new WritePath(
-                store, appender, sources, this::awaitRoom, settings.scratchFolder(), clock, limits.ofWrites());
+                store, appender, sources, pins, this::awaitRoom, settings.scratchFolder(), clock, limits.ofWrites());
+        edits = new Edits(writes, flush);
         flushFiles = new FlushFiles(sources, limits.chunkBytes());
         flushSchedule = new FlushSchedule(store, clock, limits.flushBytes());
         sealer.start();
@@ -151,8 +165,70 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
     }
 
     @Override
+    public void redefine(TableDefinition table) {
+        store.table(table.id()).redefine(table);
+    }
+
+    @Override
+    public boolean hasUnflushed(Position flushed) {
+        HostedTable table = store.table(flushed.table());
+        table.learnFlushedEdits();
+        if (table.hasUnflushedEdits() || !table.end().equals(flushed)) {
+            return true;
+        }
+        // After a start a table can be due for what turns out to be in the lake.
+        table.markFlushed(flushed);
+        return false;
+    }
+
+    @Override
     public Written writeFlush(TableId table, String instant, Position from) {
-        return flushFiles.write(store.table(table), instant, from);
+        Flush flush = flushFiles.write(store.table(table), from, instant);
+        return new Written(flush.files(), flush.to());
+    }
+
+    @Override
+    public Flush writeFlush(Position from) {
+        return flushFiles.write(store.table(from.table()), from, null);
+    }
+
+    @Override
+    public <T> Optional<T> withoutEdits(TableId table, Supplier<T> step) {
+        return edits.withoutEdits(store.table(table), step);
+    }
+
+    @Override
+    public int takeInOutsideCommits(TableId table) {
+        return edits.takeInOutsideCommits(store.table(table));
+    }
+
+    @Override
+    public void dropExpiredPartitions(TableId table) {
+        edits.dropExpiredPartitions(store.table(table), clock.instant());
+    }
+
+    @Override
+    public void purge(Position flushed) {
+        HostedTable table = store.table(flushed.table());
+        sealer.sealAndErase();
+        try (HostedTable.Hold hold = table.holdAll()) {
+            for (int shard = 0; shard < table.definition().shards(); shard++) {
+                new ShardPurge(sources, table, shard, hold.from().offset(shard), flushed.offset(shard)).run();
+            }
+        }
+        // The checkpoint names the new segments, after which the old ones are swept.
+        table.segments().markUntidy();
+        sealer.seal();
+    }
+
+    @Override
+    public void setWritable(TableId table, boolean writable) {
+        WriterGate gate = store.table(table).gate();
+        if (writable) {
+            gate.open();
+        } else {
+            gate.shut(Admission.MAX_WAIT);
+        }
     }
 
     @Override
@@ -167,18 +243,38 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
 
     @Override
     public List<PinnedTable> pin(List<TableDefinition> tables) {
-        return List.copyOf(Pin.all(sources, store, tables, name));
+        return List.copyOf(pins.all(tables));
+    }
+
+    @Override
+    public PinnedTable pinAt(TableDefinition table, Instant time) {
+        if (time.isAfter(clock.instant())) {
+            throw new ForebayException(
+                    ErrorCode.INVALID_ARGUMENT,
+                    "Cannot read table %s as it was at %s, which is in the future".formatted(table.name(), time));
+        }
+        return pins.at(table, time);
+    }
+
+    @Override
+    public PinnedTable pinAt(TableDefinition table, Position position) {
+        return pins.at(table, position, position);
+    }
+
+    @Override
+    public TableEdit beginEdit(TableDefinition table) {
+        return edits.begin(table);
     }
 
     @Override
     public Subscription subscribe(TableDefinition table, Start start, Selection selection, boolean follow) {
-        return ChangeReader.open(sources, store.table(table), start, selection, follow, clock.instant());
+        return ChangeReader.open(sources, store.table(table), table, start, selection, follow, clock.instant());
     }
 
     @Override
     public BatchStream get(TableDefinition table, List<Object> key) {
         List<Object> typed = KeyText.typed(table, key);
-        try (Pin pin = Pin.of(sources, store, table)) {
+        try (Pin pin = pins.of(table)) {
             return KeyRead.of(pin, typed, allocator);
         }
     }

@@ -2,8 +2,11 @@ package dev.forebay.tableserver.shard;
 
 import dev.forebay.disk.CheckedFile;
 import dev.forebay.disk.Disk;
+import dev.forebay.lake.LakeEdit;
+import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableId;
 import dev.forebay.tableserver.segment.Segment;
+import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -17,7 +20,7 @@ import java.util.Map;
  * @param timeMicros of the last of those entries; commit times never fall
  * @param retries an encoded {@link RetryMemory}
  */
-public record Checkpoint(long index, long timeMicros, byte[] retries, Map<TableId, List<ShardImage>> tables) {
+public record Checkpoint(long index, long timeMicros, byte[] retries, Map<TableId, TableImage> tables) {
     private static final String KIND = "table server checkpoint";
     private static final int FORMAT_VERSION = 1;
 
@@ -29,56 +32,85 @@ public record Checkpoint(long index, long timeMicros, byte[] retries, Map<TableI
     }
 
     public void write(Disk disk, Path file) {
-        int bytes = 24 + retries.length;
-        for (List<ShardImage> shards : tables.values()) {
-            bytes += 12
-                    + shards.stream()
-                            .mapToInt(shard -> 20 + 32 * shard.segments().size())
-                            .sum();
-        }
-        ByteBuffer out = ByteBuffer.allocate(bytes);
-        out.putLong(index)
+        ByteArrayOutputStream out = new ByteArrayOutputStream();
+        out.writeBytes(ByteBuffer.allocate(24 + retries.length)
+                .putLong(index)
                 .putLong(timeMicros)
                 .putInt(retries.length)
                 .put(retries)
-                .putInt(tables.size());
-        tables.forEach((table, shards) -> {
-            out.putLong(table.value()).putInt(shards.size());
-            shards.forEach(shard -> encode(shard, out));
+                .putInt(tables.size())
+                .array());
+        tables.forEach((table, image) -> {
+            out.writeBytes(ByteBuffer.allocate(16)
+                    .putLong(table.value())
+                    .putInt(image.shards().size())
+                    .putInt(image.edits().size())
+                    .array());
+            image.shards().forEach(shard -> out.writeBytes(encode(shard)));
+            image.edits().forEach(edit -> out.writeBytes(encode(edit)));
         });
-        CheckedFile.write(disk, file, KIND, FORMAT_VERSION, out.array());
+        CheckedFile.write(disk, file, KIND, FORMAT_VERSION, out.toByteArray());
     }
 
-    private static void encode(ShardImage shard, ByteBuffer out) {
-        out.putLong(shard.sealedOffset())
+    private static byte[] encode(ShardImage shard) {
+        ByteBuffer out = ByteBuffer.allocate(
+                        20 + Segment.ENCODED_BYTES * shard.segments().size())
+                .putLong(shard.sealedOffset())
                 .putLong(shard.expiredThroughMicros())
                 .putInt(shard.segments().size());
-        for (Segment segment : shard.segments()) {
-            out.putLong(segment.firstOffset()).putLong(segment.endOffset());
-            out.putLong(segment.lastTimeMicros()).putLong(segment.fileBytes());
-        }
+        shard.segments().forEach(segment -> segment.writeTo(out));
+        return out.array();
+    }
+
+    private static byte[] encode(LoggedEdit logged) {
+        byte[] edit = logged.edit().encode();
+        ByteBuffer out = ByteBuffer.allocate(
+                        4 + edit.length + 16 * logged.start().offsets().size())
+                .putInt(edit.length)
+                .put(edit);
+        logged.start().offsets().forEach(out::putLong);
+        logged.effective().offsets().forEach(out::putLong);
+        return out.array();
     }
 
     private static Checkpoint decode(ByteBuffer in) {
         long index = in.getLong();
         long timeMicros = in.getLong();
-        byte[] retries = new byte[in.getInt()];
-        in.get(retries);
-        Map<TableId, List<ShardImage>> tables = new HashMap<>();
+        byte[] retries = sizedBytes(in);
+        Map<TableId, TableImage> tables = new HashMap<>();
         for (int count = in.getInt(); count > 0; count--) {
             TableId table = new TableId(in.getLong());
             ShardImage[] shards = new ShardImage[in.getInt()];
-            Arrays.setAll(shards, shard -> decodeShard(shard, in));
-            tables.put(table, List.of(shards));
+            LoggedEdit[] edits = new LoggedEdit[in.getInt()];
+            Arrays.setAll(shards, unused -> decodeShard(in));
+            Arrays.setAll(
+                    edits,
+                    unused -> new LoggedEdit(
+                            LakeEdit.decode(sizedBytes(in)),
+                            decodePosition(table, shards.length, in),
+                            decodePosition(table, shards.length, in)));
+            tables.put(table, new TableImage(List.of(shards), List.of(edits)));
         }
         return new Checkpoint(index, timeMicros, retries, tables);
     }
 
-    private static ShardImage decodeShard(int shard, ByteBuffer in) {
+    private static ShardImage decodeShard(ByteBuffer in) {
         long sealedOffset = in.getLong();
         long expiredThroughMicros = in.getLong();
         Segment[] segments = new Segment[in.getInt()];
-        Arrays.setAll(segments, unused -> new Segment(shard, in.getLong(), in.getLong(), in.getLong(), in.getLong()));
+        Arrays.setAll(segments, unused -> Segment.read(in));
         return new ShardImage(sealedOffset, expiredThroughMicros, List.of(segments));
+    }
+
+    private static Position decodePosition(TableId table, int shards, ByteBuffer in) {
+        long[] offsets = new long[shards];
+        Arrays.setAll(offsets, unused -> in.getLong());
+        return Position.of(table, offsets);
+    }
+
+    private static byte[] sizedBytes(ByteBuffer in) {
+        byte[] bytes = new byte[in.getInt()];
+        in.get(bytes);
+        return bytes;
     }
 }

@@ -6,23 +6,44 @@ import java.time.Duration;
 public final class FlushBacklog {
     private static final long NOTHING = Long.MAX_VALUE;
 
-    private long waitingBytes;
-    private long waitingSinceMicros = NOTHING;
-    private long flushingBytes;
-    private long flushingSinceMicros = NOTHING;
+    private Share waiting = Share.EMPTY;
+    private Share flushing = Share.EMPTY;
+
+    /** The part of the running flush that is in files already. */
+    private long writtenBytes;
+
     private boolean failing;
 
+    /** @param bulkBytes of segments that came by markers, which take no memory */
+    private record Share(long bytes, long bulkBytes, long sinceMicros) {
+        static final Share EMPTY = new Share(0, 0, NOTHING);
+
+        Share plus(Share other) {
+            return new Share(
+                    bytes + other.bytes, bulkBytes + other.bulkBytes, Math.min(sinceMicros, other.sinceMicros));
+        }
+    }
+
     synchronized void add(long bytes, long timeMicros) {
-        waitingBytes += bytes;
-        waitingSinceMicros = Math.min(waitingSinceMicros, timeMicros);
+        waiting = waiting.plus(new Share(bytes, 0, timeMicros));
+    }
+
+    /** Makes a flush due at once. */
+    synchronized void addUrgent(long bulkBytes) {
+        waiting = waiting.plus(new Share(0, bulkBytes, 0));
+        notifyAll();
     }
 
     /** A flush has taken all that was waiting. */
     synchronized void cut() {
-        flushingBytes += waitingBytes;
-        flushingSinceMicros = Math.min(flushingSinceMicros, waitingSinceMicros);
-        waitingBytes = 0;
-        waitingSinceMicros = NOTHING;
+        flushing = flushing.plus(waiting);
+        waiting = Share.EMPTY;
+    }
+
+    /** Lets writers go on as a flush advances, rather than stand still until all of it is committed. */
+    public synchronized void written(long bytes) {
+        writtenBytes += bytes;
+        notifyAll();
     }
 
     /** {@code all} says that no change is left, whatever was counted. */
@@ -30,37 +51,44 @@ public final class FlushBacklog {
         if (all) {
             cut();
         }
-        flushingBytes = 0;
-        flushingSinceMicros = NOTHING;
-        failing = false;
-        notifyAll();
+        endFlush(false);
     }
 
     public synchronized void failed() {
-        add(flushingBytes, flushingSinceMicros);
-        flushingBytes = 0;
-        flushingSinceMicros = NOTHING;
-        failing = true;
+        waiting = waiting.plus(flushing);
+        endFlush(true);
+    }
+
+    private void endFlush(boolean failed) {
+        flushing = Share.EMPTY;
+        writtenBytes = 0;
+        failing = failed;
         notifyAll();
     }
 
     public synchronized long waitingBytes() {
-        return waitingBytes;
-    }
-
-    private long bytes() {
-        return waitingBytes + flushingBytes;
+        return waiting.bytes;
     }
 
     /** Whether no flush is running, and what waits is at least this large or this old. */
     public synchronized boolean isDue(long bytes, long sinceMicros) {
-        return flushingSinceMicros == NOTHING
-                && waitingSinceMicros != NOTHING
-                && (waitingBytes >= bytes || waitingSinceMicros <= sinceMicros);
+        return flushing.sinceMicros == NOTHING
+                && waiting.sinceMicros != NOTHING
+                && (waiting.bytes >= bytes || waiting.sinceMicros <= sinceMicros);
     }
 
-    /** Writers keep pace with a slow flush, but do not wait for storage that is down. */
+    /** Writers keep pace with a slow flush, but wait neither for storage that is down nor for a batch job's rows. */
     public synchronized boolean awaitBelow(long limitBytes, Duration maxWait) {
-        return Waits.until(this, () -> failing || bytes() < limitBytes, maxWait);
+        return Waits.until(
+                this,
+                () -> failing
+                        || flushing.bulkBytes > 0
+                        || waiting.bytes + Math.max(0, flushing.bytes - writtenBytes) < limitBytes,
+                maxWait);
+    }
+
+    /** Paces large writes that follow each other. They are never refused for it, since their work is done. */
+    public synchronized void awaitBulkBelow(long limitBytes, Duration maxWait) {
+        Waits.until(this, () -> failing || waiting.bulkBytes < limitBytes, maxWait);
     }
 }

@@ -1,81 +1,106 @@
 package dev.forebay.tableserver.shard;
 
 import dev.forebay.lake.Lake;
+import dev.forebay.lake.LakeEdit;
+import dev.forebay.lake.LakeSnapshot;
 import dev.forebay.lake.LakeTable;
-import dev.forebay.lake.SideFiles;
-import dev.forebay.model.batch.ArrowSchemas;
-import dev.forebay.model.batch.Layout;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.tableserver.block.Block;
 import dev.forebay.tableserver.block.BlockCache;
+import dev.forebay.tableserver.block.BlockSchemas;
 import dev.forebay.tableserver.segment.Segment;
+import dev.forebay.tableserver.segment.SegmentFolder;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.ToLongFunction;
-import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
 /** The shards of one table on this server. Its monitor guards them, and wakes the readers who wait for changes. */
 public final class HostedTable {
-    private final TableDefinition definition;
-    private final Schema writeSchema;
-    private final List<Layout> layouts;
     private final Lake lake;
     private final BlockCache cache;
     private final List<Shard> shards = new ArrayList<>();
     private final List<Hold> holds = new ArrayList<>();
+    private final KeptEdits edits;
     private final FlushBacklog backlog = new FlushBacklog();
+    private final FlushStops flushStops = new FlushStops(this);
+    private final EditTurns editTurns = new EditTurns();
+    private final SegmentFolder segments;
     private final WriterGate gate;
-    /** Held while segments are written or removed, so that a drop can wait for that to end. */
+
+    /** Held while segments are sealed or removed, so that a drop can wait for that to end. */
     private final Object folderLock = new Object();
 
+    private volatile BlockSchemas schemas;
     private @Nullable ForebayException gone;
 
-    HostedTable(TableDefinition definition, List<ShardImage> images, Position flushed, Lake lake, BlockCache cache) {
-        this.definition = definition;
+    HostedTable(TableDefinition definition, TableImage image, Position flushed, Lake lake, BlockCache cache) {
         this.lake = lake;
         this.cache = cache;
-        writeSchema = ArrowSchemas.forWrite(definition);
-        layouts = Layout.of(writeSchema);
+        schemas = new BlockSchemas(definition);
+        segments = new SegmentFolder(lake, this::schemas);
         gate = new WriterGate(definition.name());
-        for (int shard = 0; shard < images.size(); shard++) {
-            shards.add(new Shard(images.get(shard), flushed.offset(shard)));
-            if (flushed.offset(shard) < images.get(shard).sealedOffset()) {
-                // Their size and age are not kept, so these changes are flushed at once.
-                backlog.add(0, 0);
-            }
+        edits = new KeptEdits(image.edits());
+        for (ShardImage shard : image.shards()) {
+            shards.add(new Shard(shard, flushed.offset(shards.size())));
+        }
+        if (!flushed.hasReached(position(Shard::sealedOffset)) || edits.anyUnflushed()) {
+            // Their size and age are not kept, so these changes are flushed at once.
+            backlog.addUrgent(0);
         }
     }
 
     public TableDefinition definition() {
-        return definition;
+        return schemas.latest();
     }
 
-    public Schema writeSchema() {
-        return writeSchema;
+    public BlockSchemas schemas() {
+        return schemas;
     }
 
-    /** Of the table's blocks. */
-    public List<Layout> layouts() {
-        return layouts;
+    /** Does nothing with a definition whose columns are out of date. */
+    public synchronized void redefine(TableDefinition next) {
+        if (next.schemaVersion() >= definition().schemaVersion()) {
+            schemas = new BlockSchemas(next);
+        }
+    }
+
+    public void checkSchemaIs(TableDefinition expected) {
+        TableDefinition present = definition();
+        if (present.schemaVersion() != expected.schemaVersion() || present.isAdopted() != expected.isAdopted()) {
+            throw new ForebayException(
+                    ErrorCode.CONFLICT, "The columns of table " + expected.name() + " changed meanwhile; try again");
+        }
     }
 
     public LakeTable lake() {
-        return lake.table(definition);
+        return lake(definition());
     }
 
-    public SideFiles segmentFiles() {
-        return lake.changeSegments(definition);
+    public LakeTable lake(TableDefinition version) {
+        return lake.table(version);
+    }
+
+    public SegmentFolder segments() {
+        return segments;
     }
 
     public FlushBacklog backlog() {
         return backlog;
+    }
+
+    public FlushStops flushStops() {
+        return flushStops;
+    }
+
+    public EditTurns editTurns() {
+        return editTurns;
     }
 
     public WriterGate gate() {
@@ -87,9 +112,12 @@ public final class HostedTable {
      *
      * @param clockMicros what the clock showed, which is less than {@code timeMicros} after it was set back
      */
-    synchronized boolean publish(List<Block> blocks, long commit, long timeMicros, long clockMicros) {
+    synchronized boolean publish(Marker marker, List<Block> blocks, long commit, long timeMicros, long clockMicros) {
         if (gone != null) {
             return false;
+        }
+        if (!marker.equals(Marker.NONE)) {
+            publish(marker, commit, timeMicros);
         }
         for (Block block : blocks) {
             Shard shard = shards.get(block.place().shard());
@@ -100,6 +128,26 @@ public final class HostedTable {
         }
         notifyAll();
         return true;
+    }
+
+    private void publish(Marker marker, long commit, long timeMicros) {
+        Position start = end();
+        long[] effective = start.toArray();
+        long bulkBytes = 0;
+        for (Segment segment : marker.segments()) {
+            shards.get(segment.shard()).append(segment.committedBy(commit, timeMicros));
+            effective[segment.shard()] += segment.settled() ? segment.rows() : 0;
+            bulkBytes += segment.fileBytes();
+        }
+        LakeEdit edit = marker.edit();
+        if (edit != null) {
+            edits.add(new LoggedEdit(edit.numbered(commit), start, Position.of(start.table(), effective)));
+        }
+        backlog.addUrgent(bulkBytes);
+    }
+
+    public synchronized TableCut cut() {
+        return new TableCut(end(), edits.all());
     }
 
     public synchronized Position earliest() {
@@ -143,7 +191,7 @@ public final class HostedTable {
         return new ForebayException(
                 ErrorCode.POSITION_EXPIRED,
                 "%s of table %s is past its changelog.retention; the earliest position is %s"
-                        .formatted(what, definition.name(), earliest()));
+                        .formatted(what, definition().name(), earliest()));
     }
 
     /** Waits until the table has more than this many changes, and gives its end. */
@@ -153,22 +201,66 @@ public final class HostedTable {
         return end();
     }
 
-    /** The end, from which on changes count towards the next flush. */
-    public synchronized Position cutForFlush() {
+    /** @param stop how far the flush may go, if not to the end */
+    synchronized TableCut cutForFlush(@Nullable TableCut stop) {
         checkOpen();
         backlog.cut();
-        return end();
+        if (stop == null || stop.equals(cut())) {
+            return cut();
+        }
+        backlog.addUrgent(0);
+        return stop;
     }
 
-    public synchronized void markFlushed(Position position) {
-        for (int shard = 0; shard < shards.size(); shard++) {
-            shards.get(shard).flushed(position.offset(shard), cache);
+    public void markFlushed(Position position) {
+        learnFlushedEdits();
+        synchronized (this) {
+            for (int shard = 0; shard < shards.size(); shard++) {
+                shards.get(shard).flushed(position.offset(shard), cache);
+            }
+            backlog.flushed(flushed().equals(end()) && !edits.anyUnflushed());
         }
-        backlog.flushed(flushed().equals(end()));
+    }
+
+    /** Asks the lake which edits it holds, if any may be unflushed. */
+    public void learnFlushedEdits() {
+        if (hasUnflushedEdits()) {
+            try (LakeSnapshot committed = lake().pin()) {
+                long last = committed.lastEdit();
+                synchronized (this) {
+                    edits.flushedThrough(last);
+                }
+            }
+        }
+    }
+
+    public synchronized boolean hasUnflushedEdits() {
+        return edits.anyUnflushed();
+    }
+
+    /** Where a shard's next run of unsealed blocks ends; at its start if a marker's segment comes first. */
+    public synchronized long endOfUnsealedRun(int shard, long limit) {
+        return shards.get(shard).endOfUnsealedRun(limit);
     }
 
     public synchronized void markSealed(Segment segment) {
         shards.get(segment.shard()).sealed(segment, cache);
+    }
+
+    /** Puts a rewritten segment in the place of the sealed one with the same offsets. */
+    public synchronized void replace(Segment segment) {
+        shards.get(segment.shard()).list(segment);
+    }
+
+    public synchronized List<Segment> listedSegments() {
+        return shards.stream().flatMap(shard -> shard.segments().stream()).toList();
+    }
+
+    public boolean hasSettledBetween(Position from, Position to) {
+        return listedSegments().stream()
+                .anyMatch(segment -> segment.settled()
+                        && segment.endOffset() > from.offset(segment.shard())
+                        && segment.firstOffset() < to.offset(segment.shard()));
     }
 
     public synchronized boolean hasUnsealedBefore(long micros) {
@@ -178,7 +270,7 @@ public final class HostedTable {
     /** Applies the retention, and tells whether any segment went. The files stay until a checkpoint is without them. */
     public synchronized boolean expire(long nowMicros) {
         long before =
-                nowMicros - TimeUnit.MICROSECONDS.convert(definition.options().changelogRetention());
+                nowMicros - TimeUnit.MICROSECONDS.convert(definition().options().changelogRetention());
         boolean any = false;
         for (int shard = 0; shard < shards.size(); shard++) {
             long held = Long.MAX_VALUE;
@@ -186,6 +278,10 @@ public final class HostedTable {
                 held = Math.min(held, hold.from.offset(shard));
             }
             any |= shards.get(shard).expire(before, held);
+        }
+        edits.trim(holds.stream().mapToLong(hold -> hold.afterEdit).min().orElse(Long.MAX_VALUE), earliest());
+        if (any) {
+            segments.markUntidy();
         }
         return any;
     }
@@ -200,8 +296,11 @@ public final class HostedTable {
         return hold(earliest());
     }
 
-    public synchronized List<ShardImage> images() {
-        return shards.stream().map(Shard::image).toList();
+    /** What is sealed, and the edits up to an entry of the log. */
+    public synchronized TableImage image(long index) {
+        return new TableImage(
+                shards.stream().map(Shard::image).toList(),
+                edits.all().stream().filter(edit -> edit.number() <= index).toList());
     }
 
     /** Runs work on the table's segment files, unless the table is gone or goes meanwhile. */
@@ -244,7 +343,7 @@ public final class HostedTable {
 
     private Hold hold(Position from) {
         checkOpen();
-        Hold hold = new Hold(from);
+        Hold hold = new Hold(from, edits.lastFlushed());
         holds.add(hold);
         return hold;
     }
@@ -260,14 +359,16 @@ public final class HostedTable {
     private Position position(ToLongFunction<Shard> offset) {
         Long[] offsets = new Long[shards.size()];
         Arrays.setAll(offsets, shard -> offset.applyAsLong(shards.get(shard)));
-        return new Position(definition.id(), List.of(offsets));
+        return new Position(definition().id(), List.of(offsets));
     }
 
-    /** While it is open, the changes from its position on stay readable. */
+    /** While it is open, the changes from its position on stay readable, and the edits that were unflushed stay. */
     public final class Hold implements AutoCloseable {
         private final Position from;
+        private final long afterEdit;
 
-        private Hold(Position from) {
+        private Hold(Position from, long afterEdit) {
+            this.afterEdit = afterEdit;
             this.from = from;
         }
 

@@ -1,18 +1,26 @@
 package dev.forebay.tableserver.shard;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.forebay.tableserver.block.Block;
 import dev.forebay.tableserver.block.BlockCache;
 import dev.forebay.tableserver.segment.Segment;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Iterator;
 import java.util.List;
-import java.util.function.ToLongFunction;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Where one shard's changes are. Offsets run without a gap through its segments and then its unsealed blocks; sealed
- * blocks stay listed while they are in memory and unflushed. Its table's lock guards it.
+ * Where one shard's changes are. Up to the sealed offset all are in segments. After it they are in blocks, and in the
+ * segments that markers have put between those. Sealed blocks stay listed while they are in memory and unflushed. Its
+ * table's lock guards it.
  */
 final class Shard {
-    private final List<Segment> segments;
+    private final NavigableMap<Long, Segment> segments = new TreeMap<>();
     private final List<Block> blocks = new ArrayList<>();
     private long sealedOffset;
     private long nextOffset;
@@ -20,7 +28,7 @@ final class Shard {
     private long expiredThroughMicros;
 
     Shard(ShardImage image, long flushedOffset) {
-        segments = new ArrayList<>(image.segments());
+        image.segments().forEach(this::list);
         sealedOffset = image.sealedOffset();
         nextOffset = sealedOffset;
         expiredThroughMicros = image.expiredThroughMicros();
@@ -28,7 +36,7 @@ final class Shard {
     }
 
     long earliestOffset() {
-        return segments.isEmpty() ? sealedOffset : segments.get(0).firstOffset();
+        return segments.isEmpty() ? sealedOffset : Math.min(sealedOffset, segments.firstKey());
     }
 
     long sealedOffset() {
@@ -47,22 +55,42 @@ final class Shard {
         return expiredThroughMicros;
     }
 
+    Collection<Segment> segments() {
+        return segments.values();
+    }
+
     void append(Block block, long commit, long timeMicros) {
         block.commitAt(nextOffset, commit, timeMicros);
         blocks.add(block);
         nextOffset = block.endOffset();
     }
 
-    /** Of an offset that is kept. */
-    Location locate(long offset) {
-        boolean listed = !blocks.isEmpty() && blocks.get(0).firstOffset() <= offset;
-        return new Location(
-                listed ? holder(blocks, Block::firstOffset, offset) : null,
-                offset < sealedOffset ? holder(segments, Segment::firstOffset, offset) : null);
+    void append(Segment segment) {
+        list(segment.startingAt(nextOffset));
+        nextOffset += segment.rows();
     }
 
+    /** In place of any segment with the same offsets. */
+    void list(Segment segment) {
+        segments.put(segment.firstOffset(), segment);
+    }
+
+    /** Of an offset that is kept. */
+    Location locate(long offset) {
+        Map.Entry<Long, Segment> floor = segments.floorEntry(offset);
+        return new Location(
+                blockAt(offset), floor != null && offset < floor.getValue().endOffset() ? floor.getValue() : null);
+    }
+
+    /** Where the run of unsealed blocks ends: at the next segment, or else at {@code limit}. */
+    long endOfUnsealedRun(long limit) {
+        Long next = segments.ceilingKey(sealedOffset);
+        return next == null ? limit : Math.min(limit, next);
+    }
+
+    /** The segment starts at the sealed offset. */
     void sealed(Segment segment, BlockCache cache) {
-        segments.add(segment);
+        list(segment);
         sealedOffset = segment.endOffset();
         release(cache);
     }
@@ -72,21 +100,30 @@ final class Shard {
         release(cache);
     }
 
-    /** Forgets the oldest segments that are flushed, before {@code heldOffset}, and last written before a time. */
+    /** Forgets the oldest segments that are sealed, flushed, before {@code heldOffset}, and last written before a time. */
     boolean expire(long beforeMicros, long heldOffset) {
-        int count = 0;
-        while (count < segments.size()
-                && segments.get(count).lastTimeMicros() < beforeMicros
-                && segments.get(count).endOffset() <= Math.min(flushedOffset, heldOffset)) {
-            expiredThroughMicros = segments.get(count++).lastTimeMicros();
+        long limit = Math.min(sealedOffset, Math.min(flushedOffset, heldOffset));
+        int before = segments.size();
+        for (Iterator<Segment> oldestFirst = segments.values().iterator(); oldestFirst.hasNext(); ) {
+            Segment segment = oldestFirst.next();
+            if (segment.lastTimeMicros() >= beforeMicros || segment.endOffset() > limit) {
+                break;
+            }
+            expiredThroughMicros = segment.lastTimeMicros();
+            oldestFirst.remove();
         }
-        segments.subList(0, count).clear();
-        return count > 0;
+        return segments.size() < before;
     }
 
     boolean hasUnsealedBefore(long micros) {
-        return sealedOffset < nextOffset
-                && holder(blocks, Block::firstOffset, sealedOffset).timeMicros() < micros;
+        if (sealedOffset == nextOffset) {
+            return false;
+        }
+        Block first = blockAt(sealedOffset);
+        return (first != null
+                        ? first.timeMicros()
+                        : requireNonNull(segments.get(sealedOffset)).lastTimeMicros())
+                < micros;
     }
 
     long memoryBytes(BlockCache cache) {
@@ -97,7 +134,10 @@ final class Shard {
     }
 
     ShardImage image() {
-        return new ShardImage(sealedOffset, expiredThroughMicros, List.copyOf(segments));
+        return new ShardImage(
+                sealedOffset,
+                expiredThroughMicros,
+                List.copyOf(segments.headMap(sealedOffset).values()));
     }
 
     void clear(BlockCache cache) {
@@ -117,17 +157,20 @@ final class Shard {
         blocks.subList(0, count).clear();
     }
 
-    private static <T> T holder(List<T> runs, ToLongFunction<T> firstOffset, long offset) {
+    private @Nullable Block blockAt(long offset) {
         int low = 0;
-        int high = runs.size() - 1;
-        while (low < high) {
-            int middle = (low + high + 1) >>> 1;
-            if (firstOffset.applyAsLong(runs.get(middle)) <= offset) {
-                low = middle;
-            } else {
+        int high = blocks.size() - 1;
+        while (low <= high) {
+            int middle = (low + high) >>> 1;
+            Block block = blocks.get(middle);
+            if (offset < block.firstOffset()) {
                 high = middle - 1;
+            } else if (offset >= block.endOffset()) {
+                low = middle + 1;
+            } else {
+                return block;
             }
         }
-        return runs.get(low);
+        return null;
     }
 }

@@ -11,11 +11,11 @@ import dev.forebay.tableserver.block.Block;
 import dev.forebay.tableserver.block.BlockCache;
 import dev.forebay.tableserver.entry.BlockPlace;
 import dev.forebay.tableserver.entry.EntryHeader;
+import dev.forebay.tableserver.entry.LogEntry;
 import dev.forebay.tableserver.entry.WriteIdentity;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -56,8 +56,8 @@ public final class ShardStore implements AutoCloseable {
         index = checkpoint.index();
         timeMicros = checkpoint.timeMicros();
         known.forEach((table, flushed) -> {
-            List<ShardImage> images = checkpoint.tables().getOrDefault(table.id(), emptyShards(table));
-            tables.put(table.id(), new HostedTable(table, images, flushed, lake, cache));
+            TableImage image = checkpoint.tables().getOrDefault(table.id(), TableImage.empty(table));
+            tables.put(table.id(), new HostedTable(table, image, flushed, lake, cache));
         });
     }
 
@@ -70,7 +70,7 @@ public final class ShardStore implements AutoCloseable {
 
     public void open(TableDefinition table) {
         tables.computeIfAbsent(
-                table.id(), id -> new HostedTable(table, emptyShards(table), Position.origin(table), lake, cache));
+                table.id(), id -> new HostedTable(table, TableImage.empty(table), Position.origin(table), lake, cache));
     }
 
     public void drop(TableId id) {
@@ -89,9 +89,14 @@ public final class ShardStore implements AutoCloseable {
         return find(id).orElseThrow(() -> closed ? stopping() : dropped("number " + id));
     }
 
+    /** A caller can have a new definition from the catalog before the master has passed it on. */
     public HostedTable table(TableDefinition table) {
-        return find(table.id())
+        HostedTable hosted = find(table.id())
                 .orElseThrow(() -> closed ? stopping() : dropped(table.name().toString()));
+        if (table.schemaVersion() > hosted.definition().schemaVersion()) {
+            hosted.redefine(table);
+        }
+        return hosted;
     }
 
     public Collection<HostedTable> tables() {
@@ -112,8 +117,10 @@ public final class ShardStore implements AutoCloseable {
             LogAddress address, ByteBuffer entry, @Nullable ArrowBuf resident) {
         EntryHeader header = EntryHeader.read(entry);
         List<Block> blocks = new ArrayList<>();
-        for (BlockPlace place : BlockPlace.read(entry)) {
-            Block block = new Block(address, place);
+        List<BlockPlace> places = BlockPlace.read(entry);
+        Marker marker = Marker.read(LogEntry.markerOf(entry, places));
+        for (BlockPlace place : places) {
+            Block block = new Block(address, place, header.schemaVersion());
             blocks.add(block);
             if (resident != null) {
                 cache.add(block, resident);
@@ -124,7 +131,7 @@ public final class ShardStore implements AutoCloseable {
         appliedBytes += entry.remaining();
         appliedBlocks += blocks.size();
         if (header.staging() == 0) {
-            return commit(header, blocks);
+            return commit(header, marker, blocks);
         }
         if (header.staging() != staging) {
             abandonStaged();
@@ -142,7 +149,7 @@ public final class ShardStore implements AutoCloseable {
         }
         List<Block> all = List.copyOf(staged);
         staged.clear();
-        return commit(header, all);
+        return commit(header, marker, all);
     }
 
     /** Forgets a large write that will not commit. */
@@ -152,9 +159,9 @@ public final class ShardStore implements AutoCloseable {
         stagedEntries = 0;
     }
 
-    /** The tables' ends at one moment. */
-    public synchronized List<Position> ends(List<HostedTable> some) {
-        return some.stream().map(HostedTable::end).toList();
+    /** The tables at one moment. */
+    public synchronized List<TableCut> cuts(List<HostedTable> some) {
+        return some.stream().map(HostedTable::cut).toList();
     }
 
     /** Call it while no large write is being logged. */
@@ -185,13 +192,14 @@ public final class ShardStore implements AutoCloseable {
         abandonStaged();
     }
 
-    private Optional<ForebayException> commit(EntryHeader header, List<Block> blocks) {
+    private Optional<ForebayException> commit(EntryHeader header, Marker marker, List<Block> blocks) {
         // Also for a dropped table: what is remembered must not depend on which tables a replay finds.
         RetryMemory.Verdict verdict = retries.admit(header.identity(), timeMicros);
         HostedTable table = tables.get(header.table());
         if (verdict == RetryMemory.Verdict.STORE
                 && table != null
-                && table.publish(blocks, index, timeMicros, header.timeMicros())) {
+                && table.publish(marker, blocks, index, timeMicros, header.timeMicros())) {
+            committedRows += marker.rows();
             blocks.forEach(block -> committedRows += block.place().rows());
             return Optional.empty();
         }
@@ -209,10 +217,6 @@ public final class ShardStore implements AutoCloseable {
                         table == null
                                 ? "number " + header.table()
                                 : table.definition().name().toString()));
-    }
-
-    private static List<ShardImage> emptyShards(TableDefinition table) {
-        return Collections.nCopies(table.shards(), ShardImage.EMPTY);
     }
 
     private static ForebayException dropped(String table) {

@@ -16,6 +16,7 @@ public final class WriterGate {
 
     private final Semaphore places = new Semaphore(EVERYONE, true);
     private final TableName table;
+    private volatile boolean shut;
 
     WriterGate(TableName table) {
         this.table = table;
@@ -23,7 +24,27 @@ public final class WriterGate {
 
     /** Gives what leaves again, to be run once, on any thread. */
     public Runnable enter(boolean alone, Duration maxWait) {
-        int count = alone ? EVERYONE : 1;
+        Runnable leave = acquire(alone ? EVERYONE : 1, maxWait);
+        if (shut) {
+            leave.run();
+            throw new ForebayException(
+                    ErrorCode.UNAVAILABLE, "Table " + table + " is being detached, and takes no writes");
+        }
+        return leave;
+    }
+
+    /** Refuses writes from now on, and waits for those that are inside. */
+    public void shut(Duration maxWait) {
+        Runnable leave = acquire(EVERYONE, maxWait);
+        shut = true;
+        leave.run();
+    }
+
+    public void open() {
+        shut = false;
+    }
+
+    private Runnable acquire(int count, Duration maxWait) {
         try {
             if (!places.tryAcquire(count, maxWait.toNanos(), TimeUnit.NANOSECONDS)) {
                 throw new ForebayException(

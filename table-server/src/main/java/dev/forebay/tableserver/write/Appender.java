@@ -50,6 +50,12 @@ public final class Appender {
         }
     }
 
+    /** Waits until every entry that is queued now has been applied or refused. */
+    public void awaitApplied() {
+        queueRoom.acquireUninterruptibly(MAX_QUEUED_BYTES);
+        queueRoom.release(MAX_QUEUED_BYTES);
+    }
+
     /** Logs a write of one entry, which it takes over. */
     CompletableFuture<Void> append(TableDefinition table, LogEntry entry, WriteIdentity identity) {
         return submit(entry, header(table, 0, 0, true, identity));

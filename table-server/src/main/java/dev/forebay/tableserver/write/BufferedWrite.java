@@ -1,26 +1,47 @@
 package dev.forebay.tableserver.write;
 
+import dev.forebay.model.batch.Layout;
+import dev.forebay.model.batch.PackedRows;
+import dev.forebay.model.batch.SchemaMapping;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.service.AtomicWrite;
 import dev.forebay.model.table.Position;
+import dev.forebay.model.table.TableDefinition;
 import dev.forebay.tableserver.entry.LogEntry;
 import dev.forebay.tableserver.entry.WriteIdentity;
 import dev.forebay.tableserver.read.Pin;
+import dev.forebay.tableserver.segment.SegmentDrafts;
 import dev.forebay.tableserver.shard.HostedTable;
+import dev.forebay.tableserver.shard.LoggedEdit;
+import dev.forebay.tableserver.shard.Marker;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.UUID;
-import java.util.function.IntFunction;
+import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** An atomic write: its batches are checked and routed as they come, and logged only when it commits. */
+/**
+ * An atomic write: its batches are checked and routed as they come, and stored only when it commits. A large one then
+ * goes straight to change segments, and the log gets only a marker.
+ */
 final class BufferedWrite implements AtomicWrite {
     static final long MAX_BYTES = 16L << 30;
 
+    private static final Logger LOG = LoggerFactory.getLogger(BufferedWrite.class);
+
     private final WritePath path;
     private final HostedTable table;
+
+    /** The caller's, which can be older than the table's. */
+    private final TableDefinition given;
+
+    /** That of the entries. Reading old rows needs the table's present one. */
+    private final TableDefinition definition;
+
     private final PendingEntries entries;
     private long turn;
     private long rows;
@@ -30,11 +51,13 @@ final class BufferedWrite implements AtomicWrite {
     private @Nullable OpenDeletes openDeletes;
     private @Nullable Runnable leaveGate;
 
-    BufferedWrite(WritePath path, HostedTable table, long turn) {
+    BufferedWrite(WritePath path, HostedTable table, TableDefinition given, long turn) {
         this.path = path;
+        this.given = given;
+        definition = table.definition();
         this.table = table;
         this.turn = turn;
-        entries = new PendingEntries(path.scratchFolder, path.sources.allocator());
+        entries = path.pendingEntries();
     }
 
     BufferedWrite keyed(UUID idempotencyKey) {
@@ -56,18 +79,31 @@ final class BufferedWrite implements AtomicWrite {
     public void add(VectorSchemaRoot batch) {
         // A batch that fails leaves the write unusable, so that its other batches cannot be committed without it.
         use();
-        add(CheckedBatch.of(table, batch, rows, path.limits.rowBytes()));
+        add(CheckedBatch.of(table, given, batch, rows, path.limits.rowBytes()));
         usable = true;
     }
 
     void add(CheckedBatch batch) {
+        if (given.schemaVersion() == definition.schemaVersion()) {
+            addCurrent(batch);
+            return;
+        }
+        SchemaMapping mapping = new SchemaMapping(given.columns(), definition.columns());
+        try (ArrowBuf packed = mapping.pack(batch.columns(), path.sources.allocator())) {
+            List<Layout> layouts = table.schemas().layouts(definition.schemaVersion());
+            addCurrent(CheckedBatch.trusted(table, definition, PackedRows.view(layouts, packed.memoryAddress())));
+        }
+    }
+
+    private void addCurrent(CheckedBatch batch) {
         table.checkOpen();
         if (batch.openDeletes().count() > 0) {
-            openDeletes = openDeletes != null ? openDeletes : new OpenDeletes(table, path.sources.allocator());
+            openDeletes =
+                    openDeletes != null ? openDeletes : new OpenDeletes(table, definition, path.sources.allocator());
             openDeletes.add(batch);
         }
         if (batch.rows() > 0) {
-            entries.add(Router.route(table, batch, turn++, path.sources.allocator()));
+            entries.add(Router.route(batch, turn++, path.sources.allocator()));
         }
         rows += batch.rows();
         if (entries.bytes() > MAX_BYTES) {
@@ -109,17 +145,16 @@ final class BufferedWrite implements AtomicWrite {
         }
         try {
             OpenDeletes deletes = openDeletes;
-            if (deletes == null) {
+            if (deletes != null) {
+                resolve(deletes);
+                refuseConflicts();
+                path.appender.appendAll(
+                        definition, entries.size(), nth -> deletes.resolve(entries.open(nth)), identity);
+            } else if (entries.bytes() <= path.limits.bulkBytes() || !commitInBulk(identity)) {
                 enter(read != null);
-                log(entries::open, identity);
-                return;
+                refuseConflicts();
+                path.appender.appendAll(definition, entries.size(), entries::open, identity);
             }
-            try (Pin pin = Pin.of(path.sources, path.store, table.definition())) {
-                deletes.readUpToCut(pin);
-                enter(true);
-                deletes.catchUp(pin);
-            }
-            log(nth -> deletes.resolve(entries.open(nth)), identity);
         } finally {
             close();
         }
@@ -138,11 +173,45 @@ final class BufferedWrite implements AtomicWrite {
         }
     }
 
-    private void log(IntFunction<LogEntry> source, WriteIdentity identity) {
-        if (read != null) {
-            Conflicts.refuseAny(path.sources, table, read, entries);
+    private void resolve(OpenDeletes deletes) {
+        try (Pin pin = path.pins.of(definition)) {
+            deletes.readUpToCut(pin);
+            enter(true);
+            if (pin.laterEdits().stream().noneMatch(LoggedEdit::forgets)) {
+                deletes.catchUp(pin);
+                return;
+            }
         }
-        path.appender.appendAll(table.definition(), entries.size(), source, identity);
+        try (Pin pin = path.pins.of(definition)) {
+            deletes.readUpToCut(pin);
+        }
+    }
+
+    /** False, with nothing stored, if the warehouse does not take the segments. The log then carries the rows. */
+    private boolean commitInBulk(WriteIdentity identity) {
+        try (SegmentDrafts drafts = table.segments().drafts();
+                BulkRows bulk = new BulkRows(path, table, definition.schemaVersion(), drafts);
+                PendingEntries none = path.pendingEntries()) {
+            try {
+                bulk.addAll(entries);
+            } catch (ForebayException failure) {
+                LOG.debug("A large write to table {} goes through the log", definition.name(), failure);
+                return false;
+            }
+            if (leaveGate == null) {
+                table.backlog().awaitBulkBelow(path.limits.waitingBulkBytes(), Admission.MAX_WAIT);
+            }
+            enter(read != null);
+            refuseConflicts();
+            path.logMarker(definition, none, new Marker(bulk.finish(), null), identity, drafts);
+            return true;
+        }
+    }
+
+    private void refuseConflicts() {
+        if (read != null) {
+            Conflicts.refuseAny(path.sources, table, definition, read, entries);
+        }
     }
 
     private void enter(boolean alone) {

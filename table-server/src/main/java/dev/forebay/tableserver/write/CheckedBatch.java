@@ -1,6 +1,7 @@
 package dev.forebay.tableserver.write;
 
 import dev.forebay.model.batch.ColumnView;
+import dev.forebay.model.batch.Layout;
 import dev.forebay.model.batch.Rows;
 import dev.forebay.model.batch.ValueChecks;
 import dev.forebay.model.error.ErrorCode;
@@ -9,6 +10,7 @@ import dev.forebay.model.service.TableWrites;
 import dev.forebay.model.table.Column;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.tableserver.shard.HostedTable;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import org.apache.arrow.vector.FieldVector;
@@ -23,13 +25,13 @@ import org.jspecify.annotations.Nullable;
  * @param columns the table's columns, then the delete flag
  * @param openDeletes the deletes that lack an ordering value on a table that has an ordering column
  */
-record CheckedBatch(ColumnView[] columns, int rows, Rows openDeletes) {
+record CheckedBatch(TableDefinition table, List<Layout> layouts, ColumnView[] columns, int rows, Rows openDeletes) {
     private static final Rows NONE = Rows.range(0, 0);
 
     /** {@code rowsBefore} says how many rows of the same write came earlier, for the row numbers in errors. */
-    static CheckedBatch of(HostedTable hosted, VectorSchemaRoot batch, long rowsBefore, long maxRowBytes) {
-        TableDefinition table = hosted.definition();
-        long bytes = checkShape(table, hosted.writeSchema(), batch);
+    static CheckedBatch of(
+            HostedTable hosted, TableDefinition table, VectorSchemaRoot batch, long rowsBefore, long maxRowBytes) {
+        long bytes = checkShape(table, hosted.schemas().schema(table.schemaVersion()), batch);
         ColumnView[] columns = ColumnView.of(batch.getFieldVectors());
         if (bytes > maxRowBytes) {
             checkRowSizes(table, columns, rowsBefore, maxRowBytes);
@@ -58,12 +60,26 @@ record CheckedBatch(ColumnView[] columns, int rows, Rows openDeletes) {
                                         table.name(), rowsBefore + misfit.row() + 1, column.name(), misfit.reason()));
             }
         }
+        return trusted(hosted, table, columns);
+    }
+
+    /** Of rows that need no checks. Columns after the delete flag are left out. */
+    static CheckedBatch trusted(HostedTable hosted, TableDefinition table, ColumnView[] given) {
+        ColumnView[] columns = Arrays.copyOf(given, table.columns().size() + 1);
+        Rows all = Rows.range(0, columns[0].rows());
         Rows openDeletes = table.orderingColumn()
                 .map(column -> columns[table.indexOf(column)])
                 .filter(ordering -> ordering.nulls() > 0)
                 .map(ordering -> all.filter(ordering::isNull))
                 .orElse(NONE);
-        return new CheckedBatch(columns, all.count(), openDeletes);
+        return new CheckedBatch(
+                table, hosted.schemas().layouts(table.schemaVersion()), columns, all.count(), openDeletes);
+    }
+
+    long valueBytes(int from, int to) {
+        return Arrays.stream(columns)
+                .mapToLong(column -> column.valueBytes(from, to))
+                .sum();
     }
 
     private static ValueChecks.@Nullable Misfit missingValue(

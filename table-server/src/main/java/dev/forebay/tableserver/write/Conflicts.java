@@ -1,16 +1,19 @@
 package dev.forebay.tableserver.write;
 
 import dev.forebay.model.batch.ColumnView;
+import dev.forebay.model.batch.Layout;
 import dev.forebay.model.batch.Rows;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.key.KeyIndex;
 import dev.forebay.model.table.Position;
+import dev.forebay.model.table.TableDefinition;
 import dev.forebay.tableserver.entry.LogEntry;
 import dev.forebay.tableserver.read.BlockSources;
 import dev.forebay.tableserver.read.ChangeChunk;
 import dev.forebay.tableserver.read.ShardCursor;
 import dev.forebay.tableserver.shard.HostedTable;
+import java.util.List;
 import java.util.stream.IntStream;
 
 /** Tells whether any key of a write has changed since its rows were read. */
@@ -20,17 +23,15 @@ final class Conflicts {
     private Conflicts() {}
 
     /** Call it with the table's other writers held back. */
-    static void refuseAny(BlockSources sources, HostedTable table, Position read, PendingEntries write) {
+    static void refuseAny(
+            BlockSources sources, HostedTable table, TableDefinition definition, Position read, PendingEntries write) {
         try (HostedTable.Hold kept = table.holdAll()) {
             Position end = table.end();
             for (int shard = 0; shard < table.definition().shards(); shard++) {
                 boolean expired = read.offset(shard) < kept.from().offset(shard);
-                if (expired
-                        || shareKeys(
-                                table,
-                                sources.cursor(table, shard, read.offset(shard), end.offset(shard)),
-                                shard,
-                                write)) {
+                ShardCursor since = sources.cursor(table, shard, read.offset(shard), end.offset(shard))
+                        .as(definition, definition.primaryKey());
+                if (expired || shareKeys(table, definition, since, shard, write)) {
                     throw new ForebayException(
                             ErrorCode.CONFLICT,
                             "Rows of table " + table.definition().name() + " changed while the statement ran");
@@ -39,8 +40,10 @@ final class Conflicts {
         }
     }
 
-    private static boolean shareKeys(HostedTable table, ShardCursor since, int shard, PendingEntries write) {
-        int[] keyIndexes = table.definition().indexesOf(table.definition().primaryKey());
+    private static boolean shareKeys(
+            HostedTable table, TableDefinition definition, ShardCursor since, int shard, PendingEntries write) {
+        int[] keyIndexes = definition.indexesOf(definition.primaryKey());
+        List<Layout> layouts = table.schemas().layouts(definition.schemaVersion());
         while (true) {
             try (ChangeChunk chunk = ChangeChunk.read(since, CHUNK_BYTES)) {
                 if (chunk.isEmpty()) {
@@ -52,8 +55,8 @@ final class Conflicts {
                     try (LogEntry entry = write.open(nth)) {
                         if (entry.blocks().stream()
                                 .filter(block -> block.shard() == shard)
-                                .anyMatch(block -> hasAny(
-                                        changed, ColumnView.pick(entry.view(block, table.layouts()), keyIndexes)))) {
+                                .anyMatch(block ->
+                                        hasAny(changed, ColumnView.pick(entry.view(block, layouts), keyIndexes)))) {
                             return true;
                         }
                     }

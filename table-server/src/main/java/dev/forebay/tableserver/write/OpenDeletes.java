@@ -6,6 +6,7 @@ import dev.forebay.model.batch.ArrowSchemas;
 import dev.forebay.model.batch.BatchBuilder;
 import dev.forebay.model.batch.BatchStream;
 import dev.forebay.model.batch.ColumnView;
+import dev.forebay.model.batch.Layout;
 import dev.forebay.model.batch.Rows;
 import dev.forebay.model.batch.StoredValue;
 import dev.forebay.model.error.ErrorCode;
@@ -56,15 +57,32 @@ final class OpenDeletes implements AutoCloseable {
     private final KeyIndex index = new KeyIndex(0);
     private final BitSet live = new BitSet();
     private final Map<Integer, StoredValue> orderings = new HashMap<>();
+    private final List<Layout> layouts;
+    private boolean repeatsDeletes;
     private int count;
 
-    OpenDeletes(HostedTable table, BufferAllocator allocator) {
+    OpenDeletes(HostedTable table, TableDefinition definition, BufferAllocator allocator) {
         this.table = table;
         this.allocator = allocator;
-        definition = table.definition();
+        this.definition = definition;
+        layouts = table.schemas().layouts(definition.schemaVersion());
         orderingColumn = definition.orderingColumn().orElseThrow();
         orderingIndex = definition.indexOf(orderingColumn);
         keyIndexes = definition.indexesOf(definition.primaryKey());
+    }
+
+    /**
+     * In Hudi's files such a delete wipes out the ordering value of an earlier one, after which a late row would come
+     * back. So where the key is deleted already, that delete is given again.
+     */
+    static OpenDeletes ofOutsideWriter(HostedTable table, TableDefinition definition, BufferAllocator allocator) {
+        OpenDeletes deletes = new OpenDeletes(table, definition, allocator);
+        deletes.repeatsDeletes = true;
+        return deletes;
+    }
+
+    int count() {
+        return count;
     }
 
     /** Notes the keys of a batch's open deletes. */
@@ -89,6 +107,8 @@ final class OpenDeletes implements AutoCloseable {
 
     /** Reads the keys' changes up to the pin's cut. This is the slow part, and other writers go on meanwhile. */
     void readUpToCut(Pin pin) {
+        live.clear();
+        orderings.clear();
         List<Column> columns = new ArrayList<>(definition.primaryKey());
         columns.add(orderingColumn);
         int[] keysFirst = IntStream.range(0, keyIndexes.length).toArray();
@@ -116,7 +136,7 @@ final class OpenDeletes implements AutoCloseable {
             for (BlockPlace place : entry.blocks()) {
                 fills.add(ArrowSchemas.field(orderingColumn.name(), orderingColumn.type())
                         .createVector(allocator));
-                BatchBuilder rows = resolve(entry.view(place, table.layouts()), fills.get(fills.size() - 1));
+                BatchBuilder rows = resolve(entry.view(place, layouts), fills.get(fills.size() - 1));
                 if (rows.rows() > 0) {
                     blocks.add(new LogEntry.ShardRows(place.shard(), rows));
                 }
@@ -143,7 +163,7 @@ final class OpenDeletes implements AutoCloseable {
             int key = index.find(keys, row, hashes[row]);
             if (!ordering.isNull(row)) {
                 follow(key, ordering, block[block.length - 1], row);
-            } else if (live.get(key)) {
+            } else if (live.get(key) || (repeatsDeletes && orderings.containsKey(key))) {
                 live.clear(key);
                 Object value = requireNonNull(orderings.get(key)).toValue(orderingColumn.type());
                 VectorValues.write(fill, orderingColumn.type(), row, value);
@@ -157,7 +177,7 @@ final class OpenDeletes implements AutoCloseable {
 
     /** Takes each run of rows from whichever of the two has its ordering values, and drops rows that neither has. */
     private BatchBuilder combine(ColumnView[] given, ColumnView[] filled) {
-        BatchBuilder builder = new BatchBuilder(table.layouts());
+        BatchBuilder builder = new BatchBuilder(layouts);
         int rows = given[0].rows();
         for (int from = 0; from < rows; ) {
             ColumnView[] source = given[orderingIndex].isNull(from) ? filled : given;

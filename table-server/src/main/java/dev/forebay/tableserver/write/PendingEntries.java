@@ -3,6 +3,14 @@ package dev.forebay.tableserver.write;
 import static java.util.Objects.requireNonNull;
 
 import dev.forebay.disk.DiskErrors;
+import dev.forebay.model.batch.ColumnView;
+import dev.forebay.model.batch.Layout;
+import dev.forebay.model.batch.PackedRows;
+import dev.forebay.model.batch.Rows;
+import dev.forebay.tableserver.block.BlockRows;
+import dev.forebay.tableserver.block.CommitRuns;
+import dev.forebay.tableserver.block.OpenBlock;
+import dev.forebay.tableserver.entry.BlockPlace;
 import dev.forebay.tableserver.entry.LogEntry;
 import java.io.EOFException;
 import java.io.IOException;
@@ -11,8 +19,11 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
+import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -29,10 +40,14 @@ final class PendingEntries implements AutoCloseable {
     private final List<Integer> spilledSizes = new ArrayList<>();
     private final List<Long> spilledPositions = new ArrayList<>();
     private final List<LogEntry> resident = new ArrayList<>();
+    private final Map<Integer, List<Place>> placesByShard = new HashMap<>();
     private long residentBytes;
     private long spilledBytes;
     private long blocks;
     private @Nullable FileChannel spill;
+
+    /** One block of the nth entry. */
+    record Place(int nth, BlockPlace block) {}
 
     PendingEntries(Path scratchFolder, BufferAllocator allocator) {
         this.scratchFolder = scratchFolder;
@@ -41,9 +56,14 @@ final class PendingEntries implements AutoCloseable {
 
     /** Takes over the entry. */
     void add(LogEntry entry) {
+        for (BlockPlace block : entry.blocks()) {
+            placesByShard
+                    .computeIfAbsent(block.shard(), shard -> new ArrayList<>())
+                    .add(new Place(size(), block));
+            blocks++;
+        }
         resident.add(entry);
         residentBytes += entry.bytes();
-        blocks += entry.blocks().size();
         if (residentBytes > MEMORY_BYTES && size() > 1) {
             try {
                 spillResident();
@@ -73,17 +93,39 @@ final class PendingEntries implements AutoCloseable {
             return new LogEntry(entry.buffer(), entry.bytes());
         }
         int bytes = spilledSizes.get(nth);
-        LogEntry entry = new LogEntry(allocator.buffer(bytes), bytes);
+        return new LogEntry(readBack(spilledPositions.get(nth), bytes), bytes);
+    }
+
+    List<Place> blocksOf(int shard) {
+        return placesByShard.getOrDefault(shard, List.of());
+    }
+
+    /** The caller closes its block, which has no offsets and no commit. */
+    BlockRows openBlock(Place place, int schemaVersion, List<Layout> layouts) {
+        BlockPlace block = place.block;
+        boolean spilled = place.nth < spilledSizes.size();
+        ArrowBuf buffer = spilled
+                ? readBack(spilledPositions.get(place.nth) + block.position(), block.bytes())
+                : open(place.nth).buffer();
+        ColumnView[] columns = PackedRows.view(layouts, buffer.memoryAddress() + (spilled ? 0 : block.position()));
+        return new BlockRows(
+                block.shard(),
+                new OpenBlock(buffer, block.bytes(), schemaVersion, columns, 0, CommitRuns.of(block.rows(), 0, 0)),
+                Rows.range(0, block.rows()));
+    }
+
+    private ArrowBuf readBack(long position, int bytes) {
+        ArrowBuf buffer = allocator.buffer(bytes);
         try {
-            ByteBuffer into = entry.payload();
+            ByteBuffer into = buffer.nioBuffer(0, bytes);
             while (into.hasRemaining()) {
-                if (requireNonNull(spill).read(into, spilledPositions.get(nth) + into.position()) < 0) {
+                if (requireNonNull(spill).read(into, position + into.position()) < 0) {
                     throw new EOFException("The file is cut short");
                 }
             }
-            return entry;
+            return buffer;
         } catch (IOException failure) {
-            entry.close();
+            buffer.close();
             throw DiskErrors.describe("read back a write in", scratchFolder, failure);
         }
     }

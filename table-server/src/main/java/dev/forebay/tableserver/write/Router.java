@@ -7,9 +7,10 @@ import dev.forebay.model.key.RecordKeys;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.tableserver.block.Block;
 import dev.forebay.tableserver.entry.LogEntry;
-import dev.forebay.tableserver.shard.HostedTable;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.function.IntUnaryOperator;
 import org.apache.arrow.memory.BufferAllocator;
 
 /** Splits a batch among its table's shards, straight into the bytes of a log entry. */
@@ -17,38 +18,53 @@ final class Router {
     private Router() {}
 
     /** {@code turn} picks the shard of an append table, which takes the whole batch. */
-    static LogEntry route(HostedTable table, CheckedBatch batch, long turn, BufferAllocator allocator) {
-        TableDefinition definition = table.definition();
+    static LogEntry route(CheckedBatch batch, long turn, BufferAllocator allocator) {
+        int shard = Math.floorMod(turn, batch.table().shards());
+        return route(batch, Rows.range(0, batch.rows()), row -> shard, allocator);
+    }
+
+    /** @param shardOfAppend is asked only on an append table */
+    static LogEntry route(CheckedBatch batch, Rows all, IntUnaryOperator shardOfAppend, BufferAllocator allocator) {
+        TableDefinition table = batch.table();
         List<LogEntry.ShardRows> blocks = new ArrayList<>();
-        for (int from = 0; from < batch.rows(); from += Block.MAX_ROWS) {
-            Rows rows = Rows.range(from, Math.min(batch.rows(), from + Block.MAX_ROWS));
-            if (definition.isKeyed() && definition.shards() > 1) {
-                Rows[] byShard = rows.groupBy(shardsOf(definition, batch.columns(), rows), definition.shards());
-                for (int shard = 0; shard < byShard.length; shard++) {
-                    add(blocks, table, shard, batch, byShard[shard]);
-                }
+        for (int from = all.from(); from < all.to(); from += Block.MAX_ROWS) {
+            Rows rows = new Rows(all.indexes(), from, Math.min(all.to(), from + Block.MAX_ROWS));
+            int[] shards = table.isKeyed() ? shardsOfKeys(batch, rows) : shardsOfAppends(rows, shardOfAppend);
+            if (Arrays.stream(shards).allMatch(shard -> shard == shards[0])) {
+                add(blocks, shards[0], batch, rows);
             } else {
-                add(blocks, table, Math.floorMod(turn, definition.shards()), batch, rows);
+                Rows[] byShard = rows.groupBy(shards, table.shards());
+                for (int shard = 0; shard < byShard.length; shard++) {
+                    add(blocks, shard, batch, byShard[shard]);
+                }
             }
         }
         return LogEntry.pack(blocks, allocator);
     }
 
-    private static int[] shardsOf(TableDefinition table, ColumnView[] columns, Rows rows) {
-        ColumnView[] keys = ColumnView.pick(columns, table.indexesOf(table.recordKeyColumns()));
-        RecordKeys recordKeys = new RecordKeys(table);
+    private static int[] shardsOfAppends(Rows rows, IntUnaryOperator shardOfRow) {
+        int[] shards = new int[rows.count()];
+        Arrays.setAll(shards, nth -> shardOfRow.applyAsInt(rows.get(nth)));
+        return shards;
+    }
+
+    private static int[] shardsOfKeys(CheckedBatch batch, Rows rows) {
+        TableDefinition table = batch.table();
         int count = table.shards();
         int[] shards = new int[rows.count()];
-        for (int nth = 0; nth < shards.length; nth++) {
-            shards[nth] = RecordKeys.bucketOf(recordKeys.hash(keys, rows.get(nth)), count);
+        if (count > 1) {
+            ColumnView[] keys = ColumnView.pick(batch.columns(), table.indexesOf(table.recordKeyColumns()));
+            RecordKeys recordKeys = new RecordKeys(table);
+            for (int nth = 0; nth < shards.length; nth++) {
+                shards[nth] = RecordKeys.bucketOf(recordKeys.hash(keys, rows.get(nth)), count);
+            }
         }
         return shards;
     }
 
-    private static void add(
-            List<LogEntry.ShardRows> blocks, HostedTable table, int shard, CheckedBatch batch, Rows rows) {
+    private static void add(List<LogEntry.ShardRows> blocks, int shard, CheckedBatch batch, Rows rows) {
         if (rows.count() > 0) {
-            BatchBuilder builder = new BatchBuilder(table.layouts());
+            BatchBuilder builder = new BatchBuilder(batch.layouts());
             builder.add(batch.columns(), rows);
             blocks.add(new LogEntry.ShardRows(shard, builder));
         }

@@ -5,5 +5,7 @@ package dev.forebay.tableserver.write;
  *
  * @param blocks the most in one write
  * @param idempotencyKeys the most that are remembered at a time
+ * @param bulkBytes the size past which a write goes straight to change segments
+ * @param waitingBulkBytes such segments that no flush has taken up, at which the next large write waits
  */
-public record WriteLimits(long rowBytes, long blocks, int idempotencyKeys) {}
+public record WriteLimits(long rowBytes, long blocks, int idempotencyKeys, long bulkBytes, long waitingBulkBytes) {}

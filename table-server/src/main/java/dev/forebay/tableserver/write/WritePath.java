@@ -10,7 +10,10 @@ import dev.forebay.model.value.Micros;
 import dev.forebay.tableserver.entry.LogEntry;
 import dev.forebay.tableserver.entry.WriteIdentity;
 import dev.forebay.tableserver.read.BlockSources;
+import dev.forebay.tableserver.read.Pins;
+import dev.forebay.tableserver.segment.SegmentDrafts;
 import dev.forebay.tableserver.shard.HostedTable;
+import dev.forebay.tableserver.shard.Marker;
 import dev.forebay.tableserver.shard.ShardStore;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -26,8 +29,9 @@ public final class WritePath implements TableWrites {
     final ShardStore store;
     final Appender appender;
     final BlockSources sources;
+    final Pins pins;
     final Admission admission;
-    final Path scratchFolder;
+    private final Path scratchFolder;
     final WriteLimits limits;
     private final Clock clock;
 
@@ -35,6 +39,7 @@ public final class WritePath implements TableWrites {
             ShardStore store,
             Appender appender,
             BlockSources sources,
+            Pins pins,
             Admission admission,
             Path scratchFolder,
             Clock clock,
@@ -42,6 +47,7 @@ public final class WritePath implements TableWrites {
         this.store = store;
         this.appender = appender;
         this.sources = sources;
+        this.pins = pins;
         this.admission = admission;
         this.scratchFolder = scratchFolder;
         this.clock = clock;
@@ -54,12 +60,12 @@ public final class WritePath implements TableWrites {
         if (sequence < 0) {
             throw new ForebayException(ErrorCode.INVALID_ARGUMENT, "A sequence number cannot be " + sequence);
         }
-        HostedTable table = store.table(definition);
-        CheckedBatch checked = CheckedBatch.of(table, batch, 0, limits.rowBytes());
+        HostedTable table = writable(definition);
+        CheckedBatch checked = CheckedBatch.of(table, definition, batch, 0, limits.rowBytes());
         WriteIdentity identity = new WriteIdentity.Sequenced(WriteIdentity.scoped(definition.id(), writer), sequence);
         long turn = writer.hashCode() + sequence;
         if (checked.openDeletes().count() > 0) {
-            try (BufferedWrite write = new BufferedWrite(this, table, turn)) {
+            try (BufferedWrite write = new BufferedWrite(this, table, definition, turn)) {
                 write.add(checked);
                 write.commitAs(identity);
                 return CompletableFuture.completedFuture(null);
@@ -68,8 +74,8 @@ public final class WritePath implements TableWrites {
         admission.awaitRoom(table);
         Runnable leave = table.gate().enter(false, Admission.MAX_WAIT);
         try {
-            LogEntry entry = Router.route(table, checked, turn, sources.allocator());
-            return appender.append(table.definition(), entry, identity).whenComplete((done, failure) -> leave.run());
+            LogEntry entry = Router.route(checked, turn, sources.allocator());
+            return appender.append(definition, entry, identity).whenComplete((done, failure) -> leave.run());
         } catch (RuntimeException | Error failure) {
             leave.run();
             throw failure;
@@ -103,8 +109,41 @@ public final class WritePath implements TableWrites {
         return rows;
     }
 
+    HostedTable writable(TableDefinition definition) {
+        HostedTable table = store.table(definition);
+        if (table.definition().isAdopted()) {
+            throw new ForebayException(
+                    ErrorCode.UNSUPPORTED,
+                    "Table %1$s is adopted, so Forebay only reads it; CALL upgrade('%1$s') makes it take writes"
+                            .formatted(definition.name()));
+        }
+        return table;
+    }
+
+    PendingEntries pendingEntries() {
+        return new PendingEntries(scratchFolder, sources.allocator());
+    }
+
+    /** Commits the marker's segments and then the rows of {@code tail}, as one write. */
+    void logMarker(
+            TableDefinition table, PendingEntries tail, Marker marker, WriteIdentity identity, SegmentDrafts drafts) {
+        byte[] encoded = marker.encode();
+        try {
+            appender.appendAll(
+                    table,
+                    tail.size() + 1,
+                    nth -> nth < tail.size() ? tail.open(nth) : LogEntry.ofMarker(encoded, sources.allocator()),
+                    identity);
+        } catch (ForebayException failure) {
+            if (failure.code() == ErrorCode.OUTCOME_UNKNOWN) {
+                drafts.keep();
+            }
+            throw failure;
+        }
+    }
+
     private BufferedWrite begin(TableDefinition table) {
         return new BufferedWrite(
-                this, store.table(table), ThreadLocalRandom.current().nextInt());
+                this, writable(table), table, ThreadLocalRandom.current().nextInt());
     }
 }

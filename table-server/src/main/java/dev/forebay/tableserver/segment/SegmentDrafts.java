@@ -1,0 +1,51 @@
+package dev.forebay.tableserver.segment;
+
+import dev.forebay.tableserver.block.BlockRows;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Supplier;
+import org.apache.arrow.memory.BufferAllocator;
+import org.jspecify.annotations.Nullable;
+
+/** Segment files that are being made. Nothing removes them until this is closed, and then only if no shard lists them. */
+public final class SegmentDrafts implements AutoCloseable {
+    private final SegmentFolder folder;
+    private final List<String> names = new ArrayList<>();
+
+    SegmentDrafts(SegmentFolder folder) {
+        this.folder = folder;
+    }
+
+    /**
+     * Writes a segment whose offsets start at 0.
+     *
+     * @param source gives unbroken ranges of rows, whose blocks this closes, and then null
+     */
+    public Segment write(int shard, Supplier<@Nullable BlockRows> source, BufferAllocator allocator) {
+        long id = ThreadLocalRandom.current().nextLong();
+        names.add(Segment.fileName(shard, id));
+        folder.protect(Segment.fileName(shard, id));
+        return new SegmentWriter(folder.schemas(), shard, id, allocator).write(folder.files(), source);
+    }
+
+    /** Says that shards list all the files now, so that there is nothing to sweep. */
+    public void listed() {
+        folder.release(names);
+        names.clear();
+    }
+
+    /** Leaves the files until the next start, which alone can tell whether their marker is in the log. */
+    public void keep() {
+        names.clear();
+    }
+
+    @Override
+    public void close() {
+        boolean mayBeUnused = !names.isEmpty();
+        listed();
+        if (mayBeUnused) {
+            folder.markUntidy();
+        }
+    }
+}

@@ -1,0 +1,98 @@
+package dev.forebay.tableserver.write;
+
+import dev.forebay.lake.FileChange;
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.table.TableDefinition;
+import dev.forebay.tableserver.TableEdit;
+import dev.forebay.tableserver.read.Pin;
+import dev.forebay.tableserver.shard.HostedTable;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/** The changes that are made with files: overwrites and their kin, expiry, and other writers' commits. */
+public final class Edits {
+    private static final int MOST_CONFLICTS = 5;
+
+    private final WritePath path;
+    private final Consumer<TableDefinition> flush;
+
+    /** @param flush commits all of a table's acknowledged changes to the lake */
+    public Edits(WritePath path, Consumer<TableDefinition> flush) {
+        this.path = path;
+        this.flush = flush;
+    }
+
+    public TableEdit begin(TableDefinition definition) {
+        return open(definition);
+    }
+
+    public void dropExpiredPartitions(HostedTable table, Instant now) {
+        if (table.definition().options().ttl().isEmpty() || table.definition().isAdopted()) {
+            return;
+        }
+        try (Pin pin = path.pins.latest(table)) {
+            if (pin.lake().expiredPartitions(now).isEmpty()) {
+                return;
+            }
+        }
+        try (OpenEdit edit = open(table.definition())) {
+            edit.commitReplacing(edit.pinned().lake().expiredPartitions(now));
+        }
+    }
+
+    /** Says how many they were. */
+    public int takeInOutsideCommits(HostedTable table) {
+        return table.editTurns().takingIn(() -> {
+            int taken = 0;
+            for (int conflicts = 0; ; ) {
+                try {
+                    if (!takeInNext(table)) {
+                        return taken;
+                    }
+                    taken++;
+                } catch (ForebayException failure) {
+                    if (failure.code() != ErrorCode.CONFLICT || ++conflicts > MOST_CONFLICTS) {
+                        throw failure;
+                    }
+                }
+            }
+        });
+    }
+
+    /** Runs a step while no edit is unflushed, none can be logged, and none is choosing files. */
+    public <T> Optional<T> withoutEdits(HostedTable table, Supplier<T> step) {
+        return table.editTurns().alone(() -> {
+            table.learnFlushedEdits();
+            boolean busy = table.hasUnflushedEdits() || table.editTurns().anyAnnounced();
+            return busy ? Optional.empty() : Optional.of(step.get());
+        });
+    }
+
+    private boolean takeInNext(HostedTable table) {
+        try (Pin pin = path.pins.latest(table)) {
+            Optional<FileChange> next = pin.lake().nextOutsideCommit();
+            if (next.isPresent()) {
+                try (FileChange change = next.get();
+                        FileChanges changes = new FileChanges(path, table, pin)) {
+                    changes.commit(change, true);
+                }
+            }
+            return next.isPresent();
+        }
+    }
+
+    private OpenEdit open(TableDefinition definition) {
+        HostedTable table = path.writable(definition);
+        // A keyed table's edits name partitions, which no rewrite changes.
+        Runnable ended = definition.isKeyed() ? () -> {} : table.editTurns().announce();
+        try {
+            return new OpenEdit(path, table, path.pins.flushed(definition, flush), ended);
+        } catch (RuntimeException | Error failure) {
+            ended.run();
+            throw failure;
+        }
+    }
+}

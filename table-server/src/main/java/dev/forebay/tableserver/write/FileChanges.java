@@ -1,0 +1,153 @@
+package dev.forebay.tableserver.write;
+
+import dev.forebay.lake.FileChange;
+import dev.forebay.lake.LakeEdit;
+import dev.forebay.model.batch.BatchStream;
+import dev.forebay.model.batch.ColumnView;
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.table.TableDefinition;
+import dev.forebay.tableserver.entry.LogEntry;
+import dev.forebay.tableserver.entry.WriteIdentity;
+import dev.forebay.tableserver.read.Pin;
+import dev.forebay.tableserver.segment.Segment;
+import dev.forebay.tableserver.segment.SegmentDrafts;
+import dev.forebay.tableserver.shard.HostedTable;
+import dev.forebay.tableserver.shard.LoggedEdit;
+import dev.forebay.tableserver.shard.Marker;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.VectorSchemaRoot;
+
+/** Turns a change that was made with files into segments, and commits them and its edit with a marker. */
+final class FileChanges implements AutoCloseable {
+    private static final int DELETES_PER_LOOKUP = 250_000;
+
+    private final WritePath path;
+    private final HostedTable table;
+    private final Pin pin;
+    private final TableDefinition definition;
+    private final SegmentDrafts drafts;
+    private final BulkRows rows;
+
+    /** @param pin the table as the change found it */
+    FileChanges(WritePath path, HostedTable table, Pin pin) {
+        this.path = path;
+        this.table = table;
+        this.pin = pin;
+        definition = pin.definition();
+        drafts = table.segments().drafts();
+        rows = new BulkRows(path, table, definition.schemaVersion(), drafts);
+    }
+
+    /** Takes over an entry of rows that are to follow the change's settled ones. */
+    void add(LogEntry entry) {
+        rows.add(entry);
+    }
+
+    /** @param always false to log nothing if the change turns out to be empty */
+    void commit(FileChange change, boolean always) {
+        List<Segment> segments = new ArrayList<>(writeSettled(change));
+        writeUnsettled(change);
+        segments.addAll(rows.finish());
+        LakeEdit edit = change.edit();
+        if (!always && segments.isEmpty() && edit.removedFiles().isEmpty()) {
+            return;
+        }
+        try (LaterWrites later = new LaterWrites(path, table, pin, edit.forgottenPartitions(), drafts)) {
+            later.catchUp();
+            table.editTurns().alone(() -> {
+                check(edit);
+                later.catchUp();
+                Runnable leave = table.gate().enter(later.needsWritersHeld(), Admission.MAX_WAIT);
+                try {
+                    segments.addAll(later.finish());
+                    path.logMarker(
+                            later.definition(), later.tail(), new Marker(segments, edit), WriteIdentity.NONE, drafts);
+                } finally {
+                    leave.run();
+                }
+                return true;
+            });
+        }
+    }
+
+    @Override
+    public void close() {
+        rows.close();
+        drafts.close();
+    }
+
+    private List<Segment> writeSettled(FileChange change) {
+        BufferAllocator allocator = path.sources.allocator();
+        try (BulkRows settled = new BulkRows(path, table, definition.schemaVersion(), drafts);
+                BatchStream changes = change.settled(allocator)) {
+            while (changes.next()) {
+                BulkRows.route(trusted(changes.batch()), changes.batch(), allocator, settled::add);
+            }
+            return settled.finish().stream().map(Segment::asSettled).toList();
+        }
+    }
+
+    private void writeUnsettled(FileChange change) {
+        try (BatchStream changes = change.toFlush(path.sources.allocator())) {
+            boolean more = true;
+            while (more) {
+                more = writeSome(changes);
+            }
+        }
+    }
+
+    /**
+     * Deletes take the ordering values that their rows had at the pin, which is after their commit. So no writer is held
+     * back for them. False at the stream's end.
+     */
+    private boolean writeSome(BatchStream changes) {
+        BufferAllocator allocator = path.sources.allocator();
+        OpenDeletes deletes = null;
+        try (PendingEntries unresolved = path.pendingEntries()) {
+            boolean more = true;
+            while ((deletes == null || deletes.count() < DELETES_PER_LOOKUP) && (more = changes.next())) {
+                CheckedBatch batch = trusted(changes.batch());
+                boolean open = batch.openDeletes().count() > 0;
+                if (open) {
+                    deletes = deletes != null ? deletes : OpenDeletes.ofOutsideWriter(table, definition, allocator);
+                    deletes.add(batch);
+                }
+                BulkRows.route(batch, changes.batch(), allocator, open ? unresolved::add : rows::add);
+            }
+            if (deletes != null) {
+                deletes.readUpToCut(pin);
+                for (int nth = 0; nth < unresolved.size(); nth++) {
+                    rows.add(deletes.resolve(unresolved.open(nth)));
+                }
+            }
+            return more;
+        } finally {
+            if (deletes != null) {
+                deletes.close();
+            }
+        }
+    }
+
+    private CheckedBatch trusted(VectorSchemaRoot batch) {
+        return CheckedBatch.trusted(table, definition, ColumnView.of(batch.getFieldVectors()));
+    }
+
+    private void check(LakeEdit edit) {
+        for (LoggedEdit other : pin.laterEdits()) {
+            if (edit.outsideInstant() == null
+                    && !Collections.disjoint(other.edit().forgottenPartitions(), edit.forgottenPartitions())) {
+                throw new ForebayException(
+                        ErrorCode.CONFLICT,
+                        "Another statement replaced the same partitions of table %s while this one ran"
+                                .formatted(definition.name()));
+            }
+        }
+        try (Pin now = path.pins.latest(table)) {
+            now.lake().check(edit);
+        }
+    }
+}

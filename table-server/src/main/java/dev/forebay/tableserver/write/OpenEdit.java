@@ -1,0 +1,113 @@
+package dev.forebay.tableserver.write;
+
+import dev.forebay.lake.FileChange;
+import dev.forebay.model.batch.BatchStream;
+import dev.forebay.model.batch.Rows;
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
+import dev.forebay.tableserver.PinnedTable;
+import dev.forebay.tableserver.TableEdit;
+import dev.forebay.tableserver.block.RowPartitions;
+import dev.forebay.tableserver.read.Pin;
+import dev.forebay.tableserver.shard.HostedTable;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
+import org.apache.arrow.vector.VectorSchemaRoot;
+
+/** An edit from its pin to its marker. */
+final class OpenEdit implements TableEdit {
+    private final WritePath path;
+    private final HostedTable table;
+    private final Pin pin;
+    private final Runnable ended;
+    private final FileChanges changes;
+    private final Set<String> written = new HashSet<>();
+    private long turn = ThreadLocalRandom.current().nextInt();
+    private long rows;
+    private boolean usable = true;
+    private boolean closed;
+
+    /** Takes over the pin, which has all of the table in the lake. */
+    OpenEdit(WritePath path, HostedTable table, Pin pin, Runnable ended) {
+        this.path = path;
+        this.table = table;
+        this.pin = pin;
+        this.ended = ended;
+        changes = new FileChanges(path, table, pin);
+        if (pin.definition().partitionColumns().isEmpty()) {
+            written.add("");
+        }
+    }
+
+    @Override
+    public PinnedTable pinned() {
+        return new BorrowedPin(pin);
+    }
+
+    @Override
+    public void add(VectorSchemaRoot given) {
+        use();
+        CheckedBatch batch = CheckedBatch.of(table, pin.definition(), given, rows, path.limits.rowBytes());
+        if (batch.openDeletes().count() > 0) {
+            throw new ForebayException(ErrorCode.INVALID_ARGUMENT, "A delete in an overwrite needs its ordering value");
+        }
+        if (batch.rows() > 0) {
+            RowPartitions partitions = new RowPartitions(pin.definition());
+            partitions.of(batch.columns(), Rows.range(0, batch.rows()));
+            partitions.values().forEach(values -> written.add(table.lake().partitionPath(values)));
+            changes.add(Router.route(batch, turn++, path.sources.allocator()));
+        }
+        rows += batch.rows();
+        usable = true;
+    }
+
+    @Override
+    public long commitOverwrite() {
+        return commitReplacing(written);
+    }
+
+    @Override
+    public long commitReplacingAll() {
+        Set<String> all = new HashSet<>(written);
+        all.addAll(pin.lake().partitions());
+        return commitReplacing(all);
+    }
+
+    @Override
+    public long commitRemoving(BatchStream rowIds) {
+        use();
+        return commit(pin.lake().removeRows(rowIds));
+    }
+
+    long commitReplacing(Set<String> partitions) {
+        use();
+        return partitions.isEmpty() ? 0 : commit(pin.lake().removePartitions(partitions));
+    }
+
+    @Override
+    public void close() {
+        usable = false;
+        if (!closed) {
+            closed = true;
+            try (pin;
+                    changes) {
+                ended.run();
+            }
+        }
+    }
+
+    private long commit(FileChange change) {
+        try (change) {
+            changes.commit(change, rows > 0);
+        }
+        return rows;
+    }
+
+    private void use() {
+        if (!usable) {
+            throw new IllegalStateException("This edit has failed or ended");
+        }
+        usable = false;
+    }
+}
