@@ -1,5 +1,6 @@
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -10,10 +11,15 @@ import java.io.StringWriter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.apache.spark.sql.DataFrameWriter;
+import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 
-/** Takes a statement on each line, as a JSON string, and answers each with a line of JSON. It ends with its input. */
+/**
+ * Takes a request on each line, and answers each with a line of JSON. It ends with its input. A request is a JSON object
+ * with {@code sql}. If it has {@code options} too, the statement's rows are appended to a Hudi table as a DataFrame.
+ */
 public final class SparkShell {
     public static void main(String[] arguments) throws IOException {
         ObjectMapper json = new ObjectMapper();
@@ -23,16 +29,23 @@ public final class SparkShell {
         spark.sparkContext().setLogLevel("WARN");
         BufferedReader requests = new BufferedReader(new InputStreamReader(System.in, UTF_8));
         for (String line = requests.readLine(); line != null; line = requests.readLine()) {
-            replies.println(json.writeValueAsString(run(spark, json.readValue(line, String.class))));
+            replies.println(json.writeValueAsString(run(spark, json.readTree(line))));
         }
         System.exit(0);
     }
 
-    private static Map<String, Object> run(SparkSession spark, String statement) {
+    private static Map<String, Object> run(SparkSession spark, JsonNode request) {
         try {
+            Dataset<Row> result = spark.sql(request.get("sql").asText());
             List<String> rows = new ArrayList<>();
-            for (Row row : spark.sql(statement).collectAsList()) {
-                rows.add(row.mkString("|"));
+            if (request.has("options")) {
+                DataFrameWriter<Row> writer = result.write().format("hudi").mode("append");
+                request.get("options")
+                        .fields()
+                        .forEachRemaining(option -> writer.option(option.getKey(), option.getValue().asText()));
+                writer.save();
+            } else {
+                result.collectAsList().forEach(row -> rows.add(row.mkString("|")));
             }
             return Map.of("rows", rows);
         } catch (Throwable failure) {
