@@ -13,7 +13,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.ParameterContext;
@@ -98,8 +100,21 @@ final class StockSpark implements AutoCloseable {
 
     /** Each row's values, with a bar between them. */
     List<String> sql(String statement) {
+        return request(statement, Map.of("sql", statement));
+    }
+
+    /** Appends a query's rows to a Hudi table as a DataFrame. The options are keys and values in turn. */
+    void write(String location, String query, String... options) {
+        Map<String, String> all = new HashMap<>(Map.of("path", location));
+        for (int i = 0; i < options.length; i += 2) {
+            all.put(options[i], options[i + 1]);
+        }
+        request(query, Map.of("sql", query, "options", all));
+    }
+
+    private List<String> request(String statement, Map<String, Object> request) {
         try {
-            requests.write(JSON.writeValueAsString(statement) + "\n");
+            requests.write(JSON.writeValueAsString(request) + "\n");
             requests.flush();
             String line = replies.readLine();
             assertThat(line).as("Spark's answer; its log is " + log).isNotNull();

@@ -1,0 +1,84 @@
+package dev.forebay.lake.outside;
+
+import dev.forebay.lake.DataFile;
+import dev.forebay.lake.duckdb.DuckDbSession;
+import dev.forebay.lake.layout.TableContext;
+import dev.forebay.model.batch.ArrowSchemas;
+import dev.forebay.model.batch.BatchStream;
+import dev.forebay.model.table.TableDefinition;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
+
+/** What the steps of taking in one outside commit share. Closing it frees the rows that they have gathered. */
+record Intake(TableContext context, OutsideCommit commit, DuckDbSession session, Findings findings)
+        implements AutoCloseable {
+
+    /** Reads one file, or a part of one. */
+    interface Reading {
+        void run() throws IOException, SQLException, Unreadable;
+    }
+
+    TableDefinition table() {
+        return context.table();
+    }
+
+    BufferAllocator allocator() {
+        return context.resources().allocator();
+    }
+
+    BatchStream query(String query, List<Field> layout) {
+        return new QueryStream(context, session, query, new Schema(layout), allocator());
+    }
+
+    /** @param query gives the table's columns, the delete flag and a BIGINT */
+    BatchStream changes(String query, BufferAllocator allocator) {
+        return new QueryStream(context, session, query, ArrowSchemas.forMerge(table(), table().columns()), allocator);
+    }
+
+    /** False if the file itself is at fault. A failure that may pass, such as of storage or memory, is thrown. */
+    boolean tryToRead(DataFile file, Reading reading) throws IOException, SQLException {
+        String reason;
+        try {
+            reading.run();
+            return true;
+        } catch (Unreadable unreadable) {
+            reason = unreadable.getMessage();
+        } catch (NoSuchFileException missing) {
+            if (context.files().status(context.folder().of(file)).isPresent()) {
+                throw missing;
+            }
+            reason = "it is missing";
+        } catch (SQLException failure) {
+            if (mayPass(String.valueOf(failure.getMessage()))) {
+                throw failure;
+            }
+            // DuckDB's message can quote values.
+            reason = "it is damaged, or a column has a type that cannot become the table's";
+        }
+        findings.add("The file %s cannot be read in full, so rows of it were left out: %s. Write them again"
+                .formatted(file.path(), reason));
+        return false;
+    }
+
+    @Override
+    public void close() {
+        session.close();
+    }
+
+    private static boolean mayPass(String message) {
+        return Stream.of(
+                        "Out of Memory Error",
+                        "OutOfMemory",
+                        "IO Error",
+                        "INTERRUPT Error",
+                        "FATAL Error",
+                        "Connection")
+                .anyMatch(message::contains);
+    }
+}

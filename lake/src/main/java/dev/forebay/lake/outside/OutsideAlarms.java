@@ -1,0 +1,109 @@
+package dev.forebay.lake.outside;
+
+import dev.forebay.disk.CheckedFile;
+import dev.forebay.lake.LakeJson;
+import dev.forebay.lake.layout.TableContext;
+import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.service.Alarm;
+import dev.forebay.model.table.TableName;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One table's alarms about other writers. Those about a commit are stored, since it is read only once. */
+public final class OutsideAlarms {
+    private static final String KIND = "alarm";
+    private static final int VERSION = 1;
+    private static final Duration KEPT_FOR = Duration.ofDays(7);
+    private static final int MOST_KEPT = 100;
+
+    private final NavigableMap<String, Alarm> byInstant = new ConcurrentSkipListMap<>();
+    private volatile @Nullable Alarm metadataTable;
+    private boolean loaded;
+
+    /** The stored form of an alarm. */
+    record Stored(long sinceMillis, String message) {}
+
+    /** Touches no storage. */
+    public List<Alarm> list() {
+        return Stream.concat(Stream.ofNullable(metadataTable), byInstant.values().stream())
+                .toList();
+    }
+
+    /** Loads the stored alarms, drops old ones, and looks for a metadata table. */
+    public synchronized void watch(TableContext context) throws IOException {
+        load(context);
+        Instant now = context.resources().clock().instant();
+        for (Map.Entry<String, Alarm> oldest : byInstant.entrySet()) {
+            if (byInstant.size() > MOST_KEPT
+                    || oldest.getValue().since().plus(KEPT_FOR).isBefore(now)) {
+                context.files().delete(List.of(folder(context).resolve(oldest.getKey())));
+                byInstant.remove(oldest.getKey());
+            }
+        }
+        Path metadata = context.folder().hoodie().resolve("metadata");
+        if (context.files().names(metadata).isEmpty()) {
+            metadataTable = null;
+        } else if (metadataTable == null) {
+            metadataTable = new Alarm(
+                    context.table().name(),
+                    now,
+                    ("Another writer has made a Hudi metadata table, which Forebay does not keep up, so stock readers"
+                                    + " can miss later commits. Forebay's own views are whole. Remove the folder %s and the"
+                                    + " hoodie.table.metadata.partitions lines of hoodie.properties, and write with"
+                                    + " hoodie.metadata.enable=false.")
+                            .formatted(metadata));
+        }
+    }
+
+    synchronized void raise(TableContext context, OutsideCommit commit, Findings findings) throws IOException {
+        load(context);
+        String message = "Another writer's %s at instant %s: %s"
+                .formatted(commit.action(), commit.instant(), findings.describe());
+        Instant now = context.resources().clock().instant();
+        context.files().disk().createFolders(folder(context));
+        CheckedFile.write(
+                context.files().disk(),
+                folder(context).resolve(commit.instant()),
+                KIND,
+                VERSION,
+                LakeJson.write(new Stored(now.toEpochMilli(), message)));
+        byInstant.put(commit.instant(), new Alarm(context.table().name(), now, message));
+    }
+
+    private void load(TableContext context) throws IOException {
+        if (loaded) {
+            return;
+        }
+        for (String instant : context.files().names(folder(context))) {
+            read(context, instant).ifPresent(alarm -> byInstant.put(instant, alarm));
+        }
+        loaded = true;
+    }
+
+    private static Optional<Alarm> read(TableContext context, String instant) {
+        TableName table = context.table().name();
+        try {
+            return CheckedFile.read(context.files().disk(), folder(context).resolve(instant), KIND, VERSION)
+                    .map(bytes -> LakeJson.read(bytes, Stored.class))
+                    .map(stored -> new Alarm(table, Instant.ofEpochMilli(stored.sinceMillis()), stored.message()));
+        } catch (ForebayException failure) {
+            if (failure.isRetriable()) {
+                throw failure;
+            }
+            return Optional.of(new Alarm(table, context.resources().clock().instant(), failure.getMessage()));
+        }
+    }
+
+    private static Path folder(TableContext context) {
+        return context.folder().ours().resolve("alarms");
+    }
+}

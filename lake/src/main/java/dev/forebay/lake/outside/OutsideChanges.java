@@ -1,0 +1,139 @@
+package dev.forebay.lake.outside;
+
+import dev.forebay.lake.DataFile;
+import dev.forebay.lake.FileChange;
+import dev.forebay.lake.LakeSnapshot;
+import dev.forebay.lake.duckdb.DuckDbSession;
+import dev.forebay.lake.layout.TableContext;
+import dev.forebay.lake.layout.WriterSchemas;
+import dev.forebay.model.table.TableDefinition;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.function.ToIntFunction;
+import org.apache.avro.Schema;
+
+/**
+ * Turns an instant of another writer into a change. What cannot be carried out raises an alarm and is passed over, so
+ * that no commit holds up the ones after it. Only a failure that may pass is thrown.
+ */
+public final class OutsideChanges {
+    private static final Set<String> WRITES = Set.of("commit", "deltacommit", "replacecommit");
+
+    private OutsideChanges() {}
+
+    /**
+     * Reads the whole commit before it returns, so the change needs no pin.
+     *
+     * @param buckets how many a partition has, by its path
+     * @param holdsUnflushedOutsideEdit whether the snapshot has taken in a commit whose rows are not flushed
+     * @return empty if the commit builds on such rows, and so must wait for a flush
+     */
+    public static Optional<FileChange> read(
+            TableContext context,
+            LakeSnapshot snapshot,
+            OutsideCommit commit,
+            ToIntFunction<String> buckets,
+            boolean holdsUnflushedOutsideEdit,
+            OutsideAlarms alarms) {
+        return context.gate().call("take in another writer's commit to", () -> {
+            DuckDbSession session =
+                    context.resources().duckDb().session(context.table().columns());
+            Intake intake = new Intake(context, commit, session, new Findings());
+            Optional<FileChange> change = Optional.empty();
+            boolean given = false;
+            try {
+                change = changeOf(intake, snapshot, buckets, holdsUnflushedOutsideEdit);
+                if (change.isPresent() && !intake.findings().isEmpty()) {
+                    alarms.raise(context, commit, intake.findings());
+                }
+                given = change.isPresent();
+                return change;
+            } finally {
+                if (!given) {
+                    change.ifPresentOrElse(FileChange::close, intake::close);
+                }
+            }
+        });
+    }
+
+    private static Optional<FileChange> changeOf(
+            Intake intake, LakeSnapshot snapshot, ToIntFunction<String> buckets, boolean snapshotIsBehind)
+            throws IOException, SQLException {
+        try {
+            if (!WRITES.contains(intake.commit().action())) {
+                describeService(intake, snapshot).ifPresent(intake.findings()::add);
+                return Optional.of(OutsideChange.none(intake));
+            }
+            CommitContents contents = CommitContents.of(intake.commit());
+            WrittenColumns written = columnsOf(intake, contents);
+            return intake.table().isKeyed()
+                    ? new KeyedIntake(intake, snapshot, contents, written).read(buckets, snapshotIsBehind)
+                    : Optional.of(new AppendIntake(intake, snapshot, contents, written).read());
+        } catch (Unreadable unreadable) {
+            intake.findings()
+                    .add("Nothing of it was taken in: %s. Write its rows again".formatted(unreadable.getMessage()));
+            return Optional.of(OutsideChange.none(intake));
+        }
+    }
+
+    private static WrittenColumns columnsOf(Intake intake, CommitContents contents) {
+        TableDefinition table = intake.table();
+        int known = intake.commit().schemaVersion();
+        int atStart = known == 0 ? table.schemaVersion() : Math.min(known, table.schemaVersion());
+        if (contents.operation().equals("ALTER_SCHEMA")) {
+            intake.findings().add("It changes the schema, which Forebay does not follow. Use Forebay's ALTER TABLE");
+        }
+        Schema schema = contents.schema();
+        OptionalInt exact = schema == null ? OptionalInt.of(atStart) : WriterSchemas.versionOf(table, schema, atStart);
+        if (schema == null || exact.isPresent()) {
+            return WrittenColumns.at(table, exact.getAsInt());
+        }
+        List<String> names = schema.getFields().stream().map(Schema.Field::name).toList();
+        WrittenColumns written = WrittenColumns.of(table, atStart, names);
+        for (String unknown : written.unknown(names)) {
+            intake.findings()
+                    .add(
+                            ("The table has no column '%s', so those values were left out. Add it with Forebay's ALTER TABLE and"
+                                            + " write them again")
+                                    .formatted(unknown));
+        }
+        if (intake.findings().isEmpty()
+                && WriterSchemas.versionOf(table, schema, table.schemaVersion()).isEmpty()) {
+            intake.findings()
+                    .add(
+                            "It gives a column another type than the table's. Values were converted where that loses nothing");
+        }
+        return written;
+    }
+
+    private static Optional<String> describeService(Intake intake, LakeSnapshot snapshot) throws Unreadable {
+        return switch (intake.commit().action()) {
+            case "rollback" -> Optional.empty();
+            case "clean" -> {
+                Set<String> cleaned = CommitContents.cleanedBy(intake.commit());
+                List<String> lost = snapshot.files().stream()
+                        .filter(file -> file.schemaVersion() > 0)
+                        .map(DataFile::path)
+                        .filter(cleaned::contains)
+                        .toList();
+                yield Optional.of(
+                        lost.isEmpty()
+                                ? "It removed old files, which Forebay's time travel may need. Turn the other writer's table services off"
+                                : ("It removed %d files that Forebay reads, such as %s. Reads of them fail until they are put back, or"
+                                                + " their partitions are overwritten. Turn the other writer's table services off")
+                                        .formatted(lost.size(), lost.get(0)));
+            }
+            case "savepoint" ->
+                Optional.of("Forebay's cleaning does not spare its files. Use Forebay's CALL savepoint");
+            case "restore" ->
+                Optional.of(
+                        "It removed commits behind Forebay's back, which Forebay's views do not follow. Reads of their files"
+                                + " fail until those are put back, or their partitions are overwritten. Use Forebay's CALL restore");
+            default -> Optional.of("Forebay does not carry out this action, and has passed over it");
+        };
+    }
+}
