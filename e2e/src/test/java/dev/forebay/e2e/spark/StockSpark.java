@@ -11,7 +11,6 @@ import java.io.UncheckedIOException;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -25,34 +24,6 @@ import org.junit.jupiter.api.extension.ParameterResolver;
 final class StockSpark implements AutoCloseable {
     private static final ObjectMapper JSON = new ObjectMapper();
     private static final Path MODULE = Path.of(System.getProperty("forebay.root"), "stock-spark");
-    private static final List<String> OPENED_PACKAGES = List.of(
-            "java.lang",
-            "java.lang.invoke",
-            "java.lang.reflect",
-            "java.io",
-            "java.net",
-            "java.nio",
-            "java.util",
-            "java.util.concurrent",
-            "java.util.concurrent.atomic",
-            "sun.nio.ch",
-            "sun.security.action",
-            "sun.util.calendar");
-    private static final List<String> SETTINGS = List.of(
-            "user.timezone=UTC",
-            "spark.master=local[1]",
-            "spark.ui.enabled=false",
-            "spark.driver.host=127.0.0.1",
-            "spark.driver.bindAddress=127.0.0.1",
-            "spark.serializer=org.apache.spark.serializer.KryoSerializer",
-            "spark.kryo.registrator=org.apache.spark.HoodieSparkKryoRegistrar",
-            "spark.sql.extensions=org.apache.spark.sql.hudi.HoodieSparkSessionExtension",
-            "spark.sql.catalog.spark_catalog=org.apache.spark.sql.hudi.catalog.HoodieCatalog",
-            "spark.sql.shuffle.partitions=1",
-            "spark.hoodie.embed.timeline.server=false",
-            // These two only concern the files in which tests get rows back.
-            "spark.sql.parquet.outputTimestampType=TIMESTAMP_MICROS",
-            "spark.sql.parquet.datetimeRebaseModeInWrite=CORRECTED");
 
     private final Path log = MODULE.resolve("target/spark.log");
     private final Process process;
@@ -76,16 +47,12 @@ final class StockSpark implements AutoCloseable {
 
     private StockSpark() {
         try {
-            List<String> command = new ArrayList<>(List.of(
+            List<String> command = List.of(
                     Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                    "-Xmx1500m",
-                    "-XX:+UseSerialGC",
-                    "-XX:TieredStopAtLevel=1",
+                    "@" + MODULE.resolve("java.options"),
                     "-cp",
-                    Files.readString(MODULE.resolve("target/classpath"))));
-            OPENED_PACKAGES.forEach(name -> command.add("--add-opens=java.base/" + name + "=ALL-UNNAMED"));
-            SETTINGS.forEach(setting -> command.add("-D" + setting));
-            command.add(MODULE.resolve("SparkShell.java").toString());
+                    Files.readString(MODULE.resolve("target/classpath")),
+                    MODULE.resolve("SparkShell.java").toString());
             ProcessBuilder builder = new ProcessBuilder(command)
                     .directory(MODULE.resolve("target").toFile())
                     .redirectError(log.toFile());
