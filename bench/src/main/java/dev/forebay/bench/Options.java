@@ -12,7 +12,8 @@ import java.util.Map;
 record Options(List<Workload> workloads, Settings settings, Path scratch, boolean jsonLines) {
     static final String USAGE = """
             Usage: bin/bench [WORKLOAD...] [--quick] [--seconds N] [--keys N] [--scratch DIR] [--format table|jsonl]
-            Workloads: upsert, latency, group-by, start, memory. With none named, all of them run.""";
+            Workloads: upsert, latency, group-by, start, memory, backfill, compaction, ageing.
+            With none named, all of them run.""";
 
     /** Throws {@link IllegalArgumentException} for bad usage. */
     static Options parse(Path home, List<String> arguments) {

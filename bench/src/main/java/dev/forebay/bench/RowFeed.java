@@ -13,9 +13,16 @@ final class RowFeed implements AutoCloseable {
     private final StandardRows rows;
     private final TableWriter writer;
     private final VectorSchemaRoot batch;
+    private final long first;
     private long sent;
 
     RowFeed(ForebayClient client, String table, StandardRows rows) {
+        this(client, table, rows, 0);
+    }
+
+    /** @param first the number of the first row */
+    RowFeed(ForebayClient client, String table, StandardRows rows, long first) {
+        this.first = first;
         this.rows = rows;
         writer = client.writer(table);
         batch = VectorSchemaRoot.create(ArrowSchemas.of(writer.table().columns()), client.allocator());
@@ -29,7 +36,7 @@ final class RowFeed implements AutoCloseable {
         if (batch.getRowCount() != count) {
             StandardRows.shape(batch, count);
         }
-        rows.fill(batch, sent);
+        rows.fill(batch, first + sent);
         sent += count;
         return writer.write(batch);
     }

@@ -1,7 +1,10 @@
 package dev.forebay.bench;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.forebay.client.ForebayClient;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.HttpURLConnection;
 import java.net.InetAddress;
 import java.net.Proxy;
@@ -54,6 +57,21 @@ final class ServerProcess implements AutoCloseable {
 
     ForebayClient connect() {
         return ForebayClient.connect(url);
+    }
+
+    /** The sum of a metric's series. */
+    double metric(String name) throws IOException {
+        try (InputStream text = URI.create(url + "/metrics")
+                .toURL()
+                .openConnection(Proxy.NO_PROXY)
+                .getInputStream()) {
+            return new String(text.readAllBytes(), UTF_8)
+                    .lines()
+                    .filter(line -> line.startsWith(name + " ") || line.startsWith(name + "{"))
+                    .mapToDouble(line -> Double.parseDouble(line.substring(line.lastIndexOf(' ') + 1)))
+                    .reduce(Double::sum)
+                    .orElseThrow(() -> new IllegalStateException("The server has no metric " + name));
+        }
     }
 
     /** From the launch of the script to the first answer that it is ready. */

@@ -103,11 +103,14 @@ record StandardRows(int keys) {
 
     /** Of what a keyed table holds after rows 0 to {@code count}. */
     Digest digestOfLatest(long count) {
+        return digestOfLatest(LongStream.range(0, count));
+    }
+
+    /** Of what a keyed table holds after the rows with these numbers, which rise. */
+    Digest digestOfLatest(LongStream numbers) {
         long[] latest = new long[keys];
         Arrays.fill(latest, -1);
-        for (long n = 0; n < count; n++) {
-            latest[(int) id(n)] = n;
-        }
+        numbers.forEach(n -> latest[(int) id(n)] = n);
         return Digest.of(Arrays.stream(latest).filter(n -> n >= 0).map(this::hash));
     }
 

@@ -9,6 +9,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.apache.avro.Schema;
 import org.apache.avro.generic.GenericData;
 import org.apache.avro.generic.IndexedRecord;
@@ -29,6 +30,8 @@ import org.apache.hudi.common.table.HoodieTableMetaClient;
 import org.apache.hudi.common.table.log.HoodieLogFormat;
 import org.apache.hudi.common.table.log.block.HoodieDataBlock;
 import org.apache.hudi.common.table.view.HoodieTableFileSystemView;
+import org.apache.hudi.common.util.Option;
+import org.apache.hudi.common.util.ParquetUtils;
 import org.apache.hudi.common.util.collection.ClosableIterator;
 import org.apache.hudi.config.HoodieWriteConfig;
 import org.apache.hudi.index.bucket.BucketIdentifier;
@@ -50,7 +53,7 @@ final class StockHudiTable implements AutoCloseable {
               {"name": "token", "type": ["null", "string"], "default": null},
               {"name": "note", "type": ["null", "string"], "default": null}]}""");
 
-    /** Table services and the metadata table are off, which spares the peer work that Forebay does. */
+    /** No table service runs unasked, and there is no metadata table. Base files are made as Forebay makes them. */
     private static final Map<String, String> WRITE_OPTIONS = Map.ofEntries(
             Map.entry("hoodie.datasource.write.recordkey.field", "id"),
             Map.entry("hoodie.table.type", "MERGE_ON_READ"),
@@ -63,7 +66,12 @@ final class StockHudiTable implements AutoCloseable {
             Map.entry("hoodie.write.lock.provider", "org.apache.hudi.client.transaction.lock.InProcessLockProvider"),
             Map.entry("hoodie.clean.failed.writes.policy", "LAZY"),
             Map.entry("hoodie.time.generator.max_expected_clock_skew_ms", "1"),
-            Map.entry("hoodie.table.services.enabled", "false"),
+            Map.entry("hoodie.clean.automatic", "false"),
+            Map.entry("hoodie.archive.automatic", "false"),
+            Map.entry("hoodie.compact.inline", "false"),
+            Map.entry("hoodie.compact.inline.max.delta.commits", "1"),
+            Map.entry("hoodie.parquet.compression.codec", "snappy"),
+            Map.entry("hoodie.parquet.bloom.filter.enabled", "false"),
             Map.entry("hoodie.metadata.enable", "false"),
             Map.entry("hoodie.embed.timeline.server", "false"),
             Map.entry("hoodie.write.markers.type", "DIRECT"));
@@ -117,6 +125,23 @@ final class StockHudiTable implements AutoCloseable {
         }
     }
 
+    /** Plans, runs and commits a compaction of every file group. */
+    void compact() {
+        String instant = client.scheduleCompaction(Option.empty()).get();
+        client.commitCompaction(instant, client.compact(instant), Option.empty());
+    }
+
+    Digest digestOfBaseFiles() {
+        LongStream.Builder hashes = LongStream.builder();
+        try (HoodieTableFileSystemView view = view()) {
+            view.getLatestBaseFiles("")
+                    .forEach(file -> new ParquetUtils()
+                            .readAvroRecords(table.getStorage(), file.getStoragePath())
+                            .forEach(row -> hashes.add(hash(row))));
+        }
+        return Digest.of(hashes.build());
+    }
+
     /** Reads the committed log files with Hudi's own reader, and keeps each key's greatest version. */
     Digest digest(int keys) throws IOException {
         long[] versions = new long[keys];
@@ -138,9 +163,13 @@ final class StockHudiTable implements AutoCloseable {
         client.close();
     }
 
+    private HoodieTableFileSystemView view() {
+        return HoodieTableFileSystemView.fileListingBasedFileSystemView(
+                context, table, table.reloadActiveTimeline().filterCompletedInstants());
+    }
+
     private List<HoodieLogFile> committedLogFiles() {
-        try (HoodieTableFileSystemView view = HoodieTableFileSystemView.fileListingBasedFileSystemView(
-                context, table, table.reloadActiveTimeline().filterCompletedInstants())) {
+        try (HoodieTableFileSystemView view = view()) {
             return view.getLatestFileSlices("")
                     .flatMap(slice -> slice.getLogFiles())
                     .toList();
@@ -157,18 +186,23 @@ final class StockHudiTable implements AutoCloseable {
                 long version = (Long) row.get(first + 1);
                 if (version >= versions[id]) {
                     versions[id] = version;
-                    hashes[id] = Digest.hash(
-                            id,
-                            version,
-                            (Integer) row.get(first + 2),
-                            (Double) row.get(first + 3),
-                            (Long) row.get(first + 4),
-                            row.get(first + 5).toString().getBytes(UTF_8),
-                            row.get(first + 6).toString().getBytes(UTF_8),
-                            row.get(first + 7).toString().getBytes(UTF_8));
+                    hashes[id] = hash(row);
                 }
             }
         }
+    }
+
+    private static long hash(IndexedRecord row) {
+        int first = HoodieRecord.HOODIE_META_COLUMNS.size();
+        return Digest.hash(
+                (Long) row.get(first),
+                (Long) row.get(first + 1),
+                (Integer) row.get(first + 2),
+                (Double) row.get(first + 3),
+                (Long) row.get(first + 4),
+                row.get(first + 5).toString().getBytes(UTF_8),
+                row.get(first + 6).toString().getBytes(UTF_8),
+                row.get(first + 7).toString().getBytes(UTF_8));
     }
 
     private static IndexedRecord toAvro(StandardRows rows, long n) {

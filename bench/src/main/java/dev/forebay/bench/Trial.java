@@ -15,7 +15,12 @@ enum Trial {
     DUCKDB_GROUP_BY(GroupByTrial::runOnDuckDb),
     FOREBAY_START_EMPTY(StartTrial::runOnEmptyData),
     FOREBAY_START_USED(StartTrial::runOnUsedData),
-    FOREBAY_MEMORY(MemoryTrial::run);
+    FOREBAY_MEMORY(MemoryTrial::run),
+    BACKFILL_OF_SAME_TABLE(BackfillTrial::runOnOneTable),
+    BACKFILL_OF_OTHER_TABLE(BackfillTrial::runOnTwoTables),
+    FOREBAY_COMPACTION(CompactionTrial::runOnForebay),
+    HUDI_COMPACTION(CompactionTrial::runOnHudi),
+    FOREBAY_AGEING(AgeingTrial::run);
 
     private interface Body {
         ObjectNode run(Settings settings, Path folder) throws Exception;
@@ -42,7 +47,7 @@ enum Trial {
 
     /** Hudi holds a commit's records on the heap, so it gets a large one and the collector with the best throughput. */
     List<String> jvmFlags() {
-        return this == HUDI_UPSERT
+        return this == HUDI_UPSERT || this == HUDI_COMPACTION
                 ? List.of(
                         "-Xms1g",
                         "-Xmx3g",

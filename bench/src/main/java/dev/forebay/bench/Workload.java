@@ -2,6 +2,7 @@ package dev.forebay.bench;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -40,6 +41,44 @@ enum Workload {
         @Override
         List<Comparison> run(TrialRunner runner) throws IOException {
             return List.of(Comparison.ofLimit("server_peak_mb", "MB", runner.run(Trial.FOREBAY_MEMORY), 1500));
+        }
+    },
+    BACKFILL {
+        @Override
+        List<Comparison> run(TrialRunner runner) throws IOException {
+            ObjectNode ours = runner.run(Trial.BACKFILL_OF_SAME_TABLE);
+            ObjectNode apart = runner.run(Trial.BACKFILL_OF_OTHER_TABLE);
+            return List.of(
+                    Comparison.ofTime("p99_ms", "ms", ours, "other-table", apart, 2),
+                    Comparison.ofLimit(
+                            "visible_ms", "ms", ours.deepCopy().retain("visible_ms", "rows_per_backfill"), 2000));
+        }
+    },
+    COMPACTION {
+        @Override
+        List<Comparison> run(TrialRunner runner) throws IOException {
+            ObjectNode ours = runner.run(Trial.FOREBAY_COMPACTION);
+            return List.of(
+                    Comparison.ofRate("rows_per_s", "rows/s", ours, "hudi", runner.run(Trial.HUDI_COMPACTION), 10));
+        }
+    },
+    AGEING {
+        @Override
+        List<Comparison> run(TrialRunner runner) throws IOException {
+            ObjectNode figures = runner.run(Trial.FOREBAY_AGEING);
+            List<Comparison> lines = new ArrayList<>();
+            for (String kind : AgeingTrial.KINDS) {
+                for (String measure : AgeingTrial.MEASURES) {
+                    String name = kind + "_" + measure;
+                    ObjectNode late =
+                            figures.withObjectProperty("late").deepCopy().retain(name, "flushes");
+                    ObjectNode early =
+                            figures.withObjectProperty("early").deepCopy().retain(name, "flushes");
+                    lines.add(Comparison.ofTime(
+                            name, name.substring(name.lastIndexOf('_') + 1), late, "earlier", early, 2));
+                }
+            }
+            return lines;
         }
     };
 

@@ -53,7 +53,16 @@ class BenchTest {
                         "group-by duckdb",
                         "start limit",
                         "start limit",
-                        "memory limit");
+                        "memory limit",
+                        "backfill other-table",
+                        "backfill limit",
+                        "compaction hudi",
+                        "ageing earlier",
+                        "ageing earlier",
+                        "ageing earlier",
+                        "ageing earlier",
+                        "ageing earlier",
+                        "ageing earlier");
         for (JsonNode line : lines) {
             assertThat(List.of("ours", "theirs", "ratio", "target"))
                     .allMatch(name -> line.path(name).isNumber());

@@ -28,11 +28,15 @@ final class TableServerMetrics {
                 metric("writers_slowed_seconds_total", "Time that writes waited for room", slowedNanos / 1e9)));
         for (HostedTable table : store.tables()) {
             long flushed = table.flushed().total();
+            Map<String, String> labels =
+                    Map.of("table", table.definition().name().toString());
             metrics.add(new Metric(
-                    "forebay_unflushed_rows",
-                    "Changes that are not in the lake yet",
-                    Map.of("table", table.definition().name().toString()),
-                    (double) (table.end().total() - flushed)));
+                    "forebay_writes_held_total",
+                    "Writes that waited while another had the table alone",
+                    labels,
+                    (double) table.gate().writesHeld()));
+            metrics.add(new Metric("forebay_unflushed_rows", "Changes that are not in the lake yet", labels, (double)
+                    (table.end().total() - flushed)));
         }
         return metrics;
     }

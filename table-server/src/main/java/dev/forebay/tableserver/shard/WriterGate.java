@@ -6,6 +6,7 @@ import dev.forebay.model.table.TableName;
 import java.time.Duration;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.LongAdder;
 
 /**
  * Lets any number of writes into a table at once, or one alone. A write leaves when it has been applied, so the one
@@ -16,6 +17,7 @@ public final class WriterGate {
 
     private final Semaphore places = new Semaphore(EVERYONE, true);
     private final TableName table;
+    private final LongAdder held = new LongAdder();
     private volatile boolean shut;
 
     WriterGate(TableName table) {
@@ -33,6 +35,11 @@ public final class WriterGate {
         return leave;
     }
 
+    /** How many writes have had to wait for one that entered alone. */
+    public long writesHeld() {
+        return held.sum();
+    }
+
     /** Refuses writes from now on, and waits for those that are inside. */
     public void shut(Duration maxWait) {
         Runnable leave = acquire(EVERYONE, maxWait);
@@ -46,6 +53,11 @@ public final class WriterGate {
 
     private Runnable acquire(int count, Duration maxWait) {
         try {
+            // With no time to wait, unlike with no argument, it respects the queue.
+            if (places.tryAcquire(count, 0, TimeUnit.NANOSECONDS)) {
+                return () -> places.release(count);
+            }
+            held.add(count == 1 ? 1 : 0);
             if (!places.tryAcquire(count, maxWait.toNanos(), TimeUnit.NANOSECONDS)) {
                 throw new ForebayException(
                         ErrorCode.OVERLOADED,
