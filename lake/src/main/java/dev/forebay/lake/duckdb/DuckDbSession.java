@@ -35,6 +35,7 @@ public final class DuckDbSession implements AutoCloseable {
     private final Deque<AutoCloseable> results = new ArrayDeque<>();
     private final Ending ending;
     private volatile @Nullable Statement running;
+    private volatile boolean cancelled;
     private boolean ranOutOfMemory;
 
     /** Hears how a session ended. */
@@ -70,15 +71,22 @@ public final class DuckDbSession implements AutoCloseable {
     }
 
     public long execute(String sql) throws SQLException {
+        if (cancelled) {
+            throw new SQLException("The session was cancelled");
+        }
         try (Statement statement = connection.createStatement()) {
             running = statement;
             return statement.executeLargeUpdate(sql);
         } catch (SQLException failure) {
-            ranOutOfMemory |= String.valueOf(failure.getMessage()).contains("Out of Memory Error");
+            ranOutOfMemory |= isOutOfMemory(failure);
             throw failure;
         } finally {
             running = null;
         }
+    }
+
+    static boolean isOutOfMemory(SQLException failure) {
+        return String.valueOf(failure.getMessage()).contains("Out of Memory Error");
     }
 
     public long number(String query) throws SQLException {
@@ -102,8 +110,9 @@ public final class DuckDbSession implements AutoCloseable {
         return reader;
     }
 
-    /** Stops what {@link #execute} is running. Any thread may call it. */
+    /** Stops what {@link #execute} is running, and what it is given later. Any thread may call it. */
     public void cancel() {
+        cancelled = true;
         Statement statement = running;
         try {
             if (statement != null) {

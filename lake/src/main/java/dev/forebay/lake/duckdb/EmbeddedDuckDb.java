@@ -8,12 +8,14 @@ import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.table.Column;
 import dev.forebay.model.table.ColumnType;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 import java.util.Properties;
+import java.util.concurrent.Semaphore;
 import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBDriver;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +36,8 @@ public final class EmbeddedDuckDb implements AutoCloseable {
     private static final long MOST_AFTER_FAILURES = 2L << 30;
 
     private final Path spillFolder;
+    private final int allMebibytes;
+    private final Semaphore room;
     private long memoryBytes;
     private long neededBytes;
     private @Nullable DuckDBConnection database;
@@ -42,24 +46,27 @@ public final class EmbeddedDuckDb implements AutoCloseable {
     public EmbeddedDuckDb(Path spillFolder, long memoryBytes) {
         this.spillFolder = spillFolder;
         this.memoryBytes = memoryBytes;
+        allMebibytes = (int) Math.max(1, Math.min(Integer.MAX_VALUE, memoryBytes >> 20));
+        room = new Semaphore(allMebibytes, true);
     }
 
     /** @param columns those of the widest rows that it will handle */
-    public synchronized DuckDbSession session(List<Column> columns) throws IOException, SQLException {
+    public DuckDbSession session(List<Column> columns) throws IOException, SQLException {
+        return session(columns, true);
+    }
+
+    private synchronized DuckDbSession session(List<Column> columns, boolean mayRaiseLimit)
+            throws IOException, SQLException {
         if (closed) {
             throw new ForebayException(ErrorCode.UNAVAILABLE, "The lake is closed");
         }
         if (database == null) {
             database = start();
         }
-        long share = BYTES_PER_SESSION
-                + BYTES_PER_COLUMN
-                        * columns.stream()
-                                .mapToLong(column -> vectors(column.type()))
-                                .sum();
+        long share = shareOf(columns);
         raiseLimit(neededBytes + share);
-        DuckDbSession session =
-                new DuckDbSession(database.duplicate(), ranOutOfMemory -> finish(share, ranOutOfMemory));
+        DuckDbSession session = new DuckDbSession(
+                database.duplicate(), ranOutOfMemory -> finish(share, ranOutOfMemory && mayRaiseLimit));
         neededBytes += share;
         return session;
     }
@@ -69,18 +76,36 @@ public final class EmbeddedDuckDb implements AutoCloseable {
         T run(DuckDbSession session) throws IOException, SQLException;
     }
 
-    /** Runs the work again each time that it runs out of memory and the limit can still rise. */
+    /**
+     * Runs the work once there is room for it beside the other such work. If it runs out of memory it is run again: first
+     * alone, and then with a higher limit for as long as that can rise.
+     */
     public <T> T repeatUntilItFits(List<Column> columns, Repeatable<T> work) throws IOException, SQLException {
-        while (true) {
-            DuckDbSession session = session(columns);
+        // Twice the buffers, so that joins and sorts have as much again to work in.
+        int wanted = (int) Math.min(allMebibytes, 2 * shareOf(columns) >> 20);
+        for (int mebibytes = wanted; ; mebibytes = allMebibytes) {
+            boolean alone = mebibytes == allMebibytes;
+            reserve(mebibytes);
             long limit = limitBytes();
-            try (session) {
+            try (DuckDbSession session = session(columns, alone)) {
+                limit = limitBytes();
                 return work.run(session);
             } catch (SQLException failure) {
-                if (limitBytes() == limit) {
+                if (!DuckDbSession.isOutOfMemory(failure) || (alone && limitBytes() == limit)) {
                     throw failure;
                 }
+            } finally {
+                room.release(mebibytes);
             }
+        }
+    }
+
+    private void reserve(int mebibytes) throws InterruptedIOException {
+        try {
+            room.acquire(mebibytes);
+        } catch (InterruptedException interrupted) {
+            Thread.currentThread().interrupt();
+            throw new InterruptedIOException("Interrupted while waiting for memory");
         }
     }
 
@@ -88,9 +113,9 @@ public final class EmbeddedDuckDb implements AutoCloseable {
         return memoryBytes;
     }
 
-    private synchronized void finish(long share, boolean ranOutOfMemory) {
+    private synchronized void finish(long share, boolean needsMore) {
         neededBytes -= share;
-        if (ranOutOfMemory && !closed) {
+        if (needsMore && !closed) {
             try {
                 raiseLimit(Math.min(2 * memoryBytes, MOST_AFTER_FAILURES));
                 LOG.warn("Rows did not fit the lake's memory; the next attempt may use {} MB", memoryBytes >> 20);
@@ -98,6 +123,14 @@ public final class EmbeddedDuckDb implements AutoCloseable {
                 LOG.warn("Cannot give the lake more memory", failure);
             }
         }
+    }
+
+    private static long shareOf(List<Column> columns) {
+        return BYTES_PER_SESSION
+                + BYTES_PER_COLUMN
+                        * columns.stream()
+                                .mapToLong(column -> vectors(column.type()))
+                                .sum();
     }
 
     private void raiseLimit(long bytes) throws SQLException {

@@ -1,11 +1,11 @@
 package dev.forebay.lake.merge;
 
 import dev.forebay.lake.duckdb.SqlText;
+import dev.forebay.lake.duckdb.TypeForm;
 import dev.forebay.lake.layout.MetaColumns;
 import dev.forebay.model.merge.MergeRule;
 import dev.forebay.model.table.Column;
 import dev.forebay.model.table.TableDefinition;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -48,15 +48,23 @@ public final class MergeSql {
      * @param newer at least one
      */
     public Changes liveRows(Optional<Changes> base, List<Changes> newer, Optional<Changes> tombstones) {
-        List<Changes> candidates = new ArrayList<>(base.stream().toList());
-        candidates.addAll(newer);
-        List<Changes> rivals = new ArrayList<>(newer);
-        tombstones.ifPresent(rivals::add);
-        if (ordering != null && base.isPresent()) {
-            rivals.add(beatingLateChanges(base.get(), Changes.union(newer), ordering));
-        }
-        return standing(
-                Changes.union(candidates).where("NOT " + MetaColumns.DELETED, List.of()), Changes.union(rivals));
+        return overlaid(base, GroupReader.union(List.of(base, tombstones)), Changes.union(newer));
+    }
+
+    /**
+     * The rows that are left when {@code newer} changes follow older ones.
+     *
+     * @param rows the live rows of the older changes
+     * @param older those changes, or at least the winner of each key, be it a delete, under the same sequences
+     */
+    public Changes overlaid(Optional<Changes> rows, Optional<Changes> older, Changes newer) {
+        Changes candidates = rows.isEmpty() ? newer : Changes.union(List.of(rows.get(), newer));
+        Changes rivals = ordering == null || older.isEmpty()
+                ? newer
+                : Changes.union(List.of(newer, beatingLateChanges(older.get(), newer, ordering)));
+        return winningSequence()
+                .map(winner -> rowsThatWin(candidates, rivals, winner))
+                .orElseGet(() -> standing(candidates.rows(), rivals));
     }
 
     /** The one winner, be it a delete, of each key in a query's result. */
@@ -71,12 +79,59 @@ public final class MergeSql {
         };
     }
 
-    /** Keeps base rows out of the hash table unless they beat something, which in a stream that is in order none do. */
-    private Changes beatingLateChanges(Changes base, Changes newer, Column orderedBy) {
-        String greatest =
-                "(SELECT max(%s) FROM (%s))".formatted(SqlText.name(orderedBy), base.select(List.of(orderedBy)));
-        Changes late = newer.where(SqlText.name(orderedBy) + " < " + greatest, deciding);
-        return join(base, "SEMI", () -> late.select(deciding), " AND " + wins("own", "other"));
+    /**
+     * Hashes each key once, however often it has changed. The join is a left one with its test above it, because DuckDB
+     * takes a filter to keep a fifth of the rows, and would turn an anti join around to hash the whole rows instead.
+     */
+    private Changes rowsThatWin(Changes candidates, Changes rivals, String winningSequence) {
+        return columns -> """
+        SELECT %1$s FROM (%2$s) AS own
+        LEFT JOIN (SELECT %3$s, %4$s AS _forebay_winner FROM (%5$s) GROUP BY ALL) AS other USING (%3$s)
+        WHERE CASE WHEN %6$s THEN false ELSE coalesce(_forebay_winner = %7$s, true) END
+        """.formatted(
+                        Changes.outputs(columns),
+                        candidates.select(Changes.including(columns, key)),
+                        SqlText.names(key),
+                        winningSequence,
+                        rivals.select(deciding),
+                        MetaColumns.DELETED,
+                        Changes.SEQUENCE);
+    }
+
+    /**
+     * An aggregate for the sequence of a key's winner, if the ordering value and the sequence fit one number. DuckDB cannot
+     * spill an aggregate over pairs.
+     */
+    private Optional<String> winningSequence() {
+        if (ordering == null) {
+            return Optional.of("max(" + Changes.SEQUENCE + ")");
+        }
+        return asInteger(ordering)
+                .map(number -> "arg_max(%1$s, CAST(%2$s AS HUGEINT) * 9223372036854775808 + %1$s)"
+                        .formatted(Changes.SEQUENCE, number));
+    }
+
+    private static Optional<String> asInteger(Column column) {
+        String value = SqlText.name(column);
+        return switch (TypeForm.STORED.nameOf(column.type())) {
+            case "INTEGER", "BIGINT" -> Optional.of(value);
+            case "DATE" -> Optional.of(value + " - DATE '1970-01-01'");
+            case "TIMESTAMP", "TIMESTAMPTZ" -> Optional.of("epoch_us(" + value + ")");
+            default -> Optional.empty();
+        };
+    }
+
+    /** Keeps older changes out of the hash table unless they beat something, which in a stream that is in order none do. */
+    private Changes beatingLateChanges(Changes older, Changes newer, Column orderedBy) {
+        String value = SqlText.name(orderedBy);
+        Supplier<String> late = () -> newer.where(
+                        "%1$s < (SELECT max(%1$s) FROM (%2$s))".formatted(value, older.select(List.of(orderedBy))),
+                        deciding)
+                .select(deciding);
+        Supplier<String> leastOfEach = () -> "SELECT %1$s, min(%2$s) AS %2$s FROM (%3$s) GROUP BY ALL"
+                .formatted(SqlText.names(key), value, late.get());
+        boolean aggregates = asInteger(orderedBy).isPresent() && !key.contains(orderedBy);
+        return join(older, "SEMI", aggregates ? leastOfEach : late, " AND own.%1$s > other.%1$s".formatted(value));
     }
 
     private Changes join(Changes own, String kind, Supplier<String> other, String moreConditions) {

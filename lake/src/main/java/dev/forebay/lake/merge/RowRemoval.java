@@ -19,14 +19,17 @@ public final class RowRemoval {
      */
     public static Changes without(TableDefinition table, Changes rows, Changes deletes) {
         List<Column> all = table.columns();
-        String whole = SqlText.names(all) + signsOfZeros(all);
         String hash = "hash(" + SqlText.names(all) + ")";
+        String identity = all.stream().map(RowRemoval::identityOf).collect(Collectors.joining(", ", "row(", ")"));
+        UnaryOperator<String> numbered = source ->
+                "(SELECT *, %1$s AS _forebay_identity, row_number() OVER (PARTITION BY %1$s) AS _forebay_copy FROM %2$s)"
+                        .formatted(identity, source);
+        UnaryOperator<String> joined =
+                kind -> "(%s) %s JOIN (SELECT %s AS _forebay_hash FROM (%s)) ON %s = _forebay_hash"
+                        .formatted(rows.select(all), kind, hash, deletes.select(all), hash);
         return columns -> {
-            UnaryOperator<String> joined =
-                    kind -> "(%s) %s JOIN (SELECT %s AS _forebay_hash FROM (%s)) ON %s = _forebay_hash"
-                            .formatted(rows.select(all), kind, hash, deletes.select(all), hash);
-            String countedOff = "(SELECT %1$s FROM %2$s EXCEPT ALL SELECT %1$s FROM (%3$s))"
-                    .formatted(whole, joined.apply("SEMI"), deletes.select(all));
+            String countedOff = "%s AS own ANTI JOIN %s AS other USING (_forebay_identity, _forebay_copy)"
+                    .formatted(numbered.apply(joined.apply("SEMI")), numbered.apply("(" + deletes.select(all) + ")"));
             return Changes.union(Stream.of(joined.apply("ANTI"), countedOff)
                             .map(source -> Changes.from(source, SqlText::name, "false", "0"))
                             .toList())
@@ -35,12 +38,9 @@ public final class RowRemoval {
     }
 
     /** DuckDB takes -0.0 and 0.0 for equal, but a reader can tell them apart. A NaN's sign means nothing. */
-    private static String signsOfZeros(List<Column> columns) {
-        return columns.stream()
-                .filter(column -> holdsFloats(column.type()))
-                .map(column -> ", replace(CAST(%s AS VARCHAR), '-nan', 'nan') AS _forebay_text%d"
-                        .formatted(SqlText.name(column), column.id()))
-                .collect(Collectors.joining());
+    private static String identityOf(Column column) {
+        String value = SqlText.name(column);
+        return holdsFloats(column.type()) ? "replace(CAST(" + value + " AS VARCHAR), '-nan', 'nan')" : value;
     }
 
     private static boolean holdsFloats(ColumnType type) {
