@@ -67,8 +67,8 @@ public final class AppendMutations {
     /** The query's last column is the row id. {@code newRows} has no column if nothing replaces the rows. */
     private void apply(TableEdit edit, PlannedQuery query, Output newRows, Run run) {
         int width = newRows.expressions().size();
-        Output output = newRows.and(Output.column(query.columns().size() - 1), RowIds.FIELD);
-        try (RowIds removed = new RowIds(scratchFolder, allocator)) {
+        Output output = newRows.and(Output.column(query.columns().size() - 1), RemovedRows.FIELD);
+        try (RemovedRows removed = new RemovedRows(scratchFolder, allocator)) {
             try (QueryResult rows = runner.open(query, output, run)) {
                 while (rows.next()) {
                     List<FieldVector> vectors = rows.batch().getFieldVectors();

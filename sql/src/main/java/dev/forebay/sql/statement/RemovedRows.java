@@ -26,7 +26,7 @@ import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
 /** The ids of the rows that a statement removes, kept in a scratch file until all are known, and then read once. */
-final class RowIds implements BatchStream {
+final class RemovedRows implements BatchStream {
     static final Field FIELD = ArrowSchemas.field(LakeScan.ROW_ID.name(), LakeScan.ROW_ID.type());
 
     private final BufferAllocator allocator;
@@ -36,7 +36,7 @@ final class RowIds implements BatchStream {
     private @Nullable ReadChannel in;
     private long unreadBatches;
 
-    RowIds(Path scratchFolder, BufferAllocator allocator) {
+    RemovedRows(Path scratchFolder, BufferAllocator allocator) {
         this.allocator = allocator;
         try {
             file = FileChannel.open(
