@@ -1,5 +1,6 @@
 package dev.forebay.sql.query;
 
+import dev.forebay.lake.storage.Storage;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.table.TableDefinition;
@@ -8,7 +9,6 @@ import dev.forebay.model.table.TableId;
 import dev.forebay.sql.duckdb.Resources;
 import dev.forebay.tableserver.PinnedTable;
 import dev.forebay.tableserver.ShardAccess;
-import java.net.URI;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -59,8 +59,8 @@ public final class Cut implements AutoCloseable {
         return tables.values().stream()
                 .flatMap(pinned -> Stream.ofNullable(pinned.definition().home()))
                 .map(TableHome::uri)
-                .filter(uri -> uri.startsWith("/") || uri.startsWith("file:"))
-                .map(uri -> uri.startsWith("/") ? Path.of(uri) : Path.of(URI.create(uri)))
+                .map(Storage::path)
+                .filter(path -> path.toString().startsWith("/"))
                 .collect(Collectors.toSet());
     }
 

@@ -51,7 +51,9 @@ final class InputView {
                     case SNAPSHOT ->
                         "(" + snapshot(pinned, scans.add(pinned.lake().scan(input.filters()))) + ")";
                     case CHANGES -> changes(pinned);
-                    case FILES -> listed(StatusViews.files(pinned));
+                    case FILES ->
+                        listed(StatusViews.files(
+                                pinned, lake.table(pinned.definition()).location()));
                     case TIMELINE -> listed(StatusViews.timeline(lake.table(pinned.definition())));
                     case SHARDS -> listed(StatusViews.shards(pinned));
                     case SAVEPOINTS -> listed(StatusViews.savepoints(lake.table(pinned.definition())));

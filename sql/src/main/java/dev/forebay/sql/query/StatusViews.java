@@ -18,7 +18,8 @@ final class StatusViews {
             column("rows", Scalar.BIGINT),
             column("deletes", Scalar.BIGINT),
             column("bytes", Scalar.BIGINT),
-            column("schema_version", Scalar.INTEGER));
+            column("schema_version", Scalar.INTEGER),
+            column("location", Scalar.VARCHAR));
     static final List<Column> TIMELINE = List.of(
             column("instant", Scalar.VARCHAR),
             column("action", Scalar.VARCHAR),
@@ -38,7 +39,7 @@ final class StatusViews {
 
     private StatusViews() {}
 
-    static List<List<?>> files(PinnedTable table) {
+    static List<List<?>> files(PinnedTable table, String location) {
         return table.lake().files().stream()
                 .<List<?>>map(file -> List.of(
                         file.partitionPath(),
@@ -48,7 +49,8 @@ final class StatusViews {
                         file.rows(),
                         file.deletes(),
                         file.bytes(),
-                        file.schemaVersion()))
+                        file.schemaVersion(),
+                        location + "/" + file.path()))
                 .toList();
     }
 
