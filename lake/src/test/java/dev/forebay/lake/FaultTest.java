@@ -115,7 +115,7 @@ class FaultTest {
             test.flush(table, Stream.concat(FIRST.stream(), SECOND.stream()).toList());
             Runnable upkeep = () -> {
                 test.compact(table);
-                test.advance(Duration.ofHours(1));
+                test.advance(Duration.ofHours(2));
                 test.lake.table(table).clean();
             };
 

@@ -126,8 +126,16 @@ public final class TestLake implements AutoCloseable {
     }
 
     public void flush(TableDefinition table, List<Change> changes) {
-        String instant = lake.table(table).beginFlush();
-        lake.table(table).completeFlush(instant, write(table, instant, changes), flushedPlus(table, changes.size()));
+        flush(table, List.of(), changes);
+    }
+
+    /** The changes come after the edits, each of which counts as one change. */
+    public void flush(TableDefinition table, List<LakeEdit> edits, List<Change> changes) {
+        LakeTable hudi = lake.table(table);
+        String instant = hudi.beginFlush(edits);
+        List<DataFile> files = new ArrayList<>(hudi.writeEditFiles(instant));
+        files.addAll(write(table, instant, changes));
+        hudi.completeFlush(instant, files, flushedPlus(table, edits.size() + changes.size()));
     }
 
     /** A key that comes again goes into a further file of its bucket. */
@@ -146,10 +154,8 @@ public final class TestLake implements AutoCloseable {
                 int hash = new RecordKeys(table).hash(change.valuesOf(table, table.recordKeyColumns()));
                 String key = Arrays.deepToString(
                         change.valuesOf(table, table.primaryKey()).toArray());
-                target = new Target(
-                        partition,
-                        RecordKeys.bucketOf(hash, table.options().buckets()),
-                        seen.merge(key, 1, Integer::sum));
+                int buckets = lake.table(table).buckets(instant, change.valuesOf(table, table.partitionColumns()));
+                target = new Target(partition, RecordKeys.bucketOf(hash, buckets), seen.merge(key, 1, Integer::sum));
             }
             files.computeIfAbsent(target, any -> new ArrayList<>()).add(change);
         }
@@ -169,7 +175,26 @@ public final class TestLake implements AutoCloseable {
     }
 
     public void compact(TableDefinition table) {
-        lake.table(table).planCompaction(true).ifPresent(instant -> finishCompaction(table, instant));
+        lake.table(table).planRewrite(Rewrite.Scope.ALL).ifPresent(rewrite -> finish(table, rewrite));
+    }
+
+    public void rescale(TableDefinition table, int buckets) {
+        LakeTable hudi = lake.table(table);
+        for (Optional<Rewrite> next = hudi.planRescale(buckets, Optional.empty());
+                next.isPresent();
+                next = hudi.planRescale(buckets, Optional.empty())) {
+            finish(table, next.get());
+        }
+    }
+
+    public List<DataFile> stage(TableDefinition table, Rewrite rewrite) {
+        return rewrite.tasks().stream()
+                .flatMap(task -> lake.table(table).runTask(task, new Cancellation()).stream())
+                .toList();
+    }
+
+    public boolean finish(TableDefinition table, Rewrite rewrite) {
+        return lake.table(table).completeRewrite(rewrite, stage(table, rewrite));
     }
 
     public void finishCompaction(TableDefinition table, String instant) {

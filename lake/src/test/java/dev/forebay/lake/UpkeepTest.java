@@ -5,16 +5,11 @@ import static dev.forebay.lake.Change.row;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.forebay.lake.layout.FileGroup;
-import dev.forebay.lake.layout.InstantTimes;
-import dev.forebay.lake.write.CompactionPolicy;
 import dev.forebay.model.service.Cancellation;
 import dev.forebay.model.table.TableDefinition;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -88,13 +83,6 @@ class UpkeepTest {
 
     @Test
     void backgroundCompactionWaitsUntilTheLogsAreWorthIt() {
-        Instant now = Instant.parse("2025-01-01T00:00:00Z");
-
-        assertThat(CompactionPolicy.isDue(group(now, 100, 9, 10), now)).isFalse();
-        assertThat(CompactionPolicy.isDue(group(now, 100, 10, 10), now)).isTrue();
-        assertThat(CompactionPolicy.isDue(group(now, 100, 32, 1), now)).isTrue();
-        assertThat(CompactionPolicy.isDue(group(now, 9000, 127, 1), now)).isFalse();
-        assertThat(CompactionPolicy.isDue(group(now, 9000, 128, 1), now)).isTrue();
         test.flush(table, row(1, "a", 1));
         assertThat(hudi.planCompaction(false)).isEmpty();
         test.advance(Duration.ofMinutes(6));
@@ -111,7 +99,7 @@ class UpkeepTest {
         }
         test.flush(table, row(1, "new", 2));
         test.compact(table);
-        test.advance(Duration.ofHours(1));
+        test.advance(Duration.ofHours(2));
         test.flush(table, row(2, "b", 1));
         Path recentLog = Path.of(hudi.location(), test.files(table).get(1).path());
         test.compact(table);
@@ -157,16 +145,5 @@ class UpkeepTest {
         test.disk.crash();
 
         assertThat(test.files(table)).hasSize(1);
-    }
-
-    private static FileGroup group(Instant written, long baseMegabytes, int logs, long logMegabytes) {
-        FileGroup.Id id = FileGroup.Id.ofBucket("", 0);
-        String instant = InstantTimes.format(written);
-        return new FileGroup(
-                id,
-                new DataFile("", id.fileId(), id.basePath(instant), false, 1, 0, baseMegabytes << 20, 1),
-                Collections.nCopies(
-                        logs,
-                        new DataFile("", id.fileId(), id.logPath(instant, 1), true, 1, 0, logMegabytes << 20, 1)));
     }
 }

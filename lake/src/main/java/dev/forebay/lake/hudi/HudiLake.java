@@ -127,7 +127,7 @@ public final class HudiLake implements Lake {
 
     @Override
     public LakeTable table(TableDefinition table) {
-        return open(table).table();
+        return open(table).table(table);
     }
 
     @Override
@@ -153,14 +153,14 @@ public final class HudiLake implements Lake {
     }
 
     private final class OpenTable {
-        private final TableDefinition definition;
+
         private final TableFolder folder;
         private final TableGate gate;
         private final SideFiles changeSegments;
-        private @Nullable LakeTable table;
+        private @Nullable SharedTable shared;
 
         OpenTable(TableDefinition definition) {
-            this.definition = definition;
+
             TableHome home = definition.home();
             folder = home == null
                     ? TableFolder.of(warehouse, definition.name())
@@ -170,11 +170,11 @@ public final class HudiLake implements Lake {
             changeSegments = new SideFolder(resources.files(), side.resolve("changes-" + definition.id()), gate);
         }
 
-        synchronized LakeTable table() {
-            if (table == null) {
-                table = new HudiTable(new TableContext(definition, folder, gate, resources));
+        synchronized LakeTable table(TableDefinition definition) {
+            if (shared == null) {
+                shared = new SharedTable(new TableContext(definition, folder, gate, resources));
             }
-            return table;
+            return shared.view(definition);
         }
     }
 }

@@ -1,56 +1,59 @@
 package dev.forebay.lake.hudi;
 
 import dev.forebay.lake.DataFile;
+import dev.forebay.lake.LakeEdit;
 import dev.forebay.lake.LakeSnapshot;
 import dev.forebay.lake.LakeTable;
-import dev.forebay.lake.duckdb.EmbeddedDuckDb;
-import dev.forebay.lake.layout.FileGroup;
-import dev.forebay.lake.layout.InstantTimes;
+import dev.forebay.lake.Rewrite;
+import dev.forebay.lake.layout.PartitionPaths;
 import dev.forebay.lake.layout.TableContext;
 import dev.forebay.lake.layout.TableState;
 import dev.forebay.lake.read.FileRanges;
 import dev.forebay.lake.read.HudiSnapshot;
-import dev.forebay.lake.storage.TableFolder;
+import dev.forebay.lake.rewrite.TaskRunner;
 import dev.forebay.lake.storage.TableGate;
 import dev.forebay.lake.timeline.Commits;
-import dev.forebay.lake.timeline.CommittedState;
-import dev.forebay.lake.write.CompactionPolicy;
-import dev.forebay.lake.write.Compactor;
+import dev.forebay.lake.timeline.Flushes;
+import dev.forebay.lake.timeline.Intent;
+import dev.forebay.lake.upkeep.Cleaning;
+import dev.forebay.lake.upkeep.OutsideTraces;
+import dev.forebay.lake.upkeep.Rescales;
+import dev.forebay.lake.upkeep.Rewrites;
 import dev.forebay.lake.write.FlushWriter;
 import dev.forebay.model.batch.BatchStream;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.service.Alarm;
 import dev.forebay.model.service.Cancellation;
+import dev.forebay.model.service.Savepoint;
 import dev.forebay.model.table.Position;
 import java.io.IOException;
-import java.nio.file.Path;
-import java.sql.SQLException;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One Hudi table: {@link Commits} keeps its timeline, and {@link FlushWriter} and {@link Compactor} write its files. */
+/** One Hudi table, by one version of its definition. It only hands each call to the part that does the work. */
 final class HudiTable implements LakeTable {
-    /** How long an outside reader may go on with the files that it listed before a compaction. */
-    private static final Duration GRACE_PERIOD = Duration.ofMinutes(10);
-
     private final TableContext context;
     private final TableGate gate;
+    private final SharedTable shared;
     private final Commits commits;
     private final FileRanges ranges;
-    private final Map<String, FlushWriter> flushes = new ConcurrentHashMap<>();
 
-    HudiTable(TableContext context) {
+    HudiTable(TableContext context, SharedTable shared) {
         this.context = context;
+        this.shared = shared;
         gate = context.gate();
-        commits = new Commits(context);
+        commits = shared.commits;
         ranges = new FileRanges(context);
+    }
+
+    TableContext context() {
+        return context;
     }
 
     @Override
@@ -59,8 +62,36 @@ final class HudiTable implements LakeTable {
     }
 
     @Override
+    public String partitionPath(List<@Nullable Object> values) {
+        return new PartitionPaths(context.table()).of(values);
+    }
+
+    @Override
     public LakeSnapshot pin() {
-        return gate.call("read", () -> new HudiSnapshot(context, commits.state(), ranges));
+        return gate.call("read", () -> snapshot(commits.state().pin()));
+    }
+
+    @Override
+    public Optional<LakeSnapshot> pinBefore(Position position) {
+        return gate.call(
+                "read",
+                () -> commits.exclusively(() -> {
+                    List<TableState> states = new ArrayList<>();
+                    // A table with a home began with rows that no change segment holds.
+                    if (context.table().home() == null) {
+                        states.add(TableState.empty(context.table()));
+                    }
+                    states.addAll(shared.savepoints.states());
+                    commits.latest().before(position).ifPresent(states::add);
+                    Optional<TableState> found = states.stream()
+                            .filter(state -> position.hasReached(state.flushed()))
+                            .max(Comparator.comparing(TableState::asOf));
+                    if (found.isEmpty()) {
+                        return Optional.empty();
+                    }
+                    commits.state().pin(found.get());
+                    return Optional.of(snapshot(found.get()));
+                }));
     }
 
     @Override
@@ -69,130 +100,191 @@ final class HudiTable implements LakeTable {
     }
 
     @Override
-    public String beginFlush() {
-        return gate.call("flush", () -> {
-            String instant = commits.beginFlush();
-            flushes.put(instant, new FlushWriter(context, commits, instant));
-            return instant;
+    public boolean lacksSchema() {
+        return context.table().schemaVersion() > 1
+                && gate.call(
+                        "read",
+                        () -> commits.state().latest().schemaVersion()
+                                < context.table().schemaVersion());
+    }
+
+    @Override
+    public boolean hasOutsideCommits() {
+        return gate.call("read", () -> {
+            shared.outsideAlarms.watch(context);
+            return commits.exclusively(() -> !commits.waiting(commits.latest()).isEmpty());
         });
+    }
+
+    @Override
+    public String beginFlush() {
+        return beginFlush(List.of());
+    }
+
+    @Override
+    public String beginFlush(List<LakeEdit> edits) {
+        return gate.call("flush", () -> {
+            Intent.Pending flush = new Flushes(context, commits).begin(edits);
+            shared.flushes.put(flush.instant(), new FlushWriter(context, commits, flush));
+            return flush.instant();
+        });
+    }
+
+    @Override
+    public int buckets(String instant, List<@Nullable Object> partition) {
+        return gate.call("flush", () -> writer(instant).buckets(partition));
+    }
+
+    @Override
+    public List<DataFile> writeEditFiles(String instant) {
+        return gate.call("flush", () -> writer(instant).writeEditFiles());
     }
 
     @Override
     public Optional<DataFile> writeFlushFile(
             String instant, List<@Nullable Object> partition, int bucket, BatchStream changes) {
-        return gate.call("flush", () -> {
-            commits.checkFlushPending(instant);
-            FlushWriter writer = flushes.get(instant);
-            if (writer == null) {
-                throw new ForebayException(
-                        ErrorCode.INTERNAL, "The flush at instant " + instant + " began before the last restart");
-            }
-            return writer.write(partition, bucket, changes);
-        });
+        return gate.call("flush", () -> writer(instant).write(partition, bucket, changes));
     }
 
     @Override
     public void completeFlush(String instant, List<DataFile> files, Position flushed) {
-        gate.run("flush", () -> commits.completeFlush(instant, files, flushed));
-        flushes.remove(instant);
+        gate.run("flush", () -> {
+            new Flushes(newest(), commits).complete(instant, files, flushed);
+            shared.flushes.remove(instant);
+            new OutsideTraces(newest(), commits, shared.alarms).mendAfterFlush();
+        });
     }
 
     @Override
     public void rollBackPendingFlushes() {
-        flushes.clear();
-        gate.run("roll back a flush of", commits::rollBackPendingFlushes);
+        shared.flushes.clear();
+        gate.run("roll back a flush of", new Flushes(context, commits)::rollBackPending);
+    }
+
+    @Override
+    public Optional<Rewrite> planRewrite(Rewrite.Scope scope) {
+        return gate.call("rewrite", () -> rewrites().plan(scope));
+    }
+
+    @Override
+    public Optional<Rewrite> planRescale(int buckets, Optional<String> partition) {
+        return gate.call("rescale", () -> rescales().plan(buckets, partition));
+    }
+
+    @Override
+    public List<DataFile> runTask(Rewrite.Task task, Cancellation cancellation) {
+        return gate.call("rewrite", () -> new TaskRunner(newest()).run(task, cancellation));
+    }
+
+    @Override
+    public boolean completeRewrite(Rewrite rewrite, List<DataFile> staged) {
+        return gate.call("rewrite", () -> {
+            boolean done = commits.latest().history().holdsRewrite(rewrite.id())
+                    || switch (rewrite.kind()) {
+                        case COMPACT -> rewrites().completeCompaction(rewrite.id(), staged);
+                        case CLUSTER -> rewrites().completeClustering(rewrite, staged);
+                        case RESCALE -> rescales().complete(rewrite, staged);
+                    };
+            if (!done) {
+                rewrites().abandon(rewrite, staged);
+            }
+            return done;
+        });
+    }
+
+    @Override
+    public void abandonRewrite(Rewrite rewrite) {
+        gate.run("rewrite", () -> rewrites().abandon(rewrite, List.of()));
     }
 
     @Override
     public Optional<String> planCompaction(boolean everything) {
-        Instant now = context.resources().clock().instant();
-        return gate.call(
-                "compact", () -> commits.planCompaction(group -> everything || CompactionPolicy.isDue(group, now)));
+        if (!context.table().isKeyed()
+                || gate.call(
+                        "compact", () -> !commits.pending(Intent.Kind.FLUSH).isEmpty())) {
+            return Optional.empty();
+        }
+        return planRewrite(everything ? Rewrite.Scope.ALL : Rewrite.Scope.DUE).map(Rewrite::id);
     }
 
     @Override
     public List<DataFile> writeCompaction(String instant, Cancellation cancellation) {
-        return gate.call("compact", () -> {
-            Optional<Commits.Plan> plan = commits.startCompaction(instant);
-            TableState state = commits.state().latest();
-            if (plan.isPresent()) {
-                return compact(plan.get(), state, cancellation);
-            }
-            return state.files().stream()
-                    .filter(file -> FileGroup.instantOf(file).equals(instant))
-                    .toList();
-        });
+        return gate.call("compact", rewrites()::pendingCompaction).stream()
+                .filter(rewrite -> rewrite.id().equals(instant))
+                .flatMap(rewrite -> rewrite.tasks().stream())
+                .flatMap(task -> runTask(task, cancellation).stream())
+                .toList();
     }
 
     @Override
     public void completeCompaction(String instant, List<DataFile> files) {
-        gate.run("compact", () -> commits.completeCompaction(instant, files));
+        completeRewrite(new Rewrite(instant, Rewrite.Kind.COMPACT, List.of()), files);
     }
 
     @Override
-    public synchronized void clean() {
-        gate.run("clean", () -> {
-            removeReplacedFiles();
-            commits.archive();
-        });
-    }
-
-    private List<DataFile> compact(Commits.Plan plan, TableState state, Cancellation cancellation)
-            throws IOException, SQLException {
-        List<DataFile> files = new ArrayList<>();
-        EmbeddedDuckDb duckDb = context.resources().compactionDuckDb();
-        try {
-            for (FileGroup.Id id : plan.groups()) {
-                files.add(duckDb.repeatUntilItFits(context.table().columns(), session -> {
-                    cancellation.onCancel(session::cancel);
-                    gate.checkNotDropped();
-                    checkNotCancelled(cancellation);
-                    return new Compactor(context, plan.instant(), session)
-                            .compact(state.group(id).before(plan.instant()));
-                }));
-            }
-        } catch (SQLException failure) {
-            checkNotCancelled(cancellation);
-            throw failure;
-        }
-        return files;
-    }
-
-    private void checkNotCancelled(Cancellation cancellation) {
-        if (cancellation.isCancelled()) {
-            throw new ForebayException(
-                    ErrorCode.CANCELLED,
-                    "The compaction of table " + context.table().name() + " was cancelled");
+    public void clean() {
+        synchronized (shared.sweeper) {
+            gate.run("clean", () -> cleaning().run(shared.alarms));
         }
     }
 
-    private void removeReplacedFiles() throws IOException, SQLException {
-        CommittedState committed = commits.state();
-        String graceStart = InstantTimes.before(context.resources().clock().instant(), GRACE_PERIOD);
-        List<TableState.Replaced> unpinned = committed.latest().replaced().stream()
-                .takeWhile(replaced -> !committed.isPinnedBefore(replaced.completedAt()))
+    @Override
+    public void eraseHistory(Duration maxWait) {
+        synchronized (shared.sweeper) {
+            gate.run("purge", () -> cleaning().eraseHistory(maxWait));
+        }
+    }
+
+    @Override
+    public Savepoint savepoint(String name) {
+        return gate.call("make a savepoint of", () -> shared.savepoints.create(name));
+    }
+
+    @Override
+    public void dropSavepoint(String name) {
+        gate.run("drop a savepoint of", () -> shared.savepoints.drop(name));
+    }
+
+    @Override
+    public List<Savepoint> savepoints() {
+        return gate.call("read", shared.savepoints::list);
+    }
+
+    @Override
+    public List<Alarm> alarms() {
+        return Stream.concat(shared.alarms.all().stream(), shared.outsideAlarms.list().stream())
                 .toList();
-        List<DataFile> files = new ArrayList<>();
-        List<Path> paths = new ArrayList<>();
-        String earliestRetained = "";
-        for (TableState.Replaced replaced : unpinned) {
-            List<Path> own = replaced.files().stream().flatMap(this::pathsOf).toList();
-            own.forEach(context.resources().cache()::forget);
-            if (replaced.completedAt().compareTo(graceStart) <= 0) {
-                files.addAll(replaced.files());
-                paths.addAll(own);
-                earliestRetained = replaced.compaction();
-            }
-        }
-        if (!files.isEmpty()) {
-            context.files().delete(paths);
-            commits.recordClean(earliestRetained, files);
-        }
     }
 
-    private Stream<Path> pathsOf(DataFile file) {
-        TableFolder folder = context.folder();
-        boolean hasTombstones = !file.isLog() && file.deletes() > 0;
-        return hasTombstones ? Stream.of(folder.of(file), folder.tombstonesOf(file)) : Stream.of(folder.of(file));
+    /** Takes over a pin on {@code state}. */
+    private LakeSnapshot snapshot(TableState state) throws IOException {
+        return new HudiSnapshot(
+                new HudiSnapshot.Source(context, commits, commits.state(), ranges, shared.outsideAlarms), state, false);
+    }
+
+    private FlushWriter writer(String instant) throws IOException {
+        new Flushes(context, commits).checkPending(instant);
+        FlushWriter writer = shared.flushes.get(instant);
+        if (writer == null) {
+            throw new ForebayException(
+                    ErrorCode.INTERNAL, "The flush at instant " + instant + " began before the last restart");
+        }
+        return writer;
+    }
+
+    private TableContext newest() {
+        return shared.newest(context);
+    }
+
+    private Rewrites rewrites() {
+        return new Rewrites(newest(), commits);
+    }
+
+    private Rescales rescales() {
+        return new Rescales(newest(), commits, shared.patience);
+    }
+
+    private Cleaning cleaning() {
+        return new Cleaning(newest(), commits, shared.savepoints, shared.sweeper);
     }
 }

@@ -1,9 +1,11 @@
 package dev.forebay.lake.layout;
 
 import dev.forebay.lake.DataFile;
-import java.nio.file.Path;
+import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -15,8 +17,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param base its {@code deletes} counts the group's tombstones
  * @param logs oldest first
+ * @param outside other writers' files, which stock readers merge and we never read, since our logs repeat their changes
  */
-public record FileGroup(Id id, @Nullable DataFile base, List<DataFile> logs) {
+public record FileGroup(Id id, @Nullable DataFile base, List<DataFile> logs, List<DataFile> outside) {
+    private static final Pattern BUCKET_ID = Pattern.compile("\\d{8}-0000-0000-0000-000000000000-0");
     private static final String WRITE_TOKEN = "0-0-0";
     private static final Pattern FILE_NAME = Pattern.compile("_(\\d+)\\.(?:parquet|log\\.(\\d+)_[\\d-]+)$");
 
@@ -29,6 +33,10 @@ public record FileGroup(Id id, @Nullable DataFile base, List<DataFile> logs) {
 
         public static Id of(DataFile file) {
             return new Id(file.partitionPath(), file.fileId());
+        }
+
+        public boolean namesBucket() {
+            return BUCKET_ID.matcher(fileId).matches();
         }
 
         public int bucket() {
@@ -47,6 +55,11 @@ public record FileGroup(Id id, @Nullable DataFile base, List<DataFile> logs) {
 
     public FileGroup {
         logs = List.copyOf(logs);
+        outside = List.copyOf(outside);
+    }
+
+    public FileGroup(Id id, @Nullable DataFile base, List<DataFile> logs) {
+        this(id, base, logs, List.of());
     }
 
     public static FileGroup empty(Id id) {
@@ -63,9 +76,17 @@ public record FileGroup(Id id, @Nullable DataFile base, List<DataFile> logs) {
         return file.isLog() ? Integer.parseInt(nameParts(file).group(2)) : 0;
     }
 
-    /** The start of a log file's path, which all the log files of its group share. */
-    public static String stemOf(Path log) {
-        return FILE_NAME.matcher(log.toString()).replaceFirst("");
+    /** Base files as they come, then logs from the oldest on. */
+    public static List<DataFile> inWrittenOrder(Collection<DataFile> files) {
+        return files.stream()
+                .sorted(Comparator.comparing((DataFile file) -> file.isLog() ? instantOf(file) : "")
+                        .thenComparingInt(FileGroup::versionOf))
+                .toList();
+    }
+
+    /** False for nearly all that a stock writer makes, whose tokens name its task. */
+    public static boolean bearsOurToken(DataFile file) {
+        return file.path().contains("_" + WRITE_TOKEN + "_") || file.path().endsWith("_" + WRITE_TOKEN);
     }
 
     public static String fileName(String path) {
@@ -74,16 +95,38 @@ public record FileGroup(Id id, @Nullable DataFile base, List<DataFile> logs) {
 
     /** The instant at which Hudi takes this slice to start. */
     public String baseInstant() {
-        return instantOf(base != null ? base : logs.get(0));
+        return instantOf(filesWithOutside().get(0));
     }
 
     public List<DataFile> files() {
         return Stream.concat(Stream.ofNullable(base), logs.stream()).toList();
     }
 
+    public List<DataFile> filesWithOutside() {
+        return Stream.concat(files().stream(), outside.stream()).toList();
+    }
+
     public FileGroup plusLog(DataFile log) {
         return new FileGroup(
-                id, base, Stream.concat(logs.stream(), Stream.of(log)).toList());
+                id, base, Stream.concat(logs.stream(), Stream.of(log)).toList(), outside);
+    }
+
+    FileGroup plus(DataFile file) {
+        return file.isLog() ? plusLog(file) : new FileGroup(id, file, logs, outside);
+    }
+
+    FileGroup plusOutside(DataFile file) {
+        return new FileGroup(
+                id, base, logs, Stream.concat(outside.stream(), Stream.of(file)).toList());
+    }
+
+    FileGroup without(Set<String> paths) {
+        Predicate<DataFile> stays = file -> !paths.contains(file.path());
+        return new FileGroup(
+                id,
+                base != null && stays.test(base) ? base : null,
+                logs.stream().filter(stays).toList(),
+                outside.stream().filter(stays).toList());
     }
 
     /** What a compaction planned at {@code instant} merges. */
@@ -92,15 +135,12 @@ public record FileGroup(Id id, @Nullable DataFile base, List<DataFile> logs) {
     }
 
     public FileGroup withLogs(Predicate<DataFile> kept) {
-        return new FileGroup(id, base, logs.stream().filter(kept).toList());
+        return new FileGroup(id, base, logs.stream().filter(kept).toList(), outside);
     }
 
-    FileGroup compactedInto(DataFile newBase) {
-        String instant = instantOf(newBase);
-        return new FileGroup(
-                id,
-                newBase,
-                withLogs(log -> instantOf(log).compareTo(instant) > 0).logs());
+    /** Whether our files hold a row, a delete or a tombstone. */
+    public boolean holdsChanges() {
+        return !logs.isEmpty() || hasTombstones() || (base != null && base.rows() > 0);
     }
 
     public boolean hasTombstones() {

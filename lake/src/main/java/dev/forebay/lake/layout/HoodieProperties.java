@@ -5,6 +5,7 @@ import dev.forebay.model.table.Column;
 import dev.forebay.model.table.TableDefinition;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -15,6 +16,9 @@ import org.apache.hudi.common.table.HoodieTableConfig;
 
 /** The contents of {@code hoodie.properties}, for Hudi table version 9. */
 public final class HoodieProperties {
+    /** How old the lock file must be before any writer may break it. */
+    public static final Duration LOCK_EXPIRY = Duration.ofMinutes(1);
+
     private static final Map<String, String> EVERY_TABLE = Map.ofEntries(
             Map.entry("hoodie.table.version", "9"),
             Map.entry("hoodie.table.initial.version", "9"),
@@ -33,18 +37,33 @@ public final class HoodieProperties {
             Map.entry("hoodie.metadata.enable", "false"),
             Map.entry("hoodie.table.services.enabled", "false"),
             Map.entry("hoodie.clean.failed.writes.policy", "LAZY"),
+            Map.entry("hoodie.schema.on.read.enable", "true"),
+            Map.entry("hoodie.fs.atomic_creation.support", "s3,s3a"),
+            Map.entry("hoodie.write.lock.filesystem.expire", Long.toString(LOCK_EXPIRY.toMinutes())),
+            Map.entry("hoodie.write.lock.client.wait_time_ms_between_retry", "100"),
+            Map.entry("hoodie.write.lock.client.num_retries", "1200"),
             Map.entry(
                     "hoodie.write.lock.provider",
                     "org.apache.hudi.client.transaction.lock.FileSystemBasedLockProvider"));
     private static final Map<String, String> KEYED = Map.of(
-            "hoodie.table.type", "MERGE_ON_READ",
-            "hoodie.index.type", "BUCKET",
-            "hoodie.write.concurrency.mode", "NON_BLOCKING_CONCURRENCY_CONTROL",
-            "hoodie.logfile.data.block.format", "parquet",
-            "hoodie.spark.sql.merge.into.partial.updates", "false");
+            "hoodie.table.type",
+            "MERGE_ON_READ",
+            "hoodie.index.type",
+            "BUCKET",
+            "hoodie.write.concurrency.mode",
+            "NON_BLOCKING_CONCURRENCY_CONTROL",
+            // Or a bulk insert makes a second file group in a bucket.
+            "hoodie.datasource.write.row.writer.enable",
+            "false",
+            "hoodie.spark.sql.merge.into.partial.updates",
+            "false");
     private static final Map<String, String> APPEND = Map.of(
-            "hoodie.table.type", "COPY_ON_WRITE",
-            "hoodie.write.concurrency.mode", "OPTIMISTIC_CONCURRENCY_CONTROL");
+            "hoodie.table.type",
+            "COPY_ON_WRITE",
+            "hoodie.parquet.small.file.limit",
+            "0",
+            "hoodie.write.concurrency.mode",
+            "OPTIMISTIC_CONCURRENCY_CONTROL");
 
     private HoodieProperties() {}
 

@@ -1,6 +1,8 @@
 package dev.forebay.lake.layout;
 
-import dev.forebay.lake.DataFile;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.forebay.disk.FileStatus;
 import dev.forebay.lake.storage.DurableFiles;
 import dev.forebay.lake.storage.TableFolder;
 import java.io.IOException;
@@ -8,39 +10,37 @@ import java.nio.file.Path;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
- * Hudi's direct markers: an empty file that is made before each data file. Without one a rollback would miss the file,
- * and stock readers would take it for committed once the timeline had been archived past its instant.
+ * Hudi's markers: a note that is made before each data file. Without one a rollback would miss the file, and stock
+ * readers would take it for committed once the timeline had been archived past its instant. Ours are empty files. A
+ * stock writer's may also be lines in the files that its timeline server keeps.
  */
 public final class Markers {
-    private static final String SUFFIX = ".marker.CREATE";
+    private static final Pattern MARKER = Pattern.compile("(.+)\\.marker\\.[A-Z]+");
+    private static final Pattern MARKER_LIST = Pattern.compile("MARKERS\\d+");
 
     private final DurableFiles files;
     private final TableFolder folder;
-    private final int partitionDepth;
 
     public Markers(TableContext context) {
         files = context.files();
         folder = context.folder();
-        partitionDepth = context.table().partitionColumns().size();
     }
 
     public void mark(String instant, String dataFilePath) throws IOException {
-        files.createEmpty(folder.markers().resolve(instant).resolve(dataFilePath + SUFFIX));
+        files.createEmpty(folder.markers().resolve(instant).resolve(dataFilePath + ".marker.CREATE"));
     }
 
-    /** Removes the data files that {@code instant} began, except {@code kept}, and says how many they were. */
-    public int deleteMarkedFiles(String instant, List<DataFile> kept) throws IOException {
-        Set<Path> marked = markedFiles(instant);
-        kept.forEach(file -> marked.remove(folder.of(file)));
-        files.delete(marked);
-        return marked.size();
-    }
-
-    public Set<Path> markedFiles(String instant) throws IOException {
-        Set<Path> marked = new LinkedHashSet<>();
-        collect(folder.markers().resolve(instant), folder.root(), partitionDepth, marked);
+    /** The paths, within the table, of the data files that {@code instant} began. */
+    public Set<String> markedFiles(String instant) throws IOException {
+        Set<String> marked = new LinkedHashSet<>();
+        collect(folder.markers().resolve(instant), "", marked);
+        // Whatever a marker says, no file of another instant or outside the table is that instant's.
+        marked.removeIf(path -> !FileGroup.fileName(path).contains("_" + instant + ".")
+                || !folder.root().resolve(path).normalize().startsWith(folder.root()));
         return marked;
     }
 
@@ -52,14 +52,23 @@ public final class Markers {
         return files.names(folder.markers());
     }
 
-    private void collect(Path markerFolder, Path dataFolder, int depth, Set<Path> marked) throws IOException {
-        for (Path child : files.disk().list(markerFolder)) {
-            String name = child.getFileName().toString();
-            if (depth > 0) {
-                collect(child, dataFolder.resolve(name), depth - 1, marked);
-            } else if (name.endsWith(SUFFIX)) {
-                marked.add(dataFolder.resolve(name.substring(0, name.length() - SUFFIX.length())));
+    private void collect(Path markerFolder, String partitionPath, Set<String> marked) throws IOException {
+        for (FileStatus child : files.listStatus(markerFolder)) {
+            String path = PartitionPaths.join(partitionPath, child.name());
+            if (child.folder()) {
+                collect(child.path(), path, marked);
+            } else if (MARKER_LIST.matcher(path).matches()) {
+                new String(files.read(child.path()), UTF_8).lines().forEach(line -> add(line, marked));
+            } else {
+                add(path, marked);
             }
+        }
+    }
+
+    private static void add(String marker, Set<String> marked) {
+        Matcher parts = MARKER.matcher(marker);
+        if (parts.matches()) {
+            marked.add(parts.group(1));
         }
     }
 }

@@ -25,7 +25,9 @@ public final class PartitionPaths {
     private static final String SHORTENED = "%7E";
 
     private static final int MAX_FOLDER_BYTES = 255;
-    private static final int MAX_PATH_BYTES = 3000;
+
+    /** An object store allows 1,024 bytes for the whole name of a file. */
+    private static final int MAX_PATH_BYTES = 520;
 
     private final List<Column> columns;
 
@@ -35,9 +37,29 @@ public final class PartitionPaths {
 
     /** Empty for a table with no partition column. */
     public String of(List<@Nullable Object> values) {
-        return IntStream.range(0, columns.size())
-                .mapToObj(i -> folder(columns.get(i), values.get(i)))
-                .collect(Collectors.joining("/"));
+        String path = of(values, MAX_FOLDER_BYTES);
+        return path.getBytes(StandardCharsets.UTF_8).length <= MAX_PATH_BYTES ? path : of(values, tightFolderBytes());
+    }
+
+    /** Whether all that the partition can hold lies before {@code time}, by the first column that is a date or a timestamp. */
+    public boolean endsBefore(String partitionPath, Instant time) {
+        String[] folders = partitionPath.split("/", -1);
+        for (int i = 0; i < columns.size(); i++) {
+            ColumnType type = columns.get(i).type();
+            if (type == ColumnType.Scalar.DATE
+                    || type == ColumnType.Scalar.TIMESTAMP
+                    || type == ColumnType.Scalar.TIMESTAMPTZ) {
+                String escaped = folders[i].substring(folders[i].indexOf('=') + 1);
+                if (escaped.equals(DEFAULT) || folders[i].contains(SHORTENED)) {
+                    return false;
+                }
+                String text = PartitionPathEncodeUtils.unescapePathName(escaped);
+                return type == ColumnType.Scalar.DATE
+                        ? LocalDate.parse(text).isBefore(LocalDate.ofInstant(time, ZoneOffset.UTC))
+                        : Instant.parse(text.replace(' ', 'T')).isBefore(time);
+            }
+        }
+        return false;
     }
 
     public static String join(String partitionPath, String fileName) {
@@ -50,7 +72,9 @@ public final class PartitionPaths {
         if (folder.contains(SHORTENED)) {
             return filter.operator() != Filter.Operator.IN
                     || filter.values().stream()
-                            .anyMatch(value -> folder(column, value).equals(folder));
+                            .anyMatch(value -> folder(column, value, MAX_FOLDER_BYTES)
+                                            .equals(folder)
+                                    || folder(column, value, tightFolderBytes()).equals(folder));
         }
         String escaped = folder.substring(column.lakeName().length() + 1);
         if (escaped.equals(DEFAULT)) {
@@ -60,12 +84,21 @@ public final class PartitionPaths {
         return filter.matches(parse(column.type(), PartitionPathEncodeUtils.unescapePathName(escaped)));
     }
 
-    private String folder(Column column, @Nullable Object value) {
+    private String of(List<@Nullable Object> values, int folderBytes) {
+        return IntStream.range(0, columns.size())
+                .mapToObj(i -> folder(columns.get(i), values.get(i), folderBytes))
+                .collect(Collectors.joining("/"));
+    }
+
+    private int tightFolderBytes() {
+        return Math.min(MAX_FOLDER_BYTES, MAX_PATH_BYTES / columns.size() - 1);
+    }
+
+    private static String folder(Column column, @Nullable Object value, int maxBytes) {
         String text = value == null ? "" : spell(value);
         String escaped =
                 text.equals(DEFAULT) ? "%5F" + text.substring(1) : PartitionPathEncodeUtils.escapePartitionValue(text);
 
-        int maxBytes = Math.min(MAX_FOLDER_BYTES, MAX_PATH_BYTES / columns.size());
         return FolderNames.shorten(column.lakeName() + "=" + escaped, maxBytes, SHORTENED);
     }
 

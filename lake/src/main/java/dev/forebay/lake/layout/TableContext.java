@@ -7,6 +7,14 @@ import dev.forebay.model.table.TableDefinition;
 
 /** One table, and the means to reach its files. */
 public record TableContext(TableDefinition table, TableFolder folder, TableGate gate, LakeResources resources) {
+    public TableContext with(TableDefinition other) {
+        return new TableContext(other, folder, gate, resources);
+    }
+
+    public TableContext atVersion(int schemaVersion) {
+        return with(table.atVersion(schemaVersion));
+    }
+
     public DurableFiles files() {
         return resources.files();
     }

@@ -39,11 +39,17 @@ final class GroupPruning {
     }
 
     List<FileGroup> forFilters(TableState state, List<Filter> filters) {
-        Optional<Set<Integer>> buckets = buckets(filters);
+        Optional<List<Integer>> hashes = hashes(filters);
+        Map<Integer, Set<Integer>> bucketsByCount = new HashMap<>();
         Map<String, Boolean> partitionMatches = new HashMap<>();
         return state.groups().values().stream()
-                .filter(group ->
-                        buckets.isEmpty() || buckets.get().contains(group.id().bucket()))
+                .filter(FileGroup::holdsChanges)
+                .filter(group -> hashes.isEmpty()
+                        || bucketsByCount
+                                .computeIfAbsent(
+                                        state.buckets(group.id().partitionPath()),
+                                        count -> bucketsOf(hashes.get(), count))
+                                .contains(group.id().bucket()))
                 .filter(group ->
                         partitionMatches.computeIfAbsent(group.id().partitionPath(), path -> mayMatch(path, filters)))
                 .toList();
@@ -60,15 +66,17 @@ final class GroupPruning {
                 ColumnView.of(table.recordKeyColumns().stream().map(vectorOf).toList());
         RecordKeys recordKeys = new RecordKeys(table);
         Map<List<@Nullable Object>, BitSet> bucketsByPartition = new HashMap<>();
+        Map<List<@Nullable Object>, Integer> counts = new HashMap<>();
         for (int row = 0; row < keys.getRowCount(); row++) {
             List<@Nullable Object> partition =
                     new ArrayList<>(table.partitionColumns().size());
             for (Column column : table.partitionColumns()) {
                 partition.add(VectorValues.read(vectorOf.apply(column), column.type(), row));
             }
+            int count = counts.computeIfAbsent(partition, values -> state.buckets(partitions.of(values)));
             bucketsByPartition
                     .computeIfAbsent(partition, values -> new BitSet())
-                    .set(bucketOf(recordKeys.hash(recordKey, row)));
+                    .set(RecordKeys.bucketOf(recordKeys.hash(recordKey, row), count));
         }
         Set<FileGroup.Id> ids = new LinkedHashSet<>();
         bucketsByPartition.forEach((partition, buckets) -> {
@@ -86,7 +94,7 @@ final class GroupPruning {
     }
 
     /** Empty unless the filters list the values of every column of the record key, and make few keys of them. */
-    private Optional<Set<Integer>> buckets(List<Filter> filters) {
+    private Optional<List<Integer>> hashes(List<Filter> filters) {
         if (!table.isKeyed()) {
             return Optional.empty();
         }
@@ -107,11 +115,10 @@ final class GroupPruning {
                     .toList();
         }
         RecordKeys recordKeys = new RecordKeys(table);
-        return Optional.of(
-                keys.stream().map(key -> bucketOf(recordKeys.hash(key))).collect(Collectors.toSet()));
+        return Optional.of(keys.stream().map(key -> recordKeys.hash(key)).toList());
     }
 
-    private int bucketOf(int hash) {
-        return RecordKeys.bucketOf(hash, table.options().buckets());
+    private static Set<Integer> bucketsOf(List<Integer> hashes, int count) {
+        return hashes.stream().map(hash -> RecordKeys.bucketOf(hash, count)).collect(Collectors.toSet());
     }
 }

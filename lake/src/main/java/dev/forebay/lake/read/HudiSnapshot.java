@@ -1,34 +1,63 @@
 package dev.forebay.lake.read;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.forebay.lake.DataFile;
+import dev.forebay.lake.FileChange;
+import dev.forebay.lake.LakeEdit;
 import dev.forebay.lake.LakeScan;
 import dev.forebay.lake.LakeSnapshot;
+import dev.forebay.lake.layout.Edits;
 import dev.forebay.lake.layout.FileGroup;
+import dev.forebay.lake.layout.PartitionPaths;
 import dev.forebay.lake.layout.TableContext;
 import dev.forebay.lake.layout.TableState;
+import dev.forebay.lake.outside.OutsideAlarms;
+import dev.forebay.lake.outside.OutsideChanges;
+import dev.forebay.lake.outside.OutsideCommit;
+import dev.forebay.lake.rewrite.Removals;
+import dev.forebay.lake.timeline.Commits;
 import dev.forebay.lake.timeline.CommittedState;
+import dev.forebay.lake.timeline.ForeignInstant;
 import dev.forebay.model.batch.BatchStream;
 import dev.forebay.model.filter.Filter;
 import dev.forebay.model.table.Column;
 import dev.forebay.model.table.Position;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Collectors;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
 
 /** One pinned state of a table. Scans and look-ups pin it again, so they may outlive the snapshot. */
 public final class HudiSnapshot implements LakeSnapshot {
+    private final Source source;
     private final TableContext context;
     private final CommittedState committed;
-    private final FileRanges ranges;
     private final TableState state;
+    private final boolean holdsOutsideEdit;
     private final AtomicBoolean closed = new AtomicBoolean();
 
-    public HudiSnapshot(TableContext context, CommittedState committed, FileRanges ranges) {
-        this.ranges = ranges;
-        this.context = context;
-        this.committed = committed;
-        state = committed.pin();
+    /** The table that snapshots are taken of. */
+    public record Source(
+            TableContext context, Commits commits, CommittedState committed, FileRanges ranges, OutsideAlarms alarms) {}
+
+    /**
+     * Takes over a pin on {@code state}.
+     *
+     * @param holdsOutsideEdit whether an edit that is not flushed took in an outside commit
+     */
+    public HudiSnapshot(Source source, TableState state, boolean holdsOutsideEdit) {
+        this.source = source;
+        this.state = state;
+        this.holdsOutsideEdit = holdsOutsideEdit;
+        context = source.context();
+        committed = source.committed();
     }
 
     @Override
@@ -44,7 +73,8 @@ public final class HudiSnapshot implements LakeSnapshot {
     @Override
     public LakeScan scan(List<Filter> filters) {
         List<FileGroup> candidates = new GroupPruning(context).forFilters(state, filters);
-        List<FileGroup> groups = context.gate().call("read", () -> ranges.prune(candidates, filters));
+        List<FileGroup> groups =
+                context.gate().call("read", () -> source.ranges().prune(candidates, filters));
         return new HudiScan(context, state, groups, filters, pinAgain());
     }
 
@@ -62,10 +92,86 @@ public final class HudiSnapshot implements LakeSnapshot {
     }
 
     @Override
+    public long lastEdit() {
+        return state.lastEdit();
+    }
+
+    @Override
+    public LakeSnapshot with(List<LakeEdit> edits) {
+        TableState edited = Edits.apply(context.table(), state, edits);
+        committed.pin(edited);
+        return new HudiSnapshot(
+                source,
+                edited,
+                holdsOutsideEdit || edited.takenIn().size() > state.takenIn().size());
+    }
+
+    @Override
+    public void check(LakeEdit edit) {
+        Edits.check(context.table(), state, edit);
+    }
+
+    @Override
+    public Set<String> partitions() {
+        return state.groups().values().stream()
+                .filter(FileGroup::holdsChanges)
+                .map(group -> group.id().partitionPath())
+                .collect(Collectors.toSet());
+    }
+
+    @Override
+    public Set<String> expiredPartitions(Instant now) {
+        Optional<Duration> ttl = context.table().options().ttl();
+        if (ttl.isEmpty()) {
+            return Set.of();
+        }
+        PartitionPaths paths = new PartitionPaths(context.table());
+        Instant oldestKept = now.minus(ttl.get());
+        return partitions().stream()
+                .filter(path -> paths.endsBefore(path, oldestKept))
+                .collect(Collectors.toSet());
+    }
+
+    @Override
+    public FileChange removePartitions(Set<String> paths) {
+        return Removals.ofPartitions(context, state, paths, pinAgain());
+    }
+
+    @Override
+    public FileChange removeRows(BatchStream rowIds) {
+        return Removals.ofRows(context, state, rowIds, pinAgain());
+    }
+
+    @Override
+    public Optional<FileChange> nextOutsideCommit() {
+        Commits commits = source.commits();
+        return context.gate()
+                .call(
+                        "read",
+                        () -> commits.exclusively(() -> {
+                            List<ForeignInstant> waiting = commits.waiting(state);
+                            return waiting.isEmpty()
+                                    ? Optional.<OutsideCommit>empty()
+                                    : Optional.of(describe(waiting.get(0)));
+                        }))
+                .flatMap(commit ->
+                        OutsideChanges.read(context, this, commit, state::buckets, holdsOutsideEdit, source.alarms()));
+    }
+
+    @Override
     public void close() {
         if (closed.compareAndSet(false, true)) {
             committed.unpin(state);
         }
+    }
+
+    private OutsideCommit describe(ForeignInstant instant) throws IOException {
+        return new OutsideCommit(
+                instant.time(),
+                requireNonNull(instant.completedAt()),
+                instant.action(),
+                source.commits().metadataOf(instant),
+                state.schemaVersionAt(instant.time()));
     }
 
     private Runnable pinAgain() {

@@ -4,39 +4,44 @@ import static java.util.Objects.requireNonNull;
 import static org.apache.hudi.common.table.timeline.HoodieTimeline.CLEAN_ACTION;
 import static org.apache.hudi.common.table.timeline.HoodieTimeline.COMMIT_ACTION;
 import static org.apache.hudi.common.table.timeline.HoodieTimeline.COMPACTION_ACTION;
-import static org.apache.hudi.common.table.timeline.HoodieTimeline.DELTA_COMMIT_ACTION;
+import static org.apache.hudi.common.table.timeline.HoodieTimeline.REPLACE_COMMIT_ACTION;
 import static org.apache.hudi.common.table.timeline.HoodieTimeline.ROLLBACK_ACTION;
 
 import dev.forebay.lake.DataFile;
 import dev.forebay.lake.LakeTable;
-import dev.forebay.lake.layout.FileGroup;
+import dev.forebay.lake.layout.BucketCounts;
+import dev.forebay.lake.layout.Checksums;
+import dev.forebay.lake.layout.Clean;
+import dev.forebay.lake.layout.Commit;
+import dev.forebay.lake.layout.FileDelta;
+import dev.forebay.lake.layout.HashingConfig;
 import dev.forebay.lake.layout.Markers;
 import dev.forebay.lake.layout.TableContext;
 import dev.forebay.lake.layout.TableOwnership;
+import dev.forebay.lake.layout.TableState;
 import dev.forebay.lake.storage.TableGate;
-import dev.forebay.model.error.ErrorCode;
-import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.table.Position;
+import dev.forebay.model.table.TableDefinition;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Predicate;
-import java.util.stream.Collectors;
-import org.apache.hudi.avro.model.HoodieCommitMetadata;
-import org.apache.hudi.avro.model.HoodieCompactionPlan;
+import java.util.stream.Stream;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
-import org.jspecify.annotations.Nullable;
 
 /**
- * The commit protocol of one table. An instant goes from requested to inflight to completed, or, if it is a flush,
- * from either pending state to rolled back. One atomic rename completes it.
+ * The commit protocol of one table, for all versions of its definition. An instant goes from requested to inflight to
+ * completed, or from either pending state to rolled back. One file that appears atomically completes it.
  *
  * <p>Every step starts from what the timeline's folder holds, not from what an earlier call meant to do. So a step
  * that failed, in this process or before a crash, can simply be taken again.
@@ -44,25 +49,20 @@ import org.jspecify.annotations.Nullable;
 public final class Commits {
     private final TableContext context;
     private final Timeline timeline;
+    private final TimelineLock lock;
     private final CommittedState state;
     private final Markers markers;
-    private final String flushAction;
+    private final Map<String, Optional<Intent>> intents = new HashMap<>();
     private NavigableMap<String, Timeline.Entry> entries = new TreeMap<>();
-    private @Nullable Plan plan;
     private boolean settled;
-
-    /** A pending compaction. It merges all that its groups held before {@code instant}. */
-    public record Plan(String instant, Set<FileGroup.Id> groups) {}
+    private boolean locked;
 
     public Commits(TableContext context) {
         this.context = context;
-        timeline = new Timeline(
-                context.files(),
-                context.folder().timeline(),
-                context.resources().clock());
+        timeline = new Timeline(context);
+        lock = new TimelineLock(context);
         state = new CommittedState(context, timeline);
         markers = new Markers(context);
-        flushAction = context.table().isKeyed() ? DELTA_COMMIT_ACTION : COMMIT_ACTION;
     }
 
     /** Touches storage only the first time. */
@@ -73,9 +73,16 @@ public final class Commits {
         return state;
     }
 
+    /** Holds every commit of ours that is complete, also one whose call failed. */
+    public synchronized TableState latest() throws IOException {
+        refreshIfUnsettled();
+        return state.latest();
+    }
+
     public synchronized List<LakeTable.TimelineEntry> timeline() throws IOException {
         refresh();
-        return entries.values().stream()
+        return Stream.concat(entries.values().stream(), timeline.savepoints().stream())
+                .sorted(Comparator.comparing(Timeline.Entry::time))
                 .map(entry -> new LakeTable.TimelineEntry(
                         entry.time(),
                         entry.last().getAction(),
@@ -84,144 +91,297 @@ public final class Commits {
                 .toList();
     }
 
-    public synchronized String beginFlush() throws IOException, SQLException {
+    /** Lists the timeline, and runs {@code work} while nothing of ours changes it. */
+    public synchronized <T> T exclusively(TableGate.Work<T> work) throws IOException, SQLException {
         refresh();
-        String instant = timeline.nextTime();
-        change(() -> {
-            timeline.request(
-                    flushAction,
-                    instant,
-                    TimelineMetadata.flushRequest(state.latest().flushed()));
-            timeline.start(flushAction, instant);
-        });
-        return instant;
+        return work.run();
     }
 
-    public synchronized void checkFlushPending(String instant) throws IOException {
+    /** As {@link #exclusively}, and under Hudi's lock, so stock writers should neither begin nor complete. */
+    public synchronized <T> T locked(TableGate.Work<T> work) throws IOException, SQLException {
+        if (locked) {
+            return work.run();
+        }
         refreshIfUnsettled();
-        if (!isPending(instant, flushAction)) {
-            throw notPending("flush", instant);
+        boolean acquired = lock.acquire();
+        locked = true;
+        try {
+            return exclusively(work);
+        } finally {
+            locked = false;
+            if (acquired) {
+                lock.release();
+            }
         }
     }
 
-    public synchronized void completeFlush(String instant, List<DataFile> files, Position flushed)
-            throws IOException, SQLException {
-        refresh();
-        if (isPending(instant, flushAction)) {
-            markers.deleteMarkedFiles(instant, files);
-            HoodieCommitMetadata commit = TimelineMetadata.flush(context.table(), state.latest(), files, flushed);
-            change(() -> timeline.complete(flushAction, instant, commit));
-        } else if (!entries.containsKey(instant) && state.latest().flushed().total() < flushed.total()) {
-            throw notPending("flush", instant);
+    /** Our pending instants of one kind, oldest first. */
+    public synchronized List<Intent.Pending> pending(Intent.Kind kind) throws IOException {
+        refreshIfUnsettled();
+        List<Intent.Pending> found = new ArrayList<>();
+        for (Timeline.Entry entry : entries.values()) {
+            intentOf(entry)
+                    .filter(intent -> intent.kind() == kind)
+                    .ifPresent(intent -> found.add(
+                            new Intent.Pending(entry.time(), entry.last().getAction(), intent)));
         }
+        return found;
+    }
+
+    public synchronized Optional<Intent.Pending> pending(Intent.Kind kind, String instant) throws IOException {
+        return pending(kind).stream()
+                .filter(found -> found.instant().equals(instant))
+                .findFirst();
+    }
+
+    public synchronized boolean isCompleted(String instant) throws IOException {
+        refreshIfUnsettled();
+        Timeline.Entry entry = entries.get(instant);
+        return entry != null && entry.isCompleted();
+    }
+
+    /** At the last listing: other writers' completed instants, in the order of their completion. */
+    public synchronized List<ForeignInstant> completedOutside() {
+        return entries.values().stream()
+                .filter(entry -> entry.isCompleted() && state.isForeign(entry))
+                .sorted(Comparator.comparing(entry -> entry.last().getCompletionTime()))
+                .map(Commits::foreign)
+                .toList();
+    }
+
+    /** Those of {@link #completedOutside} that a state has not taken in. */
+    public synchronized List<ForeignInstant> waiting(TableState of) {
+        return completedOutside().stream()
+                .filter(instant -> !of.takenIn().contains(instant.time()))
+                .toList();
+    }
+
+    /** At the last listing. */
+    public synchronized List<ForeignInstant> pendingOutside() {
+        return entries.values().stream()
+                .filter(entry -> !entry.isCompleted() && intentOf(entry).isEmpty())
+                .map(Commits::foreign)
+                .toList();
+    }
+
+    /** Puts a pending instant on the timeline, later than every time there. */
+    public String begin(String action, Intent intent) throws IOException, SQLException {
+        return locked(() -> {
+            String instant = timeline.nextTime();
+            change(() -> {
+                timeline.request(
+                        action,
+                        instant,
+                        TimelineMetadata.request(action, intent, state.latest().flushed()));
+                if (intent.kind() != Intent.Kind.COMPACTION) {
+                    timeline.start(action, instant);
+                }
+            });
+            return instant;
+        });
+    }
+
+    /** Takes a compaction from requested to inflight. */
+    public synchronized void start(Intent.Pending pending) throws IOException, SQLException {
+        change(() -> timeline.start(pending.action(), pending.instant()));
+    }
+
+    /**
+     * Removes the marked files that are not committed, and completes the instant.
+     *
+     * @param table has the intent's schema version, or a later one
+     * @param written the files that bear the instant
+     */
+    public void complete(TableDefinition table, Intent.Pending pending, Commit commit, List<DataFile> written)
+            throws IOException, SQLException {
+        String instant = pending.instant();
+        deleteMarkedFiles(instant, written);
+        locked(() -> {
+            TableState before = state.latest();
+            if (commit.buckets() != null) {
+                new HashingConfig(context).write(instant, before.bucketCounts(), commit.buckets());
+            }
+            if (commit.flush() != null) {
+                new SchemaHistory(context).write(table, before.progress().after(instant, commit.flush()));
+            }
+            String action = pending.action().equals(COMPACTION_ACTION) ? COMMIT_ACTION : pending.action();
+            change(() ->
+                    timeline.complete(action, instant, CommitMetadata.of(table, before, pending, commit, written)));
+            return instant;
+        });
         markers.clear(instant);
     }
 
-    /** Files go first, so that a full disk gains room. The rollback's own instant keeps later times rising. */
-    public synchronized void rollBackPendingFlushes() throws IOException, SQLException {
-        refresh();
-        for (Timeline.Entry flush : pendingFlushes()) {
-            int deleted = markers.deleteMarkedFiles(flush.time(), List.of());
+    /** Begins a replacecommit that changes no row. One that an earlier attempt left pending is rolled back. */
+    public synchronized Intent.Pending beginRearrangement() throws IOException, SQLException {
+        rollBackAll(Intent.Kind.REARRANGEMENT);
+        Intent intent = new Intent(Intent.Kind.REARRANGEMENT, state.latest().schemaVersion(), List.of(), List.of());
+        return new Intent.Pending(begin(REPLACE_COMMIT_ACTION, intent), REPLACE_COMMIT_ACTION, intent);
+    }
+
+    /** Changes only bucket counts, of partitions that hold no file. */
+    public synchronized void commitBuckets(TableDefinition table, BucketCounts counts)
+            throws IOException, SQLException {
+        complete(table, beginRearrangement(), new Commit(FileDelta.NONE, null, counts, null), List.of());
+    }
+
+    public synchronized void rollBackAll(Intent.Kind kind) throws IOException, SQLException {
+        for (Intent.Pending pending : pending(kind)) {
+            rollBack(pending.instant());
+        }
+    }
+
+    /**
+     * Takes a pending instant off the timeline. Files go first, so that a full disk gains room. The rollback's own
+     * instant keeps later times rising.
+     */
+    public synchronized void rollBack(String instant) throws IOException, SQLException {
+        Timeline.Entry entry = entries.get(instant);
+        if (entry == null || entry.isCompleted()) {
+            return;
+        }
+        int deleted = deleteMarkedFiles(instant, List.of());
+        new HashingConfig(context).remove(instant);
+        new SchemaHistory(context).remove(instant::equals);
+        locked(() -> {
             String time = timeline.nextTime();
             change(() -> {
                 timeline.complete(
-                        ROLLBACK_ACTION, time, TimelineMetadata.rollback(time, flushAction, flush.time(), deleted));
-                for (int i = flush.states().size() - 1; i >= 0; i--) {
-                    timeline.remove(List.of(flush.states().get(i)));
+                        ROLLBACK_ACTION,
+                        time,
+                        TimelineMetadata.rollback(time, entry.last().getAction(), instant, deleted));
+                for (int i = entry.states().size() - 1; i >= 0; i--) {
+                    timeline.remove(
+                            List.of(entry.states().get(i)), intentOf(entry).isEmpty());
                 }
             });
-        }
-        for (String instant : markers.instants()) {
-            if (!entries.containsKey(instant) || entries.get(instant).isCompleted()) {
+            return time;
+        });
+        markers.clear(instant);
+    }
+
+    /** A stock writer cannot complete an instant whose inflight file is gone, so that goes before its data does. */
+    public void rollBackOutside(String instant) throws IOException, SQLException {
+        locked(() -> {
+            Timeline.Entry entry = entries.get(instant);
+            if (entry != null && entry.last().isInflight() && entry.first().isRequested()) {
+                change(() -> timeline.remove(List.of(entry.last()), true));
+            }
+            return instant;
+        });
+        rollBack(instant);
+    }
+
+    /** Takes another writer's completed instant off the timeline, as if it had never been. */
+    public synchronized void erase(String instant) throws IOException, SQLException {
+        Timeline.Entry entry = requireNonNull(entries.get(instant));
+        new HashingConfig(context).remove(instant);
+        change(() -> remove(List.of(entry)));
+    }
+
+    /** Removes the markers that a crash left of instants which are no longer pending. */
+    public synchronized void clearStaleMarkers() throws IOException {
+        List<String> marked = markers.instants();
+        // A stock writer's instant is on the timeline before its markers are made, so the timeline is listed second.
+        refresh();
+        for (String instant : marked) {
+            Timeline.Entry entry = entries.get(instant);
+            if (entry == null || (entry.isCompleted() && !state.isForeign(entry))) {
                 markers.clear(instant);
             }
         }
     }
 
-    public synchronized Optional<Plan> pendingCompaction() throws IOException {
-        refreshIfUnsettled();
-        return Optional.ofNullable(plan);
-    }
-
-    public synchronized Optional<String> planCompaction(Predicate<FileGroup> wanted) throws IOException, SQLException {
-        refresh();
-        if (plan != null) {
-            return Optional.of(plan.instant());
-        }
-        // A failed flush may yet be completed, and its files were not checked against the deletes that would go.
-        Set<String> unfinished = new HashSet<>();
-        for (Timeline.Entry flush : pendingFlushes()) {
-            markers.markedFiles(flush.time()).forEach(file -> unfinished.add(FileGroup.stemOf(file)));
-        }
-        List<FileGroup> groups = state.latest().groups().values().stream()
-                .filter(group -> !group.logs().isEmpty() && wanted.test(group))
-                .filter(group -> !unfinished.contains(
-                        FileGroup.stemOf(context.folder().of(group.logs().get(0)))))
-                .toList();
-        if (groups.isEmpty()) {
-            return Optional.empty();
-        }
-        checkSoleWriter();
-        String instant = timeline.nextTime();
-        HoodieCompactionPlan planned =
-                TimelineMetadata.compactionPlan(groups, state.latest().flushed());
-        change(() -> timeline.request(COMPACTION_ACTION, instant, planned));
-        return Optional.of(instant);
-    }
-
-    /** Empty if the compaction has completed already. */
-    public synchronized Optional<Plan> startCompaction(String instant) throws IOException, SQLException {
-        refresh();
-        if (!isCompactionPending(instant)) {
-            return Optional.empty();
-        }
-        change(() -> timeline.start(COMPACTION_ACTION, instant));
-        return Optional.ofNullable(plan);
-    }
-
-    public synchronized void completeCompaction(String instant, List<DataFile> files) throws IOException, SQLException {
-        refresh();
-        if (isCompactionPending(instant)) {
-            Set<FileGroup.Id> written = files.stream().map(FileGroup.Id::of).collect(Collectors.toSet());
-            if (!written.equals(requireNonNull(plan).groups())) {
-                throw new ForebayException(
-                        ErrorCode.INTERNAL, "The files of compaction " + instant + " do not match its plan");
-            }
-            checkSoleWriter();
-            HoodieCommitMetadata commit = TimelineMetadata.compaction(context.table(), state.latest(), files);
-            change(() -> timeline.complete(COMMIT_ACTION, instant, commit));
-        }
-        markers.clear(instant);
-    }
-
-    public synchronized void recordClean(String earliestRetained, List<DataFile> deleted)
+    public void recordClean(Clean clean, List<DataFile> deleted, String earliestRetained)
             throws IOException, SQLException {
-        refresh();
-        String time = timeline.nextTime();
-        Position flushed = state.latest().flushed();
-        change(() -> timeline.complete(
-                CLEAN_ACTION, time, TimelineMetadata.clean(time, earliestRetained, deleted, flushed)));
+        locked(() -> {
+            String time = timeline.nextTime();
+            Position flushed = state.latest().flushed();
+            change(() -> timeline.complete(
+                    CLEAN_ACTION, time, TimelineMetadata.clean(time, earliestRetained, clean, deleted, flushed)));
+            return time;
+        });
     }
 
-    public synchronized void archive() throws IOException, SQLException {
+    /** The last of the instants that are due for the archive, if any are. */
+    public synchronized Optional<String> archivableUpTo() throws IOException {
         refresh();
-        List<Timeline.Entry> due = TimelineArchive.due(entries.values());
-        if (due.isEmpty()) {
+        Set<String> held = new HashSet<>(Set.of(state.latest().progress().lastFlush()));
+        waiting(state.latest()).forEach(instant -> held.add(instant.time()));
+        return TimelineArchive.due(entries.values(), held).stream()
+                .map(Timeline.Entry::time)
+                .reduce((earlier, later) -> later);
+    }
+
+    /** @param upTo as {@link #archivableUpTo} gave it */
+    public synchronized void archive(String upTo) throws IOException, SQLException {
+        List<Timeline.Entry> due = List.copyOf(entries.headMap(upTo, true).values());
+        // A stock writer may have put an old time on the timeline since.
+        if (!due.stream()
+                .allMatch(entry -> entry.isCompleted()
+                        && (!state.isForeign(entry) || state.latest().takenIn().contains(entry.time())))) {
             return;
         }
         change(() -> {
             StateCheckpoint.write(context, state.latest());
             new TimelineArchive(context, timeline).add(due);
-            // Pending states go first, or a crash would leave an instant looking unfinished. Completed ones go
-            // oldest first, since a stock reader takes an instant that is missing from the middle for a failed one.
-            timeline.remove(due.stream()
-                    .flatMap(entry -> entry.states().stream())
-                    .filter(instant -> !instant.isCompleted())
+            // Stock readers take every instant after the first on the timeline, a savepoint too, for one that is not
+            // archived. They would then merge old logs into the newest slice.
+            remove(timeline.savepoints().stream()
+                    .filter(savepoint -> savepoint.time().compareTo(upTo) <= 0)
                     .toList());
-            for (Timeline.Entry entry : due) {
-                timeline.remove(List.of(entry.last()));
-            }
+            remove(due);
         });
+        new SchemaHistory(context).remove(time -> time.compareTo(upTo) <= 0);
+    }
+
+    /** What the file that completed an instant holds. */
+    public synchronized byte[] metadataOf(ForeignInstant completed) throws IOException {
+        return timeline.bytes(requireNonNull(entries.get(completed.time())).last());
+    }
+
+    Timeline files() {
+        return timeline;
+    }
+
+    synchronized Collection<Timeline.Entry> entries() {
+        return entries.values();
+    }
+
+    synchronized void change(TableGate.Action action) throws IOException, SQLException {
+        settled = false;
+        action.run();
+        settled = true;
+        refresh();
+    }
+
+    /**
+     * Pending states go first, or a crash would leave an instant looking unfinished. Completed ones go oldest first,
+     * since a stock reader takes an instant that is missing from the middle for a failed one.
+     */
+    private void remove(List<Timeline.Entry> gone) throws IOException {
+        List<HoodieInstant> pending = gone.stream()
+                .flatMap(entry -> entry.states().stream().filter(instant -> !instant.equals(entry.last())))
+                .toList();
+        timeline.remove(pending, gone.stream().anyMatch(state::isForeign));
+        for (Timeline.Entry entry : gone) {
+            timeline.remove(List.of(entry.last()), state.isForeign(entry));
+        }
+    }
+
+    private int deleteMarkedFiles(String instant, List<DataFile> kept) throws IOException {
+        Set<String> marked = markers.markedFiles(instant);
+        kept.forEach(file -> marked.remove(file.path()));
+        List<Path> paths = new ArrayList<>();
+        for (String path : marked) {
+            paths.addAll(Checksums.along(List.of(context.folder().root().resolve(path))));
+            if (path.endsWith(".parquet") && context.table().orderingColumn().isPresent()) {
+                paths.add(context.folder().tombstonesOf(new DataFile("", "", path, false, 0, 0, 0, 0)));
+            }
+        }
+        context.files().delete(paths);
+        paths.forEach(context.resources().cache()::forget);
+        return marked.size();
     }
 
     private synchronized void refresh() throws IOException {
@@ -231,8 +391,15 @@ public final class Commits {
         }
         settled = false;
         entries = timeline.list();
-        state.catchUp(entries.values());
-        plan = readPlan();
+        state.catchUp(entries);
+        intents.keySet()
+                .removeIf(
+                        time -> !entries.containsKey(time) || entries.get(time).isCompleted());
+        for (Timeline.Entry entry : entries.values()) {
+            if (!entry.isCompleted() && !intents.containsKey(entry.time())) {
+                intents.put(entry.time(), timeline.intentOf(entry));
+            }
+        }
         settled = true;
     }
 
@@ -242,75 +409,12 @@ public final class Commits {
         }
     }
 
-    private void change(TableGate.Action action) throws IOException, SQLException {
-        settled = false;
-        action.run();
-        settled = true;
-        refresh();
+    private Optional<Intent> intentOf(Timeline.Entry entry) {
+        return intents.getOrDefault(entry.time(), Optional.empty());
     }
 
-    private @Nullable Plan readPlan() throws IOException {
-        for (Timeline.Entry entry : entries.values()) {
-            if (!entry.isPending(COMPACTION_ACTION)) {
-                continue;
-            }
-            if (plan != null && plan.instant().equals(entry.time())) {
-                return plan;
-            }
-            HoodieCompactionPlan stored = timeline.read(entry.first(), HoodieCompactionPlan.class);
-            if (TimelineMetadata.flushed(stored.getExtraMetadata()).isPresent()) {
-                Set<FileGroup.Id> groups = new LinkedHashSet<>();
-                stored.getOperations()
-                        .forEach(step -> groups.add(new FileGroup.Id(step.getPartitionPath(), step.getFileId())));
-                return new Plan(entry.time(), groups);
-            }
-        }
-        return null;
-    }
-
-    /** A stock writer leaves its requested file empty. */
-    private List<Timeline.Entry> pendingFlushes() throws IOException {
-        List<Timeline.Entry> ours = new ArrayList<>();
-        for (Timeline.Entry entry : entries.values()) {
-            HoodieInstant first = entry.first();
-            if (entry.isPending(flushAction) && first.isRequested() && timeline.bytes(first).length > 0) {
-                ours.add(entry);
-            }
-        }
-        return ours;
-    }
-
-    private boolean isPending(String instant, String action) {
-        Timeline.Entry entry = entries.get(instant);
-        return entry != null && entry.isPending(action);
-    }
-
-    private boolean isCompactionPending(String instant) {
-        if (isPending(instant, COMPACTION_ACTION)) {
-            return true;
-        }
-        boolean archived = !entries.isEmpty() && instant.compareTo(entries.firstKey()) < 0;
-        if (!entries.containsKey(instant) && !archived) {
-            throw notPending("compaction", instant);
-        }
-        return false;
-    }
-
-    /** A new base file would hide the other writer's rows from every reader. */
-    private void checkSoleWriter() {
-        String outside = state.latest().outsideCommit();
-        if (outside != null) {
-            throw new ForebayException(
-                    ErrorCode.UNSUPPORTED,
-                    "Cannot compact table %s: another writer made its Hudi instant %s, and outside writers are not supported"
-                            .formatted(context.table().name(), outside));
-        }
-    }
-
-    private ForebayException notPending(String kind, String instant) {
-        return new ForebayException(
-                ErrorCode.INTERNAL,
-                "Table %s has no pending %s at instant %s"
-                        .formatted(context.table().name(), kind, instant));
+    private static ForeignInstant foreign(Timeline.Entry entry) {
+        HoodieInstant last = entry.last();
+        return new ForeignInstant(entry.time(), last.getAction(), last.isCompleted() ? last.getCompletionTime() : null);
     }
 }

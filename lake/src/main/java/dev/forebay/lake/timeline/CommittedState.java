@@ -1,32 +1,35 @@
 package dev.forebay.lake.timeline;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.forebay.lake.LakeJson;
+import dev.forebay.lake.layout.Clean;
+import dev.forebay.lake.layout.Commit;
 import dev.forebay.lake.layout.TableContext;
 import dev.forebay.lake.layout.TableState;
+import dev.forebay.model.error.ForebayException;
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.Collection;
+import java.time.Duration;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import org.apache.hudi.avro.model.HoodieCleanMetadata;
-import org.apache.hudi.avro.model.HoodieCommitMetadata;
+import java.util.concurrent.TimeUnit;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.apache.hudi.common.table.timeline.HoodieTimeline;
 import org.jspecify.annotations.Nullable;
 
 /** A table's latest committed state, kept in memory, and the older states that snapshots still hold. */
 public final class CommittedState {
-    private static final Set<String> WRITES = Set.of(HoodieTimeline.COMMIT_ACTION, HoodieTimeline.DELTA_COMMIT_ACTION);
-
     private final TableContext context;
     private final Timeline timeline;
-    private final Set<String> outsideInstants = new HashSet<>();
+    private final Map<String, Boolean> oursByTime = new HashMap<>();
     private final NavigableMap<String, Integer> pinsByTime = new TreeMap<>();
     private volatile @Nullable TableState latest;
 
@@ -49,58 +52,79 @@ public final class CommittedState {
         return state;
     }
 
-    /** Adds a pin to a state that has one. */
+    /** Adds a pin to a state that has one, or that cleaning cannot take meanwhile. */
     public synchronized void pin(TableState state) {
         pinsByTime.merge(state.asOf(), 1, Integer::sum);
     }
 
     public synchronized void unpin(TableState state) {
         pinsByTime.computeIfPresent(state.asOf(), (time, pins) -> pins == 1 ? null : pins - 1);
+        notifyAll();
     }
 
     public synchronized boolean isPinnedBefore(String completionTime) {
         return pinsByTime.lowerKey(completionTime) != null;
     }
 
-    /** Folds in the instants that have completed since the last call. One thread at a time calls it. */
-    void catchUp(Collection<Timeline.Entry> entries) throws IOException {
-        TableState state = isLoaded() ? latest() : StateCheckpoint.read(context);
-        String asOf = state.asOf();
-        List<HoodieInstant> unseen = entries.stream()
-                .map(Timeline.Entry::last)
-                .filter(instant -> instant.isCompleted()
-                        && instant.getCompletionTime().compareTo(asOf) > 0
-                        && !outsideInstants.contains(instant.requestedTime()))
-                .sorted(Comparator.comparing(HoodieInstant::getCompletionTime))
-                .toList();
-        List<String> outside = new ArrayList<>();
-        for (HoodieInstant instant : unseen) {
-            Optional<TableState> next = apply(state, instant);
-            if (next.isEmpty()) {
-                outside.add(instant.requestedTime());
-            }
-            state = next.isPresent() ? next.get() : state.afterOutsideCommit(instant.requestedTime());
+    /** Says whether the pins went in time. */
+    public synchronized boolean awaitNoPinBefore(String completionTime, Duration maxWait) throws InterruptedException {
+        long deadline = System.nanoTime() + maxWait.toNanos();
+        while (isPinnedBefore(completionTime) && deadline - System.nanoTime() > 0) {
+            TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
         }
-        outsideInstants.addAll(outside);
+        return !isPinnedBefore(completionTime);
+    }
+
+    /** For a completed instant that {@link #catchUp} has seen. A rollback changes nothing, whoever made it. */
+    boolean isForeign(Timeline.Entry entry) {
+        return !oursByTime.getOrDefault(entry.time(), true);
+    }
+
+    /** Folds in our instants that have completed since the last call. One thread at a time calls it. */
+    void catchUp(NavigableMap<String, Timeline.Entry> entries) throws IOException {
+        TableState state = isLoaded() ? latest() : StateCheckpoint.read(context);
+        List<Timeline.Entry> unseen = entries.values().stream()
+                .filter(entry -> entry.isCompleted() && !oursByTime.containsKey(entry.time()))
+                .filter(entry -> !entry.last().getAction().equals(HoodieTimeline.ROLLBACK_ACTION))
+                .sorted(Comparator.comparing(entry -> entry.last().getCompletionTime()))
+                .toList();
+        Map<String, Boolean> seen = new HashMap<>();
+        for (Timeline.Entry entry : unseen) {
+            Optional<String> ours = changeOf(entry);
+            seen.put(entry.time(), ours.isPresent());
+            if (ours.isPresent() && entry.last().getCompletionTime().compareTo(state.asOf()) > 0) {
+                state = apply(state, entry.last(), ours.get());
+            }
+        }
+        if (!entries.keySet().containsAll(state.takenIn())) {
+            Set<String> active = new HashSet<>(state.takenIn());
+            active.retainAll(entries.keySet());
+            state = state.withProgress(state.progress().withTakenIn(active));
+        }
+        oursByTime.putAll(seen);
+        oursByTime.keySet().retainAll(entries.keySet());
         synchronized (this) {
             latest = state;
         }
     }
 
-    /** Empty if another writer changed the table's files. */
-    private Optional<TableState> apply(TableState state, HoodieInstant instant) throws IOException {
-        String completedAt = instant.getCompletionTime();
-        if (WRITES.contains(instant.getAction())) {
-            HoodieCommitMetadata commit = timeline.read(instant, HoodieCommitMetadata.class);
-            return TimelineMetadata.flushed(commit.getExtraMetadata())
-                    .map(flushed -> state.afterCommit(
-                            instant.requestedTime(), completedAt, flushed, TimelineMetadata.files(commit)));
+    /** Empty for another writer's instant. Whether we can read that is not the state's concern. */
+    private Optional<String> changeOf(Timeline.Entry entry) throws IOException {
+        try {
+            return timeline.ownRecord(entry.last());
+        } catch (ForebayException damaged) {
+            if (entry.first().isRequested() && timeline.intentOf(entry).isEmpty()) {
+                return Optional.empty();
+            }
+            throw damaged;
         }
-        if (instant.getAction().equals(HoodieTimeline.CLEAN_ACTION)) {
-            HoodieCleanMetadata clean = timeline.read(instant, HoodieCleanMetadata.class);
-            return TimelineMetadata.flushed(clean.getExtraMetadata())
-                    .map(flushed -> state.afterClean(completedAt, clean.getEarliestCommitToRetain()));
-        }
-        return instant.getAction().equals(HoodieTimeline.ROLLBACK_ACTION) ? Optional.of(state) : Optional.empty();
+    }
+
+    private static TableState apply(TableState state, HoodieInstant instant, String change) {
+        String time = instant.requestedTime();
+        byte[] json = change.getBytes(UTF_8);
+        return instant.getAction().equals(HoodieTimeline.CLEAN_ACTION)
+                ? state.afterClean(time, instant.getCompletionTime(), LakeJson.read(json, Clean.class))
+                : state.afterCommit(time, instant.getCompletionTime(), LakeJson.read(json, Commit.class));
     }
 }

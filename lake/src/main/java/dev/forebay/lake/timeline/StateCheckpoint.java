@@ -1,20 +1,21 @@
 package dev.forebay.lake.timeline;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.forebay.disk.CheckedFile;
+import dev.forebay.lake.DataFile;
+import dev.forebay.lake.LakeJson;
+import dev.forebay.lake.layout.BucketCounts;
 import dev.forebay.lake.layout.FileGroup;
+import dev.forebay.lake.layout.FileSet;
+import dev.forebay.lake.layout.History;
+import dev.forebay.lake.layout.StoredProperties;
 import dev.forebay.lake.layout.TableContext;
 import dev.forebay.lake.layout.TableState;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
-import dev.forebay.model.table.Position;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /** A table's state in one file, which stands in for the instants that have been archived. */
 final class StateCheckpoint {
@@ -23,42 +24,43 @@ final class StateCheckpoint {
 
     private StateCheckpoint() {}
 
-    /** Made on first use, since a table that was never archived needs no JSON. */
-    private static final class Json {
-        static final ObjectMapper MAPPER = new ObjectMapper();
-    }
-
+    /** A state in the form that JSON can hold. */
     record Stored(
             String asOf,
-            String flushed,
+            TableState.Progress progress,
             List<FileGroup> groups,
-            List<TableState.Replaced> replaced,
-            @Nullable String outsideCommit) {}
+            List<DataFile> strays,
+            BucketCounts buckets,
+            History history) {
+        static Stored of(TableState state) {
+            return new Stored(
+                    state.asOf(),
+                    state.progress(),
+                    List.copyOf(state.groups().values()),
+                    state.live().strays(),
+                    state.bucketCounts(),
+                    state.history());
+        }
+
+        TableState toState() {
+            return new TableState(asOf, progress, FileSet.of(groups, strays), buckets, history);
+        }
+    }
 
     static void write(TableContext context, TableState state) throws IOException {
-        byte[] json = Json.MAPPER.writeValueAsBytes(new Stored(
-                state.asOf(),
-                state.flushed().toString(),
-                List.copyOf(state.groups().values()),
-                state.replaced(),
-                state.outsideCommit()));
         context.files().disk().createFolders(context.folder().ours());
-        CheckedFile.write(context.files().disk(), fileOf(context), KIND, VERSION, json);
+        CheckedFile.write(context.files().disk(), fileOf(context), KIND, VERSION, LakeJson.write(Stored.of(state)));
     }
 
     static TableState read(TableContext context) throws IOException {
         Optional<byte[]> json = CheckedFile.read(context.files().disk(), fileOf(context), KIND, VERSION);
-        if (json.isEmpty()) {
-            if (TimelineArchive.exists(context)) {
-                throw new ForebayException(ErrorCode.CORRUPT_DATA, "The file " + fileOf(context) + " is missing");
-            }
-            return TableState.empty(context.table());
+        if (json.isPresent()) {
+            return LakeJson.read(json.get(), Stored.class).toState();
         }
-        Stored stored = Json.MAPPER.readValue(json.get(), Stored.class);
-        Map<FileGroup.Id, FileGroup> groups = new LinkedHashMap<>();
-        stored.groups().forEach(group -> groups.put(group.id(), group));
-        return new TableState(
-                stored.asOf(), Position.parse(stored.flushed()), groups, stored.replaced(), stored.outsideCommit());
+        if (TimelineArchive.exists(context)) {
+            throw new ForebayException(ErrorCode.CORRUPT_DATA, "The file " + fileOf(context) + " is missing");
+        }
+        return TableState.empty(context.table(), new StoredProperties(context).firstBuckets());
     }
 
     private static Path fileOf(TableContext context) {

@@ -1,22 +1,33 @@
 package dev.forebay.lake.timeline;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.forebay.lake.LakeJson;
+import dev.forebay.lake.layout.Checksums;
 import dev.forebay.lake.layout.InstantTimes;
+import dev.forebay.lake.layout.TableContext;
 import dev.forebay.lake.storage.DurableFiles;
+import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.table.TableId;
 import java.io.IOException;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.apache.avro.specific.SpecificRecordBase;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
+import org.apache.hudi.common.table.timeline.HoodieTimeline;
 import org.apache.hudi.common.table.timeline.versioning.v2.InstantFileNameGeneratorV2;
 import org.apache.hudi.common.table.timeline.versioning.v2.InstantGeneratorV2;
 import org.apache.hudi.storage.StoragePath;
@@ -32,6 +43,9 @@ final class Timeline {
     private final DurableFiles files;
     private final Path folder;
     private final Clock clock;
+    private final TableId table;
+    private Map<String, HoodieInstant> parsed = Map.of();
+    private List<Entry> savepoints = List.of();
     private String latestTime = InstantTimes.format(Instant.EPOCH);
 
     /** One instant, with a file for each state that it has reached, in that order. */
@@ -52,35 +66,41 @@ final class Timeline {
             return last().isCompleted();
         }
 
-        boolean isPending(String action) {
-            return !isCompleted() && last().getAction().equals(action);
+        boolean isCompletedCommit() {
+            return isCompleted() && last().getAction().endsWith("commit");
         }
     }
 
-    Timeline(DurableFiles files, Path folder, Clock clock) {
-        this.files = files;
-        this.folder = folder;
-        this.clock = clock;
+    Timeline(TableContext context) {
+        files = context.files();
+        folder = context.folder().timeline();
+        clock = context.resources().clock();
+        table = context.table().id();
     }
 
-    /** By requested time. */
+    /** By requested time, and without savepoints, which share the times of commits. */
     NavigableMap<String, Entry> list() throws IOException {
-        Map<String, List<HoodieInstant>> states = new HashMap<>();
+        Map<String, HoodieInstant> found = new HashMap<>();
         for (String name : files.names(folder)) {
-            if (INSTANT_FILE.matcher(name).matches()) {
+            HoodieInstant known = parsed.get(name);
+            if (known != null) {
+                found.put(name, known);
+            } else if (INSTANT_FILE.matcher(name).matches()) {
                 HoodieInstant instant = INSTANTS.createNewInstant(
                         new StoragePathInfo(new StoragePath("/" + name), 0, false, (short) 0, 0, 0));
-                states.computeIfAbsent(instant.requestedTime(), time -> new ArrayList<>())
-                        .add(instant);
+                found.put(name, instant);
                 witness(instant.isCompleted() ? instant.getCompletionTime() : instant.requestedTime());
             }
         }
-        NavigableMap<String, Entry> entries = new TreeMap<>();
-        states.forEach((time, reached) -> {
-            reached.sort(Comparator.comparing(HoodieInstant::getState));
-            entries.put(time, new Entry(reached));
-        });
-        return entries;
+        parsed = found;
+        Predicate<HoodieInstant> isSavepoint = instant -> instant.getAction().equals(HoodieTimeline.SAVEPOINT_ACTION);
+        savepoints = List.copyOf(entries(isSavepoint).values());
+        return entries(isSavepoint.negate());
+    }
+
+    /** At the last listing. */
+    List<Entry> savepoints() {
+        return savepoints;
     }
 
     /** Later than every time that {@link #list} has seen, wherever the clock stands. */
@@ -107,16 +127,29 @@ final class Timeline {
     }
 
     /** Removes one state of each of these instants. */
-    void remove(Collection<HoodieInstant> instants) throws IOException {
-        files.delete(instants.stream().map(this::fileOf).toList());
+    void remove(Collection<HoodieInstant> instants, boolean maybeForeign) throws IOException {
+        List<Path> paths = instants.stream().map(this::fileOf).toList();
+        files.delete(maybeForeign ? Checksums.along(paths) : paths);
     }
 
     byte[] bytes(HoodieInstant instant) throws IOException {
         return files.read(fileOf(instant));
     }
 
-    <T extends SpecificRecordBase> T read(HoodieInstant instant, Class<T> type) throws IOException {
-        return TimelineMetadata.decode(bytes(instant), type, fileOf(instant));
+    /** The JSON that we put into this file. Empty if another writer made it. */
+    Optional<String> ownRecord(HoodieInstant instant) throws IOException {
+        return TimelineMetadata.ownRecord(table, instant, bytes(instant), fileOf(instant));
+    }
+
+    /** Empty for another writer's instant, whose requested file may be empty, half written or gone already. */
+    Optional<Intent> intentOf(Entry entry) throws IOException {
+        try {
+            return entry.first().isRequested()
+                    ? ownRecord(entry.first()).map(json -> LakeJson.read(json.getBytes(UTF_8), Intent.class))
+                    : Optional.empty();
+        } catch (NoSuchFileException | ForebayException notOurs) {
+            return Optional.empty();
+        }
     }
 
     /** Makes what an interrupted change left here durable or gone, before anything builds on it. */
@@ -129,7 +162,17 @@ final class Timeline {
         return folder.resolve(FILE_NAMES.getFileName(instant));
     }
 
-    private void witness(String time) {
+    private NavigableMap<String, Entry> entries(Predicate<HoodieInstant> wanted) {
+        NavigableMap<String, Entry> entries = new TreeMap<>();
+        parsed.values().stream()
+                .filter(wanted)
+                .sorted(Comparator.comparing(HoodieInstant::getState))
+                .collect(Collectors.groupingBy(HoodieInstant::requestedTime))
+                .forEach((time, states) -> entries.put(time, new Entry(states)));
+        return entries;
+    }
+
+    void witness(String time) {
         if (time.compareTo(latestTime) > 0) {
             latestTime = time;
         }

@@ -56,18 +56,19 @@ final class TimelineArchive {
         return !context.files().names(folderOf(context)).isEmpty();
     }
 
-    /** The oldest instants, once there are too many. None from a pending one on, nor the newest commit. */
-    static List<Timeline.Entry> due(Collection<Timeline.Entry> active) {
+    /** The oldest instants, once there are too many. None from a pending or a held one on, nor the newest commit. */
+    static List<Timeline.Entry> due(Collection<Timeline.Entry> active, Set<String> held) {
         if (active.size() <= MOST_ACTIVE) {
             return List.of();
         }
         String newestCommit = active.stream()
-                .filter(entry -> entry.isCompleted() && entry.last().getAction().endsWith("commit"))
+                .filter(Timeline.Entry::isCompletedCommit)
                 .map(Timeline.Entry::time)
                 .reduce("", (earlier, later) -> later);
         return active.stream()
                 .limit((long) active.size() - LEAST_ACTIVE)
-                .takeWhile(entry -> entry.isCompleted() && !entry.time().equals(newestCommit))
+                .takeWhile(entry ->
+                        entry.isCompleted() && !entry.time().equals(newestCommit) && !held.contains(entry.time()))
                 .toList();
     }
 
@@ -139,15 +140,20 @@ final class TimelineArchive {
             if (full.size() < FILES_PER_LAYER) {
                 return;
             }
-            String source = SqlText.readParquet(
-                    full.stream().map(file -> folder.resolve(file.fileName())).toList(), "");
-            files.removeAll(full);
-            files.add(store(
-                    session,
-                    source,
-                    full.get(0).part(0),
-                    full.get(full.size() - 1).part(1),
-                    layer + 1));
+            try (ParquetCache.Lease lease = context.resources().cache().lease()) {
+                List<Path> sources = lease.readable(
+                        context.files().disk(),
+                        full.stream()
+                                .map(file -> folder.resolve(file.fileName()))
+                                .toList());
+                files.removeAll(full);
+                files.add(store(
+                        session,
+                        SqlText.readParquet(sources, ""),
+                        full.get(0).part(0),
+                        full.get(full.size() - 1).part(1),
+                        layer + 1));
+            }
         }
     }
 

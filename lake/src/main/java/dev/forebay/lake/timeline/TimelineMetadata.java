@@ -1,19 +1,25 @@
 package dev.forebay.lake.timeline;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.apache.hudi.common.table.timeline.HoodieTimeline.CLEAN_ACTION;
+import static org.apache.hudi.common.table.timeline.HoodieTimeline.COMMIT_ACTION;
+import static org.apache.hudi.common.table.timeline.HoodieTimeline.COMPACTION_ACTION;
+import static org.apache.hudi.common.table.timeline.HoodieTimeline.DELTA_COMMIT_ACTION;
+import static org.apache.hudi.common.table.timeline.HoodieTimeline.REPLACE_COMMIT_ACTION;
+
 import dev.forebay.lake.DataFile;
-import dev.forebay.lake.layout.AvroSchemas;
+import dev.forebay.lake.LakeJson;
+import dev.forebay.lake.layout.Clean;
 import dev.forebay.lake.layout.FileGroup;
-import dev.forebay.lake.layout.TableState;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.service.Savepoint;
 import dev.forebay.model.table.Position;
-import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableId;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
@@ -28,18 +34,25 @@ import org.apache.avro.specific.SpecificDatumWriter;
 import org.apache.avro.specific.SpecificRecordBase;
 import org.apache.hudi.avro.model.HoodieCleanMetadata;
 import org.apache.hudi.avro.model.HoodieCleanPartitionMetadata;
+import org.apache.hudi.avro.model.HoodieClusteringPlan;
 import org.apache.hudi.avro.model.HoodieCommitMetadata;
 import org.apache.hudi.avro.model.HoodieCompactionOperation;
 import org.apache.hudi.avro.model.HoodieCompactionPlan;
 import org.apache.hudi.avro.model.HoodieInstantInfo;
+import org.apache.hudi.avro.model.HoodieReplaceCommitMetadata;
+import org.apache.hudi.avro.model.HoodieRequestedReplaceMetadata;
 import org.apache.hudi.avro.model.HoodieRollbackMetadata;
-import org.apache.hudi.avro.model.HoodieWriteStat;
-import org.jspecify.annotations.Nullable;
+import org.apache.hudi.avro.model.HoodieSavepointMetadata;
+import org.apache.hudi.avro.model.HoodieSavepointPartitionMetadata;
+import org.apache.hudi.common.table.timeline.HoodieInstant;
 
 /** What the files of the timeline hold, in Hudi's own Avro models. */
 public final class TimelineMetadata {
     /** Every instant of ours that changes files has this key, and no other writer's does. */
     private static final String FLUSHED_KEY = "forebay.flushed";
+
+    /** The {@link Intent}, {@link Commit} or {@link Clean}, as JSON. */
+    private static final String RECORD_KEY = "forebay.record";
 
     /** In this version of plans and of clean records, files go by their names alone. */
     private static final int NAMES_ONLY_VERSION = 2;
@@ -47,43 +60,41 @@ public final class TimelineMetadata {
     private TimelineMetadata() {}
 
     public static void warmUp() throws IOException {
-        decode(encode(flushRequest(Position.of(new TableId(0), 0))), HoodieCommitMetadata.class, Path.of(""));
+        Intent intent = new Intent(Intent.Kind.FLUSH, 1, List.of(), List.of());
+        LakeJson.read(LakeJson.write(intent), Intent.class);
+        decode(
+                encode(request(COMMIT_ACTION, intent, Position.of(new TableId(0), 0))),
+                HoodieCommitMetadata.class,
+                Path.of(""));
     }
 
-    /** Marks a pending commit as ours. */
-    static HoodieCommitMetadata flushRequest(Position from) {
-        return new HoodieCommitMetadata(Map.of(), false, ours(from), 1, "UNKNOWN");
+    /** What the requested file of an instant holds. */
+    static SpecificRecordBase request(String action, Intent intent, Position flushed) {
+        Map<String, String> extra = ours(flushed, intent);
+        return switch (action) {
+            case COMPACTION_ACTION ->
+                HoodieCompactionPlan.newBuilder()
+                        .setOperations(intent.groups().stream()
+                                .map(TimelineMetadata::compactionOf)
+                                .toList())
+                        .setExtraMetadata(extra)
+                        .setVersion(NAMES_ONLY_VERSION)
+                        .build();
+            // A stock writer that checks for conflicts fails on a pending replacecommit that has no plan.
+            case REPLACE_COMMIT_ACTION ->
+                new HoodieRequestedReplaceMetadata(
+                        "UNKNOWN", new HoodieClusteringPlan(List.of(), null, Map.of(), 1, true, List.of()), extra, 1);
+            default -> new HoodieCommitMetadata(Map.of(), false, extra, 1, "UNKNOWN");
+        };
     }
 
-    public static HoodieCommitMetadata flush(
-            TableDefinition table, TableState before, List<DataFile> files, Position to) {
-        return commit(table, before, files, to, table.isKeyed() ? "UPSERT" : "INSERT");
-    }
-
-    public static HoodieCommitMetadata compaction(TableDefinition table, TableState before, List<DataFile> files) {
-        HoodieCommitMetadata metadata = commit(table, before, files, before.flushed(), "COMPACT");
-        metadata.setCompacted(true);
-        return metadata;
-    }
-
-    static HoodieCompactionPlan compactionPlan(List<FileGroup> groups, Position flushed) {
-        List<HoodieCompactionOperation> operations = new ArrayList<>();
-        for (FileGroup group : groups) {
-            DataFile base = group.base();
-            operations.add(HoodieCompactionOperation.newBuilder()
-                    .setPartitionPath(group.id().partitionPath())
-                    .setFileId(group.id().fileId())
-                    .setBaseInstantTime(group.baseInstant())
-                    .setDataFilePath(base == null ? null : FileGroup.fileName(base.path()))
-                    .setDeltaFilePaths(fileNames(group.logs()))
-                    .setMetrics(Map.of())
-                    .build());
-        }
-        return HoodieCompactionPlan.newBuilder()
-                .setOperations(operations)
-                .setExtraMetadata(ours(flushed))
-                .setVersion(NAMES_ONLY_VERSION)
-                .build();
+    static HoodieSavepointMetadata savepoint(Savepoint savepoint, List<DataFile> files) {
+        Map<String, HoodieSavepointPartitionMetadata> partitions = new TreeMap<>();
+        files.stream()
+                .collect(Collectors.groupingBy(DataFile::partitionPath))
+                .forEach((partition, own) ->
+                        partitions.put(partition, new HoodieSavepointPartitionMetadata(partition, fileNames(own))));
+        return new HoodieSavepointMetadata("forebay", savepoint.time().toEpochMilli(), savepoint.name(), partitions, 1);
     }
 
     static HoodieRollbackMetadata rollback(String time, String action, String rolledBack, int filesDeleted) {
@@ -97,8 +108,8 @@ public final class TimelineMetadata {
                 List.of(new HoodieInstantInfo(rolledBack, action)));
     }
 
-    public static HoodieCleanMetadata clean(
-            String time, String earliestRetained, List<DataFile> deleted, Position flushed) {
+    static HoodieCleanMetadata clean(
+            String time, String earliestRetained, Clean clean, List<DataFile> deleted, Position flushed) {
         Map<String, HoodieCleanPartitionMetadata> partitions = new TreeMap<>();
         deleted.stream()
                 .collect(Collectors.groupingBy(DataFile::partitionPath))
@@ -120,30 +131,32 @@ public final class TimelineMetadata {
                 partitions,
                 NAMES_ONLY_VERSION,
                 Map.of(),
-                ours(flushed));
+                ours(flushed, clean));
     }
 
-    /** Empty for another writer's instant. */
-    public static Optional<Position> flushed(@Nullable Map<String, String> extraMetadata) {
-        return Optional.ofNullable(extraMetadata)
-                .map(extra -> extra.get(FLUSHED_KEY))
-                .map(Position::parse);
-    }
-
-    public static List<DataFile> files(HoodieCommitMetadata commit) {
-        return new TreeMap<>(commit.getPartitionToWriteStats())
-                .values().stream()
-                        .flatMap(List::stream)
-                        .map(stat -> new DataFile(
-                                stat.getPartitionPath(),
-                                stat.getFileId(),
-                                stat.getPath(),
-                                stat.getLogVersion() != null,
-                                stat.getNumWrites(),
-                                stat.getNumDeletes(),
-                                stat.getFileSizeInBytes(),
-                                1))
-                        .toList();
+    /** Empty for a file that another writer made, or an earlier table of ours in the same folder. */
+    static Optional<String> ownRecord(TableId table, HoodieInstant instant, byte[] bytes, Path source) {
+        boolean requested = instant.isRequested();
+        Map<String, String> extra = switch (instant.getAction()) {
+            case COMMIT_ACTION, DELTA_COMMIT_ACTION ->
+                decode(bytes, HoodieCommitMetadata.class, source).getExtraMetadata();
+            case REPLACE_COMMIT_ACTION ->
+                requested
+                        ? decode(bytes, HoodieRequestedReplaceMetadata.class, source)
+                                .getExtraMetadata()
+                        : decode(bytes, HoodieReplaceCommitMetadata.class, source)
+                                .getExtraMetadata();
+            case COMPACTION_ACTION ->
+                decode(bytes, HoodieCompactionPlan.class, source).getExtraMetadata();
+            case CLEAN_ACTION ->
+                requested
+                        ? null
+                        : decode(bytes, HoodieCleanMetadata.class, source).getExtraMetadata();
+            default -> null;
+        };
+        return Optional.ofNullable(extra)
+                .filter(keys -> keys.getOrDefault(FLUSHED_KEY, "").startsWith("p" + table + ":"))
+                .map(keys -> keys.get(RECORD_KEY));
     }
 
     public static byte[] encode(SpecificRecordBase metadata) throws IOException {
@@ -164,43 +177,23 @@ public final class TimelineMetadata {
         }
     }
 
-    private static HoodieCommitMetadata commit(
-            TableDefinition table, TableState before, List<DataFile> files, Position flushed, String operation) {
-        Map<String, List<HoodieWriteStat>> stats = new TreeMap<>();
-        for (DataFile file : files) {
-            stats.computeIfAbsent(file.partitionPath(), partition -> new ArrayList<>())
-                    .add(writeStat(file, before.group(FileGroup.Id.of(file))));
-        }
-        Map<String, String> extra = ours(flushed);
-        extra.put("schema", AvroSchemas.ofTable(table));
-        return new HoodieCommitMetadata(stats, false, extra, 1, operation);
+    static Map<String, String> ours(Position flushed, Object record) {
+        return new TreeMap<>(
+                Map.of(FLUSHED_KEY, flushed.toString(), RECORD_KEY, new String(LakeJson.write(record), UTF_8)));
     }
 
-    private static HoodieWriteStat writeStat(DataFile file, FileGroup group) {
-        HoodieWriteStat stat = new HoodieWriteStat();
-        stat.setPartitionPath(file.partitionPath());
-        stat.setFileId(file.fileId());
-        stat.setPath(file.path());
-        stat.setPrevCommit(group.files().isEmpty() ? "null" : group.baseInstant());
-        stat.setNumWrites(file.rows());
-        stat.setNumDeletes(file.deletes());
-        stat.setNumInserts(file.isLog() || !group.files().isEmpty() ? 0 : file.rows());
-        stat.setNumUpdateWrites(file.isLog() ? file.rows() - file.deletes() : 0);
-        stat.setTotalWriteErrors(0L);
-        stat.setTotalWriteBytes(file.bytes());
-        stat.setFileSizeInBytes(file.bytes());
-        if (file.isLog()) {
-            DataFile base = group.base();
-            stat.setLogVersion(FileGroup.versionOf(file));
-            stat.setLogOffset(0L);
-            stat.setLogFiles(fileNames(List.of(file)));
-            stat.setBaseFile(base == null ? "" : FileGroup.fileName(base.path()));
-        }
-        return stat;
-    }
-
-    private static Map<String, String> ours(Position flushed) {
-        return new TreeMap<>(Map.of(FLUSHED_KEY, flushed.toString()));
+    private static HoodieCompactionOperation compactionOf(FileGroup group) {
+        DataFile base = group.base();
+        return HoodieCompactionOperation.newBuilder()
+                .setPartitionPath(group.id().partitionPath())
+                .setFileId(group.id().fileId())
+                .setBaseInstantTime(group.baseInstant())
+                .setDataFilePath(base == null ? null : FileGroup.fileName(base.path()))
+                .setDeltaFilePaths(fileNames(group.filesWithOutside().stream()
+                        .filter(DataFile::isLog)
+                        .toList()))
+                .setMetrics(Map.of())
+                .build();
     }
 
     private static List<String> fileNames(List<DataFile> files) {

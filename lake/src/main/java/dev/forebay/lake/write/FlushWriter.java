@@ -1,17 +1,16 @@
 package dev.forebay.lake.write;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.forebay.lake.DataFile;
-import dev.forebay.lake.SideFiles;
+import dev.forebay.lake.LakeEdit;
 import dev.forebay.lake.duckdb.DuckDbSession;
 import dev.forebay.lake.duckdb.SqlText;
 import dev.forebay.lake.layout.AvroSchemas;
+import dev.forebay.lake.layout.Edits;
 import dev.forebay.lake.layout.FileGroup;
-import dev.forebay.lake.layout.Markers;
 import dev.forebay.lake.layout.MetaColumns;
 import dev.forebay.lake.layout.PartitionPaths;
 import dev.forebay.lake.layout.TableContext;
+import dev.forebay.lake.layout.TableState;
 import dev.forebay.lake.merge.Changes;
 import dev.forebay.lake.merge.DataFileLayout;
 import dev.forebay.lake.storage.Envelope;
@@ -19,6 +18,7 @@ import dev.forebay.lake.storage.Envelopes;
 import dev.forebay.lake.storage.LogBlockEnvelope;
 import dev.forebay.lake.storage.ParquetCache;
 import dev.forebay.lake.timeline.Commits;
+import dev.forebay.lake.timeline.Intent;
 import dev.forebay.model.batch.BatchStream;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
@@ -26,15 +26,13 @@ import dev.forebay.model.table.Column;
 import dev.forebay.model.table.TableDefinition;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -47,13 +45,35 @@ public final class FlushWriter {
     private final String instant;
     private final Map<FileGroup.Id, Integer> versions = new ConcurrentHashMap<>();
     private final Map<FileGroup.Id, FileGroup> written = new ConcurrentHashMap<>();
-    private final Set<String> knownPartitions = new HashSet<>();
+    private final List<LakeEdit> edits;
+    private final InstantFiles files;
+    private @Nullable PartitionSizing sizing;
 
-    public FlushWriter(TableContext context, Commits commits, String instant) {
+    private @Nullable TableState edited;
+
+    public FlushWriter(TableContext context, Commits commits, Intent.Pending flush) {
         this.context = context;
         this.commits = commits;
-        this.instant = instant;
+        instant = flush.instant();
+        edits = flush.intent().edits();
         table = context.table();
+        files = new InstantFiles(context, instant);
+    }
+
+    public int buckets(List<@Nullable Object> partition) throws IOException, SQLException {
+        return table.isKeyed() ? sizing().buckets(new PartitionPaths(table).of(partition)) : table.shards();
+    }
+
+    public List<DataFile> writeEditFiles() throws IOException, SQLException {
+        TableState state = commits.latest();
+        if (table.isKeyed()) {
+            return files.emptyBases(Edits.groupsToEmpty(state, edits));
+        }
+        List<DataFile> placed = new ArrayList<>();
+        for (DataFile staged : Edits.filesToPlace(table, state, edits)) {
+            placed.add(files.copy(staged));
+        }
+        return placed;
     }
 
     public Optional<DataFile> write(List<@Nullable Object> partition, int bucket, BatchStream changes)
@@ -88,7 +108,8 @@ public final class FlushWriter {
         if (rows == 0) {
             return Optional.empty();
         }
-        long bytes = store(id, path, Envelopes.contentOf(draft.path()));
+        long bytes = files.store(id, path, Envelopes.contentOf(draft.path()));
+        draft.keepIfRemote(context.folder().root().resolve(path));
         return Optional.of(
                 new DataFile(partitionPath, id.fileId(), path, false, rows, 0, bytes, table.schemaVersion()));
     }
@@ -98,13 +119,15 @@ public final class FlushWriter {
             throws IOException, SQLException {
         Map<Column, String> meta = metaValues(id, id.bucket(), id.fileId());
         long rows;
-        try (LateRows late = new LateRows(context, commits, id)) {
+        boolean asGiven = true;
+        try (LateRows late = new LateRows(context, commits, this::withEdits, id)) {
             Changes kept = late.withoutBuried(feed.register(session));
             rows = session.writeParquet(DataFileLayout.select(table, kept, meta), draft.path());
             List<DataFile> earlier =
                     written.getOrDefault(id, FileGroup.empty(id)).logs();
             Optional<Changes> rewritten = late.winnersIfNeeded(session, draft.path(), feed.deletes() > 0, earlier);
             if (rewritten.isPresent()) {
+                asGiven = false;
                 try (ParquetCache.Draft second = context.resources().cache().draft()) {
                     rows = session.writeParquet(DataFileLayout.select(table, rewritten.get(), meta), second.path());
                     Files.move(second.path(), draft.path(), StandardCopyOption.REPLACE_EXISTING);
@@ -114,13 +137,13 @@ public final class FlushWriter {
         if (rows == 0) {
             return Optional.empty();
         }
-        long deletes = feed.deletes() == 0 || rows == feed.rows()
+        long deletes = asGiven && (feed.deletes() == 0 || rows == feed.rows())
                 ? feed.deletes()
                 : session.number("SELECT count(*) FROM %s WHERE %s"
                         .formatted(SqlText.readParquet(draft.path()), MetaColumns.DELETED));
         String path = id.logPath(instant, versions.merge(id, 1, Integer::sum));
         Envelope envelope = new LogBlockEnvelope(instant, AvroSchemas.ofLogBlock(table));
-        long bytes = store(id, path, Envelopes.wrap(envelope, draft.path()));
+        long bytes = files.store(id, path, Envelopes.wrap(envelope, draft.path()));
         DataFile file =
                 new DataFile(id.partitionPath(), id.fileId(), path, true, rows, deletes, bytes, table.schemaVersion());
         draft.keepFor(context.folder().of(file));
@@ -137,21 +160,18 @@ public final class FlushWriter {
                 MetaColumns.FILE_NAME, SqlText.literal(fileName)));
     }
 
-    private long store(FileGroup.Id id, String path, SideFiles.Content content) throws IOException {
-        new Markers(context).mark(instant, path);
-        describePartition(id.partitionPath());
-        return context.files().write(context.folder().root().resolve(path), content);
+    private synchronized PartitionSizing sizing() throws IOException {
+        if (sizing == null) {
+            sizing = new PartitionSizing(context, commits, commits.latest(), edits);
+        }
+        return sizing;
     }
 
-    /** Stock readers pass over a folder that lacks this file. */
-    private synchronized void describePartition(String partitionPath) throws IOException {
-        Path file = context.folder().root().resolve(PartitionPaths.join(partitionPath, ".hoodie_partition_metadata"));
-        if (!knownPartitions.contains(partitionPath)
-                && context.files().readIfPresent(file).isEmpty()) {
-            String description = "commitTime=" + instant + "\npartitionDepth="
-                    + table.partitionColumns().size() + "\n";
-            context.files().replace(file, description.getBytes(UTF_8));
+    /** Applies the edits once for each committed state, and not for each file. */
+    private synchronized TableState withEdits(TableState state) {
+        if (edited == null || !state.asOf().equals(edited.asOf())) {
+            edited = Edits.apply(table, state, edits);
         }
-        knownPartitions.add(partitionPath);
+        return edited;
     }
 }

@@ -14,6 +14,7 @@ import dev.forebay.lake.merge.GroupReader;
 import dev.forebay.lake.merge.MergeSql;
 import dev.forebay.lake.timeline.Commits;
 import dev.forebay.lake.timeline.CommittedState;
+import dev.forebay.lake.timeline.Intent;
 import dev.forebay.model.table.Column;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -21,36 +22,41 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 
 /** Keeps out of one bucket's new log file the losing changes that a stock reader would let win. */
 final class LateRows implements AutoCloseable {
     private final TableContext context;
     private final MergeSql merge;
-    private final Optional<Commits.Plan> compaction;
+    private final List<FileGroup> compacting;
     private final CommittedState committed;
     private final TableState state;
     private final FileGroup group;
     private final GroupReader reader;
 
-    LateRows(TableContext context, Commits commits, FileGroup.Id id) throws IOException {
+    LateRows(TableContext context, Commits commits, UnaryOperator<TableState> withEdits, FileGroup.Id id)
+            throws IOException {
         this.context = context;
         merge = new MergeSql(context.table());
         // In this order, a compaction that completes in between shows as pending or as done, and is never missed.
-        compaction = commits.pendingCompaction().filter(plan -> plan.groups().contains(id));
+        List<Intent.Pending> compactions = commits.pending(Intent.Kind.COMPACTION);
         committed = commits.state();
         state = committed.pin();
-        group = state.group(id);
+        group = withEdits.apply(state).group(id);
+        compacting = compactions.stream()
+                .filter(pending -> pending.intent().groups().stream()
+                        .anyMatch(planned -> planned.id().equals(id)))
+                .map(pending -> group.before(pending.instant()).withLogs(log -> log.deletes() > 0))
+                .toList();
         reader = new GroupReader(context);
     }
 
     /** Leaves out what loses to a delete that is gone from Hudi's files, or will be when a compaction completes. */
     Changes withoutBuried(Changes changes) throws IOException {
-        if (context.table().orderingColumn().isEmpty()) {
+        // Beside outside files, the delete that such a change loses to is written again instead.
+        if (context.table().orderingColumn().isEmpty() || !group.outside().isEmpty()) {
             return changes;
         }
-        List<FileGroup> compacting = compaction.stream()
-                .map(plan -> group.before(plan.instant()).withLogs(log -> log.deletes() > 0))
-                .toList();
         return GroupReader.union(List.of(
                         reader.tombstones(List.of(group)),
                         reader.logs(compacting).map(Changes::deletes)))
@@ -69,16 +75,41 @@ final class LateRows implements AutoCloseable {
         Column ordering = context.table().orderingColumn().orElse(null);
         FileGroup before = earlier.stream().reduce(group, FileGroup::plusLog, (left, right) -> right);
         String source = SqlText.readParquet(draft);
-        if (ordering == null
-                || (HoodieProperties.stockReadersCanOrderBy(ordering)
-                        && !meetsZeroDelete(session, source, ordering, hasDeletes, before.hasLogDeletes()))) {
+        if (ordering == null) {
             return Optional.empty();
         }
         Changes drafted = Changes.from(source, SqlText::name, MetaColumns.DELETED, "0");
+        if (!group.outside().isEmpty()) {
+            return reader.everything(List.of(before)).map(all -> trueWinners(drafted, all));
+        }
+        if (HoodieProperties.stockReadersCanOrderBy(ordering)
+                && !meetsZeroDelete(session, source, ordering, hasDeletes, before.hasLogDeletes())) {
+            return Optional.empty();
+        }
         Supplier<String> keys = () -> drafted.select(context.table().primaryKey());
         String couldWin = "%1$s > (SELECT min(%1$s) FROM %2$s)".formatted(SqlText.name(ordering), source);
         return reader.everything(List.of(before))
                 .map(all -> merge.standing(drafted, merge.withKeys(all.where(couldWin, List.of(ordering)), keys)));
+    }
+
+    /**
+     * For each drafted key its winner over all that the group holds. A stock reader may have seen another writer's row
+     * beat a tombstone, or its delete beat everything, and only a later change that is the true winner corrects that.
+     */
+    private Changes trueWinners(Changes drafted, Changes all) {
+        List<Column> key = context.table().primaryKey();
+        Changes winners = merge.winners(Changes.union(List.of(all, drafted)), () -> drafted.select(key));
+        // A tombstone has no record key.
+        return columns -> "SELECT %s FROM (%s) AS winner JOIN (SELECT %s, %s FROM (%s)) AS drafted USING (%s)"
+                .formatted(
+                        Changes.outputs(columns),
+                        winners.select(Changes.including(columns, key).stream()
+                                .filter(column -> !column.equals(MetaColumns.RECORD_KEY))
+                                .toList()),
+                        SqlText.names(key),
+                        SqlText.name(MetaColumns.RECORD_KEY),
+                        drafted.select(Changes.including(key, List.of(MetaColumns.RECORD_KEY))),
+                        SqlText.names(key));
     }
 
     /**
