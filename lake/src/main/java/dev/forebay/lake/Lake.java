@@ -16,6 +16,10 @@ public interface Lake extends AutoCloseable {
     /** The table's change segments. Using them loads no Hudi or DuckDB class. */
     SideFiles changeSegments(TableDefinition table);
 
+    default Adoptions adoptions() {
+        throw new UnsupportedOperationException("SEAM");
+    }
+
     @Override
     void close();
 }

@@ -15,6 +15,9 @@ sealed interface Decision {
 
     record BeginCreate(TableDefinition table) implements Decision {}
 
+    /** The table's folder is its own, and it takes rows, but nobody finds it yet. */
+    record BeginFill(TableId table) implements Decision {}
+
     record FinishCreate(TableId table) implements Decision {}
 
     /** Replaces a live table's definition. */
@@ -22,7 +25,10 @@ sealed interface Decision {
 
     record BeginDrop(TableId table) implements Decision {}
 
-    /** Nothing is left of a table that was dropped, or whose creation was undone. */
+    /** All of the table is flushed, and it will be left to plain Hudi. */
+    record BeginDetach(TableId table) implements Decision {}
+
+    /** Nothing is left of a table that was dropped or detached, or whose creation was undone. */
     record Forget(TableId table) implements Decision {}
 
     /** From here on this flush will be completed, whatever happens. */

@@ -1,5 +1,6 @@
 package dev.forebay.master;
 
+import dev.forebay.lake.Lake;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.service.Catalog;
@@ -7,12 +8,19 @@ import dev.forebay.model.table.Names;
 import dev.forebay.model.table.TableAlterations;
 import dev.forebay.model.table.TableChange;
 import dev.forebay.model.table.TableDefinition;
+import dev.forebay.model.table.TableId;
 import dev.forebay.model.table.TableName;
+import dev.forebay.model.table.TableOptions;
 import dev.forebay.model.table.TableSpec;
 import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -21,24 +29,37 @@ import org.slf4j.LoggerFactory;
 /**
  * Changes take turns, and reads take no lock. A create or a drop is logged before it touches anything and again when it
  * is done. What a crash or a failure leaves between the two is a leftover, and is removed: so an unfinished create is
- * undone, and an unfinished drop is finished.
+ * undone, and an unfinished drop or detach is finished.
  */
 final class MasterCatalog implements Catalog {
     private static final Logger LOG = LoggerFactory.getLogger(MasterCatalog.class);
     private static final Set<String> RESERVED_DATABASES = Set.of("system", "information_schema", "pg_catalog", "temp");
     private static final List<String> VIEW_SUFFIXES =
-            List.of("$changes", "$files", "$timeline", "$shards", "$watermarks");
+            List.of("$changes", "$files", "$timeline", "$shards", "$watermarks", "$savepoints");
 
     private final MasterLog log;
     private final MasterState state;
     private final ServedTables served;
+    private final Lake lake;
+    private final Handovers handovers;
+
+    /** The tables that are being filled or adopted, and so are no leftovers. Guarded by this. */
+    private final Set<TableDefinition> underWay = new HashSet<>();
+
     private final Backoff leftoverBackoff = new Backoff("remove the rest of a dropped or half-created table");
     private volatile boolean mayHaveLeftovers = true;
 
     /** What look-ups still give while the table's owner is being told of its next definition. */
     private volatile @Nullable TableDefinition outgoing;
 
+    @SuppressWarnings("NullAway") // SEAM
     MasterCatalog(MasterLog log, ServedTables served) {
+        this(log, served, null);
+    }
+
+    MasterCatalog(MasterLog log, ServedTables served, Lake lake) {
+        this.lake = lake;
+        handovers = new Handovers(this, served, lake);
         this.log = log;
         this.state = log.state();
         this.served = served;
@@ -80,7 +101,7 @@ final class MasterCatalog implements Catalog {
                     "Database %s still has tables, such as %s; drop them first, or add CASCADE"
                             .formatted(name, tables.get(0).name()));
         }
-        drop(new Decision.DropDatabase(name), "Database " + name, tables);
+        retire(new Decision.DropDatabase(name), "Database " + name + " is dropped, but its files", tables);
     }
 
     @Override
@@ -106,29 +127,83 @@ final class MasterCatalog implements Catalog {
     @Override
     public synchronized TableDefinition createTable(TableSpec spec, boolean ifNotExists) {
         Optional<TableDefinition> existing = find(spec.name());
-        if (existing.isPresent()) {
-            if (ifNotExists) {
-                return existing.get();
-            }
-            throw new ForebayException(
-                    ErrorCode.ALREADY_EXISTS, "Table " + existing.get().name() + " already exists");
+        if (existing.isPresent() && ifNotExists) {
+            return existing.get();
         }
-        TableDefinition table = define(spec);
-        served.owner();
-        removeLeftovers(leftover -> leftover.name().equals(table.name()));
-        log.decide(new Decision.BeginCreate(table));
-        try {
+        return create(spec.name(), (id, name) -> define(spec, id, name), served::create);
+    }
+
+    @Override
+    public TableDefinition createFilledTable(TableSpec spec, Consumer<TableDefinition> fill) {
+        return create(spec.name(), (id, name) -> define(spec, id, name), table -> {
             served.create(table);
-            log.decide(new Decision.FinishCreate(table.id()));
+            log.decide(new Decision.BeginFill(table.id()));
+            fill.accept(table);
+        });
+    }
+
+    @Override
+    public TableDefinition adopt(TableName name, String uri) {
+        TableDefinition found = lake.adoptions().describe(state.nextTableId(), freeName(name), uri);
+        return create(
+                name,
+                (id, spelled) -> new TableDefinition(
+                        id,
+                        spelled,
+                        found.schemaVersion(),
+                        found.columns(),
+                        found.primaryKey(),
+                        found.partitionColumns(),
+                        found.options(),
+                        found.earlierColumns(),
+                        found.home()),
+                table -> {
+                    lake.create(table);
+                    served.serve(table);
+                });
+    }
+
+    /** @param build runs without the catalog's lock, unless the caller holds it */
+    private TableDefinition create(
+            TableName name, BiFunction<TableId, TableName, TableDefinition> define, Consumer<TableDefinition> build) {
+        TableDefinition table;
+        synchronized (this) {
+            table = define.apply(state.nextTableId(), freeName(name));
+            served.owner();
+            removeLeftovers(leftover -> leftover.name().equals(name));
+            log.decide(new Decision.BeginCreate(table));
+            underWay.add(table);
+        }
+        try {
+            build.accept(table);
+            synchronized (this) {
+                log.decide(new Decision.FinishCreate(table.id()));
+                underWay.remove(table);
+            }
             return table;
         } catch (RuntimeException | Error e) {
-            removeLeftoversQuietly();
+            synchronized (this) {
+                underWay.remove(table);
+                removeEachLeftover();
+            }
             throw ForebayException.from(e);
         }
     }
 
-    private TableDefinition define(TableSpec spec) {
-        TableName name = spec.name();
+    private static TableDefinition define(TableSpec spec, TableId id, TableName name) {
+        return new TableSpec(name, spec.columns(), spec.primaryKey(), spec.partitionedBy(), spec.options()).define(id);
+    }
+
+    /** The name with its database's own spelling, if a new table can have it. */
+    private synchronized TableName freeName(TableName name) {
+        Optional<TableDefinition> holder = find(name)
+                .or(() -> underWay.stream()
+                        .filter(table -> table.name().equals(name))
+                        .findFirst());
+        if (holder.isPresent()) {
+            throw new ForebayException(
+                    ErrorCode.ALREADY_EXISTS, "Table " + holder.get().name() + " already exists");
+        }
         for (String suffix : VIEW_SUFFIXES) {
             if (Names.fold(name.table()).endsWith(suffix)) {
                 throw new ForebayException(
@@ -140,9 +215,68 @@ final class MasterCatalog implements Catalog {
                 .orElseThrow(() -> new ForebayException(
                         ErrorCode.NOT_FOUND,
                         "Cannot create table %s: database %s does not exist".formatted(name, name.database())));
-        TableName spelled = new TableName(database, name.table());
-        return new TableSpec(spelled, spec.columns(), spec.primaryKey(), spec.partitionedBy(), spec.options())
-                .define(state.nextTableId());
+        return new TableName(database, name.table());
+    }
+
+    @Override
+    public TableDefinition upgrade(TableName name) {
+        TableDefinition table = table(name);
+        return table.isAdopted() ? handovers.upgrade(table) : table;
+    }
+
+    @Override
+    public String detach(TableName name) {
+        return handovers.detach(table(name));
+    }
+
+    /** Gives an adopted table the columns that its owner has given it. */
+    void followOwner(TableDefinition table) {
+        if (table.isAdopted()) {
+            TableDefinition next = lake.adoptions().withOwnersColumns(table);
+            if (!next.equals(table)) {
+                replaceIfCurrent(table, next);
+            }
+        }
+    }
+
+    /** Records the bucket count that all of a table's partitions now have at least. */
+    synchronized void rescaled(TableId id, int buckets) {
+        TableDefinition table = current(id);
+        Map<String, String> options = new HashMap<>(table.options().given());
+        options.put("shards", Integer.toString(table.shards()));
+        options.put("buckets", Integer.toString(buckets));
+        redefine(table, table.withOptions(new TableOptions(options)));
+    }
+
+    boolean isLive(TableId id) {
+        return state.table(id).filter(TableState::isLive).isPresent();
+    }
+
+    TableDefinition current(TableId id) {
+        return state.table(id)
+                .filter(TableState::isLive)
+                .map(TableState::definition)
+                .orElseThrow(
+                        () -> new ForebayException(ErrorCode.NOT_FOUND, "The table was dropped or detached meanwhile"));
+    }
+
+    /** Does nothing if the table has another definition by now. */
+    synchronized void replaceIfCurrent(TableDefinition table, TableDefinition next) {
+        if (current(table.id()).equals(table)) {
+            redefine(table, next);
+        }
+    }
+
+    synchronized void beginDetach(TableDefinition flushed) {
+        if (!current(flushed.id()).equals(flushed)) {
+            throw new ForebayException(
+                    ErrorCode.CONFLICT,
+                    "Table " + flushed.name() + " was altered while it was being detached; try again");
+        }
+        retire(
+                new Decision.BeginDetach(flushed.id()),
+                "Table " + flushed.name() + " is detached, but Forebay's marks on it",
+                List.of(flushed));
     }
 
     @Override
@@ -189,11 +323,12 @@ final class MasterCatalog implements Catalog {
     public synchronized void dropTable(TableName name, boolean ifExists) {
         if (!ifExists || find(name).isPresent()) {
             TableDefinition table = table(name);
-            drop(new Decision.BeginDrop(table.id()), "Table " + name, List.of(table));
+            retire(new Decision.BeginDrop(table.id()), "Table " + name + " is dropped, but its files", List.of(table));
         }
     }
 
-    private void drop(Decision decision, String what, List<TableDefinition> tables) {
+    /** @param rest starts the sentence that says what a failure has left */
+    private void retire(Decision decision, String rest, List<TableDefinition> tables) {
         served.owner();
         log.decide(decision);
         mayHaveLeftovers = true;
@@ -202,9 +337,7 @@ final class MasterCatalog implements Catalog {
         } catch (RuntimeException e) {
             ForebayException cause = ForebayException.from(e);
             throw new ForebayException(
-                    cause.code(),
-                    "%s is dropped, but its files will be removed later. %s".formatted(what, cause.getMessage()),
-                    cause);
+                    cause.code(), "%s will be removed later. %s".formatted(rest, cause.getMessage()), cause);
         }
     }
 
@@ -212,19 +345,32 @@ final class MasterCatalog implements Catalog {
         return mayHaveLeftovers && leftoverBackoff.isReady();
     }
 
-    /** One that cannot be removed holds up no other. */
-    synchronized void removeLeftoversQuietly() {
+    void expectLeftovers() {
+        mayHaveLeftovers = true;
+    }
+
+    /** Also finishes the upgrades that were cut short. One that fails holds up no other. */
+    void removeLeftoversQuietly() {
         mayHaveLeftovers = false;
-        for (TableState table : leftovers()) {
-            try {
-                remove(table);
-            } catch (RuntimeException | Error e) {
-                mayHaveLeftovers = true;
-                leftoverBackoff.failed(e);
-            }
-        }
+        removeEachLeftover();
+        state.liveTables().stream()
+                .filter(table -> table.home() != null)
+                .forEach(table -> attempt(() -> handovers.finishUpgrade(table.id())));
         if (!mayHaveLeftovers) {
             leftoverBackoff.succeeded();
+        }
+    }
+
+    private synchronized void removeEachLeftover() {
+        leftovers().forEach(table -> attempt(() -> remove(table)));
+    }
+
+    private void attempt(Runnable step) {
+        try {
+            step.run();
+        } catch (RuntimeException | Error e) {
+            mayHaveLeftovers = true;
+            leftoverBackoff.failed(e);
         }
     }
 
@@ -233,12 +379,23 @@ final class MasterCatalog implements Catalog {
     }
 
     private List<TableState> leftovers() {
-        return state.allTables().stream().filter(table -> !table.isLive()).toList();
+        return state.allTables().stream()
+                .filter(table -> !table.isLive() && !underWay.contains(table.definition()))
+                .toList();
     }
 
     private void remove(TableState leftover) {
         log.checkStateIsCertain();
-        served.remove(leftover);
-        log.decide(new Decision.Forget(leftover.definition().id()));
+        TableDefinition table = leftover.definition();
+        if (leftover.phase() == TableState.Phase.DETACHING) {
+            served.release(table);
+            lake.adoptions().detach(table);
+        } else {
+            // Only a table that had got no further than its folder may have found that to be somebody else's.
+            boolean ownsFiles = leftover.phase() == TableState.Phase.FILLING || table.home() != null;
+            served.remove(ownsFiles ? leftover.in(TableState.Phase.DROPPING) : leftover);
+        }
+        log.decide(new Decision.Forget(table.id()));
+        handovers.forget(table.id());
     }
 }

@@ -44,6 +44,10 @@ final class MasterJson {
             json.put("type", "redefine").set("definition", DefinitionJson.write(redefine.table()));
         } else if (decision instanceof Decision.BeginDrop drop) {
             json.put("type", "beginDrop").put("table", drop.table().value());
+        } else if (decision instanceof Decision.BeginFill fill) {
+            json.put("type", "beginFill").put("table", fill.table().value());
+        } else if (decision instanceof Decision.BeginDetach detach) {
+            json.put("type", "beginDetach").put("table", detach.table().value());
         } else if (decision instanceof Decision.Forget forget) {
             json.put("type", "forget").put("table", forget.table().value());
         } else if (decision instanceof Decision.RecordCommit commit) {
@@ -70,6 +74,8 @@ final class MasterJson {
             case "finishCreate" -> new Decision.FinishCreate(table);
             case "redefine" -> new Decision.Redefine(DefinitionJson.read(json.required("definition")));
             case "beginDrop" -> new Decision.BeginDrop(table);
+            case "beginFill" -> new Decision.BeginFill(table);
+            case "beginDetach" -> new Decision.BeginDetach(table);
             case "forget" -> new Decision.Forget(table);
             case "recordCommit" -> readCommit(json);
             case "finishCommit" -> new Decision.FinishCommit(table);

@@ -19,7 +19,8 @@ import java.util.concurrent.ConcurrentSkipListMap;
  *
  * <pre>
  * BeginCreate -> CREATING -- FinishCreate -> LIVE -- BeginDrop, DropDatabase -> DROPPING
- * CREATING, DROPPING -- Forget -> gone
+ * CREATING -- BeginFill -> FILLING -- FinishCreate -> LIVE -- BeginDetach -> DETACHING
+ * any but LIVE -- Forget -> gone
  * LIVE -- RecordCommit -> LIVE with a recorded commit -- FinishCommit -> LIVE, flushed further
  * LIVE -- Redefine -> LIVE with another definition
  * </pre>
@@ -50,7 +51,11 @@ final class MasterState {
         } else if (decision instanceof Decision.BeginCreate create) {
             return beginCreate(create.table());
         } else if (decision instanceof Decision.FinishCreate create) {
-            return move(create.table(), Phase.CREATING, Phase.LIVE);
+            return finishCreate(create.table());
+        } else if (decision instanceof Decision.BeginFill fill) {
+            return move(fill.table(), Phase.CREATING, Phase.FILLING);
+        } else if (decision instanceof Decision.BeginDetach detach) {
+            return move(detach.table(), Phase.LIVE, Phase.DETACHING);
         } else if (decision instanceof Decision.Redefine redefine) {
             return redefine(redefine.table());
         } else if (decision instanceof Decision.BeginDrop drop) {
@@ -72,6 +77,14 @@ final class MasterState {
         nextTableId = table.id().value() + 1;
         put(new TableState(table, Phase.CREATING, Position.origin(table), Optional.empty()));
         return true;
+    }
+
+    /** Its database may have been dropped while it was filled. */
+    private boolean finishCreate(TableId id) {
+        return table(id)
+                        .flatMap(table -> database(table.definition().name().database()))
+                        .isPresent()
+                && (move(id, Phase.CREATING, Phase.LIVE) || move(id, Phase.FILLING, Phase.LIVE));
     }
 
     private boolean redefine(TableDefinition next) {
@@ -97,7 +110,7 @@ final class MasterState {
     private boolean recordCommit(Decision.RecordCommit commit) {
         TableState table = tables.get(commit.from().table());
         if (table == null
-                || !table.isLive()
+                || !(table.isLive() || table.phase() == Phase.FILLING)
                 || table.recorded().isPresent()
                 || !table.flushed().equals(commit.from())) {
             return false;

@@ -15,8 +15,10 @@ record TableState(TableDefinition definition, Phase phase, Position flushed, Opt
     /** Only a live table can be found. Stored by name. */
     enum Phase {
         CREATING,
+        FILLING,
         LIVE,
-        DROPPING
+        DROPPING,
+        DETACHING
     }
 
     TableState in(Phase next) {

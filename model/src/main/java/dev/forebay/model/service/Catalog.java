@@ -8,6 +8,7 @@ import dev.forebay.model.table.TableName;
 import dev.forebay.model.table.TableSpec;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /** Databases and tables. A change is durable when its call returns. */
 public interface Catalog {
@@ -32,26 +33,21 @@ public interface Catalog {
     /** Makes the table and its empty Hudi table. With {@code ifNotExists}, gives the existing one if there is one. */
     TableDefinition createTable(TableSpec spec, boolean ifNotExists);
 
-    /** Removes the table, its changes and its folder in the warehouse. */
+    /** As {@link #createTable}, but nobody finds the table until {@code fill} has returned. A failure or a crash leaves none. */
+    TableDefinition createFilledTable(TableSpec spec, Consumer<TableDefinition> fill);
+
+    /** Removes the table, its changes and its folder in the warehouse. A Hudi table that was once adopted stays. */
     void dropTable(TableName name, boolean ifExists);
 
     /** Gives the new definition. Writes and reads go on, and Hudi has the new schema on return if storage is up. */
-    default TableDefinition alterTable(TableName name, TableChange change) {
-        throw new UnsupportedOperationException("SEAM");
-    }
+    TableDefinition alterTable(TableName name, TableChange change);
 
     /** Serves an existing Hudi table in place, for reading and tailing. */
-    default TableDefinition adopt(TableName name, String uri) {
-        throw new UnsupportedOperationException("SEAM");
-    }
+    TableDefinition adopt(TableName name, String uri);
 
     /** Makes an adopted table take writes. Does nothing to any other. */
-    default TableDefinition upgrade(TableName name) {
-        throw new UnsupportedOperationException("SEAM");
-    }
+    TableDefinition upgrade(TableName name);
 
     /** Flushes a table and forgets it, leaving a plain Hudi table. Gives its location. */
-    default String detach(TableName name) {
-        throw new UnsupportedOperationException("SEAM");
-    }
+    String detach(TableName name);
 }
