@@ -198,8 +198,6 @@ final class AppendIntake {
         }
         List<DataFile> candidates = snapshot.files().stream()
                 .filter(file -> !superseded.contains(file))
-                .filter(file ->
-                        stale.stream().anyMatch(old -> old.partitionPath().equals(file.partitionPath())))
                 .toList();
         try (GroupReader reader = new GroupReader(intake.context())) {
             Optional<Changes> rows = reader.baseFiles(candidates);
@@ -252,7 +250,7 @@ final class AppendIntake {
                 file.fileId(),
                 file.path(),
                 false,
-                file.rows(),
+                after.addedFrom(file),
                 0,
                 file.bytes(),
                 written.version());

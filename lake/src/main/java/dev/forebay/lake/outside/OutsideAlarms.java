@@ -64,19 +64,38 @@ public final class OutsideAlarms {
         }
     }
 
+    /** A savepoint is no commit to take in: it has the instant of the commit that it is meant to keep. */
+    public synchronized void noteSavepoint(TableContext context, String instant) throws IOException {
+        load(context);
+        String key = instant + ".savepoint";
+        if (!byInstant.containsKey(key)) {
+            store(
+                    context,
+                    key,
+                    "Another writer's savepoint of instant %s: Forebay's cleaning does not spare its files. Use Forebay's CALL savepoint."
+                            .formatted(instant));
+        }
+    }
+
     synchronized void raise(TableContext context, OutsideCommit commit, Findings findings) throws IOException {
         load(context);
-        String message = "Another writer's %s at instant %s: %s"
-                .formatted(commit.action(), commit.instant(), findings.describe());
+        store(
+                context,
+                commit.instant(),
+                "Another writer's %s at instant %s: %s"
+                        .formatted(commit.action(), commit.instant(), findings.describe()));
+    }
+
+    private void store(TableContext context, String key, String message) throws IOException {
         Instant now = context.resources().clock().instant();
         context.files().disk().createFolders(folder(context));
         CheckedFile.write(
                 context.files().disk(),
-                folder(context).resolve(commit.instant()),
+                folder(context).resolve(key),
                 KIND,
                 VERSION,
                 LakeJson.write(new Stored(now.toEpochMilli(), message)));
-        byInstant.put(commit.instant(), new Alarm(context.table().name(), now, message));
+        byInstant.put(key, new Alarm(context.table().name(), now, message));
     }
 
     private void load(TableContext context) throws IOException {

@@ -65,7 +65,7 @@ public final class OutsideChanges {
             throws IOException, SQLException {
         try {
             if (!WRITES.contains(intake.commit().action())) {
-                describeService(intake, snapshot).ifPresent(intake.findings()::add);
+                intake.findings().add(describeService(intake, snapshot));
                 return Optional.of(OutsideChange.none(intake));
             }
             CommitContents contents = CommitContents.of(intake.commit());
@@ -110,30 +110,26 @@ public final class OutsideChanges {
         return written;
     }
 
-    private static Optional<String> describeService(Intake intake, LakeSnapshot snapshot) throws Unreadable {
+    private static String describeService(Intake intake, LakeSnapshot snapshot) throws Unreadable {
         return switch (intake.commit().action()) {
-            case "rollback" -> Optional.empty();
-            case "clean" -> {
-                Set<String> cleaned = CommitContents.cleanedBy(intake.commit());
-                List<String> lost = snapshot.files().stream()
-                        .filter(file -> file.schemaVersion() > 0)
-                        .map(DataFile::path)
-                        .filter(cleaned::contains)
-                        .toList();
-                yield Optional.of(
-                        lost.isEmpty()
-                                ? "It removed old files, which Forebay's time travel may need. Turn the other writer's table services off"
-                                : ("It removed %d files that Forebay reads, such as %s. Reads of them fail until they are put back, or"
-                                                + " their partitions are overwritten. Turn the other writer's table services off")
-                                        .formatted(lost.size(), lost.get(0)));
-            }
-            case "savepoint" ->
-                Optional.of("Forebay's cleaning does not spare its files. Use Forebay's CALL savepoint");
+            case "clean" -> describeClean(CommitContents.cleanedBy(intake.commit()), snapshot);
             case "restore" ->
-                Optional.of(
-                        "It removed commits behind Forebay's back, which Forebay's views do not follow. Reads of their files"
-                                + " fail until those are put back, or their partitions are overwritten. Use Forebay's CALL restore");
-            default -> Optional.of("Forebay does not carry out this action, and has passed over it");
+                "It removed commits behind Forebay's back, which Forebay's views do not follow. Reads of their files"
+                        + " fail until those are put back. Use Forebay's CALL restore";
+            default -> "Forebay does not carry out this action, and has passed over it";
         };
+    }
+
+    private static String describeClean(Set<String> cleaned, LakeSnapshot snapshot) {
+        List<String> lost = snapshot.files().stream()
+                .filter(file -> file.schemaVersion() > 0)
+                .map(DataFile::path)
+                .filter(cleaned::contains)
+                .toList();
+        String harm = lost.isEmpty()
+                ? "It removed old files, which Forebay's time travel may need"
+                : "It removed files that Forebay reads, such as %s. Reads of them fail until they are put back"
+                        .formatted(lost.get(0));
+        return harm + ". Turn the other writer's table services off";
     }
 }

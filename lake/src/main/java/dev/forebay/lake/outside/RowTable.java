@@ -16,7 +16,9 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -46,6 +48,7 @@ final class RowTable {
     private final Intake intake;
     private final String name;
     private final List<DataFile> files = new ArrayList<>();
+    private final Map<DataFile, Long> counts = new HashMap<>();
     private long added;
 
     /** The values of the partition columns that some rows of one file have. */
@@ -84,14 +87,20 @@ final class RowTable {
         return added;
     }
 
+    long addedFrom(DataFile file) {
+        return counts.getOrDefault(file, 0L);
+    }
+
     /** Adds all of the source's rows or none. */
     void add(DataFile file, SourceSql source) throws SQLException {
         if (files.isEmpty() || !files.get(files.size() - 1).equals(file)) {
             files.add(file);
         }
-        added += intake.session()
+        long count = intake.session()
                 .execute("INSERT INTO %s SELECT *, %d, %d + row_number() OVER () FROM (%s)"
                         .formatted(name, files.size() - 1, added, source.select()));
+        counts.merge(file, count, Long::sum);
+        added += count;
     }
 
     /** @param columnsOf tells what the file's names mean */
