@@ -6,29 +6,25 @@ import dev.forebay.lake.layout.TableContext;
 import dev.forebay.lake.layout.TableState;
 import dev.forebay.model.batch.ColumnView;
 import dev.forebay.model.filter.Filter;
+import dev.forebay.model.key.KeyBuckets;
 import dev.forebay.model.key.RecordKeys;
 import dev.forebay.model.table.Column;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.value.VectorValues;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the file groups that a read needs, by partition and by bucket. */
 final class GroupPruning {
-    private static final int MOST_KEYS_TO_HASH = 1024;
 
     private final TableDefinition table;
     private final PartitionPaths partitions;
@@ -39,17 +35,16 @@ final class GroupPruning {
     }
 
     List<FileGroup> forFilters(TableState state, List<Filter> filters) {
-        Optional<List<Integer>> hashes = hashes(filters);
-        Map<Integer, Set<Integer>> bucketsByCount = new HashMap<>();
+        Map<Integer, BitSet> bucketsByCount = new HashMap<>();
         Map<String, Boolean> partitionMatches = new HashMap<>();
         return state.groups().values().stream()
                 .filter(FileGroup::holdsChanges)
-                .filter(group -> hashes.isEmpty()
+                .filter(group -> !table.isKeyed()
                         || bucketsByCount
                                 .computeIfAbsent(
                                         state.buckets(group.id().partitionPath()),
-                                        count -> bucketsOf(hashes.get(), count))
-                                .contains(group.id().bucket()))
+                                        count -> KeyBuckets.matching(table, filters, count))
+                                .get(group.id().bucket()))
                 .filter(group ->
                         partitionMatches.computeIfAbsent(group.id().partitionPath(), path -> mayMatch(path, filters)))
                 .toList();
@@ -91,34 +86,5 @@ final class GroupPruning {
             Column column = table.column(filter.column());
             return !table.partitionColumns().contains(column) || partitions.mayMatch(partitionPath, column, filter);
         });
-    }
-
-    /** Empty unless the filters list the values of every column of the record key, and make few keys of them. */
-    private Optional<List<Integer>> hashes(List<Filter> filters) {
-        if (!table.isKeyed()) {
-            return Optional.empty();
-        }
-        List<List<Object>> keys = List.of(List.of());
-        for (Column column : table.recordKeyColumns()) {
-            Optional<List<Object>> values = filters.stream()
-                    .filter(filter -> filter.operator() == Filter.Operator.IN
-                            && table.column(filter.column()).equals(column))
-                    .map(Filter::values)
-                    .min(Comparator.comparingInt(List::size));
-            if (values.isEmpty() || (long) keys.size() * values.get().size() > MOST_KEYS_TO_HASH) {
-                return Optional.empty();
-            }
-            keys = keys.stream()
-                    .flatMap(start -> values.get().stream()
-                            .map(value -> Stream.concat(start.stream(), Stream.of(value))
-                                    .toList()))
-                    .toList();
-        }
-        RecordKeys recordKeys = new RecordKeys(table);
-        return Optional.of(keys.stream().map(key -> recordKeys.hash(key)).toList());
-    }
-
-    private static Set<Integer> bucketsOf(List<Integer> hashes, int count) {
-        return hashes.stream().map(hash -> RecordKeys.bucketOf(hash, count)).collect(Collectors.toSet());
     }
 }

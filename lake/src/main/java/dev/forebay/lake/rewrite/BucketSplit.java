@@ -52,7 +52,8 @@ final class BucketSplit implements AutoCloseable {
     /** Reads the changes, and gives the buckets that get any. Call it once. */
     Set<Integer> take(Changes changes) throws IOException, SQLException {
         String rows = spool(changes.select(Changes.including(MetaColumns.LEADING, table.columns())));
-        routed = "(SELECT * FROM %s POSITIONAL JOIN %s)".formatted(rows, routesOf(rows));
+        routed = "(SELECT * FROM %s AS _forebay_rows POSITIONAL JOIN %s AS _forebay_routes)"
+                .formatted(rows, routesOf(rows));
         if (reached.size() > MOST_PASSES) {
             routed = spool("SELECT * FROM " + routed + " ORDER BY " + BUCKET);
         }
@@ -69,6 +70,7 @@ final class BucketSplit implements AutoCloseable {
         drafts.forEach(ParquetCache.Draft::close);
     }
 
+    /** One database reads the keys and the other writes the routes, so that neither is called from inside itself. */
     private String routesOf(String rows) throws IOException, SQLException {
         List<Column> key = table.recordKeyColumns();
         BufferAllocator allocator = context.resources().allocator();
