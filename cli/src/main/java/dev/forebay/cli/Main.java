@@ -5,6 +5,7 @@ import dev.forebay.cli.load.LoadCommand;
 import dev.forebay.cli.read.GetCommand;
 import dev.forebay.cli.read.TailCommand;
 import dev.forebay.cli.server.ServerCommand;
+import dev.forebay.cli.server.WorkerCommand;
 import dev.forebay.cli.shell.SqlCommand;
 import dev.forebay.cli.terminal.Failures;
 import dev.forebay.cli.terminal.StandardStreams;
@@ -29,6 +30,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
         subcommands = {
             DemoCommand.class,
             ServerCommand.class,
+            WorkerCommand.class,
             SqlCommand.class,
             LoadCommand.class,
             TailCommand.class,

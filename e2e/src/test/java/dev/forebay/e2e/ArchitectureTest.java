@@ -37,7 +37,7 @@ class ArchitectureTest {
             node:           model disk log lake master worker tableserver sql
             gateway.http:   model ingest
             gateway.flight: model ingest client.wire
-            cli:            model client ingest sql node gateway lake.storage
+            cli:            model client ingest sql node gateway worker lake.storage
             """)
     void dependenciesPointTowardsTheModel(String module, String allowed) {
         classes()

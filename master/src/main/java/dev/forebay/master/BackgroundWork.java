@@ -3,21 +3,16 @@ package dev.forebay.master;
 import dev.forebay.model.table.TableId;
 import java.time.Duration;
 import java.util.Set;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One thread learns what is due, and a small pool does it. A table has at most one task, which bounds the queue. */
+/** One thread learns what is due, and starts it in its {@link Lanes lane}. It never touches storage itself. */
 final class BackgroundWork implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(BackgroundWork.class);
-    private static final int THREADS =
-            Math.max(2, Math.min(4, Runtime.getRuntime().availableProcessors() / 2));
-    private static final Duration ROUND = Duration.ofMillis(200);
-
+    private static final Duration ROUND = Duration.ofMillis(100);
     /** A table stays due while it is being flushed, so asking again at once would spin. */
     private static final Duration PAUSE_WHILE_DUE = Duration.ofMillis(50);
 
@@ -25,9 +20,9 @@ final class BackgroundWork implements AutoCloseable {
 
     private final ServedTables tables;
     private final MasterCatalog catalog;
-    private final Thread dispatcher = daemon(this::dispatchUntilClosed, "forebay-master");
-    private final ExecutorService pool = Executors.newFixedThreadPool(THREADS, task -> daemon(task, "forebay-flush"));
-    private final Semaphore taskEnded = new Semaphore(0);
+    private final Thread dispatcher = new Thread(this::dispatchUntilClosed, "forebay-master");
+    private final Lanes lanes = new Lanes();
+    private final Semaphore flushEnded = new Semaphore(0);
     private final AtomicBoolean removingLeftovers = new AtomicBoolean();
     private final Backoff askingBackoff = new Backoff("learn which tables need a flush");
     private volatile boolean closed;
@@ -38,6 +33,7 @@ final class BackgroundWork implements AutoCloseable {
     }
 
     void start() {
+        dispatcher.setDaemon(true);
         dispatcher.start();
     }
 
@@ -46,7 +42,7 @@ final class BackgroundWork implements AutoCloseable {
             boolean mustPause = true;
             try {
                 Set<TableId> due = Set.copyOf(tables.owner().awaitFlushesDue(ROUND));
-                taskEnded.drainPermits();
+                flushEnded.drainPermits();
                 dispatch(due);
                 askingBackoff.succeeded();
                 mustPause = !due.isEmpty();
@@ -63,29 +59,27 @@ final class BackgroundWork implements AutoCloseable {
 
     private void dispatch(Set<TableId> due) {
         for (TableWork table : tables.all()) {
-            table.claimBackgroundWork(due.contains(table.table().id()))
-                    .ifPresent(task -> run(task, taskEnded::release));
+            table.startDueWork(due.contains(table.table().id()), lanes, flushEnded::release);
         }
         if (catalog.wantsLeftoversRemoved() && removingLeftovers.compareAndSet(false, true)) {
-            run(catalog::removeLeftoversQuietly, () -> removingLeftovers.set(false));
+            lanes.cleaning.execute(this::removeLeftovers);
         }
+        lanes.all().forEach(GrowingPool::resize);
     }
 
-    private void run(Runnable task, Runnable afterwards) {
-        pool.execute(() -> {
-            try {
-                if (!closed) {
-                    task.run();
-                }
-            } finally {
-                afterwards.run();
+    private void removeLeftovers() {
+        try {
+            if (!closed) {
+                catalog.removeLeftoversQuietly();
             }
-        });
+        } finally {
+            removingLeftovers.set(false);
+        }
     }
 
     private void pause() {
         try {
-            boolean unused = taskEnded.tryAcquire(PAUSE_WHILE_DUE.toNanos(), TimeUnit.NANOSECONDS);
+            boolean unused = flushEnded.tryAcquire(PAUSE_WHILE_DUE.toNanos(), TimeUnit.NANOSECONDS);
         } catch (InterruptedException e) {
             LOG.debug("Woken to close", e);
         }
@@ -96,20 +90,16 @@ final class BackgroundWork implements AutoCloseable {
     public void close() {
         closed = true;
         dispatcher.interrupt();
-        pool.shutdown();
+        long deadlineNanos = System.nanoTime() + CLOSE_WAIT.toNanos();
         try {
             dispatcher.join(CLOSE_WAIT.toMillis());
-            if (!pool.awaitTermination(CLOSE_WAIT.toMillis(), TimeUnit.MILLISECONDS)) {
-                LOG.warn("Background work did not stop in time. The next start will finish or undo it");
+            for (GrowingPool lane : lanes.all()) {
+                if (!lane.shutDown(Duration.ofNanos(deadlineNanos - System.nanoTime()))) {
+                    LOG.warn("Background work did not stop in time. The next start will finish or undo it");
+                }
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
-    }
-
-    private static Thread daemon(Runnable task, String name) {
-        Thread thread = new Thread(task, name);
-        thread.setDaemon(true);
-        return thread;
     }
 }

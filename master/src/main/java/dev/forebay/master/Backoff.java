@@ -2,7 +2,11 @@ package dev.forebay.master;
 
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.service.Alarm;
+import dev.forebay.model.table.TableName;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -12,11 +16,16 @@ final class Backoff {
     private static final long FIRST_DELAY_NANOS = Duration.ofMillis(250).toNanos();
     private static final Duration USUAL_LONGEST_DELAY = Duration.ofSeconds(15);
 
+    /** One or two failures in a row pass by themselves too often to call a person. */
+    private static final int ALARMING_FAILURES = 3;
+
     private final String action;
     private final Duration longestDelay;
     private int failures;
     private long delayNanos;
     private long failedAtNanos;
+    private Instant failingSince = Instant.EPOCH;
+    private String lastCause = "";
 
     /** @param action completes "Could not ..." */
     Backoff(String action) {
@@ -37,11 +46,15 @@ final class Backoff {
     }
 
     synchronized void failed(Throwable failure) {
+        ForebayException cause = ForebayException.from(failure);
+        lastCause = cause.getMessage();
+        if (failures == 0) {
+            failingSince = Instant.now();
+        }
         delayNanos = failures++ == 0 ? FIRST_DELAY_NANOS : Math.min(2 * delayNanos, longestDelay.toNanos());
         failedAtNanos = System.nanoTime();
         // The 1st, 4th, 16th and so on.
         if (Integer.bitCount(failures) == 1 && Integer.numberOfTrailingZeros(failures) % 2 == 0) {
-            ForebayException cause = ForebayException.from(failure);
             LOG.warn(
                     "Could not {} (attempt {}). Nothing is lost, and it will be tried again. If this goes on, see to the cause: {}",
                     action,
@@ -49,6 +62,16 @@ final class Backoff {
                     cause.getMessage(),
                     failures == 1 && cause.code() == ErrorCode.INTERNAL ? failure : null);
         }
+    }
+
+    synchronized Optional<Alarm> alarm(TableName table) {
+        if (failures < ALARMING_FAILURES) {
+            return Optional.empty();
+        }
+        String message =
+                "Could not %s, %d times in a row. Nothing is lost, and it will be tried again. See to the cause: %s"
+                        .formatted(action, failures, lastCause);
+        return Optional.of(new Alarm(table, failingSince, message));
     }
 
     synchronized void succeeded() {

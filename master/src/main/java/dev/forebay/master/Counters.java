@@ -1,5 +1,6 @@
 package dev.forebay.master;
 
+import dev.forebay.lake.Rewrite;
 import dev.forebay.model.service.Metric;
 import java.util.List;
 import java.util.Map;
@@ -12,8 +13,20 @@ final class Counters {
     final LongAdder flushedBytes = new LongAdder();
     final LongAdder flushFailures = new LongAdder();
     final LongAdder compactions = new LongAdder();
+    final LongAdder clusterings = new LongAdder();
+    final LongAdder rescales = new LongAdder();
+    final LongAdder outsideCommits = new LongAdder();
     final LongAdder cleans = new LongAdder();
     final LongAdder upkeepFailures = new LongAdder();
+
+    void rewritten(Rewrite.Kind kind) {
+        LongAdder counter = switch (kind) {
+            case COMPACT -> compactions;
+            case CLUSTER -> clusterings;
+            case RESCALE -> rescales;
+        };
+        counter.increment();
+    }
 
     List<Metric> metrics() {
         return List.of(
@@ -25,8 +38,14 @@ final class Counters {
                         "Flushes that failed and were left for a retry.",
                         flushFailures.doubleValue()),
                 counter("compactions", "Compactions completed.", compactions.doubleValue()),
+                counter("clusterings", "Clusterings completed.", clusterings.doubleValue()),
+                counter("rescales", "Partitions whose buckets were split.", rescales.doubleValue()),
+                counter("outside_commits", "Commits of other writers taken in.", outsideCommits.doubleValue()),
                 counter("cleans", "Rounds of cleaning and archiving completed.", cleans.doubleValue()),
-                counter("upkeep_failures", "Compactions and cleans that failed.", upkeepFailures.doubleValue()));
+                counter(
+                        "upkeep_failures",
+                        "Background rewrites and cleans that failed.",
+                        upkeepFailures.doubleValue()));
     }
 
     private static Metric counter(String name, String help, double value) {

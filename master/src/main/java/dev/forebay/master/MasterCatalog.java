@@ -52,11 +52,6 @@ final class MasterCatalog implements Catalog {
     /** What look-ups still give while the table's owner is being told of its next definition. */
     private volatile @Nullable TableDefinition outgoing;
 
-    @SuppressWarnings("NullAway") // SEAM
-    MasterCatalog(MasterLog log, ServedTables served) {
-        this(log, served, null);
-    }
-
     MasterCatalog(MasterLog log, ServedTables served, Lake lake) {
         this.lake = lake;
         handovers = new Handovers(this, served, lake);

@@ -6,7 +6,6 @@ import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableId;
-import java.time.Clock;
 import java.util.Collection;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -20,18 +19,14 @@ final class ServedTables {
 
     private final MasterLog log;
     private final Lake lake;
-    private final PlanQueue plans;
-    private final Counters counters;
-    private final Clock clock;
+    private final Facilities facilities;
     private final Map<TableId, TableWork> work = new ConcurrentHashMap<>();
     private volatile @Nullable ShardOwner owner;
 
-    ServedTables(MasterLog log, Lake lake, PlanQueue plans, Counters counters, Clock clock) {
-        this.log = log;
+    ServedTables(Lake lake, Facilities facilities) {
+        this.log = facilities.log();
         this.lake = lake;
-        this.plans = plans;
-        this.counters = counters;
-        this.clock = clock;
+        this.facilities = facilities;
     }
 
     void start(ShardOwner shardOwner) {
@@ -71,17 +66,15 @@ final class ServedTables {
 
     /** The owner and the master's work use this definition from now on. It waits for nothing and touches no storage. */
     void redefine(TableDefinition definition) {
-        workOf(definition).redefine(definition);
+        TableWork running = workOf(definition);
+        running.redefine(definition);
         owner().redefine(definition);
+        running.redefined();
     }
 
     private void serve(TableDefinition table, ShardOwner shardOwner) {
         shardOwner.open(table);
-        CurrentTable current = new CurrentTable(table, lake);
-        TableFlushes flushes = new TableFlushes(current, shardOwner, log, counters);
-        TableUpkeep upkeep = new TableUpkeep(current, flushes, plans, counters, clock);
-        work.put(
-                table.id(), new TableWork(current, log.state().table(table.id()).orElseThrow(), flushes, upkeep));
+        work.put(table.id(), new TableWork(new CurrentTable(table, lake), shardOwner, facilities));
     }
 
     /** Removes all that there is of a table which is not live. Can be repeated. */
@@ -133,6 +126,7 @@ final class ServedTables {
     void stopAll() {
         ForebayException reason = new ForebayException(ErrorCode.UNAVAILABLE, "The server is shutting down");
         all().forEach(table -> table.stop(reason));
+        facilities.tasks().close(reason);
         for (TableWork table : all()) {
             try {
                 table.awaitStopped();

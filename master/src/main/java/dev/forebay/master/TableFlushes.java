@@ -1,12 +1,9 @@
 package dev.forebay.master;
 
 import dev.forebay.lake.DataFile;
-import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.table.Position;
 import java.time.Duration;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.Lock;
-import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -15,72 +12,97 @@ import org.jspecify.annotations.Nullable;
  * recorded there is always completed, and any other is always rolled back. Flushes take turns.
  */
 final class TableFlushes {
+    private static final Duration PAUSE = Duration.ofMillis(50);
+
     private final CurrentTable table;
     private final ShardOwner owner;
     private final MasterLog log;
     private final Counters counters;
+    private final Runnable afterCommit;
     private final Backoff backoff;
-    private final Lock turn = new ReentrantLock(true);
+    private final Turn turn;
 
     /** Whether the lake is known to hold no pending flush. Guarded by {@link #turn}. */
     private boolean settled;
 
-    // Guarded by this.
-    private @Nullable ForebayException stopped;
+    /** Guarded by this. */
     private @Nullable Thread writingFiles;
 
-    TableFlushes(CurrentTable table, ShardOwner owner, MasterLog log, Counters counters) {
+    TableFlushes(CurrentTable table, ShardOwner owner, Facilities facilities, Runnable afterCommit) {
         this.table = table;
         this.owner = owner;
-        this.log = log;
-        this.counters = counters;
+        this.afterCommit = afterCommit;
+        log = facilities.log();
+        counters = facilities.counters();
         backoff = new Backoff("flush table " + table.name());
+        turn = new Turn(table);
     }
 
-    /** Commits all that the owner has acknowledged. False if that was nothing. */
-    boolean flush() {
-        takeTurn();
-        try {
-            Position before = state().flushed();
-            settle();
-            Position from = state().flushed();
-            if (!owner.end(table.id()).equals(from)) {
+    /** Commits all that the owner has acknowledged, and gives the position that the lake has reached. */
+    Position flush() {
+        table.checkInService();
+        Position end = owner.end(table.id());
+        Position reached = flushOnce();
+        // A flush stops short where an open edit began.
+        while (!reached.hasReached(end)) {
+            table.pause(PAUSE);
+            reached = flushOnce();
+        }
+        return reached;
+    }
+
+    /** Makes one commit, if there is anything to commit. */
+    Position flushOnce() {
+        return attempt(from -> {
+            if (owner.hasUnflushed(from) || table.lake().lacksSchema()) {
                 commitFrom(from);
             } else if (backoff.isFailing()) {
                 // The failure may have been in telling the owner.
                 owner.flushed(from);
             }
             backoff.succeeded();
-            return !state().flushed().equals(before);
-        } catch (RuntimeException | Error e) {
-            checkNotStopped();
-            counters.flushFailures.increment();
-            backoff.failed(e);
-            owner.flushFailed(table.id());
-            throw ForebayException.from(e);
-        } finally {
-            turn.unlock();
-        }
+        });
+    }
+
+    /** Finishes or undoes what a crash left, and tells Hudi of a new schema, but flushes for no other reason. */
+    void catchUp() {
+        attempt(from -> {
+            if (table.lake().lacksSchema()) {
+                commitFrom(from);
+            }
+        });
+    }
+
+    /** @param step given the flushed position, once nothing is pending */
+    private Position attempt(Consumer<Position> step) {
+        return turn.call(() -> {
+            try {
+                settle();
+                step.accept(state().flushed());
+                return state().flushed();
+            } catch (RuntimeException | Error e) {
+                table.checkInService();
+                counters.flushFailures.increment();
+                backoff.failed(e);
+                owner.flushFailed(table.id());
+                throw e;
+            }
+        });
     }
 
     /** Runs a step while no flush is running or pending. */
     <T> T betweenFlushes(Supplier<T> step) {
-        takeTurn();
-        try {
+        return turn.call(() -> {
             settle();
             return step.get();
-        } finally {
-            turn.unlock();
-        }
+        });
     }
 
-    /** @param due whether the owner asks for a flush */
-    boolean wantsFlush(boolean due) {
-        return backoff.isReady() && (due || backoff.isFailing());
+    Backoff backoff() {
+        return backoff;
     }
 
     private void settle() {
-        checkNotStopped();
         log.checkStateIsCertain();
         if (!settled) {
             state().recorded().ifPresent(this::complete);
@@ -92,9 +114,9 @@ final class TableFlushes {
     private void commitFrom(Position from) {
         long startNanos = System.nanoTime();
         settled = false;
-        String instant = table.lake().beginFlush();
-        ShardOwner.Written written = writeFiles(instant, from);
-        Decision.RecordCommit commit = new Decision.RecordCommit(instant, written.files(), from, written.to());
+        ShardOwner.Flush written = writeFiles(from);
+        Decision.RecordCommit commit =
+                new Decision.RecordCommit(written.instant(), written.files(), from, written.to());
         log.decide(commit);
         complete(commit);
         settled = true;
@@ -107,30 +129,30 @@ final class TableFlushes {
         counters.flushes.increment();
         counters.flushedBytes.add(
                 commit.files().stream().mapToLong(DataFile::bytes).sum());
+        afterCommit.run();
         owner.flushed(commit.to());
     }
 
-    /** The one long step, and the only one that {@link #stop} interrupts: it changes nothing that a reader sees. */
-    private ShardOwner.Written writeFiles(String instant, Position from) {
+    /** The one long step, and the only one that {@link #interrupt} ends: it changes nothing that a reader sees. */
+    private ShardOwner.Flush writeFiles(Position from) {
         synchronized (this) {
-            checkNotStopped();
+            table.checkInService();
             writingFiles = Thread.currentThread();
         }
         try {
-            return owner.writeFlush(table.id(), instant, from);
+            return owner.writeFlush(from);
         } finally {
             synchronized (this) {
                 writingFiles = null;
-                if (stopped != null) {
+                if (!table.isInService()) {
                     Thread.interrupted();
                 }
             }
         }
     }
 
-    /** The running flush, unless it is about to finish, and all later ones fail with {@code reason}. */
-    synchronized void stop(ForebayException reason) {
-        stopped = reason;
+    /** Call it once the table is stopped. */
+    synchronized void interrupt() {
         if (writingFiles != null) {
             writingFiles.interrupt();
         }
@@ -138,25 +160,7 @@ final class TableFlushes {
 
     /** False if a flush is still running after that time. */
     boolean awaitIdle(Duration maxWait) throws InterruptedException {
-        if (!turn.tryLock(maxWait.toNanos(), TimeUnit.NANOSECONDS)) {
-            return false;
-        }
-        turn.unlock();
-        return true;
-    }
-
-    private void takeTurn() {
-        try {
-            turn.lockInterruptibly();
-        } catch (InterruptedException e) {
-            throw ForebayException.interrupted(e);
-        }
-    }
-
-    private synchronized void checkNotStopped() {
-        if (stopped != null) {
-            throw stopped;
-        }
+        return turn.awaitIdle(maxWait);
     }
 
     private TableState state() {

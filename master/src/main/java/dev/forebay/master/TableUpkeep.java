@@ -1,169 +1,175 @@
 package dev.forebay.master;
 
-import dev.forebay.lake.DataFile;
-import dev.forebay.model.error.ForebayException;
-import dev.forebay.model.service.Cancellation;
-import java.time.Clock;
+import dev.forebay.model.service.Alarm;
+import dev.forebay.model.table.TableDefinition;
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
-import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 
-/**
- * Plans and completes one table's compactions and cleaning, one plan at a time. A plan is made between flushes and then
- * runs beside them. The Hudi timeline is the only record of a compaction: one that is pending there is planned again.
- */
+/** Decides when one table is rewritten and cleaned. These take turns, and a CALL goes ahead of background work. */
 final class TableUpkeep {
     /** An attempt can rewrite a whole table, and no writer waits for it. */
     private static final Duration LONGEST_RETRY_DELAY = Duration.ofMinutes(5);
 
+    /** How long planning looks for a moment without edits, once a second, before it makes one with a flush. */
+    private static final int MOST_REFUSALS = 10;
+
+    private static final Duration PAUSE_AFTER_REFUSAL = Duration.ofSeconds(1);
+
     private final CurrentTable table;
+    private final ShardOwner owner;
     private final TableFlushes flushes;
-    private final PlanQueue queue;
-    private final Counters counters;
-    private final CleaningSchedule cleaning;
-    private final Backoff compactionBackoff;
-    private final Backoff cleaningBackoff;
+    private final Facilities facilities;
+    private final TableRewrites rewrites;
+    private final CleaningSchedule schedule;
+    private final Turn turn;
+    private final Chore rewriting;
+    private final Chore cleaning;
+    private final AtomicInteger calls = new AtomicInteger();
+    private volatile boolean mayNeedRewrite;
+    private volatile long nextPlanningNanos = System.nanoTime();
 
-    /** Held from the making of a plan to its end, which comes on another thread. */
-    private final Semaphore slot = new Semaphore(1, true);
+    /** Guarded by {@link #turn}. */
+    private int refusals;
 
-    private volatile boolean mayNeedCompaction;
-    private volatile boolean mayHavePendingCompaction = true;
-    private volatile Cancellation current = new Cancellation();
-    private volatile @Nullable ForebayException stopped;
-
-    TableUpkeep(CurrentTable table, TableFlushes flushes, PlanQueue queue, Counters counters, Clock clock) {
+    /** @param afterRewrite told that the table's files have changed */
+    TableUpkeep(
+            CurrentTable table,
+            ShardOwner owner,
+            TableFlushes flushes,
+            QuietMoments quiet,
+            Facilities facilities,
+            Runnable afterRewrite) {
         this.table = table;
+        this.owner = owner;
         this.flushes = flushes;
-        this.queue = queue;
-        this.counters = counters;
-        cleaning = new CleaningSchedule(clock);
-        compactionBackoff = new Backoff("compact table " + table.name(), LONGEST_RETRY_DELAY);
-        cleaningBackoff = new Backoff("clean table " + table.name(), LONGEST_RETRY_DELAY);
+        this.facilities = facilities;
+
+        schedule = new CleaningSchedule(table, facilities.clock());
+        turn = new Turn(table);
+        rewrites = new TableRewrites(table, flushes, quiet, facilities, () -> calls.get() > 0, () -> {
+            mayNeedRewrite = true;
+            schedule.rewritten();
+            afterRewrite.run();
+        });
+        rewriting = chore("rewrite", this::rewriteDue);
+        cleaning = chore("clean", () -> {
+            facilities.history().forgetDone(table.name(), "clean");
+            cleanNow();
+        });
     }
 
-    /** The lake holds flushes that no plan has looked at. */
+    private Chore chore(String verb, Runnable work) {
+        Backoff backoff = new Backoff(verb + " table " + table.name(), LONGEST_RETRY_DELAY);
+        return new Chore(
+                table,
+                backoff,
+                () -> turn.run(() -> {
+                    try {
+                        work.run();
+                    } catch (RuntimeException | Error e) {
+                        table.checkInService();
+                        facilities.counters().upkeepFailures.increment();
+                        throw e;
+                    }
+                }));
+    }
+
+    /** The lake holds a commit that no planning has looked at. */
     void flushed() {
-        mayNeedCompaction = table.definition().isKeyed();
-        cleaning.flushed();
+        mayNeedRewrite = true;
+        schedule.flushed();
     }
 
-    boolean wantsPlan() {
-        return slot.availablePermits() > 0 && !slot.hasQueuedThreads() && (wantsCleaning() || wantsCompaction());
+    void redefined() {
+        mayNeedRewrite = true;
+        schedule.redefined();
     }
 
-    private boolean wantsCompaction() {
-        return compactionBackoff.isReady() && (mayNeedCompaction || compactionBackoff.isFailing());
-    }
-
-    private boolean wantsCleaning() {
-        return cleaningBackoff.isReady() && cleaning.isDue();
-    }
-
-    /** Hands a plan to the workers if one is wanted, and does not wait for it. */
-    void planInBackground() {
-        if (wantsPlan() && slot.tryAcquire()) {
-            // A failure is counted, logged and retried whether or not anyone waits.
-            CompletableFuture<Void> unused =
-                    wantsCleaning() ? start(this::planCleaning, cleaningBackoff) : startCompaction(false);
+    /** With no worker, no rewrite is planned: it would only lie pending on the timeline. */
+    void startDueWork(Lanes lanes) {
+        if (!turn.isFree()) {
+            return;
+        }
+        boolean rewriteDue = mayNeedRewrite && System.nanoTime() - nextPlanningNanos >= 0;
+        if (cleaning.wantsToRun(schedule.isDue())) {
+            cleaning.startIf(true, lanes.cleaning);
+        } else if (rewriting.wantsToRun(rewriteDue)
+                && !table.definition().isAdopted()
+                && facilities.tasks().hasWorkers()) {
+            rewriting.startIf(true, lanes.rewrites);
         }
     }
 
-    /** Waits for a running plan, and then compacts every file group that has a log file. */
-    void compact() {
+    private void rewriteDue() {
+        // Files with a renamed column are rewritten only once Hudi knows the new name.
+        flushes.catchUp();
+        if (refusals >= MOST_REFUSALS) {
+            refusals = 0;
+            flushes.flushOnce();
+        }
+        mayNeedRewrite = false;
+        if (rewrites.rewriteDue()) {
+            refusals = 0;
+        } else {
+            refusals++;
+            nextPlanningNanos = System.nanoTime() + PAUSE_AFTER_REFUSAL.toNanos();
+            mayNeedRewrite = true;
+        }
+    }
+
+    /** Runs the steps of a CALL with no other rewrite or cleaning between them. A running rewrite is hurried. */
+    void call(Runnable steps) {
+        calls.incrementAndGet();
         try {
-            // A pending compaction comes first, and covers only what was there when it was planned.
-            for (boolean again = table.definition().isKeyed(); again; ) {
-                slot.acquire();
-                again = mayHavePendingCompaction;
-                startCompaction(true).get();
+            turn.run(steps);
+        } finally {
+            calls.decrementAndGet();
+        }
+    }
+
+    void rewriteAll() {
+        call(() -> {
+            flushes.catchUp();
+            rewrites.rewriteAll();
+        });
+    }
+
+    void rescale(int buckets, Optional<String> partition) {
+        flushes.catchUp();
+        call(() -> rewrites.rescale(buckets, partition, this::rewriteDue));
+    }
+
+    void clean() {
+        call(this::cleanNow);
+    }
+
+    private void cleanNow() {
+        schedule.cleaning();
+        facilities.history().trackOwn(table.name(), "clean", () -> {
+            TableDefinition definition = table.definition();
+            if (!definition.isAdopted() && definition.options().ttl().isPresent()) {
+                owner.dropExpiredPartitions(table.id());
             }
-        } catch (InterruptedException e) {
-            throw ForebayException.interrupted(e);
-        } catch (ExecutionException e) {
-            ForebayException reason = stopped;
-            throw reason != null ? reason : ForebayException.from(e);
-        }
-    }
-
-    private CompletableFuture<Void> startCompaction(boolean everything) {
-        return start(() -> planCompaction(everything), compactionBackoff);
-    }
-
-    /** Takes over the slot, and frees it when the plan has ended. */
-    private CompletableFuture<Void> start(Supplier<CompletableFuture<Void>> planning, Backoff backoff) {
-        CompletableFuture<Void> work;
-        try {
-            // Set before the flushes check for a stop, so that a stop either refuses the plan or cancels it.
-            current = new Cancellation();
-            work = flushes.betweenFlushes(planning);
-        } catch (RuntimeException | Error e) {
-            work = CompletableFuture.failedFuture(e);
-        }
-        return work.whenComplete((nothing, failure) -> {
-            if (failure == null) {
-                backoff.succeeded();
-            } else if (!current.isCancelled() && stopped == null) {
-                counters.upkeepFailures.increment();
-                backoff.failed(failure);
-            }
-            slot.release();
+            table.lake().clean();
         });
+        // Logs that were not worth a compaction can become so by lying idle.
+        mayNeedRewrite = true;
+        facilities.counters().cleans.increment();
     }
 
-    private CompletableFuture<Void> planCompaction(boolean everything) {
-        // Both stay set until a planning finds nothing, so a plan that was cancelled is handed out again.
-        mayNeedCompaction = true;
-        mayHavePendingCompaction = true;
-        Optional<String> instant = table.lake().planCompaction(everything);
-        if (instant.isEmpty()) {
-            mayHavePendingCompaction = false;
-            mayNeedCompaction = false;
-            return CompletableFuture.completedFuture(null);
-        }
-        return submit(new Plan.Compaction(table.definition(), instant.get(), current), files -> {
-            table.lake().completeCompaction(instant.get(), files);
-            mayHavePendingCompaction = false;
-            cleaning.compacted();
-            counters.compactions.increment();
-        });
+    Stream<Alarm> alarms() {
+        return Stream.of(rewriting, cleaning).flatMap(chore -> chore.alarm().stream());
     }
 
-    private CompletableFuture<Void> planCleaning() {
-        return submit(new Plan.Cleaning(table.definition(), current), files -> {
-            cleaning.cleaned();
-            // Logs that were not worth a compaction can become so by lying idle.
-            mayNeedCompaction = table.definition().isKeyed();
-            counters.cleans.increment();
-        });
+    /** Call it once the table is stopped. */
+    void cancel() {
+        rewrites.cancel();
     }
 
-    private CompletableFuture<Void> submit(Plan plan, Consumer<List<DataFile>> completion) {
-        CompletableFuture<List<DataFile>> report = new CompletableFuture<>();
-        CompletableFuture<Void> completed = report.thenAccept(completion);
-        queue.submit(plan, report);
-        return completed;
-    }
-
-    /** Call it after stopping the flushes, which then refuse any new plan. */
-    void stop(ForebayException reason) {
-        stopped = reason;
-        current.cancel();
-    }
-
-    /** False if a plan is still running after that time. */
+    /** False if a rewrite or a cleaning is still running after that time. */
     boolean awaitIdle(Duration maxWait) throws InterruptedException {
-        if (!slot.tryAcquire(maxWait.toNanos(), TimeUnit.NANOSECONDS)) {
-            return false;
-        }
-        slot.release();
-        return true;
+        return turn.awaitIdle(maxWait);
     }
 }

@@ -2,10 +2,13 @@ package dev.forebay.master;
 
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.service.Alarm;
 import dev.forebay.model.table.TableDefinition;
 import java.time.Duration;
-import java.util.Optional;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -16,18 +19,34 @@ final class TableWork {
 
     private final CurrentTable table;
     private final TableFlushes flushes;
+    private final TableFollower follower;
     private final TableUpkeep upkeep;
-    private final AtomicBoolean claimed = new AtomicBoolean();
-    private volatile boolean hasCommitToFinish;
+    private final TableHistory history;
+    private final CompactionDebt debt;
+    private final Turn rescaling;
+    private final AtomicBoolean flushClaimed = new AtomicBoolean();
+    private final AtomicBoolean flushWanted = new AtomicBoolean();
+    private final AtomicBoolean catchUpWanted = new AtomicBoolean();
 
-    TableWork(CurrentTable table, TableState state, TableFlushes flushes, TableUpkeep upkeep) {
+    TableWork(CurrentTable table, ShardOwner owner, Facilities facilities) {
+        TableState state = facilities.log().state().table(table.id()).orElseThrow();
         this.table = table;
-        this.flushes = flushes;
-        this.upkeep = upkeep;
-        hasCommitToFinish = state.recorded().isPresent();
+        rescaling = new Turn(table);
+        debt = new CompactionDebt(table);
+        flushes = new TableFlushes(table, owner, facilities, this::committed);
+        follower = new TableFollower(table, owner, flushes, facilities, () -> flushWanted.set(true));
+        QuietMoments quiet = new QuietMoments(table, owner, flushes, follower);
+        upkeep = new TableUpkeep(table, owner, flushes, quiet, facilities, debt::filesChanged);
+        history = new TableHistory(table, owner, flushes, follower, upkeep, facilities.history());
+        catchUpWanted.set(state.recorded().isPresent() || table.definition().schemaVersion() > 1);
         if (state.flushed().total() > 0) {
-            upkeep.flushed();
+            committed();
         }
+    }
+
+    private void committed() {
+        upkeep.flushed();
+        debt.filesChanged();
     }
 
     TableDefinition table() {
@@ -38,50 +57,103 @@ final class TableWork {
         table.redefine(definition);
     }
 
+    /** Call it once the owner has the new definition too, since a flush may follow at once. */
+    void redefined() {
+        catchUpWanted.set(true);
+        upkeep.redefined();
+    }
+
     void flush() {
-        if (flushes.flush()) {
-            upkeep.flushed();
-        }
-        hasCommitToFinish = false;
+        flushes.flush();
     }
 
-    void compact() {
-        upkeep.compact();
+    void sync() {
+        follower.sync();
     }
 
-    /** The table's background work, if it has some and none is under way. The caller must run it. */
-    Optional<Runnable> claimBackgroundWork(boolean flushDue) {
-        boolean flush = flushes.wantsFlush(flushDue || hasCommitToFinish);
-        if (!(flush || upkeep.wantsPlan()) || !claimed.compareAndSet(false, true)) {
-            return Optional.empty();
+    /** Whether a partition of this path has a file, once all that was acknowledged is flushed. */
+    boolean hasPartition(String path) {
+        flushes.flush();
+        return table.files().stream().anyMatch(file -> file.partitionPath().equals(path));
+    }
+
+    /** Held from the check of a bucket count until the catalog has it. A stop does not wait for it. */
+    Turn rescaling() {
+        return rescaling;
+    }
+
+    TableUpkeep upkeep() {
+        return upkeep;
+    }
+
+    TableHistory history() {
+        return history;
+    }
+
+    CompactionDebt debt() {
+        return debt;
+    }
+
+    /** Starts whatever is due, and waits for nothing. */
+    void startDueWork(boolean flushDue, Lanes lanes, Runnable afterFlush) {
+        if (!table.isInService()) {
+            return;
         }
-        return Optional.of(() -> {
-            try {
-                if (flush) {
-                    flush();
-                }
-                upkeep.planInBackground();
-            } catch (ForebayException e) {
-                LOG.debug("The flush of table {} has reported its own failure", table.name(), e);
-            } finally {
-                claimed.set(false);
+        Backoff backoff = flushes.backoff();
+        boolean failing = backoff.isFailing();
+        boolean wanted = flushDue || failing || flushWanted.get() || catchUpWanted.get();
+        if (wanted && backoff.isReady() && flushClaimed.compareAndSet(false, true)) {
+            (failing ? lanes.failingFlushes : lanes.flushes).execute(() -> {
+                flushInBackground(flushDue || failing);
+                afterFlush.run();
+            });
+        }
+        follower.startDueWork(lanes);
+        upkeep.startDueWork(lanes);
+        debt.startDueWork(lanes);
+    }
+
+    private void flushInBackground(boolean due) {
+        try {
+            catchUpWanted.set(false);
+            if (flushWanted.getAndSet(false) || due) {
+                flushes.flushOnce();
+            } else {
+                flushes.catchUp();
             }
-        });
+        } catch (ForebayException e) {
+            LOG.debug("The flush of table {} has reported its own failure", table.name(), e);
+        } finally {
+            flushClaimed.set(false);
+        }
+    }
+
+    List<Alarm> alarms() {
+        List<Alarm> alarms = new ArrayList<>();
+        try {
+            alarms.addAll(table.lake().alarms());
+        } catch (ForebayException e) {
+            LOG.debug("Table {} is gone, or its background work will report the same failure", table.name(), e);
+        }
+        flushes.backoff().alarm(table.name()).ifPresent(alarms::add);
+        Stream.concat(follower.alarms(), upkeep.alarms()).forEach(alarms::add);
+        return alarms;
     }
 
     /** Cancels what runs, and refuses later calls with {@code reason}. */
     void stop(ForebayException reason) {
-        flushes.stop(reason);
-        upkeep.stop(reason);
+        table.stop(reason);
+        flushes.interrupt();
+        upkeep.cancel();
     }
 
-    /** After {@link #stop}, returns once nothing writes into the table's folder. */
+    /** After {@link #stop}, returns once no flush, rewrite or cleaning writes into the table's folder. */
     void awaitStopped() {
         try {
             if (!flushes.awaitIdle(STOP_WAIT) || !upkeep.awaitIdle(STOP_WAIT)) {
                 throw new ForebayException(
                         ErrorCode.UNAVAILABLE,
-                        "A flush or compaction of table %s did not stop within %d s"
+                        "The background work on table %s did not stop within %d s"
                                 .formatted(table.name(), STOP_WAIT.toSeconds()));
             }
         } catch (InterruptedException e) {

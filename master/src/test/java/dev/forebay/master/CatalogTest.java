@@ -77,7 +77,7 @@ class CatalogTest extends RigTest {
 
         assertThat(fresh.id()).isNotEqualTo(old.id());
         assertThat(rig.rowsInLake(fresh)).isZero();
-        assertRefused(() -> rig.master().flush(old), ErrorCode.NOT_FOUND, "Table t was dropped");
+        assertRefused(() -> rig.services().flush(old), ErrorCode.NOT_FOUND, "Table t was dropped");
     }
 
     @Test

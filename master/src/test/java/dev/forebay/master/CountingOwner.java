@@ -4,6 +4,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.forebay.lake.DataFile;
 import dev.forebay.lake.Lake;
+import dev.forebay.lake.LakeTable;
 import dev.forebay.model.batch.ArrowSchemas;
 import dev.forebay.model.batch.BatchStream;
 import dev.forebay.model.error.ForebayException;
@@ -11,14 +12,17 @@ import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableId;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.BigIntVector;
 import org.apache.arrow.vector.BitVector;
@@ -38,6 +42,9 @@ public final class CountingOwner implements ShardOwner {
     volatile Consumer<TableId> afterOpen = table -> {};
 
     volatile Consumer<TableId> afterWritingFiles = table -> {};
+
+    volatile int mostRowsInAFlush = Integer.MAX_VALUE;
+    volatile boolean hasOpenEdit;
 
     CountingOwner(BufferAllocator allocator) {
         this.allocator = allocator;
@@ -101,16 +108,39 @@ public final class CountingOwner implements ShardOwner {
     }
 
     @Override
-    public Written writeFlush(TableId id, String instant, Position from) {
-        TableDefinition table = open.get(id);
-        Position to = end(id);
-        try (BatchStream rows = rows(table, from.offset(0), (int) (to.offset(0) - from.offset(0)))) {
-            DataFile file = lake.table(table)
-                    .writeFlushFile(instant, List.of(), 0, rows)
-                    .orElseThrow();
-            afterWritingFiles.accept(id);
-            return new Written(List.of(file), to);
+    public void redefine(TableDefinition table) {
+        open.put(table.id(), table);
+    }
+
+    @Override
+    public boolean hasUnflushed(Position flushed) {
+        return !end(flushed.table()).equals(flushed);
+    }
+
+    @Override
+    public Written writeFlush(TableId table, String instant, Position from) {
+        throw new UnsupportedOperationException("SEAM");
+    }
+
+    @Override
+    public Flush writeFlush(Position from) {
+        TableDefinition table = open.get(from.table());
+        int count = (int) Math.min(end(table.id()).offset(0) - from.offset(0), mostRowsInAFlush);
+        LakeTable lakeTable = lake.table(table);
+        String instant = lakeTable.beginFlush(List.of());
+        List<DataFile> files = new ArrayList<>(lakeTable.writeEditFiles(instant));
+        if (count > 0) {
+            try (BatchStream rows = rows(table, from.offset(0), count)) {
+                files.add(lakeTable.writeFlushFile(instant, List.of(), 0, rows).orElseThrow());
+            }
         }
+        afterWritingFiles.accept(table.id());
+        return new Flush(instant, files, Position.of(table.id(), from.offset(0) + count));
+    }
+
+    @Override
+    public <T> Optional<T> withoutEdits(TableId table, Supplier<T> step) {
+        return hasOpenEdit ? Optional.empty() : Optional.of(step.get());
     }
 
     private BatchStream rows(TableDefinition table, long first, int count) {

@@ -49,14 +49,25 @@ class FlushTest extends RigTest {
     @Test
     void aFlushCommitsWhatWasAcknowledgedAndNothingWhenThereIsNothing() throws IOException {
         TableDefinition table = rig.create("t");
-        rig.master().flush(table);
+        rig.services().flush(table);
         rig.writeAndFlush(table, 5);
-        rig.master().flush(table);
+        rig.services().flush(table);
 
         assertSettled(table);
         rig.owner().awaitFlushed(table);
         assertThat(rig.lake().table(table).timeline()).hasSize(1);
         assertThat(rig.metric("forebay_flushes_total")).isEqualTo(1);
+    }
+
+    @Test
+    void aFlushThatStopsShortIsFollowedByOthers() throws IOException {
+        TableDefinition table = rig.create("t");
+        rig.owner().mostRowsInAFlush = 2;
+
+        rig.writeAndFlush(table, 5);
+
+        assertSettled(table);
+        assertThat(rig.metric("forebay_flushes_total")).isEqualTo(3);
     }
 
     @ParameterizedTest
@@ -73,7 +84,7 @@ class FlushTest extends RigTest {
             rig.start();
             rig.crashesDuring(step % 11, () -> rig.writeAndFlush(table, 1));
             rig.restart();
-            rig.master().flush(table);
+            rig.services().flush(table);
             assertSettled(table);
             rig.catalog().dropTable(table.name(), false);
         }
@@ -101,15 +112,15 @@ class FlushTest extends RigTest {
             TableDefinition table = rig.create("t" + round);
             rig.owner().afterWritingFiles = id -> rig.disk().failNextSync(file -> file.startsWith(rig.masterFolder()));
             assertRefused(() -> rig.writeAndFlush(table, 3), ErrorCode.OUTCOME_UNKNOWN, "may or may not be stored");
-            assertRefused(() -> rig.master().flush(table), ErrorCode.UNAVAILABLE, "restart the server");
-            assertRefused(() -> rig.master().compact(table), ErrorCode.UNAVAILABLE, "restart the server");
+            assertRefused(() -> rig.services().flush(table), ErrorCode.UNAVAILABLE, "restart the server");
+            assertRefused(() -> rig.services().compact(table), ErrorCode.UNAVAILABLE, "restart the server");
             assertThat(rig.master().failure()).isPresent();
             assertThat(rig.pendingInstants(table)).hasSize(1);
             assertThat(rig.filesOnDisk(table)).hasSize(1);
 
             rig.owner().afterWritingFiles = id -> {};
             rig.restart();
-            rig.master().flush(table);
+            rig.services().flush(table);
             assertSettled(table);
         }
     }
@@ -135,7 +146,7 @@ class FlushTest extends RigTest {
             assertThat(rig.owner().isFailing(table)).isTrue();
             rig.disk().setFull(false);
             rig.owner().awaitFlushed(table);
-            rig.master().flush(table);
+            rig.services().flush(table);
             assertSettled(table);
         }
     }
@@ -151,7 +162,8 @@ class FlushTest extends RigTest {
         };
         rig.owner().write(broken, 1);
         rig.owner().makeDue(broken);
-        await(() -> rig.metric("forebay_flush_failures_total") >= 2);
+        await(() -> rig.metric("forebay_alarms") == 1);
+        assertThat(rig.services().alarms().get(0).message()).contains("flush table broken", "Storage is down");
 
         rig.owner().write(healthy, 2);
         rig.owner().makeDue(healthy);
@@ -161,6 +173,7 @@ class FlushTest extends RigTest {
         rig.owner().afterWritingFiles = id -> {};
         rig.owner().awaitFlushed(broken);
         assertSettled(broken);
+        await(() -> rig.services().alarms().isEmpty());
     }
 
     @Test
@@ -184,7 +197,7 @@ class FlushTest extends RigTest {
         assertThatThrownBy(flush::join).hasMessageContaining("shutting down");
         rig.restart();
         assertThat(rig.rowsInLake(table)).isZero();
-        rig.master().flush(table);
+        rig.services().flush(table);
         assertSettled(table);
     }
 }

@@ -11,6 +11,7 @@ import dev.forebay.lake.hudi.HudiLake;
 import dev.forebay.model.batch.Allocators;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.service.Catalog;
+import dev.forebay.model.service.TableServices;
 import dev.forebay.model.table.ColumnType;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableName;
@@ -50,7 +51,7 @@ public final class MasterRig implements AutoCloseable {
         Clock clock = time.withZone(ZoneOffset.UTC);
         lake = new HudiLake(disk, warehouse(), folder.resolve("cache"), 128 << 20, allocator, clock);
         owner.restartOn(lake);
-        master = Master.open(disk, masterFolder(), lake, clock);
+        master = Master.open(disk, masterFolder(), lake, clock, Master.DEFAULT_LEASE_TERM);
     }
 
     public void start() {
@@ -99,6 +100,10 @@ public final class MasterRig implements AutoCloseable {
         return master;
     }
 
+    public TableServices services() {
+        return master.services();
+    }
+
     public CountingOwner owner() {
         return owner;
     }
@@ -115,7 +120,7 @@ public final class MasterRig implements AutoCloseable {
         return folder.resolve("warehouse");
     }
 
-    static TableSpec spec(String name, boolean keyed) {
+    public static TableSpec spec(String name, boolean keyed) {
         return new TableSpec(
                 TableName.parse(name),
                 List.of(new TableSpec.ColumnSpec("id", ColumnType.Scalar.BIGINT, false)),
@@ -130,7 +135,7 @@ public final class MasterRig implements AutoCloseable {
 
     public void writeAndFlush(TableDefinition table, int rows) {
         owner.write(table, rows);
-        master.flush(table);
+        services().flush(table);
     }
 
     public Path folderOf(TableDefinition table) {

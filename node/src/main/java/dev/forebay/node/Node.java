@@ -23,7 +23,9 @@ import dev.forebay.sql.SqlEngine;
 import dev.forebay.tableserver.ShardAccess;
 import dev.forebay.tableserver.server.Limits;
 import dev.forebay.tableserver.server.TableServer;
+import dev.forebay.worker.TaskExecutor;
 import dev.forebay.worker.Worker;
+import dev.forebay.worker.remote.WorkerPort;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -49,6 +51,7 @@ public final class Node implements Backend, AutoCloseable {
     private static final int LAKE_SHARE = 25;
 
     private final Deque<AutoCloseable> parts;
+    private final Path warehouse;
     private final Path scratchFolder;
     private final BufferAllocator allocator;
     private final Master master;
@@ -58,7 +61,7 @@ public final class Node implements Backend, AutoCloseable {
     private Node(NodeSettings settings, Disk disk, Clock clock, Limits limits, Deque<AutoCloseable> parts) {
         this.parts = parts;
         Path data = settings.data().toAbsolutePath().normalize();
-        Path warehouse = settings.warehouse().toAbsolutePath().normalize();
+        warehouse = settings.warehouse().toAbsolutePath().normalize();
         Path cache = data.resolve("cache");
         Storage storage = new Storage(disk, settings.storage());
         storage.check(warehouse);
@@ -76,24 +79,27 @@ public final class Node implements Backend, AutoCloseable {
         HudiLake lake = own(new HudiLake(
                 storage, warehouse, cache, share(settings, LAKE_SHARE), allocator, clock, settings.cacheBytes()));
         // The master is opened before the table server, and must stop before it too.
-        master = Master.open(disk, data.resolve("master"), lake, clock);
+        master = Master.open(
+                disk, data.resolve("master"), lake, clock, settings.workers().leaseTerm());
         try {
             tableServer = own(new TableServer(
                     new TableServer.Settings("local", disk, data.resolve("table-server"), scratchFolder, clock, limits),
                     flushedPositions(master),
                     master.nextTableId(),
                     lake,
-                    master::flush,
+                    master.services()::flush,
                     allocator));
         } finally {
             own(master);
         }
-        own(Worker.start(master, lake));
+        settings.workers()
+                .ownThreads()
+                .ifPresent(threads -> own(Worker.start("server", threads, master.leases(), TaskExecutor.on(lake))));
         master.start(tableServer);
         SqlEngine.Settings sqlSettings = new SqlEngine.Settings(
                 scratchFolder, readable, share(settings, QUERIES_SHARE), settings.queryTimeLimit());
         sql = own(new SqlEngine(
-                master.catalog(), master, tableServer.writes(), tableServer, lake, allocator, sqlSettings));
+                master.catalog(), master.services(), tableServer.writes(), tableServer, lake, allocator, sqlSettings));
         Thread warmUp = new Thread(() -> warmUp(lake), "forebay-warm-up");
         warmUp.setDaemon(true);
         warmUp.start();
@@ -121,7 +127,12 @@ public final class Node implements Backend, AutoCloseable {
     }
 
     public TableServices services() {
-        return master;
+        return master.services();
+    }
+
+    /** Lets worker processes take tasks, until the result is closed. Close it before the node. */
+    public WorkerPort listenForWorkers(String host, int port) {
+        return WorkerPort.open(host, port, master.leases(), warehouse.toString());
     }
 
     ShardAccess shards() {

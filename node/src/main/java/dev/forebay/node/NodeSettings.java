@@ -19,7 +19,8 @@ public record NodeSettings(
         long memoryBytes,
         Duration queryTimeLimit,
         StorageSettings storage,
-        long cacheBytes) {
+        long cacheBytes,
+        WorkerSettings workers) {
     public static final long DEFAULT_CACHE_BYTES = 4L << 30;
     public static final long DEFAULT_MEMORY_BYTES = 2L << 30;
     public static final long MIN_MEMORY_BYTES = 256L << 20;
@@ -33,9 +34,24 @@ public record NodeSettings(
         }
     }
 
+    /** With a worker of its own. */
+    public NodeSettings(
+            Path data,
+            Path warehouse,
+            long memoryBytes,
+            Duration queryTimeLimit,
+            StorageSettings storage,
+            long cacheBytes) {
+        this(data, warehouse, memoryBytes, queryTimeLimit, storage, cacheBytes, WorkerSettings.forServer(memoryBytes));
+    }
+
     /** With a local warehouse. */
     public NodeSettings(Path data, Path warehouse, long memoryBytes, Duration queryTimeLimit) {
         this(data, warehouse, memoryBytes, queryTimeLimit, StorageSettings.NONE, DEFAULT_CACHE_BYTES);
+    }
+
+    public NodeSettings with(WorkerSettings other) {
+        return new NodeSettings(data, warehouse, memoryBytes, queryTimeLimit, storage, cacheBytes, other);
     }
 
     /** The defaults, with the warehouse inside the data folder. */

@@ -2,6 +2,7 @@ package dev.forebay.cli.server;
 
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.table.Durations;
+import dev.forebay.worker.ThreadBounds;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Locale;
@@ -56,6 +57,24 @@ public final class Converters {
                 throw new TypeConversionException("'" + text + "' is not a size such as 512m or 2g");
             }
             return Long.parseLong(parts.group(1)) << (parts.group(2).equals("m") ? 20 : 30);
+        }
+    }
+
+    static final class Threads implements ITypeConverter<ThreadBounds> {
+        private static final Pattern FORM = Pattern.compile("([0-9]{1,4})(?:-([0-9]{1,4}))?");
+
+        @Override
+        public ThreadBounds convert(String text) {
+            Matcher parts = FORM.matcher(text);
+            if (!parts.matches()) {
+                throw new TypeConversionException("'" + text + "' is not a count such as 2, or bounds such as 1-4");
+            }
+            int least = Integer.parseInt(parts.group(1));
+            try {
+                return new ThreadBounds(least, parts.group(2) == null ? least : Integer.parseInt(parts.group(2)));
+            } catch (ForebayException e) {
+                throw new TypeConversionException(e.getMessage());
+            }
         }
     }
 

@@ -11,7 +11,7 @@ import picocli.CommandLine.Option;
 
 /** The options by which a client command finds its node: a running server, or one that it embeds. */
 public final class Endpoint {
-    private static final String DEFAULT_URL = "http://" + Server.LOOPBACK + ":" + Server.DEFAULT_PORT;
+    static final String DEFAULT_URL = "http://" + Server.LOOPBACK + ":" + Server.DEFAULT_PORT;
 
     @Option(
             names = "--url",
@@ -46,12 +46,12 @@ public final class Endpoint {
             });
         }
         try (Server embedded = data == null ? null : Server.startEmbedded(storage.embeddedNode(data));
-                ForebayClient client = connect(embedded == null ? serverUrl() : embedded.url())) {
+                ForebayClient client = connect(embedded == null ? serverUrl(url) : embedded.url())) {
             work.run(client);
         }
     }
 
-    private String serverUrl() {
+    static String serverUrl(@Nullable String url) {
         if (url != null) {
             return url;
         }

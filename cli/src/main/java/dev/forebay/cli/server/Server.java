@@ -18,6 +18,8 @@ public final class Server implements AutoCloseable {
     public static final String LOOPBACK = "127.0.0.1";
     public static final int DEFAULT_PORT = 7400;
 
+    static final int WORKER_PORT_OFFSET = 5;
+
     private final Deque<Runnable> closers = new ArrayDeque<>();
     private String url = "";
 
@@ -25,6 +27,11 @@ public final class Server implements AutoCloseable {
 
     /** Returns once it serves. HTTP starts beside the node, and answers 503 while that recovers. */
     public static Server start(NodeSettings settings, String host, int port) {
+        return start(settings, host, port, false);
+    }
+
+    /** @param forWorkers whether worker processes can join it */
+    static Server start(NodeSettings settings, String host, int port, boolean forWorkers) {
         return assemble(server -> {
             CompletableFuture<HttpGateway> starting =
                     CompletableFuture.supplyAsync(() -> HttpGateway.start(host, port));
@@ -37,6 +44,9 @@ public final class Server implements AutoCloseable {
                 server.closers.push(http::close);
             }
             server.startFlight(node, host, port + 1);
+            if (forWorkers) {
+                server.closers.push(node.listenForWorkers(host, port + WORKER_PORT_OFFSET)::close);
+            }
             http.serve(node);
             return "http://%s:%d".formatted(host.contains(":") ? "[" + host + "]" : host, port);
         });

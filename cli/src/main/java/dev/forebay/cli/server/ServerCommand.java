@@ -5,9 +5,14 @@ import dev.forebay.cli.terminal.UsageException;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.node.NodeSettings;
+import dev.forebay.node.WorkerSettings;
+import dev.forebay.worker.ThreadBounds;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -22,6 +27,8 @@ import picocli.CommandLine.Spec;
 @Command(name = "server", description = "Run a node.", sortOptions = false)
 public final class ServerCommand implements Callable<Integer> {
     private static final String LOG_LEVEL = "org.slf4j.simpleLogger.log.dev.forebay";
+
+    private static final List<String> ROLES = List.of("master", "table-server", "worker");
 
     @Spec
     @SuppressWarnings("NullAway.Init")
@@ -46,7 +53,8 @@ public final class ServerCommand implements Callable<Integer> {
             names = "--port",
             paramLabel = "N",
             converter = Converters.Port.class,
-            description = "HTTP listens on N, and Arrow Flight on N+1. Default: ${DEFAULT-VALUE}.")
+            description =
+                    "HTTP listens on N, Arrow Flight on N+1, and workers connect to N+5. Default: ${DEFAULT-VALUE}.")
     int port = Server.DEFAULT_PORT;
 
     @Option(
@@ -63,6 +71,29 @@ public final class ServerCommand implements Callable<Integer> {
             description = "The longest that one statement may run, such as 30s. Default: 10m.")
     Duration queryTimeLimit = NodeSettings.DEFAULT_QUERY_TIME_LIMIT;
 
+    @Option(
+            names = "--roles",
+            paramLabel = "LIST",
+            converter = Converters.Text.class,
+            description = "With master,table-server it leaves rewrites to worker processes. Default: ${DEFAULT-VALUE}.")
+    String roles = String.join(",", ROLES);
+
+    @Option(
+            names = "--worker-threads",
+            paramLabel = "MIN-MAX",
+            converter = Converters.Threads.class,
+            description =
+                    "How many tasks its own worker runs at once. Default: from 1 to half the cores, as memory allows.")
+    @Nullable
+    ThreadBounds workerThreads;
+
+    @Option(
+            names = "--worker-lease",
+            paramLabel = "TIME",
+            converter = Converters.TimeLimit.class,
+            description = "How long a silent worker keeps a task. Default: 10s.")
+    Duration workerLease = WorkerSettings.DEFAULT_LEASE_TERM;
+
     @Mixin
     StorageOptions storage = new StorageOptions();
 
@@ -70,17 +101,12 @@ public final class ServerCommand implements Callable<Integer> {
     @Nullable
     String masters;
 
-    @Option(names = "--roles", hidden = true)
-    @Nullable
-    String roles;
-
     @Override
     public Integer call() throws Exception {
         NodeSettings settings = settings();
-        System.getProperties().putIfAbsent(LOG_LEVEL, "info");
-        Logger log = LoggerFactory.getLogger(ServerCommand.class);
+        Logger log = talkativeLogger();
         try (StopSignals stop = new StopSignals();
-                Server server = Server.start(settings, host, port)) {
+                Server server = Server.start(settings, host, port, true)) {
             log.info(
                     "Ready at {}, with data in {} and tables in {}",
                     server.url(),
@@ -92,16 +118,41 @@ public final class ServerCommand implements Callable<Integer> {
         return 0;
     }
 
+    /** A process that runs for long logs more than a client does. Call it before any other logger is made. */
+    static Logger talkativeLogger() {
+        System.getProperties().putIfAbsent(LOG_LEVEL, "info");
+        return LoggerFactory.getLogger(ServerCommand.class);
+    }
+
     NodeSettings settings() throws IOException {
-        if (masters != null || roles != null) {
+        if (masters != null) {
             throw new ForebayException(
-                    ErrorCode.UNSUPPORTED,
-                    (masters != null ? "--masters" : "--roles") + " is not supported: Forebay runs as a single node");
+                    ErrorCode.UNSUPPORTED, "--masters is not supported: Forebay runs as a single node");
         }
         storage.readConfig(spec);
         if (data == null) {
             throw new UsageException("Missing required option: '--data=DIR'");
         }
-        return storage.node(data, memoryBytes, queryTimeLimit);
+        return storage.node(data, memoryBytes, queryTimeLimit).with(new WorkerSettings(ownWorker(), workerLease));
+    }
+
+    private Optional<ThreadBounds> ownWorker() {
+        List<String> given =
+                Arrays.stream(roles.split(",", -1)).map(String::strip).toList();
+        if (!ROLES.containsAll(given)) {
+            throw new UsageException("--roles takes %s, not '%s'".formatted(String.join(", ", ROLES), roles));
+        }
+        if (!given.containsAll(List.of("master", "table-server"))) {
+            throw new ForebayException(
+                    ErrorCode.UNSUPPORTED,
+                    "--roles without both master and table-server is not supported. For a worker alone, run 'forebay worker'");
+        }
+        if (given.contains("worker")) {
+            return Optional.ofNullable(workerThreads).or(WorkerSettings.forServer(memoryBytes)::ownThreads);
+        }
+        if (workerThreads != null) {
+            throw new UsageException("--worker-threads needs the worker role");
+        }
+        return Optional.empty();
     }
 }

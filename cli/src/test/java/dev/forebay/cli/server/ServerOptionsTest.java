@@ -5,12 +5,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.forebay.lake.storage.StorageSettings;
 import dev.forebay.node.NodeSettings;
+import dev.forebay.node.WorkerSettings;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -45,7 +47,11 @@ class ServerOptionsTest {
         "--s3-path-style=yes, must be true or false",
         "--storage-timeout=5ms, must be from 1s to 1h",
         "--masters=a:1, --masters is not supported",
-        "--roles=worker, --roles is not supported",
+        "--roles=worker, run 'forebay worker'",
+        "--roles=boss, not 'boss'",
+        "--worker-threads=4-2, the smaller bound first",
+        "--worker-threads=many, bounds such as 1-4",
+        "--worker-lease=1ms, from 1s to 10m",
         "--memory=100m, at least 256m",
         "--memory=512, not a size such as 512m",
         "--port=0, not a port from 1 to 65526",
@@ -102,6 +108,13 @@ class ServerOptionsTest {
                 .isEqualTo(new StorageSettings.S3("http://127.0.0.1:1", "south", true, "hidden-name", "hidden+/=", ""));
         assertThat(settings.storage().hadoop()).containsOnlyKeys("dfs.ha.namenodes.BigOne");
         assertThat(settings.toString()).doesNotContain("hidden");
+    }
+
+    @Test
+    void aServerCanLeaveRewritesToOthers() throws Exception {
+        assertThat(settings("--data=d", "--roles=master,table-server", "--worker-lease=3s")
+                        .workers())
+                .isEqualTo(new WorkerSettings(Optional.empty(), Duration.ofSeconds(3)));
     }
 
     @Test

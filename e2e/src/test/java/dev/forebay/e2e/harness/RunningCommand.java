@@ -33,6 +33,10 @@ public final class RunningCommand implements AutoCloseable {
                 CompletableFuture.allOf(drain(process.getInputStream(), out), drain(process.getErrorStream(), err));
     }
 
+    public long pid() {
+        return process.pid();
+    }
+
     public String out() {
         return out.toString(UTF_8);
     }

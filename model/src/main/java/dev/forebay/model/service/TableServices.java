@@ -13,45 +13,27 @@ public interface TableServices {
     void compact(TableDefinition table);
 
     /** Joins small files and sorts them. A keyed table has one file for each bucket, so it is compacted. */
-    default void cluster(TableDefinition table) {
-        throw new UnsupportedOperationException("SEAM");
-    }
+    void cluster(TableDefinition table);
 
     /** Drops expired partitions, rolls back dead writes, removes files that nothing needs, and archives the timeline. */
-    default void clean(TableDefinition table) {
-        throw new UnsupportedOperationException("SEAM");
-    }
+    void clean(TableDefinition table);
 
     /** Removes the values of the rows that were deleted before the call from every file. */
-    default void purge(TableDefinition table) {
-        throw new UnsupportedOperationException("SEAM");
-    }
+    void purge(TableDefinition table);
 
     /** @param partition a path as {@code t$files} shows it; empty for all partitions, future ones too */
-    default void rescale(TableDefinition table, int buckets, Optional<String> partition) {
-        throw new UnsupportedOperationException("SEAM");
-    }
+    void rescale(TableDefinition table, int buckets, Optional<String> partition);
 
     /** Takes in every outside commit that was complete before the call. */
-    default void sync(TableDefinition table) {
-        throw new UnsupportedOperationException("SEAM");
-    }
+    void sync(TableDefinition table);
 
     /** Flushes, and keeps the resulting state under a name. */
-    default Savepoint savepoint(TableDefinition table, String name) {
-        throw new UnsupportedOperationException("SEAM");
-    }
+    Savepoint savepoint(TableDefinition table, String name);
 
-    default void dropSavepoint(TableDefinition table, String name) {
-        throw new UnsupportedOperationException("SEAM");
-    }
+    void dropSavepoint(TableDefinition table, String name);
 
     /** Those that wait or run, and the latest that have ended. */
-    default List<Job> jobs() {
-        throw new UnsupportedOperationException("SEAM");
-    }
+    List<Job> jobs();
 
-    default List<Alarm> alarms() {
-        throw new UnsupportedOperationException("SEAM");
-    }
+    List<Alarm> alarms();
 }

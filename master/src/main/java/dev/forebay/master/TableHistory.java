@@ -1,0 +1,104 @@
+package dev.forebay.master;
+
+import dev.forebay.master.jobs.JobHistory;
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.service.Savepoint;
+import dev.forebay.model.table.Names;
+import dev.forebay.model.table.Position;
+import java.time.Duration;
+import java.util.List;
+
+/** Keeps one table's past states as savepoints, or erases them all in a purge. The two exclude each other. */
+final class TableHistory {
+    private static final Duration LONGEST_WAIT_FOR_READS = Duration.ofMinutes(10);
+    /** Flushes and edits stand still during an attempt, so each is short and they get their turn in between. */
+    private static final Duration ATTEMPT = Duration.ofSeconds(1);
+
+    private final CurrentTable table;
+    private final ShardOwner owner;
+    private final TableFlushes flushes;
+    private final TableFollower follower;
+    private final QuietMoments quiet;
+    private final TableUpkeep upkeep;
+    private final JobHistory jobs;
+    private final Turn turn;
+
+    TableHistory(
+            CurrentTable table,
+            ShardOwner owner,
+            TableFlushes flushes,
+            TableFollower follower,
+            TableUpkeep upkeep,
+            JobHistory jobs) {
+        this.table = table;
+        this.owner = owner;
+        this.flushes = flushes;
+        this.follower = follower;
+        quiet = new QuietMoments(table, owner, flushes, follower);
+        this.upkeep = upkeep;
+        this.jobs = jobs;
+        turn = new Turn(table);
+    }
+
+    Savepoint savepoint(String name) {
+        Names.check("savepoint", name);
+        return turn.call(() -> {
+            follower.sync();
+            flushes.flush();
+            return flushes.betweenFlushes(() -> table.lake().savepoint(name));
+        });
+    }
+
+    void dropSavepoint(String name) {
+        turn.run(() -> flushes.betweenFlushes(() -> {
+            table.lake().dropSavepoint(name);
+            return true;
+        }));
+    }
+
+    /** Each step leaves a right table and can be repeated, so after a crash the whole is simply called again. */
+    void purge() {
+        turn.run(() -> {
+            checkHasNoSavepoint();
+            upkeep.call(() -> jobs.trackOwn(table.name(), "purge", () -> {
+                follower.sync();
+                Position flushed = flushes.flush();
+                upkeep.rewriteAll();
+                owner.purge(flushed);
+                eraseReplacedFiles();
+            }));
+        });
+    }
+
+    private void checkHasNoSavepoint() {
+        List<Savepoint> savepoints = table.lake().savepoints();
+        if (!savepoints.isEmpty()) {
+            throw new ForebayException(
+                    ErrorCode.INVALID_ARGUMENT,
+                    "Cannot purge table %s: its savepoint '%s' keeps old files. Drop its savepoints first"
+                            .formatted(table.name(), savepoints.get(0).name()));
+        }
+    }
+
+    private void eraseReplacedFiles() {
+        long startNanos = System.nanoTime();
+        while (true) {
+            long attemptNanos = System.nanoTime();
+            try {
+                quiet.await(() -> {
+                    table.lake().eraseHistory(ATTEMPT);
+                    return true;
+                });
+                return;
+            } catch (ForebayException e) {
+                // One that did not wait for reads has another cause, such as storage that is down.
+                boolean waited = System.nanoTime() - attemptNanos >= ATTEMPT.toNanos() * 9 / 10;
+                if (!e.isRetriable() || !waited || System.nanoTime() - startNanos > LONGEST_WAIT_FOR_READS.toNanos()) {
+                    throw e;
+                }
+            }
+            table.pause(ATTEMPT);
+        }
+    }
+}

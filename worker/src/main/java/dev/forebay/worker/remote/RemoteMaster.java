@@ -1,0 +1,101 @@
+package dev.forebay.worker.remote;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.forebay.lake.DataFile;
+import dev.forebay.lake.LakeJson;
+import dev.forebay.master.jobs.Lease;
+import dev.forebay.master.jobs.Leases;
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.HttpURLConnection;
+import java.net.Proxy;
+import java.net.URI;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** A worker process's side of its talk with the master. */
+public final class RemoteMaster implements Leases {
+    private static final int CONNECT_MILLIS = 3000;
+    private static final int ANSWER_MILLIS = 10_000;
+
+    private final URI address;
+    private volatile String warehouse = "";
+
+    private RemoteMaster(URI address) {
+        this.address = address;
+    }
+
+    /** @param address of the master's port for workers */
+    public static RemoteMaster connect(URI address) {
+        RemoteMaster master = new RemoteMaster(address);
+        master.warehouse =
+                master.post(Messages.HELLO, Map.of(), Messages.Welcome.class).warehouse();
+        return master;
+    }
+
+    /** A path or URI, as the master last told it. */
+    public String warehouse() {
+        return warehouse;
+    }
+
+    @Override
+    public Optional<Lease> take(String worker, int leastThreads, Duration maxWait) {
+        Messages.Take take = new Messages.Take(worker, leastThreads, maxWait.toMillis());
+        Messages.Granted granted =
+                post(Messages.TAKE, take, Messages.Offer.class).lease();
+        if (granted == null) {
+            return Optional.empty();
+        }
+        warehouse = granted.warehouse();
+        return Optional.of(granted.toLease());
+    }
+
+    @Override
+    public boolean renew(String lease) {
+        return post(Messages.RENEW, new Messages.Renew(lease), Messages.Renewed.class)
+                .held();
+    }
+
+    @Override
+    public void done(String lease, List<DataFile> staged) {
+        post(Messages.DONE, new Messages.Done(lease, staged), JsonNode.class);
+    }
+
+    @Override
+    public void failed(String lease, ForebayException cause) {
+        post(Messages.FAILED, new Messages.Failed(lease, Messages.Failure.of(cause)), JsonNode.class);
+    }
+
+    private <T> T post(String route, Object message, Class<T> answerType) {
+        try {
+            HttpURLConnection connection =
+                    (HttpURLConnection) address.resolve(route).toURL().openConnection(Proxy.NO_PROXY);
+            connection.setConnectTimeout(CONNECT_MILLIS);
+            connection.setReadTimeout(ANSWER_MILLIS);
+            connection.setInstanceFollowRedirects(false);
+            connection.setRequestProperty("Content-Type", Messages.MEDIA_TYPE);
+            connection.setDoOutput(true);
+            try (OutputStream request = connection.getOutputStream()) {
+                request.write(LakeJson.write(message));
+            }
+            int status = connection.getResponseCode();
+            try (InputStream body = status == 200 ? connection.getInputStream() : connection.getErrorStream()) {
+                if (body == null || !Messages.MEDIA_TYPE.equals(connection.getContentType())) {
+                    throw new IOException("it answers with status " + status + ", and not as a master does");
+                }
+                if (status != 200) {
+                    throw Messages.read(body, Messages.Failure.class).toException();
+                }
+                return Messages.read(body, answerType);
+            }
+        } catch (IOException e) {
+            throw new ForebayException(
+                    ErrorCode.UNAVAILABLE, "Cannot reach the master at %s: %s".formatted(address, e.getMessage()), e);
+        }
+    }
+}
