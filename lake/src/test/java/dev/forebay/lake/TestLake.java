@@ -280,19 +280,23 @@ public final class TestLake implements AutoCloseable {
                 }
             }
             keys.setRowCount(keysOf.size());
-            List<Change> found = new ArrayList<>();
             try (BatchStream winners = snapshot.find(keys, table.columns(), allocator)) {
-                while (winners.next()) {
-                    List<List<Object>> rows = read(winners.batch(), table.columns());
-                    BitVector deleted = (BitVector)
-                            winners.batch().getVector(table.columns().size());
-                    for (int row = 0; row < rows.size(); row++) {
-                        found.add(new Change(rows.get(row), deleted.get(row) == 1));
-                    }
-                }
+                return changes(table, winners);
             }
-            return found;
         }
+    }
+
+    static List<Change> changes(TableDefinition table, BatchStream stream) {
+        List<Change> found = new ArrayList<>();
+        while (stream.next()) {
+            List<List<Object>> rows = read(stream.batch(), table.columns());
+            BitVector deleted =
+                    (BitVector) stream.batch().getVector(table.columns().size());
+            for (int row = 0; row < rows.size(); row++) {
+                found.add(new Change(rows.get(row), deleted.get(row) == 1));
+            }
+        }
+        return found;
     }
 
     /** The names of all the files under a folder. */
