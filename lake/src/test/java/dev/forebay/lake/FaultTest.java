@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.table.ColumnType;
 import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableDefinition;
 import java.io.IOException;
@@ -14,6 +15,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
@@ -129,6 +131,85 @@ class FaultTest {
     }
 
     @Test
+    void aFlushThatForgetsTakesEffectWholeOrNotAtAll() {
+        atEveryOperation(operation -> {
+            TableDefinition table = test.create(spec());
+            test.flush(table, FIRST);
+            LakeEdit edit = new TestEdits(test).forgetting(table, "v=p");
+            return flushesOnce(operation, table, edit, row(3, "p", 1), AFTER_FIRST, List.of(List.of(3, "p", 1)));
+        });
+    }
+
+    @Test
+    void aFlushThatRemovesRowsTakesEffectWholeOrNotAtAll() {
+        atEveryOperation(operation -> {
+            TableDefinition table = test.create(appendSpec());
+            test.flush(table, row(1, "p", 5), row(2, "p", 5));
+            LakeEdit edit = new TestEdits(test).removing(table, 1);
+            return flushesOnce(
+                    operation,
+                    table,
+                    edit,
+                    row(4, "q", 1),
+                    AFTER_FIRST,
+                    List.of(List.of(2, "p", 5), List.of(4, "q", 1)));
+        });
+    }
+
+    @Test
+    void aRescaleTakesEffectWholeOrNotAtAll() {
+        atEveryOperation(operation -> {
+            TableDefinition table = test.create(spec());
+            test.flush(table, FIRST);
+            Rewrite rescale =
+                    test.lake.table(table).planRescale(2, Optional.empty()).orElseThrow();
+            List<DataFile> staged = test.stage(table, rescale);
+            test.flush(table, delete(1, "p", 6));
+            boolean failed = fails(
+                    Fault.POWER_CUT, operation, () -> test.lake.table(table).completeRewrite(rescale, staged));
+            assertThat(test.find(table, List.of(row(2, "p", 0), row(3, "p", 0))))
+                    .containsExactlyInAnyOrder(row(2, "p", 5), delete(3, "p", 5));
+            test.lake.table(table).completeRewrite(rescale, staged);
+            test.rescale(table, 2);
+            assertHoldsOnly(table, List.of(List.of(2, "p", 5)));
+            return failed;
+        });
+    }
+
+    @Test
+    void aClusteringTakesEffectWholeOrNotAtAll() {
+        atEveryOperation(operation -> {
+            TableDefinition table = test.create(appendSpec());
+            test.flush(table, row(1, "p", 5));
+            test.flush(table, row(2, "p", 5));
+            boolean failed = fails(Fault.POWER_CUT, operation, () -> {
+                test.compact(table);
+                test.lake.table(table).eraseHistory(Duration.ZERO);
+            });
+            assertThat(test.rows(table)).containsExactlyInAnyOrderElementsOf(AFTER_FIRST);
+            test.compact(table);
+            assertHoldsOnly(table, AFTER_FIRST);
+            return failed;
+        });
+    }
+
+    @Test
+    void aSavepointIsThereOrNot() {
+        TableDefinition table = test.create(spec());
+        test.flush(table, FIRST);
+        atEveryOperation(operation -> {
+            boolean failed = fails(Fault.POWER_CUT, operation, () -> {
+                test.lake.table(table).savepoint("s");
+                test.lake.table(table).dropSavepoint("s");
+            });
+            LakeTable hudi = test.lake.table(table);
+            hudi.savepoints().forEach(savepoint -> hudi.dropSavepoint(savepoint.name()));
+            assertThat(hudi.timeline()).hasSize(1);
+            return failed;
+        });
+    }
+
+    @Test
     void archivingResumes() {
         TableDefinition table = test.create(spec());
         test.flush(table, FIRST);
@@ -198,6 +279,47 @@ class FaultTest {
 
     private Tables spec() {
         return Tables.ordered("t" + tables++).key("id", "v").partitionedBy("v").option("buckets", "1");
+    }
+
+    private Tables appendSpec() {
+        return Tables.named("t" + tables++)
+                .column("id", ColumnType.Scalar.INTEGER)
+                .column("v", ColumnType.Scalar.VARCHAR)
+                .column("ts", ColumnType.Scalar.INTEGER)
+                .partitionedBy("v");
+    }
+
+    /** A flush whose files were all written counts as recorded, and is completed; any other is rolled back. */
+    private boolean flushesOnce(
+            int operation,
+            TableDefinition table,
+            LakeEdit edit,
+            Change change,
+            List<List<Object>> before,
+            List<List<Object>> after) {
+        Position flushed = test.flushedPlus(table, 2);
+        List<Runnable> recorded = new ArrayList<>();
+        boolean failed = fails(Fault.POWER_CUT, operation, () -> {
+            String instant = test.lake.table(table).beginFlush(List.of(edit));
+            List<DataFile> files = new ArrayList<>(test.lake.table(table).writeEditFiles(instant));
+            files.addAll(test.write(table, instant, List.of(change)));
+            recorded.add(() -> test.lake.table(table).completeFlush(instant, files, flushed));
+            recorded.get(0).run();
+        });
+        recorded.forEach(Runnable::run);
+        if (recorded.isEmpty()) {
+            test.lake.table(table).rollBackPendingFlushes();
+            assertHolds(table, before);
+            test.flush(table, List.of(edit), List.of(change));
+        }
+        assertThat(test.flushed(table)).isEqualTo(flushed);
+        assertHoldsOnly(table, after);
+        return failed;
+    }
+
+    private void assertHoldsOnly(TableDefinition table, List<List<Object>> rows) {
+        test.lake.table(table).eraseHistory(Duration.ZERO);
+        assertHolds(table, rows);
     }
 
     /** Until an attempt gets past its last operation. */

@@ -112,7 +112,12 @@ final class HudiTable implements LakeTable {
     public boolean hasOutsideCommits() {
         return gate.call("read", () -> {
             shared.outsideAlarms.watch(context);
-            return commits.exclusively(() -> !commits.waiting(commits.latest()).isEmpty());
+            boolean any =
+                    commits.exclusively(() -> !commits.waiting(commits.latest()).isEmpty());
+            for (String instant : shared.savepoints.foreign()) {
+                shared.outsideAlarms.noteSavepoint(context, instant);
+            }
+            return any;
         });
     }
 

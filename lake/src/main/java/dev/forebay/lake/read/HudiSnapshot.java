@@ -20,6 +20,8 @@ import dev.forebay.lake.timeline.Commits;
 import dev.forebay.lake.timeline.CommittedState;
 import dev.forebay.lake.timeline.ForeignInstant;
 import dev.forebay.model.batch.BatchStream;
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.filter.Filter;
 import dev.forebay.model.table.Column;
 import dev.forebay.model.table.Position;
@@ -109,6 +111,20 @@ public final class HudiSnapshot implements LakeSnapshot {
     @Override
     public void check(LakeEdit edit) {
         Edits.check(context.table(), state, edit);
+        for (DataFile file : edit.addedFiles()) {
+            if (Edits.isStaged(file)
+                    && context.gate()
+                            .call(
+                                    "change",
+                                    () -> context.files()
+                                            .status(context.folder().of(file)))
+                            .isEmpty()) {
+                throw new ForebayException(
+                        ErrorCode.CONFLICT,
+                        "The staged file %s of table %s was removed while the change was being made"
+                                .formatted(file.path(), context.table().name()));
+            }
+        }
     }
 
     @Override

@@ -20,6 +20,8 @@ import dev.forebay.lake.layout.TableContext;
 import dev.forebay.lake.layout.TableOwnership;
 import dev.forebay.lake.layout.TableState;
 import dev.forebay.lake.storage.TableGate;
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableDefinition;
 import java.io.IOException;
@@ -197,6 +199,12 @@ public final class Commits {
         String instant = pending.instant();
         deleteMarkedFiles(instant, written);
         locked(() -> {
+            if (pending(pending.intent().kind(), instant).isEmpty()) {
+                throw new ForebayException(
+                        ErrorCode.CONFLICT,
+                        "The instant %s of table %s was rolled back before it completed"
+                                .formatted(instant, table.name()));
+            }
             TableState before = state.latest();
             if (commit.buckets() != null) {
                 new HashingConfig(context).write(instant, before.bucketCounts(), commit.buckets());

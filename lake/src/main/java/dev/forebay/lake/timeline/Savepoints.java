@@ -15,6 +15,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.apache.hudi.common.table.timeline.HoodieTimeline;
 import org.jspecify.annotations.Nullable;
 
@@ -101,6 +102,20 @@ public final class Savepoints {
     /** Oldest first. */
     public List<TableState> states() throws IOException {
         return load().stream().map(stored -> stored.state().toState()).toList();
+    }
+
+    /** At the last listing: the instants of other writers' savepoints. */
+    public List<String> foreign() throws IOException {
+        synchronized (commits) {
+            List<String> times = commits.files().savepoints().stream()
+                    .filter(Timeline.Entry::isCompleted)
+                    .map(Timeline.Entry::time)
+                    .collect(Collectors.toCollection(ArrayList::new));
+            if (!times.isEmpty()) {
+                load().forEach(stored -> times.remove(stored.commit()));
+            }
+            return times;
+        }
     }
 
     private void checkRoomFor(String name) throws IOException {

@@ -57,6 +57,11 @@ public final class Rewrites {
     public Optional<Rewrite> plan(Rewrite.Scope scope) throws IOException, SQLException {
         return commits.exclusively(() -> {
             commits.rollBackAll(Intent.Kind.REARRANGEMENT);
+            for (Intent.Pending compaction : commits.pending(Intent.Kind.COMPACTION)) {
+                if (!hasItsInputs(compaction)) {
+                    commits.rollBack(compaction.instant());
+                }
+            }
             Optional<Rewrite> pending = pendingCompaction();
             if (pending.isPresent() || !mayPlan(scope)) {
                 return pending;
@@ -254,16 +259,20 @@ public final class Rewrites {
         return commits.waiting(commits.latest()).stream().findFirst().map(Rewrites::unflushed);
     }
 
-    private boolean mayCompact(Intent.Pending pending) throws IOException {
+    private boolean hasItsInputs(Intent.Pending compaction) throws IOException {
         TableState state = commits.latest();
-        for (FileGroup planned : pending.intent().groups()) {
+        return compaction.intent().groups().stream().allMatch(planned -> {
             FileGroup now = state.group(planned.id());
-            if (!Objects.equals(now.base(), planned.base())
-                    || !now.filesWithOutside().containsAll(planned.filesWithOutside())) {
-                return false;
-            }
+            return Objects.equals(now.base(), planned.base())
+                    && now.filesWithOutside().containsAll(planned.filesWithOutside());
+        });
+    }
+
+    private boolean mayCompact(Intent.Pending pending) throws IOException {
+        if (!hasItsInputs(pending)) {
+            return false;
         }
-        for (ForeignInstant outside : commits.waiting(state)) {
+        for (ForeignInstant outside : commits.waiting(commits.latest())) {
             if (requireNonNull(outside.completedAt()).compareTo(pending.instant()) <= 0) {
                 throw mustWait(unflushed(outside));
             }
