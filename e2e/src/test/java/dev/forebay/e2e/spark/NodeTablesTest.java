@@ -91,6 +91,11 @@ class NodeTablesTest {
     }
 
     private List<String> sql(String statement) {
+        return sql(node, statement);
+    }
+
+    /** The rows as {@link StockSpark#sql} gives them. */
+    static List<String> sql(Node node, String statement) {
         List<String> rows = new ArrayList<>();
         try (BatchStream result = node.statements().execute(statement, new Cancellation())) {
             JsonRows cells = new JsonRows(result.batch());
