@@ -1,0 +1,176 @@
+package dev.forebay.e2e.storage;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import dev.forebay.disk.LocalDisk;
+import dev.forebay.lake.storage.Storage;
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A node does on remote storage what it does on a local disk, and rides out the time that the storage is down. */
+abstract class WarehouseCases {
+    private static final Duration PATIENCE = Duration.ofMinutes(2);
+    private static final int BATCH_ROWS = 1000;
+
+    private final StorageServer server;
+    private RemoteNode node;
+
+    WarehouseCases(StorageServer server) {
+        this.server = server;
+    }
+
+    @BeforeEach
+    void open(@TempDir Path data) {
+        node = new RemoteNode(data, server);
+    }
+
+    @AfterEach
+    void close() {
+        node.close();
+    }
+
+    @Test
+    void rowsAndChangesOutliveFlushesACompactionAndARestart() throws IOException {
+        String table = "\"a: b+%20é\"";
+        node.sql(
+                "CREATE TABLE %s (id INT, p VARCHAR, v INT, PRIMARY KEY (id, p)) PARTITIONED BY (p) WITH ('ordering' = 'v', 'buckets' = '2')"
+                        .formatted(table));
+        node.sql("INSERT INTO %s SELECT i, ['10:30 +1%%', 'größe/水'][i %% 2 + 1], 5 FROM range(1000) r(i)"
+                .formatted(table));
+        node.sql("CALL flush('%s')".formatted(table));
+        node.sql("DELETE FROM %s WHERE id < 100".formatted(table));
+        node.sql("CALL flush('%s')".formatted(table));
+        node.sql("CALL compact('%s')".formatted(table));
+        node.sql("INSERT INTO %s VALUES (0, '10:30 +1%%', 4), (999, 'größe/水', 6)".formatted(table));
+        node.sql("CALL flush('%s')".formatted(table));
+        node.checkpoint();
+
+        node.restart();
+
+        assertThat(node.sql("SELECT p, count(*), sum(v)::INT FROM %s GROUP BY p".formatted(table)))
+                .containsExactlyInAnyOrder("10:30 +1%|450|2250", "größe/水|450|2251");
+        assertThat(node.sql("SELECT _op, count(*) FROM \"a: b+%20é$changes\" GROUP BY _op"))
+                .containsExactlyInAnyOrder("upsert|1002", "delete|100");
+        List<String> files = node.sql("SELECT location FROM \"a: b+%20é$files\"");
+        try (Storage storage = new Storage(new LocalDisk(), server.settings())) {
+            assertThat(files).isNotEmpty().allSatisfy(file -> {
+                assertThat(file).startsWith(node.warehouse() + "/default/");
+                assertThat(storage.status(Storage.path(file))).isPresent();
+            });
+
+            node.sql("DROP TABLE " + table);
+            assertThat(storage.status(Storage.path(files.get(0)))).isEmpty();
+        }
+        node.sql("CREATE TABLE %s (n INT)".formatted(table));
+        assertThat(node.sql("SELECT * FROM " + table)).isEmpty();
+    }
+
+    @Test
+    void aTableLargerThanTheCacheIsReadAndTheCacheShrinksBack() throws IOException {
+        node.sql("CREATE TABLE t (n INT, p INT, filler VARCHAR) PARTITIONED BY (p)");
+        node.sql("INSERT INTO t SELECT i, i % 12, md5(i::VARCHAR) FROM range(18000) r(i)");
+        node.sql("CALL flush('t')");
+        assertThat(node.sql("SELECT sum(bytes) > %d FROM \"t$files\"".formatted(RemoteNode.CACHE_BYTES)))
+                .containsExactly("true");
+        node.restart();
+
+        assertThat(node.sql("SELECT count(DISTINCT n) FROM t WHERE filler = md5(n::VARCHAR)"))
+                .containsExactly("18000");
+        await().atMost(PATIENCE)
+                .untilAsserted(() -> assertThat(node.cachedBytes()).isBetween(1L, RemoteNode.CACHE_BYTES));
+    }
+
+    @Test
+    void whileStorageIsDownWritesGoOnUntilTheLogIsFullAndThenAllCatchesUp() throws Exception {
+        node.sql("CREATE TABLE t (n INT, filler VARCHAR) WITH ('flush.interval' = '1s')");
+        AtomicInteger batches = new AtomicInteger();
+        append(batches);
+        node.sql("CALL flush('t')");
+
+        server.stop();
+        try {
+            append(batches);
+            node.restart();
+            append(batches);
+            assertThatThrownBy(() -> node.sql("CALL flush('t')"))
+                    .isInstanceOfSatisfying(
+                            ForebayException.class,
+                            failure -> assertThat(failure.code()).isEqualTo(ErrorCode.UNAVAILABLE))
+                    .hasMessageContainingAll(node.warehouse() + "/default/t", "Connection refused");
+            assertThatThrownBy(() -> IntStream.range(0, 100).forEach(i -> append(batches)))
+                    .hasMessageContainingAll("The write-ahead log is at its limit", node.warehouse() + "/default/t");
+            assertThat(node.metric("wal_bytes")).isGreaterThanOrEqualTo(RemoteNode.LOG_BYTES);
+        } finally {
+            server.start();
+        }
+
+        await().atMost(PATIENCE)
+                .until(() -> node.metric("unflushed_rows") == 0 && node.metric("wal_bytes") < RemoteNode.LOG_BYTES);
+        append(batches);
+        assertHoldsOnce(batches);
+    }
+
+    @Test
+    void storageThatDiesUnderAStreamCostsNoRow() throws Exception {
+        node.sql("CREATE TABLE t (n INT, filler VARCHAR) WITH ('flush.interval' = '1s')");
+        AtomicInteger batches = new AtomicInteger();
+        AtomicBoolean enough = new AtomicBoolean();
+        CompletableFuture<Void> stream = CompletableFuture.runAsync(() -> {
+            while (!enough.get()) {
+                try {
+                    append(batches);
+                } catch (ForebayException refusal) {
+                    assertThat(refusal).hasMessageContaining("The write-ahead log is at its limit");
+                }
+            }
+        });
+        try {
+            await().atMost(PATIENCE).failFast(stream::isDone).until(() -> node.metric("flushes_total") > 0);
+            server.stop();
+            try {
+                await().atMost(PATIENCE).until(() -> node.metric("flush_failures_total") > 0);
+            } finally {
+                server.start();
+            }
+            int before = batches.get();
+            await().atMost(PATIENCE).failFast(stream::isDone).until(() -> batches.get() > before + 30);
+        } finally {
+            enough.set(true);
+            stream.join();
+        }
+
+        assertHoldsOnce(batches);
+    }
+
+    private void append(AtomicInteger batches) {
+        node.sql("INSERT INTO t SELECT i + %d, md5(i::VARCHAR) FROM range(%d) r(i)"
+                .formatted(batches.get() * BATCH_ROWS, BATCH_ROWS));
+        batches.incrementAndGet();
+    }
+
+    /** After a flush, a seal and a restart, every row of both views has to come from the storage. */
+    private void assertHoldsOnce(AtomicInteger batches) {
+        await().atMost(PATIENCE).until(() -> node.metric("unflushed_rows") == 0);
+        node.checkpoint();
+        node.restart();
+        int rows = batches.get() * BATCH_ROWS;
+        for (String view : List.of("t", "\"t$changes\"")) {
+            assertThat(node.sql("SELECT count(*), count(DISTINCT n), max(n) + 1 FROM " + view))
+                    .containsExactly(rows + "|" + rows + "|" + rows);
+        }
+    }
+}
