@@ -9,7 +9,8 @@ public final class SmallLog {
     private SmallLog() {}
 
     public static Node open(NodeSettings settings, long logBytes) {
-        Limits limits = new Limits(1 << 20, 1 << 30, 1 << 30, 4 << 20, logBytes / 8, logBytes, 100_000, 10_000);
+        Limits limits =
+                new Limits(1 << 20, 1 << 30, 1 << 30, 4 << 20, logBytes / 8, logBytes, 100_000, 10_000, 32 << 20);
         return Node.open(settings, new LocalDisk(), Clock.systemUTC(), limits);
     }
 }

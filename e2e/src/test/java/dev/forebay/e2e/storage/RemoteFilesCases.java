@@ -136,6 +136,7 @@ abstract class RemoteFilesCases {
 
         assertThat(files.status(root.resolve("t/a/b/marker"))).isEmpty();
         assertThat(files.status(root.resolve("t/file"))).isEmpty();
+        assertThat(files.names(root)).containsExactly("t2");
         assertThat(files.names(root.resolve("t2"))).containsExactly("kept");
         assertThat(storage.list(root.resolve("missing"))).isEmpty();
         assertThatThrownBy(() -> files.move(root.resolve("missing"), root.resolve("t2/other")))

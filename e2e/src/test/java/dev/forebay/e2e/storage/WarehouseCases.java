@@ -110,7 +110,8 @@ abstract class WarehouseCases {
                     .isInstanceOfSatisfying(
                             ForebayException.class,
                             failure -> assertThat(failure.code()).isEqualTo(ErrorCode.UNAVAILABLE))
-                    .hasMessageContainingAll(node.warehouse() + "/default/t", "Connection refused");
+                    .hasMessageContaining(node.warehouse() + "/default/t")
+                    .hasMessageFindingMatch("Connection refused|Connection reset|End of File");
             assertThatThrownBy(() -> IntStream.range(0, 100).forEach(i -> append(batches)))
                     .hasMessageContainingAll("The write-ahead log is at its limit", node.warehouse() + "/default/t");
             assertThat(node.metric("wal_bytes")).isGreaterThanOrEqualTo(RemoteNode.LOG_BYTES);

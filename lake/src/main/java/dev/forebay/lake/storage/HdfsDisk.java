@@ -162,7 +162,8 @@ final class HdfsDisk extends RemoteDisk {
         if (failure instanceof FileNotFoundException) {
             return new NoSuchFileException(path.toString());
         }
-        return new IOException(firstLine(failure).replaceFirst("; For more details see:.*", ""), failure);
+        String reason = firstLine(failure).replaceFirst("; For more details see:.*", "");
+        return new IOException("HDFS failed: " + reason, failure);
     }
 
     private FSDataOutputStream create(Path file, boolean overwrite) throws IOException {

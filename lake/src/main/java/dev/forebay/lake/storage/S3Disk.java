@@ -88,11 +88,18 @@ final class S3Disk extends RemoteDisk {
 
     @Override
     public void delete(Path path) throws IOException {
-        eachPage(
+        ListObjectsV2Response top = call(
                 path,
-                listing(path).build(),
-                page -> deleteKeys(
-                        path, page.contents().stream().map(S3Object::key).toList()));
+                () -> client.listObjectsV2(
+                        listing(path).delimiter("/").maxKeys(1).build()));
+        if (!top.contents().isEmpty() || !top.commonPrefixes().isEmpty()) {
+            eachPage(
+                    path,
+                    listing(path).build(),
+                    page -> deleteKeys(
+                            path, page.contents().stream().map(S3Object::key).toList()));
+            deleteEmptied(path);
+        }
         if (path.getNameCount() > 0) {
             deleteKey(path, keyOf(path));
         }
@@ -179,6 +186,16 @@ final class S3Disk extends RemoteDisk {
                             .continuationToken(page.nextContinuationToken())
                             .build()
                     : null;
+        }
+    }
+
+    /** Servers that keep real folders go on listing them for a while after their last file has gone. */
+    private void deleteEmptied(Path folder) throws IOException {
+        for (FileStatus child : listStatus(folder)) {
+            if (child.folder()) {
+                deleteEmptied(child.path());
+                deleteKey(folder, prefixOf(child.path()));
+            }
         }
     }
 
