@@ -1,9 +1,12 @@
 package dev.forebay.node.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.forebay.model.error.ErrorCode;
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -68,6 +71,19 @@ class DefinitionsTest {
         assertThat(NODE.rows("DESCRIBE renamed")).containsExactly("a|BIGINT|YES|NULL|NULL", "b|VARCHAR|NO|NULL|NULL");
         NODE.refusal("CREATE TABLE made AS SELECT 1 AS n", ErrorCode.ALREADY_EXISTS, "made");
         assertThat(NODE.rows("SELECT count(*) FROM made")).containsExactly("2");
+    }
+
+    @Test
+    void aTableIsNeverSeenWithoutItsRows() {
+        CompletableFuture<Void> creation =
+                CompletableFuture.runAsync(() -> NODE.run("CREATE TABLE whole AS FROM range(500000)"));
+
+        await().atMost(Duration.ofMinutes(2))
+                .pollInterval(Duration.ofMillis(1))
+                .until(() -> creation.isDone() || NODE.rows("SHOW TABLES").contains("whole"));
+
+        assertThat(NODE.rows("SELECT count(*) FROM whole")).containsExactly("500000");
+        creation.join();
     }
 
     @Test

@@ -3,7 +3,6 @@ package dev.forebay.sql.statement;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.service.Catalog;
-import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableSpec;
 import dev.forebay.sql.duckdb.Run;
 import dev.forebay.sql.query.PlannedQuery;
@@ -34,32 +33,13 @@ public final class TableCreation {
     }
 
     private void createFrom(Statement.CreateTable create, PlannedQuery query, Run run) {
-        TableDefinition table;
         try {
-            table = catalog.createTable(spec(create, queryColumns(create, query.columns())), false);
+            catalog.createFilledTable(
+                    spec(create, queryColumns(create, query.columns())), table -> inserts.insert(table, query, run));
         } catch (ForebayException failure) {
-            if (create.ifNotExists() && failure.code() == ErrorCode.ALREADY_EXISTS) {
-                return;
+            if (!create.ifNotExists() || failure.code() != ErrorCode.ALREADY_EXISTS) {
+                throw failure;
             }
-            throw failure;
-        }
-        try {
-            inserts.insert(table, query, run);
-        } catch (RuntimeException | Error failure) {
-            drop(table, failure);
-            throw failure;
-        }
-    }
-
-    private void drop(TableDefinition table, Throwable cause) {
-        try {
-            if (catalog.find(table.name())
-                    .filter(found -> found.id().equals(table.id()))
-                    .isPresent()) {
-                catalog.dropTable(table.name(), true);
-            }
-        } catch (ForebayException failure) {
-            cause.addSuppressed(failure);
         }
     }
 
