@@ -1,6 +1,7 @@
 package dev.forebay.sql.duckdb;
 
 import dev.forebay.lake.LakeScan;
+import dev.forebay.lake.duckdb.WideningSql;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import java.io.IOException;
@@ -121,6 +122,7 @@ public final class DuckDatabase implements AutoCloseable {
         all.addAll(settings);
         all.addAll(List.of("enable_external_access = false", "lock_configuration = true"));
         try (var statement = connection.createStatement()) {
+            WideningSql.register(connection);
             for (String setting : all) {
                 statement.execute("SET GLOBAL " + setting);
             }

@@ -85,7 +85,8 @@ final class InputView {
                 : columns -> copies.computeIfAbsent(columns, absent -> fresh(pinned, absent));
         return scan.sql(
                 input.columns(),
-                Optional.of(new LakeScan.FreshRelation(relation, freshRows, pinned.freshChangesRemoveRows())));
+                Optional.of(new LakeScan.FreshRelation(
+                        relation, freshRows, pinned.freshChangesRemoveRows(), pinned::freshRange)));
     }
 
     private String fresh(PinnedTable pinned, List<Column> columns) {
