@@ -23,17 +23,11 @@ public interface ShardOwner {
     /** The position after the table's last acknowledged change. */
     Position end(TableId table);
 
-    /** Writes the changes from {@code from} to the present end as files of a pending flush. */
-    Written writeFlush(TableId table, String instant, Position from);
-
     /** The lake now holds all before this position. */
     void flushed(Position position);
 
     /** A flush failed and will be tried again. Until one succeeds, writers are not slowed to its pace. */
     void flushFailed(TableId table);
-
-    /** The files that hold the changes up to {@code to}. */
-    record Written(List<DataFile> files, Position to) {}
 
     /** From now on reads and flushes use this definition. Writes made for an earlier one are still taken. */
     default void redefine(TableDefinition table) {

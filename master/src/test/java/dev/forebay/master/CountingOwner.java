@@ -118,11 +118,6 @@ public final class CountingOwner implements ShardOwner {
     }
 
     @Override
-    public Written writeFlush(TableId table, String instant, Position from) {
-        throw new UnsupportedOperationException("SEAM");
-    }
-
-    @Override
     public Flush writeFlush(Position from) {
         TableDefinition table = open.get(from.table());
         int count = (int) Math.min(end(table.id()).offset(0) - from.offset(0), mostRowsInAFlush);

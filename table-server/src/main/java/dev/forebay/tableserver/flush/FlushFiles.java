@@ -31,7 +31,7 @@ public final class FlushFiles {
         this.chunkBytes = chunkBytes;
     }
 
-    public ShardOwner.Flush write(HostedTable table, Position from, @Nullable String begun) {
+    public ShardOwner.Flush write(HostedTable table, Position from) {
         TableCut cut = table.flushStops().cutForFlush();
         // Read after the cut, so that no change before the cut has a later schema.
         TableDefinition definition = table.definition();
@@ -40,12 +40,8 @@ public final class FlushFiles {
         try (LakeSnapshot committed = lake.pin()) {
             edits = cut.editsAfter(committed);
         }
-        Pending flush = new Pending(
-                table, definition, lake, begun != null ? begun : lake.beginFlush(LoggedEdit.editsOf(edits)));
-        flush.old = begun != null;
-        if (begun == null) {
-            flush.files.addAll(lake.writeEditFiles(flush.instant));
-        }
+        Pending flush = new Pending(table, definition, lake, lake.beginFlush(LoggedEdit.editsOf(edits)));
+        flush.files.addAll(lake.writeEditFiles(flush.instant));
         Forgotten forgotten = new Forgotten(definition, lake, edits);
         for (int shard = 0; shard < definition.shards(); shard++) {
             flush.writeShard(
@@ -67,7 +63,7 @@ public final class FlushFiles {
         private final TableDefinition definition;
         private final LakeTable lake;
         private final String instant;
-        boolean old;
+
         private final List<DataFile> files = new ArrayList<>();
 
         Pending(HostedTable table, TableDefinition definition, LakeTable lake, String instant) {
@@ -93,9 +89,7 @@ public final class FlushFiles {
         }
 
         private int bucketsOf(List<@Nullable Object> partition) {
-            return old
-                    ? definition.options().buckets()
-                    : definition.isKeyed() ? lake.buckets(instant, partition) : definition.shards();
+            return definition.isKeyed() ? lake.buckets(instant, partition) : definition.shards();
         }
 
         private void write(FileGroups.Group group) {

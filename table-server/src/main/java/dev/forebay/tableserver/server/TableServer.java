@@ -182,14 +182,8 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
     }
 
     @Override
-    public Written writeFlush(TableId table, String instant, Position from) {
-        Flush flush = flushFiles.write(store.table(table), from, instant);
-        return new Written(flush.files(), flush.to());
-    }
-
-    @Override
     public Flush writeFlush(Position from) {
-        return flushFiles.write(store.table(from.table()), from, null);
+        return flushFiles.write(store.table(from.table()), from);
     }
 
     @Override
