@@ -61,7 +61,7 @@ class FaultTest {
             boolean failed = fails(fault, operation, () -> test.lake.create(table));
             test.lake.create(table);
             test.restart();
-            test.lake.table(table).beginFlush();
+            test.lake.table(table).beginFlush(List.of());
             Path folder = Path.of(test.lake.table(table).location());
 
             failed |= fails(fault, operation, () -> test.lake.drop(table));
@@ -79,7 +79,7 @@ class FaultTest {
         test.flush(table, FIRST);
         atEveryOperation(operation -> {
             boolean failed = fails(fault, operation, () -> {
-                test.write(table, test.lake.table(table).beginFlush(), SECOND);
+                test.write(table, test.lake.table(table).beginFlush(List.of()), SECOND);
                 test.lake.table(table).rollBackPendingFlushes();
             });
             test.lake.table(table).rollBackPendingFlushes();
@@ -93,7 +93,7 @@ class FaultTest {
     void aRecordedFlushCompletesOnce(Fault fault) {
         atEveryOperation(operation -> {
             TableDefinition table = test.create(spec());
-            String instant = test.lake.table(table).beginFlush();
+            String instant = test.lake.table(table).beginFlush(List.of());
             List<DataFile> files = test.write(table, instant, FIRST);
             test.write(table, instant, List.of(row(9, "unrecorded", 1)));
             Position flushed = test.flushedPlus(table, 3);
@@ -248,7 +248,7 @@ class FaultTest {
     @Test
     void aFailingSourceKeepsItsErrorAndLeaksNothing() {
         TableDefinition table = test.create(spec());
-        String instant = test.lake.table(table).beginFlush();
+        String instant = test.lake.table(table).beginFlush(List.of());
         List<Change> changes = new ArrayList<>();
         IntStream.range(0, 10).forEach(id -> changes.add(row(id, "p", 1)));
         changes.add(row(10, "p"));

@@ -39,9 +39,9 @@ class UpkeepTest {
     @Test
     void aTombstoneKeepsLateRowsOutOfTheFilesUntilItExpires() {
         test.flush(table, row(1, "a", 10), delete(1, null, 20));
-        String instant = hudi.planCompaction(true).orElseThrow();
+        Rewrite compaction = hudi.planRewrite(Rewrite.Scope.ALL).orElseThrow();
         test.flush(table, row(1, "while pending", 15));
-        test.finishCompaction(table, instant);
+        test.finish(table, compaction);
         test.flush(table, row(1, "after", 19));
         assertThat(test.files(table))
                 .singleElement()
@@ -62,31 +62,32 @@ class UpkeepTest {
     @Test
     void aGroupWithAnUnfinishedFlushIsNotCompacted() {
         test.flush(table, delete(1, null, 20));
-        String instant = hudi.beginFlush();
+        String instant = hudi.beginFlush(List.of());
         List<DataFile> files = test.write(table, instant, List.of(row(1, "late", 15)));
 
-        assertThat(hudi.planCompaction(true)).isEmpty();
+        assertThatThrownBy(() -> hudi.planRewrite(Rewrite.Scope.ALL)).hasMessageContaining("a flush is unfinished");
         hudi.completeFlush(instant, files, test.flushedPlus(table, 1));
-        assertThat(hudi.planCompaction(true)).isPresent();
+        assertThat(hudi.planRewrite(Rewrite.Scope.ALL)).isPresent();
     }
 
     @Test
     void aCancelledCompactionStaysPlanned() {
         test.flush(table, row(1, "a", 1));
-        String instant = hudi.planCompaction(true).orElseThrow();
+        Rewrite compaction = hudi.planRewrite(Rewrite.Scope.ALL).orElseThrow();
         Cancellation cancellation = new Cancellation();
         cancellation.cancel();
 
-        assertThatThrownBy(() -> hudi.writeCompaction(instant, cancellation)).hasMessageContaining("was cancelled");
-        assertThat(hudi.planCompaction(false)).contains(instant);
+        assertThatThrownBy(() -> hudi.runTask(compaction.tasks().get(0), cancellation))
+                .hasMessageContaining("was cancelled");
+        assertThat(hudi.planRewrite(Rewrite.Scope.DUE)).contains(compaction);
     }
 
     @Test
     void backgroundCompactionWaitsUntilTheLogsAreWorthIt() {
         test.flush(table, row(1, "a", 1));
-        assertThat(hudi.planCompaction(false)).isEmpty();
+        assertThat(hudi.planRewrite(Rewrite.Scope.DUE)).isEmpty();
         test.advance(Duration.ofMinutes(6));
-        assertThat(hudi.planCompaction(false)).isPresent();
+        assertThat(hudi.planRewrite(Rewrite.Scope.DUE)).isPresent();
     }
 
     @Test
@@ -121,7 +122,7 @@ class UpkeepTest {
         test.advance(Duration.ofDays(-1));
         List<String> instants = new ArrayList<>();
         for (int i = 0; i < 350; i++) {
-            instants.add(hudi.beginFlush());
+            instants.add(hudi.beginFlush(List.of()));
             hudi.completeFlush(instants.get(i), List.of(), test.flushedPlus(table, 1));
             hudi.clean();
         }
@@ -136,7 +137,7 @@ class UpkeepTest {
         assertThat(test.files(table)).isEqualTo(files);
         assertThat(TestLake.namesUnder(Path.of(hudi.location(), ".hoodie/timeline/history")))
                 .anyMatch(name -> name.endsWith("_1.parquet"));
-        assertThat(hudi.beginFlush()).isGreaterThan(instants.get(349));
+        assertThat(hudi.beginFlush(List.of())).isGreaterThan(instants.get(349));
     }
 
     @Test

@@ -12,10 +12,13 @@ import dev.forebay.lake.Rewrite;
 import dev.forebay.lake.Tables;
 import dev.forebay.lake.TestEdits;
 import dev.forebay.lake.TestLake;
+import dev.forebay.lake.layout.FileGroup;
 import dev.forebay.model.table.ColumnType;
 import dev.forebay.model.table.TableAlterations;
 import dev.forebay.model.table.TableChange;
 import dev.forebay.model.table.TableDefinition;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -96,9 +99,25 @@ class LakeEditsTest {
         edits.takeIn(table);
         assertBothRead(table, "2|theirs|5");
         test.rescale(table, 2);
-        upsert(table, "(2, 'again', 6), (3, 'new', 1)");
+        spark.sql("CREATE TABLE rescaled USING hudi LOCATION '"
+                + test.lake.table(table).location() + "'");
+        test.rescale(table, 4);
+        spark.sql("INSERT INTO rescaled VALUES (2, 'again', 6, false), (3, 'new', 1, false)");
+        assertThat(read(table)).containsExactlyInAnyOrder("2|again|6", "3|new|1");
         edits.takeIn(table);
         assertBothRead(table, "2|again|6", "3|new|1");
+    }
+
+    @Test
+    void aPendingOutsideLogDoesNotHideTheGroupThatAFlushBegins() throws IOException {
+        TableDefinition table = test.create(Tables.ordered("t").option("buckets", "1"));
+        test.flush(table);
+        Path root = Path.of(test.lake.table(table).location());
+        String theirs = "20250101000001000";
+        Files.createFile(root.resolve(".hoodie/timeline/" + theirs + ".deltacommit.requested"));
+        Files.createFile(root.resolve(FileGroup.Id.ofBucket("", 0).logPath(theirs, 1)));
+        test.flush(table, row(1, "a", 1));
+        assertBothRead(table, "1|a|1");
     }
 
     @Test

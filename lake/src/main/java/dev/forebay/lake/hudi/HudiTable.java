@@ -20,6 +20,7 @@ import dev.forebay.lake.upkeep.OutsideTraces;
 import dev.forebay.lake.upkeep.Rescales;
 import dev.forebay.lake.upkeep.Rewrites;
 import dev.forebay.lake.write.FlushWriter;
+import dev.forebay.lake.write.NewGroups;
 import dev.forebay.model.batch.BatchStream;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
@@ -154,7 +155,8 @@ final class HudiTable implements LakeTable {
     @Override
     public void completeFlush(String instant, List<DataFile> files, Position flushed) {
         gate.run("flush", () -> {
-            new Flushes(newest(), commits).complete(instant, files, flushed);
+            new Flushes(newest(), commits)
+                    .complete(instant, NewGroups.withBases(newest(), commits, instant, files), flushed);
             shared.flushes.remove(instant);
             new OutsideTraces(newest(), commits, shared.alarms).mendAfterFlush();
         });
@@ -229,7 +231,7 @@ final class HudiTable implements LakeTable {
     @Override
     public void clean() {
         synchronized (shared.sweeper) {
-            gate.run("clean", () -> cleaning().run(shared.alarms));
+            gate.run("clean", () -> cleaning().run());
         }
     }
 
@@ -290,6 +292,6 @@ final class HudiTable implements LakeTable {
     }
 
     private Cleaning cleaning() {
-        return new Cleaning(newest(), commits, shared.savepoints, shared.sweeper);
+        return new Cleaning(newest(), commits, shared.savepoints, shared.sweeper, shared.alarms);
     }
 }

@@ -31,7 +31,6 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -311,38 +310,6 @@ public final class Commits {
         });
     }
 
-    /** The last of the instants that are due for the archive, if any are. */
-    public synchronized Optional<String> archivableUpTo() throws IOException {
-        refresh();
-        Set<String> held = new HashSet<>(Set.of(state.latest().progress().lastFlush()));
-        waiting(state.latest()).forEach(instant -> held.add(instant.time()));
-        return TimelineArchive.due(entries.values(), held).stream()
-                .map(Timeline.Entry::time)
-                .reduce((earlier, later) -> later);
-    }
-
-    /** @param upTo as {@link #archivableUpTo} gave it */
-    public synchronized void archive(String upTo) throws IOException, SQLException {
-        List<Timeline.Entry> due = List.copyOf(entries.headMap(upTo, true).values());
-        // A stock writer may have put an old time on the timeline since.
-        if (!due.stream()
-                .allMatch(entry -> entry.isCompleted()
-                        && (!state.isForeign(entry) || state.latest().takenIn().contains(entry.time())))) {
-            return;
-        }
-        change(() -> {
-            StateCheckpoint.write(context, state.latest());
-            new TimelineArchive(context, timeline).add(due);
-            // Stock readers take every instant after the first on the timeline, a savepoint too, for one that is not
-            // archived. They would then merge old logs into the newest slice.
-            remove(timeline.savepoints().stream()
-                    .filter(savepoint -> savepoint.time().compareTo(upTo) <= 0)
-                    .toList());
-            remove(due);
-        });
-        new SchemaHistory(context).remove(time -> time.compareTo(upTo) <= 0);
-    }
-
     /** What the file that completed an instant holds. */
     public synchronized byte[] metadataOf(ForeignInstant completed) throws IOException {
         return timeline.bytes(requireNonNull(entries.get(completed.time())).last());
@@ -367,7 +334,7 @@ public final class Commits {
      * Pending states go first, or a crash would leave an instant looking unfinished. Completed ones go oldest first,
      * since a stock reader takes an instant that is missing from the middle for a failed one.
      */
-    private void remove(List<Timeline.Entry> gone) throws IOException {
+    void remove(List<Timeline.Entry> gone) throws IOException {
         List<HoodieInstant> pending = gone.stream()
                 .flatMap(entry -> entry.states().stream().filter(instant -> !instant.equals(entry.last())))
                 .toList();

@@ -8,6 +8,7 @@ import dev.forebay.lake.layout.History;
 import dev.forebay.lake.layout.InstantTimes;
 import dev.forebay.lake.layout.TableContext;
 import dev.forebay.lake.layout.TableState;
+import dev.forebay.lake.timeline.Archiving;
 import dev.forebay.lake.timeline.Commits;
 import dev.forebay.lake.timeline.CommittedState;
 import dev.forebay.lake.timeline.ForeignInstant;
@@ -46,23 +47,26 @@ public final class Cleaning {
     private final Commits commits;
     private final Savepoints savepoints;
     private final Sweeper sweeper;
+    private final OutsideTraces outside;
 
-    public Cleaning(TableContext context, Commits commits, Savepoints savepoints, Sweeper sweeper) {
+    public Cleaning(TableContext context, Commits commits, Savepoints savepoints, Sweeper sweeper, Alarms alarms) {
+        outside = new OutsideTraces(context, commits, alarms);
         this.context = context;
         this.commits = commits;
         this.savepoints = savepoints;
         this.sweeper = sweeper;
     }
 
-    public void run(Alarms alarms) throws IOException, SQLException {
-        new OutsideTraces(context, commits, alarms).rollBackDeadWrites();
+    public void run() throws IOException, SQLException {
+        outside.rollBackDeadWrites();
         Instant now = context.resources().clock().instant();
         giveUp(InstantTimes.before(now, context.table().options().historyRetention()), STEPS_PER_BATCH);
         removeStaleStagedFiles();
-        Optional<String> due = commits.archivableUpTo();
+        Archiving archiving = new Archiving(context, commits);
+        Optional<String> due = archiving.dueUpTo();
         if (due.isPresent()) {
             sweeper.hideEndedGroups(context, commits.latest(), due.get());
-            commits.archive(due.get());
+            archiving.archive(due.get());
         }
     }
 
@@ -75,6 +79,7 @@ public final class Cleaning {
                     "Cannot erase the history of table %s, which its savepoint '%s' keeps; drop that first"
                             .formatted(name, named.get(0).name()));
         }
+        outside.rollBackDeadWrites();
         TableState state = commits.exclusively(() -> {
             commits.rollBackAll(Intent.Kind.REARRANGEMENT);
             new Rewrites(context, commits).checkNothingUnflushed();
