@@ -7,7 +7,7 @@ public interface Lake extends AutoCloseable {
     /** Makes the empty Hudi table, or finishes making it. Refuses a folder that holds something else. */
     void create(TableDefinition table);
 
-    /** Removes the table's folder if it is this table's. Can be repeated. */
+    /** Removes the table's folder if it is this table's. One that was adopted is only detached. Can be repeated. */
     void drop(TableDefinition table);
 
     /** Reads and writes by this version of the definition. Touches no storage until the table is used. */
@@ -16,9 +16,7 @@ public interface Lake extends AutoCloseable {
     /** The table's change segments. Using them loads no Hudi or DuckDB class. */
     SideFiles changeSegments(TableDefinition table);
 
-    default Adoptions adoptions() {
-        throw new UnsupportedOperationException("SEAM");
-    }
+    Adoptions adoptions();
 
     @Override
     void close();

@@ -1,9 +1,11 @@
 package dev.forebay.lake.hudi;
 
 import dev.forebay.disk.Disk;
+import dev.forebay.lake.Adoptions;
 import dev.forebay.lake.Lake;
 import dev.forebay.lake.LakeTable;
 import dev.forebay.lake.SideFiles;
+import dev.forebay.lake.adopt.AdoptedTables;
 import dev.forebay.lake.duckdb.DuckDbSession;
 import dev.forebay.lake.duckdb.EmbeddedDuckDb;
 import dev.forebay.lake.layout.LakeResources;
@@ -41,6 +43,7 @@ public final class HudiLake implements Lake {
     private final Path warehouse;
     private final Storage storage;
     private final LakeResources resources;
+    private final AdoptedTables adopted;
     private final Map<TableId, OpenTable> tables = new ConcurrentHashMap<>();
 
     /**
@@ -89,6 +92,7 @@ public final class HudiLake implements Lake {
                 new EmbeddedDuckDb(cache.resolve("compaction-spill"), memoryBytes),
                 allocator,
                 clock);
+        adopted = new AdoptedTables(new AdoptionHost(), storage, cache.resolve("merge-spill"));
     }
 
     /** Loads Hudi and DuckDB, so that the first flush need not. It takes a second or two. */
@@ -103,31 +107,31 @@ public final class HudiLake implements Lake {
 
     @Override
     public void create(TableDefinition table) {
-        OpenTable open = open(table);
-        open.gate.run("create", () -> new TableOwnership(resources.files(), open.folder, table).create());
+        if (table.isAdopted()) {
+            adopted.start(table);
+        } else {
+            OpenTable open = open(table);
+            open.gate.run("create", () -> new TableOwnership(resources.files(), open.folder, table).create());
+        }
     }
 
     @Override
     public void drop(TableDefinition table) {
-        OpenTable open = open(table);
-        try {
-            open.gate.drop(() -> {
-                if (!table.isAdopted()) {
-                    new TableOwnership(resources.files(), open.folder, table).drop();
-                }
-                if (table.home() != null) {
-                    resources.files().delete(List.of(sideFolderOf(table)));
-                }
-            });
-        } finally {
-            resources.cache().forgetUnder(open.folder.root());
-            tables.remove(table.id(), open);
+        if (table.home() != null) {
+            adopted.detach(table);
+        } else {
+            retire(table, new TableOwnership(resources.files(), open(table).folder, table)::drop);
         }
     }
 
     @Override
     public LakeTable table(TableDefinition table) {
-        return open(table).table(table);
+        return table.isAdopted() ? adopted.table(table) : open(table).table(table);
+    }
+
+    @Override
+    public Adoptions adoptions() {
+        return adopted;
     }
 
     @Override
@@ -143,6 +147,22 @@ public final class HudiLake implements Lake {
         storage.close();
     }
 
+    private void retire(TableDefinition table, TableGate.Action last) {
+        OpenTable open = open(table);
+        try {
+            open.gate.drop(() -> {
+                last.run();
+                if (table.home() != null) {
+                    resources.files().delete(List.of(sideFolderOf(table)));
+                }
+            });
+        } finally {
+            resources.cache().forgetUnder(open.folder.root());
+            resources.cache().forgetUnder(sideFolderOf(table));
+            tables.remove(table.id(), open);
+        }
+    }
+
     /** For a table with a home elsewhere: not a byte of that may change while it is adopted. */
     private Path sideFolderOf(TableDefinition table) {
         return warehouse.resolve(".forebay").resolve(table.id().toString());
@@ -150,6 +170,29 @@ public final class HudiLake implements Lake {
 
     private OpenTable open(TableDefinition table) {
         return tables.computeIfAbsent(table.id(), id -> new OpenTable(table));
+    }
+
+    private final class AdoptionHost implements AdoptedTables.Host {
+        @Override
+        public TableContext contextOf(TableDefinition table) {
+            OpenTable open = open(table);
+            return new TableContext(table, open.folder, open.gate, resources);
+        }
+
+        @Override
+        public Path sideFolderOf(TableDefinition table) {
+            return HudiLake.this.sideFolderOf(table);
+        }
+
+        @Override
+        public LakeTable openApart(TableContext context) {
+            return new SharedTable(context).view(context.table());
+        }
+
+        @Override
+        public void retire(TableDefinition table, TableGate.Action last) {
+            HudiLake.this.retire(table, last);
+        }
     }
 
     private final class OpenTable {
