@@ -4,20 +4,15 @@ import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
-import java.util.List;
 import org.apache.avro.Schema;
 import org.apache.avro.generic.GenericData;
 import org.apache.avro.generic.IndexedRecord;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hudi.avro.HoodieAvroReaderContext;
 import org.apache.hudi.common.config.HoodieMemoryConfig;
-import org.apache.hudi.common.config.RecordMergeMode;
 import org.apache.hudi.common.config.TypedProperties;
 import org.apache.hudi.common.model.HoodieBaseFile;
 import org.apache.hudi.common.model.HoodieLogFile;
-import org.apache.hudi.common.model.HoodieRecordMerger;
 import org.apache.hudi.common.schema.HoodieSchema;
-import org.apache.hudi.common.table.log.InstantRange;
 import org.apache.hudi.common.table.read.HoodieFileGroupReader;
 import org.apache.hudi.common.util.Option;
 import org.apache.hudi.common.util.collection.ClosableIterator;
@@ -33,16 +28,7 @@ import org.apache.parquet.io.PositionOutputStream;
 
 /** Has stock Hudi merge a slice, which it alone can do for every payload and log format, and writes the rows as Parquet. */
 final class SliceMerge {
-    /** Log records beyond this spill to disk. */
-    private static final long MEMORY_BYTES = 64L << 20;
-
     private static final long ROW_GROUP_BYTES = 16L << 20;
-
-    static {
-        // Hudi sizes records with JOL, which would otherwise try to attach to this process.
-        System.setProperty("jol.skipHotspotSAAttach", "true");
-        System.setProperty("jol.skipDynamicAttach", "true");
-    }
 
     private final OwnerTable table;
     private final OwnerSchema schema;
@@ -88,12 +74,12 @@ final class SliceMerge {
 
     private HoodieFileGroupReader<IndexedRecord> open(SliceFiles files) {
         TypedProperties settings = TypedProperties.copy(table.config().getProps());
-        settings.setProperty(HoodieMemoryConfig.MAX_MEMORY_FOR_MERGE.key(), Long.toString(MEMORY_BYTES));
+
         settings.setProperty(HoodieMemoryConfig.SPILLABLE_MAP_BASE_PATH.key(), spillFolder.toString());
         HoodieSchema wanted = HoodieSchema.fromAvroSchema(stored);
         SliceFiles.OwnerFile base = files.base();
         return HoodieFileGroupReader.<IndexedRecord>newBuilder()
-                .withReaderContext(new Context(table, files.unfinished(), settings))
+                .withReaderContext(new MergeContext(table, files.unfinished(), settings))
                 .withHoodieTableMetaClient(table.client())
                 .withLatestCommitTime(files.asOf())
                 .withPartitionPath(files.group().partitionPath())
@@ -107,53 +93,12 @@ final class SliceMerge {
                 .withInternalSchema(
                         schema.internal() == null ? Option.empty() : SerDeHelper.fromJson(schema.internal()))
                 .withProps(settings)
+                .withRecordBufferLoader(new LogBuffers())
                 .build();
     }
 
     private StoragePath pathOf(SliceFiles.OwnerFile file) {
         return OwnerTable.storagePath(table.root().resolve(file.path()));
-    }
-
-    /** Hudi's reader for Avro records, taught to merge partial blocks and to pass over unfinished commits. */
-    private static final class Context extends HoodieAvroReaderContext {
-        Context(OwnerTable table, List<String> unfinished, TypedProperties settings) {
-            super(
-                    table.client().getStorageConf(),
-                    table.config(),
-                    unfinished.isEmpty() || !table.config().populateMetaFields()
-                            ? Option.empty()
-                            : Option.of(new AllBut(unfinished)),
-                    Option.empty(),
-                    settings);
-        }
-
-        @Override
-        public Option<HoodieRecordMerger> getRecordMerger(RecordMergeMode mode, String strategy, String classes) {
-            Option<HoodieRecordMerger> stock = super.getRecordMerger(mode, strategy, classes);
-            return mode == RecordMergeMode.CUSTOM
-                    ? stock
-                    : Option.of(new PartialMerger(stock.get(), mode == RecordMergeMode.EVENT_TIME_ORDERING));
-        }
-    }
-
-    private static final class AllBut extends InstantRange {
-        private static final long serialVersionUID = 1;
-        private final transient List<String> excluded;
-
-        AllBut(List<String> excluded) {
-            super(null, null);
-            this.excluded = excluded;
-        }
-
-        @Override
-        public boolean isInRange(String instant) {
-            return !excluded.contains(instant);
-        }
-
-        @Override
-        public RangeType getRangeType() {
-            return RangeType.COMPOSITION;
-        }
     }
 
     /** Lets Parquet write to a stream that somebody else closes. */
