@@ -26,7 +26,7 @@ final class Handovers {
     TableDefinition upgrade(TableDefinition asked) {
         synchronized (turnOf(asked)) {
             if (catalog.current(asked.id()).isAdopted()) {
-                takeIn(asked);
+                served.workOf(asked).sync();
                 served.workOf(asked).flush();
                 try {
                     lake.adoptions().prepareUpgrade(catalog.current(asked.id()));
@@ -66,7 +66,7 @@ final class Handovers {
             }
             try {
                 if (!table.isAdopted()) {
-                    takeIn(table);
+                    served.workOf(table).sync();
                     served.workOf(table).flush();
                 }
                 catalog.beginDetach(table);
@@ -78,11 +78,6 @@ final class Handovers {
                 throw e;
             }
         }
-    }
-
-    private void takeIn(TableDefinition table) {
-        catalog.followOwner(catalog.current(table.id()));
-        served.owner().takeInOutsideCommits(table.id());
     }
 
     void forget(TableId id) {

@@ -79,7 +79,14 @@ final class MasterCatalog implements Catalog {
     }
 
     @Override
-    public synchronized void dropDatabase(String name, boolean ifExists, boolean cascade) {
+    public void dropDatabase(String name, boolean ifExists, boolean cascade) {
+        if (cascade) {
+            state.tablesOf(name).forEach(this::flushIfItStays);
+        }
+        decideDropOfDatabase(name, ifExists, cascade);
+    }
+
+    private synchronized void decideDropOfDatabase(String name, boolean ifExists, boolean cascade) {
         if (Names.fold(name).equals(TableName.DEFAULT_DATABASE)) {
             throw new ForebayException(ErrorCode.INVALID_ARGUMENT, "The default database cannot be dropped");
         }
@@ -277,12 +284,7 @@ final class MasterCatalog implements Catalog {
     @Override
     public TableDefinition alterTable(TableName name, TableChange change) {
         TableDefinition altered = decideAlteration(name, change);
-        try {
-            served.workOf(altered).flush();
-        } catch (ForebayException e) {
-            LOG.warn(
-                    "Table {} is altered, but Hudi will learn of it only from a later flush. {}", name, e.getMessage());
-        }
+        flushQuietly(altered, "is altered, but Hudi will learn of it only from a later flush");
         return altered;
     }
 
@@ -315,10 +317,31 @@ final class MasterCatalog implements Catalog {
     }
 
     @Override
-    public synchronized void dropTable(TableName name, boolean ifExists) {
-        if (!ifExists || find(name).isPresent()) {
-            TableDefinition table = table(name);
-            retire(new Decision.BeginDrop(table.id()), "Table " + name + " is dropped, but its files", List.of(table));
+    public void dropTable(TableName name, boolean ifExists) {
+        find(name).ifPresent(this::flushIfItStays);
+        synchronized (this) {
+            if (!ifExists || find(name).isPresent()) {
+                TableDefinition table = table(name);
+                retire(
+                        new Decision.BeginDrop(table.id()),
+                        "Table " + name + " is dropped, but its files",
+                        List.of(table));
+            }
+        }
+    }
+
+    /** An upgraded table's Hudi files outlive its drop, so they get its last rows if they can. */
+    private void flushIfItStays(TableDefinition table) {
+        if (table.home() != null && !table.isAdopted()) {
+            flushQuietly(table, "is dropped without its last changes");
+        }
+    }
+
+    private void flushQuietly(TableDefinition table, String consequence) {
+        try {
+            served.workOf(table).flush();
+        } catch (ForebayException e) {
+            LOG.warn("Table {} {}. {}", table.name(), consequence, e.getMessage());
         }
     }
 

@@ -128,7 +128,7 @@ class AdoptionTest {
             node.create(name, KEYED);
             node.sql(FILL.formatted(name));
             List<List<Object>> rows = rows(name);
-            cutsPowerDuring("CALL detach('" + name + "')", 9 * round);
+            cutsPowerDuring("CALL detach('" + name + "')", 17 * round);
             if (node.node().catalog().find(TableName.of(name)).isPresent()) {
                 node.sql("CALL detach('" + name + "')");
             }
@@ -140,7 +140,7 @@ class AdoptionTest {
             node.crashAndRestart();
 
             adopt("u", name);
-            cut = cutsPowerDuring("CALL upgrade('u')", 11 * round);
+            cut = cutsPowerDuring("CALL upgrade('u')", 19 * round);
             node.sql("CALL upgrade('u')");
             node.sql("INSERT INTO u VALUES (0, '2024-01-01', 4, 'late')");
             node.sql("CALL flush('u')");

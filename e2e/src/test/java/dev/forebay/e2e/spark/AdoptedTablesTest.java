@@ -3,15 +3,11 @@ package dev.forebay.e2e.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.forebay.model.batch.BatchStream;
-import dev.forebay.model.batch.JsonRows;
-import dev.forebay.model.service.Cancellation;
 import dev.forebay.node.Node;
 import dev.forebay.node.NodeSettings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -273,17 +269,6 @@ class AdoptedTablesTest {
     }
 
     private List<String> sql(String statement) {
-        List<String> rows = new ArrayList<>();
-        try (BatchStream result = node.statements().execute(statement, new Cancellation())) {
-            JsonRows cells = new JsonRows(result.batch());
-            int columns = result.batch().getFieldVectors().size();
-            while (result.next()) {
-                IntStream.range(0, result.batch().getRowCount())
-                        .forEach(row -> rows.add(IntStream.range(0, columns)
-                                .mapToObj(column -> String.valueOf(cells.text(column, row)))
-                                .collect(Collectors.joining("|"))));
-            }
-        }
-        return rows;
+        return NodeTablesTest.sql(node, statement);
     }
 }
