@@ -1,6 +1,7 @@
 package dev.forebay.lake.outside;
 
 import dev.forebay.model.batch.ArrowSchemas;
+import dev.forebay.model.error.ForebayException;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.util.List;
@@ -45,9 +46,14 @@ final class AvroBlock extends DecodedBlock {
         if (schema.getType() != Schema.Type.RECORD || schema.getFields().isEmpty()) {
             throw new Unreadable("a block's schema is not that of a record");
         }
-        List<AvroColumn> columns = schema.getFields().stream()
-                .map(field -> AvroColumn.of(field.schema()))
-                .toList();
+        List<AvroColumn> columns;
+        try {
+            columns = schema.getFields().stream()
+                    .map(field -> AvroColumn.of(field.schema()))
+                    .toList();
+        } catch (ForebayException illegalType) {
+            throw new Unreadable(illegalType.getMessage(), illegalType);
+        }
         return new AvroBlock(content, schema, columns, allocator);
     }
 

@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import org.apache.avro.Schema;
 import org.apache.avro.file.DataFileStream;
 import org.apache.avro.specific.SpecificDatumReader;
@@ -31,6 +32,9 @@ import org.jspecify.annotations.Nullable;
 record CommitContents(
         String operation, @Nullable Schema schema, List<Written> written, Map<String, List<String>> replaced) {
     private static final Set<String> REARRANGING = Set.of("COMPACT", "LOG_COMPACT", "CLUSTER", "BUCKET_RESCALE");
+
+    private static final Pattern FILE_NAME = Pattern.compile(".+_\\d+\\.(parquet|log\\.\\d{1,9}_[\\d-]+)");
+    private static final Pattern OUTSIDE_THE_DATA = Pattern.compile("^/|^\\.hoodie/|(^|/)\\.\\./|\\x00");
 
     /** @param previous for a base file, the instant of the version that it rewrote */
     record Written(DataFile file, @Nullable String previous) {}
@@ -93,9 +97,10 @@ record CommitContents(
         String name = FileGroup.fileName(stat.getPath());
         String path = PartitionPaths.join(partition, name);
         if (stat.getFileId() == null
-                || path.startsWith("/")
-                || List.of(path.split("/", -1)).contains("..")) {
-            throw new Unreadable("it names the file " + path + ", which is in no file group of the table");
+                || !FILE_NAME.matcher(name).matches()
+                || OUTSIDE_THE_DATA.matcher(path).find()) {
+            throw new Unreadable(
+                    "it names the file " + path + ", which is no Parquet base file or log file of the table");
         }
         return new DataFile(
                 partition,

@@ -21,11 +21,13 @@ abstract class DecodedBlock implements AutoCloseable {
     private static final long BATCH_BYTES = 4 << 20;
 
     private final VectorSchemaRoot batch;
+    private final ArrowFeed feed;
     private @Nullable IOException storageFailure;
     private @Nullable Unreadable damage;
 
     DecodedBlock(List<Field> fields, BufferAllocator allocator) {
         batch = VectorSchemaRoot.create(new Schema(fields), allocator);
+        feed = new ArrowFeed(batch, this::nextBatch);
     }
 
     /** Writes the next record into the vectors, and gives about how many bytes it has; -1 at the end. */
@@ -35,13 +37,13 @@ abstract class DecodedBlock implements AutoCloseable {
     final Source register(DuckDbSession session) {
         List<String> names =
                 batch.getSchema().getFields().stream().map(Field::getName).toList();
-        ArrowFeed feed = new ArrowFeed(batch, this::nextBatch);
         String quoted = names.stream().map(Names::quote).collect(Collectors.joining(", "));
         return new Source(session.register(feed, feed.allocator(), quoted), names);
     }
 
     /** Throws what ended the rows early, if anything did. Those before it have been given. */
     final void checkComplete() throws IOException, Unreadable {
+        feed.rethrowFailure();
         if (storageFailure != null) {
             throw storageFailure;
         }

@@ -10,7 +10,7 @@ import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.regex.Pattern;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
@@ -18,6 +18,10 @@ import org.apache.arrow.vector.types.pojo.Schema;
 /** What the steps of taking in one outside commit share. Closing it frees the rows that they have gathered. */
 record Intake(TableContext context, OutsideCommit commit, DuckDbSession session, Findings findings)
         implements AutoCloseable {
+
+    private static final Pattern OF_THE_FILE = Pattern.compile(
+            "(Invalid|Invalid Input|Binder|Conversion|Not implemented|Serialization|Mismatch Type) Error");
+    private static final Pattern PASSING = Pattern.compile("(Out of Memory|IO|INTERRUPT|FATAL|Connection) Error");
 
     /** Reads one file, or a part of one. */
     interface Reading {
@@ -55,7 +59,7 @@ record Intake(TableContext context, OutsideCommit commit, DuckDbSession session,
             }
             reason = "it is missing";
         } catch (SQLException failure) {
-            if (mayPass(String.valueOf(failure.getMessage()))) {
+            if (!blamesTheFile(String.valueOf(failure.getMessage()))) {
                 throw failure;
             }
             // DuckDB's message can quote values.
@@ -71,14 +75,8 @@ record Intake(TableContext context, OutsideCommit commit, DuckDbSession session,
         session.close();
     }
 
-    private static boolean mayPass(String message) {
-        return Stream.of(
-                        "Out of Memory Error",
-                        "OutOfMemory",
-                        "IO Error",
-                        "INTERRUPT Error",
-                        "FATAL Error",
-                        "Connection")
-                .anyMatch(message::contains);
+    /** JDBC gives the kind of an error only in its text, where one can wrap another. */
+    private static boolean blamesTheFile(String message) {
+        return OF_THE_FILE.matcher(message).find() && !PASSING.matcher(message).find();
     }
 }

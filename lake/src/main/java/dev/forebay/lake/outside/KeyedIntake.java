@@ -162,7 +162,12 @@ final class KeyedIntake {
 
     private void add(DataFile file, DecodedBlock block, boolean partial) throws IOException, SQLException, Unreadable {
         try (block) {
-            add(file, block.register(intake.session()), partial);
+            try {
+                add(file, block.register(intake.session()), partial);
+            } catch (SQLException failure) {
+                block.checkComplete();
+                throw failure;
+            }
             block.checkComplete();
         }
     }

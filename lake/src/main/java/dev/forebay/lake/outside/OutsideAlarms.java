@@ -28,6 +28,8 @@ public final class OutsideAlarms {
     private final NavigableMap<String, Alarm> byInstant = new ConcurrentSkipListMap<>();
     private volatile @Nullable Alarm metadataTable;
     private boolean loaded;
+    private String failingInstant = "";
+    private int failures;
 
     /** The stored form of an alarm. */
     record Stored(long sinceMillis, String message) {}
@@ -75,6 +77,13 @@ public final class OutsideAlarms {
                     "Another writer's savepoint of instant %s: Forebay's cleaning does not spare its files. Use Forebay's CALL savepoint."
                             .formatted(instant));
         }
+    }
+
+    /** Gives how many attempts in a row to take in this commit have now failed. */
+    synchronized int countFailure(OutsideCommit commit) {
+        failures = commit.instant().equals(failingInstant) ? failures + 1 : 1;
+        failingInstant = commit.instant();
+        return failures;
     }
 
     synchronized void raise(TableContext context, OutsideCommit commit, Findings findings) throws IOException {

@@ -6,6 +6,8 @@ import dev.forebay.lake.LakeSnapshot;
 import dev.forebay.lake.duckdb.DuckDbSession;
 import dev.forebay.lake.layout.TableContext;
 import dev.forebay.lake.layout.WriterSchemas;
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.table.TableDefinition;
 import java.io.IOException;
 import java.sql.SQLException;
@@ -15,13 +17,23 @@ import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.ToIntFunction;
 import org.apache.avro.Schema;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Turns an instant of another writer into a change. What cannot be carried out raises an alarm and is passed over, so
- * that no commit holds up the ones after it. Only a failure that may pass is thrown.
+ * that no commit holds up the ones after it. A failure of storage or memory is always thrown, and any other only the
+ * first few times.
  */
 public final class OutsideChanges {
+    private static final Logger LOG = LoggerFactory.getLogger(OutsideChanges.class);
+    private static final int MOST_ATTEMPTS = 5;
     private static final Set<String> WRITES = Set.of("commit", "deltacommit", "replacecommit");
+
+    private interface Attempt {
+        Optional<FileChange> run(Intake intake) throws IOException, SQLException;
+    }
 
     private OutsideChanges() {}
 
@@ -39,6 +51,29 @@ public final class OutsideChanges {
             ToIntFunction<String> buckets,
             boolean holdsUnflushedOutsideEdit,
             OutsideAlarms alarms) {
+        try {
+            return attempt(
+                    context, commit, alarms, intake -> changeOf(intake, snapshot, buckets, holdsUnflushedOutsideEdit));
+        } catch (ForebayException failure) {
+            if (failure.code().kind() != ErrorCode.Kind.INTERNAL || alarms.countFailure(commit) < MOST_ATTEMPTS) {
+                throw failure;
+            }
+            LOG.error(
+                    "Passing over the outside commit {} of table {}",
+                    commit.instant(),
+                    context.table().name(),
+                    failure);
+            return attempt(
+                    context,
+                    commit,
+                    alarms,
+                    intake -> passOver(
+                            intake, MOST_ATTEMPTS + " attempts failed, for a cause that the server's log gives"));
+        }
+    }
+
+    private static Optional<FileChange> attempt(
+            TableContext context, OutsideCommit commit, OutsideAlarms alarms, Attempt work) {
         return context.gate().call("take in another writer's commit to", () -> {
             DuckDbSession session =
                     context.resources().duckDb().session(context.table().columns());
@@ -46,7 +81,7 @@ public final class OutsideChanges {
             Optional<FileChange> change = Optional.empty();
             boolean given = false;
             try {
-                change = changeOf(intake, snapshot, buckets, holdsUnflushedOutsideEdit);
+                change = work.run(intake);
                 if (change.isPresent() && !intake.findings().isEmpty()) {
                     alarms.raise(context, commit, intake.findings());
                 }
@@ -58,6 +93,11 @@ public final class OutsideChanges {
                 }
             }
         });
+    }
+
+    private static Optional<FileChange> passOver(Intake intake, @Nullable String reason) {
+        intake.findings().add("Nothing of it was taken in: %s. Write its rows again".formatted(reason));
+        return Optional.of(OutsideChange.none(intake));
     }
 
     private static Optional<FileChange> changeOf(
@@ -74,9 +114,7 @@ public final class OutsideChanges {
                     ? new KeyedIntake(intake, snapshot, contents, written).read(buckets, snapshotIsBehind)
                     : Optional.of(new AppendIntake(intake, snapshot, contents, written).read());
         } catch (Unreadable unreadable) {
-            intake.findings()
-                    .add("Nothing of it was taken in: %s. Write its rows again".formatted(unreadable.getMessage()));
-            return Optional.of(OutsideChange.none(intake));
+            return passOver(intake, unreadable.getMessage());
         }
     }
 

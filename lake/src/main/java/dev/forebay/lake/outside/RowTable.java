@@ -108,8 +108,8 @@ final class RowTable {
             throws IOException, SQLException, Unreadable {
         TableContext context = intake.context();
         Path path = context.folder().of(file);
-        if (!file.path().endsWith(".parquet")) {
-            throw new Unreadable("it is not a Parquet file");
+        if (file.isLog()) {
+            throw new Unreadable("a table with no key has no log files");
         }
         if (context.files().status(path).isEmpty()) {
             throw new Unreadable("it is missing");

@@ -4,6 +4,7 @@ import static dev.forebay.lake.Change.row;
 import static dev.forebay.lake.outside.OtherWriter.bucket;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.forebay.lake.Change;
 import dev.forebay.lake.Samples;
@@ -170,6 +171,28 @@ class KeyedIntakeTest {
         follower.flush(row(2, "theirs", 1));
         assertThat(follower.take()).containsExactlyInAnyOrder("+1|ours|7", "+2|theirs|8", "+3||9");
         assertThat(follower.alarms()).contains("keys that have no row any more", "(1 row)");
+    }
+
+    @Test
+    void aCommitThatKeepsFailingIsPassedOverInTheEnd() throws Exception {
+        test.flush(table, row(1, "ours", 1));
+        Files.writeString(
+                Path.of(
+                        test.lake.table(table).location(),
+                        test.files(table).get(0).path()),
+                "damaged");
+        test.restart();
+        OtherWriter merge = begin();
+        merge.log("", bucket(0), merge.avro(true, "_hoodie_record_key:string ts:int", new Object[] {"1", 7}));
+        merge.complete();
+        commit("(2, 'b', 1)");
+
+        for (int attempt = 1; attempt < 5; attempt++) {
+            assertThatThrownBy(follower::next).hasMessageContaining("is damaged");
+        }
+        assertThat(follower.take()).isEmpty();
+        assertThat(follower.take()).containsExactly("+2|b|1");
+        assertThat(follower.alarms()).contains(merge.instant, "5 attempts failed");
     }
 
     @Test
