@@ -15,10 +15,8 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentSkipListMap;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
-/** One table's alarms about other writers. Those about a commit are stored, since it is read only once. */
+/** One table's alarms about other writers. They are stored, since a commit is read only once. */
 public final class OutsideAlarms {
     private static final String KIND = "alarm";
     private static final int VERSION = 1;
@@ -26,7 +24,6 @@ public final class OutsideAlarms {
     private static final int MOST_KEPT = 100;
 
     private final NavigableMap<String, Alarm> byInstant = new ConcurrentSkipListMap<>();
-    private volatile @Nullable Alarm metadataTable;
     private boolean loaded;
     private String failingInstant = "";
     private int failures;
@@ -36,33 +33,19 @@ public final class OutsideAlarms {
 
     /** Touches no storage. */
     public List<Alarm> list() {
-        return Stream.concat(Stream.ofNullable(metadataTable), byInstant.values().stream())
-                .toList();
+        return List.copyOf(byInstant.values());
     }
 
-    /** Loads the stored alarms, drops old ones, and looks for a metadata table. */
+    /** Loads the stored alarms, and drops old ones. */
     public synchronized void watch(TableContext context) throws IOException {
         load(context);
         Instant now = context.resources().clock().instant();
-        for (Map.Entry<String, Alarm> oldest : byInstant.entrySet()) {
+        for (Map.Entry<String, Alarm> oldest : List.copyOf(byInstant.entrySet())) {
             if (byInstant.size() > MOST_KEPT
                     || oldest.getValue().since().plus(KEPT_FOR).isBefore(now)) {
                 context.files().delete(List.of(folder(context).resolve(oldest.getKey())));
                 byInstant.remove(oldest.getKey());
             }
-        }
-        Path metadata = context.folder().hoodie().resolve("metadata");
-        if (context.files().names(metadata).isEmpty()) {
-            metadataTable = null;
-        } else if (metadataTable == null) {
-            metadataTable = new Alarm(
-                    context.table().name(),
-                    now,
-                    ("Another writer has made a Hudi metadata table, which Forebay does not keep up, so stock readers"
-                                    + " can miss later commits. Forebay's own views are whole. Remove the folder %s and the"
-                                    + " hoodie.table.metadata.partitions lines of hoodie.properties, and write with"
-                                    + " hoodie.metadata.enable=false.")
-                            .formatted(metadata));
         }
     }
 

@@ -233,12 +233,11 @@ class KeyedIntakeTest {
                 "null",
                 "SELECT '03' AS _hoodie_record_key, 3 AS id, 'foreign' AS v, 1 AS ts, 1 AS extra");
         write.complete();
-        Files.createDirectories(Path.of(test.lake.table(table).location(), ".hoodie/metadata/files"));
 
         assertThat(follower.take()).containsExactlyInAnyOrder("+1|right|1", "+2|wrong|1", "+3|foreign|1");
         assertThat(follower.alarms())
                 .contains("a key of another bucket", "file id random-0", "not spelled as Forebay spells it")
-                .contains("no column 'extra'", "metadata table");
+                .contains("no column 'extra'");
     }
 
     @Test
