@@ -2,15 +2,11 @@ package dev.forebay.lake;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.forebay.model.merge.MergeRule;
 import dev.forebay.model.table.ColumnType;
 import dev.forebay.model.table.TableDefinition;
-import dev.forebay.model.value.Values;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.stream.IntStream;
@@ -60,12 +56,12 @@ class MergePropertyTest {
 
     private static void check(TestLake test, TableDefinition table, List<Change> flushed, List<Change> fresh) {
         List<Change> winners = fold(table, flushed);
-        assertThat(test.rows(table)).containsExactlyInAnyOrderElementsOf(live(winners));
+        assertThat(test.rows(table)).containsExactlyInAnyOrderElementsOf(Fold.rowsOf(winners));
         assertThat(test.rows(table, table.columns(), List.of(), fresh))
-                .containsExactlyInAnyOrderElementsOf(live(fold(
+                .containsExactlyInAnyOrderElementsOf(Fold.rowsOf(fold(
                         table, Stream.concat(flushed.stream(), fresh.stream()).toList())));
         List<Change> found = test.find(table, winners);
-        assertThat(live(found)).containsExactlyInAnyOrderElementsOf(live(winners));
+        assertThat(Fold.rowsOf(found)).containsExactlyInAnyOrderElementsOf(Fold.rowsOf(winners));
         if (table.orderingColumn().isPresent()) {
             assertThat(found.stream().map(change -> change.values().subList(0, 3)))
                     .containsExactlyInAnyOrderElementsOf(winners.stream()
@@ -87,22 +83,8 @@ class MergePropertyTest {
     }
 
     private static List<Change> fold(TableDefinition table, List<Change> changes) {
-        Map<List<Object>, Change> winners = new HashMap<>();
-        for (Change change : changes) {
-            winners.merge(change.valuesOf(table, table.primaryKey()), change, (earlier, later) -> {
-                int comparison = table.orderingColumn().isEmpty()
-                        ? 0
-                        : Values.compare(later.values().get(2), earlier.values().get(2));
-                return MergeRule.laterWins(comparison) ? later : earlier;
-            });
-        }
-        return List.copyOf(winners.values());
-    }
-
-    private static List<List<Object>> live(List<Change> winners) {
-        return winners.stream()
-                .filter(change -> !change.deleted())
-                .map(Change::values)
-                .toList();
+        Fold fold = new Fold(table);
+        fold.apply(changes);
+        return fold.changes();
     }
 }

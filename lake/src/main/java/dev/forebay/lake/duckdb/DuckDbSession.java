@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One connection to the lake's DuckDB, for one thread. It closes all that it opens. */
 public final class DuckDbSession implements AutoCloseable {
-    private static final int BATCH_ROWS = 8192;
+    public static final int BATCH_ROWS = 8192;
     /**
      * A row group is held in memory while it is written, so its bytes are bounded as well as its rows. Spark refuses
      * old dates unless the footer names a version of Spark, which is how a file says that its calendar is Gregorian.
@@ -102,10 +102,14 @@ public final class DuckDbSession implements AutoCloseable {
     }
 
     public ArrowReader query(String query, BufferAllocator allocator) throws SQLException {
+        return query(query, allocator, BATCH_ROWS);
+    }
+
+    public ArrowReader query(String query, BufferAllocator allocator, int batchRows) throws SQLException {
         Statement statement = connection.createStatement();
         results.push(statement);
         DuckDBResultSet result = (DuckDBResultSet) statement.executeQuery(query);
-        ArrowReader reader = (ArrowReader) result.arrowExportStream(allocator, BATCH_ROWS);
+        ArrowReader reader = (ArrowReader) result.arrowExportStream(allocator, batchRows);
         results.push(reader);
         return reader;
     }

@@ -82,7 +82,7 @@ public final class EmbeddedDuckDb implements AutoCloseable {
      */
     public <T> T repeatUntilItFits(List<Column> columns, Repeatable<T> work) throws IOException, SQLException {
         // Twice the buffers, so that joins and sorts have as much again to work in.
-        int wanted = (int) Math.min(allMebibytes, 2 * shareOf(columns) >> 20);
+        int wanted = (int) Math.min(allMebibytes, (2 * shareOf(columns)) >> 20);
         for (int mebibytes = wanted; ; mebibytes = allMebibytes) {
             boolean alone = mebibytes == allMebibytes;
             reserve(mebibytes);

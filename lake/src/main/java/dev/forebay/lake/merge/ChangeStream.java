@@ -1,5 +1,6 @@
 package dev.forebay.lake.merge;
 
+import dev.forebay.lake.DataFile;
 import dev.forebay.lake.duckdb.DuckDbSession;
 import dev.forebay.lake.duckdb.EmbeddedDuckDb;
 import dev.forebay.lake.duckdb.SqlText;
@@ -29,12 +30,16 @@ import org.jspecify.annotations.Nullable;
  * is being read holds memory and files.
  */
 public final class ChangeStream implements BatchStream {
+    /** As the rows lie in their files, compressed. */
+    private static final long STORED_BYTES_PER_BATCH = 2L << 20;
+
     private final TableContext context;
     private final EmbeddedDuckDb duckDb;
     private final List<Column> columns;
     private final BufferAllocator allocator;
     private final VectorSchemaRoot batch;
     private final Deque<Query> waiting = new ArrayDeque<>();
+    private int batchRows = DuckDbSession.BATCH_ROWS;
     private @Nullable GroupReader reader;
     private @Nullable DuckDbSession session;
     private @Nullable ArrowReader result;
@@ -50,6 +55,14 @@ public final class ChangeStream implements BatchStream {
         this.columns = columns;
         this.allocator = allocator;
         batch = VectorSchemaRoot.create(ArrowSchemas.forMerge(context.table(), columns), allocator);
+    }
+
+    /** Makes the batches of later queries small enough for whole rows of this file. */
+    public void makeRoomFor(DataFile file) {
+        if (file.rows() > 0) {
+            long fitting = STORED_BYTES_PER_BATCH / Math.max(1, file.bytes() / file.rows());
+            batchRows = (int) Math.max(1, Math.min(batchRows, fitting));
+        }
     }
 
     /** The query starts once those before it have been read. */
@@ -71,7 +84,8 @@ public final class ChangeStream implements BatchStream {
             result = session.query(
                     "SELECT %s%s, CAST(%s AS BIGINT) FROM (%s)"
                             .formatted(outputs, MetaColumns.DELETED, Changes.SEQUENCE, source),
-                    allocator);
+                    allocator,
+                    batchRows);
         }
     }
 

@@ -137,6 +137,7 @@ public final class Removals {
         @Override
         public BatchStream settled(BufferAllocator allocator) {
             ChangeStream stream = emptyStream(allocator);
+            edit.removedFiles().forEach(stream::makeRoomFor);
             deletes.forEach(stream::add);
             return stream;
         }

@@ -22,6 +22,7 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -98,6 +99,28 @@ class RemovalsTest {
                         .containsExactlyInAnyOrder(List.of(1), List.of(2), List.of(3), List.of(6));
             }
         }
+    }
+
+    @Test
+    void largeRowsComeAFewAtATime() {
+        TableDefinition table = test.create(Tables.named("t").column("b", ColumnType.Scalar.BLOB));
+        Random random = new Random(1);
+        test.flush(
+                table,
+                Stream.generate(() -> new byte[300_000])
+                        .peek(random::nextBytes)
+                        .limit(20)
+                        .map(blob -> row((Object) blob))
+                        .toList());
+        List<Integer> sizes = new ArrayList<>();
+        try (LakeSnapshot snapshot = test.lake.table(table).pin();
+                FileChange change = snapshot.removePartitions(Set.of(""));
+                BatchStream settled = change.settled(test.allocator)) {
+            while (settled.next()) {
+                sizes.add(settled.batch().getRowCount());
+            }
+        }
+        assertThat(sizes).containsExactly(6, 6, 6, 2);
     }
 
     @Test
