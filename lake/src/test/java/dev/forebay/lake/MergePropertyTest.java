@@ -37,14 +37,14 @@ class MergePropertyTest {
                     .option("buckets", "2");
             TableDefinition table = test.create(ordered ? spec.option("ordering", "ts") : spec);
             List<Change> flushed = new ArrayList<>();
-            Optional<String> compaction = Optional.empty();
+            Optional<Rewrite> compaction = Optional.empty();
             for (int step = 0; step < 14; step++) {
                 List<Change> changes = changes(random, step);
                 test.flush(table, changes);
                 flushed.addAll(changes);
                 if (random.nextInt(3) == 0) {
-                    compaction.ifPresent(instant -> test.finishCompaction(table, instant));
-                    compaction = test.lake.table(table).planCompaction(true);
+                    compaction.ifPresent(planned -> test.finish(table, planned));
+                    compaction = test.lake.table(table).planRewrite(Rewrite.Scope.ALL);
                 }
                 if (random.nextInt(6) == 0) {
                     test.restart();

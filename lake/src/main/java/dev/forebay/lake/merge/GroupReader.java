@@ -8,6 +8,7 @@ import dev.forebay.lake.layout.TableContext;
 import dev.forebay.lake.merge.StoredChanges.Kind;
 import dev.forebay.lake.storage.Envelope;
 import dev.forebay.lake.storage.Envelopes;
+import dev.forebay.lake.storage.Fetches;
 import dev.forebay.lake.storage.LogBlockEnvelope;
 import dev.forebay.lake.storage.ParquetCache;
 import dev.forebay.lake.storage.TombstoneEnvelope;
@@ -18,12 +19,12 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -40,7 +41,7 @@ public final class GroupReader implements AutoCloseable {
 
     private final TableContext context;
     private final ParquetCache.Lease lease;
-    private final Map<Integer, String> blockSchemas = new HashMap<>();
+    private final Map<Integer, String> blockSchemas = new ConcurrentHashMap<>();
 
     /** Base files that one call of DuckDB's reader can take together. */
     private record Shape(int schemaVersion, boolean foreign) {}
@@ -77,10 +78,7 @@ public final class GroupReader implements AutoCloseable {
         List<Changes> parts = new ArrayList<>();
         long sequence = FIRST_LOG_SEQUENCE;
         for (List<DataFile> run : runsOfLogs(groups)) {
-            List<Path> copies = new ArrayList<>();
-            for (DataFile log : run) {
-                copies.add(copyOf(context.folder().of(log), () -> envelopeOf(log)));
-            }
+            List<Path> copies = copiesOf(run, context.folder()::of, this::envelopeOf);
             parts.add(new StoredChanges(context.table(), Kind.LOG, run, copies, sequence));
             sequence += run.size();
         }
@@ -100,10 +98,7 @@ public final class GroupReader implements AutoCloseable {
     public Optional<Changes> tombstonesOf(List<DataFile> bases, Function<DataFile, Path> location) throws IOException {
         List<Changes> parts = new ArrayList<>();
         for (List<DataFile> files : byShape(bases.stream().filter(base -> base.deletes() > 0))) {
-            List<Path> copies = new ArrayList<>();
-            for (DataFile base : files) {
-                copies.add(copyOf(location.apply(base), TombstoneEnvelope::new));
-            }
+            List<Path> copies = copiesOf(files, location, base -> new TombstoneEnvelope());
             parts.add(new StoredChanges(context.table(), Kind.TOMBSTONES, files, copies, TOMBSTONE_SEQUENCE));
         }
         return unlessEmpty(parts);
@@ -154,6 +149,22 @@ public final class GroupReader implements AutoCloseable {
         String schema = blockSchemas.computeIfAbsent(
                 log.schemaVersion(), version -> AvroSchemas.ofLogBlock(FileSchemas.tableAt(context.table(), version)));
         return new LogBlockEnvelope(FileGroup.instantOf(log), schema);
+    }
+
+    /** Remote files are fetched several at a time. */
+    private List<Path> copiesOf(
+            List<DataFile> files, Function<DataFile, Path> location, Function<DataFile, Envelope> envelope)
+            throws IOException {
+        Fetches.each(
+                files.stream()
+                        .filter(file -> lease.needsFetch(location.apply(file)))
+                        .toList(),
+                file -> copyOf(location.apply(file), () -> envelope.apply(file)));
+        List<Path> copies = new ArrayList<>();
+        for (DataFile file : files) {
+            copies.add(copyOf(location.apply(file), () -> envelope.apply(file)));
+        }
+        return copies;
     }
 
     private Path copyOf(Path file, Supplier<Envelope> envelope) throws IOException {

@@ -5,8 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.forebay.lake.DataFile;
 import dev.forebay.lake.LakeScan;
 import dev.forebay.lake.duckdb.SqlText;
+import dev.forebay.lake.layout.MetaColumns;
 import dev.forebay.model.table.Column;
 import dev.forebay.model.table.ColumnType;
+import dev.forebay.model.table.TableDefinition;
 import java.util.List;
 import java.util.UUID;
 import java.util.stream.Collectors;
@@ -36,6 +38,12 @@ public final class RowIds {
 
     public static String rowNumberSql(String rowId) {
         return "TRY_CAST(split_part(" + rowId + ", ':', 2) AS BIGINT)";
+    }
+
+    /** The shard of a row's insert, where its record key is ours: the shard and the offset. Else 0. */
+    public static String shardSql(TableDefinition table) {
+        return "coalesce(TRY_CAST(regexp_extract(%s, '^([0-9]{1,3})_[0-9]+$', 1) AS BIGINT), 0) %% %d"
+                .formatted(SqlText.name(MetaColumns.RECORD_KEY), table.shards());
     }
 
     static String sql(List<DataFile> files, String fileIndex, String rowNumber) {

@@ -103,7 +103,7 @@ final class ClusteringPolicy {
             while (to < bySize.size() && to - from < most && bytes < TARGET_BYTES) {
                 bytes += bySize.get(to++).bytes();
             }
-            double score = bySize.get(to - 1).bytes() / Math.pow(Math.max(1, bytes), 1 - PREFERENCE_FOR_CHEAP);
+            double score = bySize.get(to - 1).bytes() / Math.pow((double) Math.max(1, bytes), 1 - PREFERENCE_FOR_CHEAP);
             if ((to - from == most || bytes >= TARGET_BYTES) && score < bestScore) {
                 best = bySize.subList(from, to);
                 bestScore = score;

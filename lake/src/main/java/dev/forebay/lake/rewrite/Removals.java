@@ -11,6 +11,7 @@ import dev.forebay.lake.layout.TableState;
 import dev.forebay.lake.merge.ChangeStream;
 import dev.forebay.lake.merge.Changes;
 import dev.forebay.lake.merge.GroupReader;
+import dev.forebay.lake.merge.RowIds;
 import dev.forebay.model.batch.BatchStream;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
@@ -110,16 +111,12 @@ public final class Removals {
                 keys, column -> key.contains(column) ? SqlText.name(column) : Changes.nullOf(column), "true", "0");
     }
 
-    /** Our record keys are the shard and the offset of the insert. */
     private static Changes asDeletes(TableDefinition table, Changes rows) {
-        String told = "TRY_CAST(regexp_extract(%s, '^([0-9]{1,3})_[0-9]+$', 1) AS BIGINT)"
-                .formatted(SqlText.name(MetaColumns.RECORD_KEY));
-        String shard = "coalesce(%s, 0) %% %d".formatted(told, table.shards());
         return columns -> Changes.from(
                         "(" + rows.select(Changes.including(columns, List.of(MetaColumns.RECORD_KEY))) + ")",
                         SqlText::name,
                         "true",
-                        shard)
+                        RowIds.shardSql(table))
                 .select(columns);
     }
 

@@ -38,7 +38,7 @@ public final class StagedFiles {
     private final TableDefinition table;
     private final DuckDbSession session;
 
-    StagedFiles(TableContext context, DuckDbSession session) {
+    public StagedFiles(TableContext context, DuckDbSession session) {
         this.context = context;
         this.session = session;
         table = context.table();
@@ -54,7 +54,8 @@ public final class StagedFiles {
      *
      * @param instant for the file's name as its rows tell it, of which stock writers use only the file id
      */
-    DataFile base(FileGroup.Id id, String instant, Changes rows, List<Column> order, Optional<Changes> tombstones)
+    public DataFile base(
+            FileGroup.Id id, String instant, Changes rows, List<Column> order, Optional<Changes> tombstones)
             throws IOException, SQLException {
         String path = newPath(id);
         try (ParquetCache.Draft base = context.resources().cache().draft();
@@ -102,7 +103,7 @@ public final class StagedFiles {
         }
     }
 
-    String now() {
+    public String now() {
         return InstantTimes.format(context.resources().clock().instant());
     }
 
