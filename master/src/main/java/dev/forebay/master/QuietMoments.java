@@ -33,13 +33,12 @@ final class QuietMoments {
         return flushes.betweenFlushes(() -> owner.withoutEdits(table.id(), step));
     }
 
-    /** Runs a short step, and again while the lake answers {@code CONFLICT}, which says that another writer is in the way. */
+    /** As {@link #once}, and again while the lake answers {@code CONFLICT} because another writer is in the way. */
     <T> T await(Supplier<T> step) {
         long startNanos = System.nanoTime();
         while (true) {
-            follower.sync();
             try {
-                return withoutEdits(step);
+                return once(step);
             } catch (ForebayException e) {
                 if (e.code() != ErrorCode.CONFLICT || System.nanoTime() - startNanos > LONGEST_CONFLICT.toNanos()) {
                     throw e;
@@ -49,7 +48,9 @@ final class QuietMoments {
         }
     }
 
-    private <T> T withoutEdits(Supplier<T> step) {
+    /** Runs a short step once, after flushing what is in its way and waiting for an open edit. */
+    <T> T once(Supplier<T> step) {
+        follower.sync();
         long startNanos = System.nanoTime();
         Optional<T> result = tryNow(step);
         for (int attempt = 1; result.isEmpty(); attempt++) {

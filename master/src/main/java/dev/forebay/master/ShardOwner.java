@@ -30,52 +30,36 @@ public interface ShardOwner {
     void flushFailed(TableId table);
 
     /** From now on reads and flushes use this definition. Writes made for an earlier one are still taken. */
-    default void redefine(TableDefinition table) {
-        throw new UnsupportedOperationException("SEAM");
-    }
+    void redefine(TableDefinition table);
 
     /** Whether a flush would have anything to commit: changes past {@code flushed}, or edits. */
-    default boolean hasUnflushed(Position flushed) {
-        throw new UnsupportedOperationException("SEAM");
-    }
+    boolean hasUnflushed(Position flushed);
 
     /**
      * Takes the changes from {@code from} to the present end, begins a flush in the lake with the edits among them, and
      * writes its files. In that order, so that the instant is later than any outside commit that the flush holds. It
      * stops short of the end where an open edit began.
      */
-    default Flush writeFlush(Position from) {
-        throw new UnsupportedOperationException("SEAM");
-    }
+    Flush writeFlush(Position from);
 
     /** A pending flush, whose files hold the changes up to {@code to}. {@link #flushed} ends it. */
     record Flush(String instant, List<DataFile> files, Position to) {}
 
     /** Runs a short step while no edit is unflushed and none can be logged. Empty if one is unflushed, or is open on an append table. */
-    default <T> Optional<T> withoutEdits(TableId table, Supplier<T> step) {
-        throw new UnsupportedOperationException("SEAM");
-    }
+    <T> Optional<T> withoutEdits(TableId table, Supplier<T> step);
 
     /** Gives each finished outside commit its place in both views, and says how many they were. Takes turns. */
-    default int takeInOutsideCommits(TableId table) {
-        throw new UnsupportedOperationException("SEAM");
-    }
+    int takeInOutsideCommits(TableId table);
 
     /** Forgets the partitions that are past the table's {@code ttl}. It flushes, so do not call it between flushes. */
-    default void dropExpiredPartitions(TableId table) {
-        throw new UnsupportedOperationException("SEAM");
-    }
+    void dropExpiredPartitions(TableId table);
 
     /**
      * Takes the values of the rows that were deleted before {@code flushed} out of the log and the change segments. The
      * lake must hold all before that position.
      */
-    default void purge(Position flushed) {
-        throw new UnsupportedOperationException("SEAM");
-    }
+    void purge(Position flushed);
 
     /** Refuses the table's writes from now on, or takes them again. On return none is under way. */
-    default void setWritable(TableId table, boolean writable) {
-        throw new UnsupportedOperationException("SEAM");
-    }
+    void setWritable(TableId table, boolean writable);
 }

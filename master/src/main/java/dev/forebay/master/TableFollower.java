@@ -6,6 +6,7 @@ import dev.forebay.model.service.Alarm;
 import dev.forebay.model.table.TableDefinition;
 import java.time.Duration;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -30,6 +31,7 @@ final class TableFollower {
 
     private final Chore polling;
     private final Chore intake;
+    private final LongAdder takenIn = new LongAdder();
     private volatile boolean hasNews;
     private volatile long nextPollNanos;
     private volatile long busyUntilNanos = System.nanoTime();
@@ -78,6 +80,11 @@ final class TableFollower {
         }
     }
 
+    /** Since the table came into service. */
+    long commitsTakenIn() {
+        return takenIn.sum();
+    }
+
     private void poll() {
         long now = System.nanoTime();
         nextPollNanos = now + (now - busyUntilNanos < 0 ? BUSY_PERIOD : IDLE_PERIOD).toNanos();
@@ -99,6 +106,7 @@ final class TableFollower {
     private int takeIn() {
         followOwner.accept(table.definition());
         int taken = owner.takeInOutsideCommits(table.id());
+        takenIn.add(taken);
         counters.outsideCommits.add(taken);
         busyUntilNanos = System.nanoTime() + BUSY_SPELL.toNanos();
         return taken;

@@ -64,9 +64,10 @@ final class TableHistory {
             upkeep.call(() -> jobs.trackOwn(table.name(), "purge", () -> {
                 follower.sync();
                 Position flushed = flushes.flush();
+                long outsideCommits = follower.commitsTakenIn();
                 upkeep.rewriteAll();
                 owner.purge(flushed);
-                eraseReplacedFiles();
+                eraseReplacedFiles(outsideCommits);
             }));
         });
     }
@@ -81,24 +82,30 @@ final class TableHistory {
         }
     }
 
-    private void eraseReplacedFiles() {
+    /** @param outsideCommits how many had been taken in before the table was last rewritten */
+    private void eraseReplacedFiles(long outsideCommits) {
         long startNanos = System.nanoTime();
+        long rewrittenUpTo = outsideCommits;
         while (true) {
-            long attemptNanos = System.nanoTime();
             try {
-                quiet.await(() -> {
+                quiet.once(() -> {
                     table.lake().eraseHistory(ATTEMPT);
                     return true;
                 });
                 return;
             } catch (ForebayException e) {
-                // One that did not wait for reads has another cause, such as storage that is down.
-                boolean waited = System.nanoTime() - attemptNanos >= ATTEMPT.toNanos() * 9 / 10;
-                if (!e.isRetriable() || !waited || System.nanoTime() - startNanos > LONGEST_WAIT_FOR_READS.toNanos()) {
+                if (e.code() != ErrorCode.CONFLICT
+                        || System.nanoTime() - startNanos > LONGEST_WAIT_FOR_READS.toNanos()) {
                     throw e;
                 }
             }
-            table.pause(ATTEMPT);
+            // Another writer's files go only with a compaction.
+            if (follower.commitsTakenIn() != rewrittenUpTo) {
+                rewrittenUpTo = follower.commitsTakenIn();
+                upkeep.rewriteAll();
+            } else {
+                table.pause(ATTEMPT);
+            }
         }
     }
 }

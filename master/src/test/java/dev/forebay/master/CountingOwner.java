@@ -138,6 +138,30 @@ public final class CountingOwner implements ShardOwner {
         return hasOpenEdit ? Optional.empty() : Optional.of(step.get());
     }
 
+    @Override
+    public int takeInOutsideCommits(TableId table) {
+        throw onlyCounts();
+    }
+
+    @Override
+    public void dropExpiredPartitions(TableId table) {
+        throw onlyCounts();
+    }
+
+    @Override
+    public void purge(Position flushed) {
+        throw onlyCounts();
+    }
+
+    @Override
+    public void setWritable(TableId table, boolean writable) {
+        throw onlyCounts();
+    }
+
+    private static AssertionError onlyCounts() {
+        return new AssertionError("This needs a real table server");
+    }
+
     private BatchStream rows(TableDefinition table, long first, int count) {
         VectorSchemaRoot batch = VectorSchemaRoot.create(ArrowSchemas.forMerge(table, table.columns()), allocator);
         for (int row = 0; row < count; row++) {

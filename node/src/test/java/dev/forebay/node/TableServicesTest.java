@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 import dev.forebay.model.service.TableServices;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableName;
+import dev.forebay.tableserver.PinnedTable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -191,6 +192,25 @@ class TableServicesTest {
         assertThat(file).doesNotExist();
         assertThat(node.count("t")).isEqualTo(1 + streamed);
         assertThat(node.count("\"t$changes\" WHERE v = 'secret'")).isZero();
+    }
+
+    @Test
+    void aPurgeWaitsForAReadOfTheOldFilesWhileFlushesGoOn() {
+        TableDefinition table = node.create("t", "(id INT PRIMARY KEY)");
+        node.sql("INSERT INTO t VALUES (1), (2)");
+        node.sql("CALL flush('t')");
+        CompletableFuture<Void> purge;
+        try (PinnedTable read = node.node().shards().pin(List.of(table)).get(0)) {
+            node.sql("DELETE FROM t WHERE id = 1");
+            purge = CompletableFuture.runAsync(() -> services().purge(table));
+            await().atMost(PATIENCE).until(() -> node.metric("compactions_total") == 1);
+            node.sql("INSERT INTO t VALUES (3)");
+            node.sql("CALL flush('t')");
+            assertThat(purge).isNotDone();
+        }
+        purge.join();
+
+        assertThat(node.count("t")).isEqualTo(2);
     }
 
     @Test
