@@ -214,6 +214,26 @@ class TableServicesTest {
     }
 
     @Test
+    void anAdoptedTableIsFollowedButNeverRewritten(@TempDir Path elsewhere) {
+        try (SimulatedNode owner = new SimulatedNode(elsewhere, 2, SimulatedNode.ROOMY)) {
+            owner.create("source", "(id INT)");
+            owner.sql("INSERT INTO source VALUES (1)");
+            owner.sql("CALL flush('source')");
+            node.sql("CALL adopt('t', '%s')".formatted(elsewhere.resolve("warehouse/default/source")));
+
+            owner.sql("INSERT INTO source VALUES (2)");
+            owner.sql("CALL flush('source')");
+
+            await().atMost(PATIENCE).until(() -> node.count("t") == 2 && node.metric("outside_commits_total") > 0);
+            for (String call :
+                    List.of("compact('t')", "cluster('t')", "purge('t')", "rescale('t', 8)", "savepoint('t', 's')")) {
+                assertRefused("CALL " + call, "table t", "adopted", "CALL upgrade");
+            }
+            node.sql("CALL flush('t')");
+        }
+    }
+
+    @Test
     void aSavepointHoldsAllThatWasAcknowledgedAndKeepsAPurgeFromStarting() {
         TableDefinition table = node.create("t", "(id INT PRIMARY KEY) WITH (" + MANUAL + ")");
         node.sql("INSERT INTO t VALUES (1), (2)");
