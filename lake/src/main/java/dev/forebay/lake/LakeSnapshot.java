@@ -38,50 +38,34 @@ public interface LakeSnapshot extends AutoCloseable {
     void close();
 
     /** The number of the last edit that it holds; 0 if none. */
-    default long lastEdit() {
-        throw new UnsupportedOperationException("SEAM");
-    }
+    long lastEdit();
 
     /**
      * A snapshot of its own, with the same flushed position, in which these edits have taken effect.
      *
      * @param edits in order; those up to {@link #lastEdit} are passed over
      */
-    default LakeSnapshot with(List<LakeEdit> edits) {
-        throw new UnsupportedOperationException("SEAM");
-    }
+    LakeSnapshot with(List<LakeEdit> edits);
 
-    /** Throws {@code CONFLICT} if the edit removes a file that is not here, or its outside instant was taken in. */
-    default void check(LakeEdit edit) {
-        throw new UnsupportedOperationException("SEAM");
-    }
+    /** Throws {@code CONFLICT} if the edit removes a file that is not here, adds a staged one that is gone, or repeats an outside instant. */
+    void check(LakeEdit edit);
 
     /** The paths of the partitions that hold a row or a tombstone. */
-    default Set<String> partitions() {
-        throw new UnsupportedOperationException("SEAM");
-    }
+    Set<String> partitions();
 
     /** Those of {@link #partitions} that are past the table's {@code ttl}. */
-    default Set<String> expiredPartitions(Instant now) {
-        throw new UnsupportedOperationException("SEAM");
-    }
+    Set<String> expiredPartitions(Instant now);
 
     /** Forgets all that these partitions hold. They need not exist. */
-    default FileChange removePartitions(Set<String> paths) {
-        throw new UnsupportedOperationException("SEAM");
-    }
+    FileChange removePartitions(Set<String> paths);
 
     /**
      * Removes rows of an append table, and stages what is left of their files.
      *
      * @param rowIds values of {@link LakeScan#ROW_ID}; the caller closes it
      */
-    default FileChange removeRows(BatchStream rowIds) {
-        throw new UnsupportedOperationException("SEAM");
-    }
+    FileChange removeRows(BatchStream rowIds);
 
     /** Of the other writers' completed commits that this snapshot has not taken in, the one that completed first. */
-    default Optional<FileChange> nextOutsideCommit() {
-        throw new UnsupportedOperationException("SEAM");
-    }
+    Optional<FileChange> nextOutsideCommit();
 }

@@ -10,17 +10,38 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** One Hudi table. Any threads may read it, while one flush and one compaction run. */
+/** One Hudi table. Any threads may read it, while one flush, one rewrite and one cleaning run. */
 public interface LakeTable {
     String location();
+
+    /** The folder, within the table's, of the partition with these values. */
+    String partitionPath(List<@Nullable Object> values);
 
     /** The latest committed state. Its files stay until it is closed. */
     LakeSnapshot pin();
 
+    /** Of the states that cleaning has left, the newest that holds no change at or after {@code position}. */
+    Optional<LakeSnapshot> pinBefore(Position position);
+
     List<TimelineEntry> timeline();
 
-    /** Puts a new pending commit on the timeline, and gives its instant. */
-    String beginFlush();
+    /** Whether Hudi has yet to be told of this definition's schema, which even an empty flush does. */
+    boolean lacksSchema();
+
+    /** Lists the timeline, and tells whether another writer has completed a commit that no flush has taken in. */
+    boolean hasOutsideCommits();
+
+    /**
+     * Puts a new pending commit on the timeline, later than every instant there, and gives its instant. The commit will
+     * carry this definition's schema, and the edits past the last committed one.
+     */
+    String beginFlush(List<LakeEdit> edits);
+
+    /** How many buckets a partition of a keyed table has in a pending flush. A new partition is sized here. */
+    int buckets(String instant, List<@Nullable Object> partition);
+
+    /** Writes the files that a pending flush's edits need. Call it once, before {@link #writeFlushFile}. */
+    List<DataFile> writeEditFiles(String instant);
 
     /**
      * Writes one durable file of a pending flush, unseen until the flush completes: a log file of a keyed table, or a
@@ -42,21 +63,49 @@ public interface LakeTable {
     void rollBackPendingFlushes();
 
     /**
-     * The pending compaction if there is one, such as after a crash; else a new one. Call it while no flush runs.
-     *
-     * @param everything true for every file group with a log file, false for those whose logs cost readers enough
-     * @return its instant, or empty if there is nothing to do
+     * The pending compaction if there is one, such as after a crash; else a new plan. Call it while no flush runs and no
+     * edit is unflushed. Empty if there is nothing to do. While a flush or an outside commit is in the way, a plan of what is
+     * due is empty too, and any other throws {@code CONFLICT}.
      */
-    Optional<String> planCompaction(boolean everything);
+    Optional<Rewrite> planRewrite(Rewrite.Scope scope);
 
-    /** Writes the base files and tombstones of a planned compaction. Can be repeated. */
-    List<DataFile> writeCompaction(String instant, Cancellation cancellation);
+    /** As {@link #planRewrite}, for the first partition that has fewer buckets. With none left, new ones get as many. */
+    Optional<Rewrite> planRescale(int buckets, Optional<String> partition);
 
-    /** Can be repeated, also after a crash. */
-    void completeCompaction(String instant, List<DataFile> files);
+    /** Stages the files of one task, and gives them. */
+    List<DataFile> runTask(Rewrite.Task task, Cancellation cancellation);
 
-    /** Removes replaced files that no snapshot pins and no recent outside reader needs, and archives the timeline. */
+    /**
+     * Commits a rewrite. Call it while no flush runs and no edit is unflushed. Can be repeated. While another writer is in
+     * the way it throws {@code CONFLICT}, and abandons nothing.
+     *
+     * @param staged what one run of each task gave
+     * @return false if its inputs have changed, in which case it is abandoned and can be planned anew
+     */
+    boolean completeRewrite(Rewrite rewrite, List<DataFile> staged);
+
+    /** Takes a rewrite off the timeline, if it is there. */
+    void abandonRewrite(Rewrite rewrite);
+
+    /** Rolls back dead outside writes, removes the files that nothing needs, and archives the timeline. */
     void clean();
+
+    /**
+     * Removes every replaced and staged file whatever its age, and all copies of them. Waits for the reads that pin them.
+     * Call it while no flush or rewrite runs and no edit is unflushed.
+     */
+    void eraseHistory(Duration maxWait);
+
+    /** Keeps the latest state under a name. */
+    Savepoint savepoint(String name);
+
+    void dropSavepoint(String name);
+
+    /** Oldest first. */
+    List<Savepoint> savepoints();
+
+    /** Touches no storage. */
+    List<Alarm> alarms();
 
     /** One instant of the Hudi timeline. */
     record TimelineEntry(
@@ -64,102 +113,4 @@ public interface LakeTable {
             String action,
             String state,
             @Nullable String completedAt) {}
-
-    /** The folder, within the table's, of the partition with these values. */
-    default String partitionPath(List<@Nullable Object> values) {
-        throw new UnsupportedOperationException("SEAM");
-    }
-
-    /** Of the states that cleaning has left, the newest that holds no change at or after {@code position}. */
-    default Optional<LakeSnapshot> pinBefore(Position position) {
-        throw new UnsupportedOperationException("SEAM");
-    }
-
-    /**
-     * Puts a new pending commit on the timeline, later than every instant there, and gives its instant. The commit will
-     * carry this definition's schema, and the edits past the last committed one.
-     */
-    default String beginFlush(List<LakeEdit> edits) {
-        throw new UnsupportedOperationException("SEAM");
-    }
-
-    /** How many buckets a partition of a keyed table has in a pending flush. A new partition is sized here. */
-    default int buckets(String instant, List<@Nullable Object> partition) {
-        throw new UnsupportedOperationException("SEAM");
-    }
-
-    /** Writes the files that a pending flush's edits need. Call it once, before {@link #writeFlushFile}. */
-    default List<DataFile> writeEditFiles(String instant) {
-        throw new UnsupportedOperationException("SEAM");
-    }
-
-    /** Whether Hudi has yet to be told of this definition's schema, which even an empty flush does. */
-    default boolean lacksSchema() {
-        throw new UnsupportedOperationException("SEAM");
-    }
-
-    /** Lists the timeline, and tells whether another writer has completed a commit that no flush has taken in. */
-    default boolean hasOutsideCommits() {
-        throw new UnsupportedOperationException("SEAM");
-    }
-
-    /**
-     * The pending compaction if there is one, such as after a crash; else a new plan. Call it while no flush runs and no
-     * edit is unflushed. Empty if there is nothing to do.
-     */
-    default Optional<Rewrite> planRewrite(Rewrite.Scope scope) {
-        throw new UnsupportedOperationException("SEAM");
-    }
-
-    /** As {@link #planRewrite}, for the first partition that has fewer buckets. With none left, new ones get as many. */
-    default Optional<Rewrite> planRescale(int buckets, Optional<String> partition) {
-        throw new UnsupportedOperationException("SEAM");
-    }
-
-    /** Stages the files of one task, and gives them. */
-    default List<DataFile> runTask(Rewrite.Task task, Cancellation cancellation) {
-        throw new UnsupportedOperationException("SEAM");
-    }
-
-    /**
-     * Commits a rewrite. Call it while no flush runs and no edit is unflushed. Can be repeated.
-     *
-     * @param staged what one run of each task gave
-     * @return false if its inputs have changed, in which case it is abandoned and can be planned anew
-     */
-    default boolean completeRewrite(Rewrite rewrite, List<DataFile> staged) {
-        throw new UnsupportedOperationException("SEAM");
-    }
-
-    /** Takes a rewrite off the timeline, if it is there. */
-    default void abandonRewrite(Rewrite rewrite) {
-        throw new UnsupportedOperationException("SEAM");
-    }
-
-    /**
-     * Removes every replaced and staged file whatever its age, and all copies of them. Waits for the reads that pin them.
-     * Call it while no flush or rewrite runs and no edit is unflushed.
-     */
-    default void eraseHistory(Duration maxWait) {
-        throw new UnsupportedOperationException("SEAM");
-    }
-
-    /** Keeps the latest state under a name. */
-    default Savepoint savepoint(String name) {
-        throw new UnsupportedOperationException("SEAM");
-    }
-
-    default void dropSavepoint(String name) {
-        throw new UnsupportedOperationException("SEAM");
-    }
-
-    /** Oldest first. */
-    default List<Savepoint> savepoints() {
-        throw new UnsupportedOperationException("SEAM");
-    }
-
-    /** Touches no storage. */
-    default List<Alarm> alarms() {
-        throw new UnsupportedOperationException("SEAM");
-    }
 }

@@ -124,7 +124,7 @@ class FoldersTest {
         SideFiles segments = test.lake.changeSegments(table);
         test.lake.drop(table);
 
-        assertThatThrownBy(handle::beginFlush).hasMessage("Table t was dropped");
+        assertThatThrownBy(() -> handle.beginFlush(List.of())).hasMessage("Table t was dropped");
         assertThatThrownBy(() -> segments.write("s", sink -> {})).hasMessage("Table t was dropped");
         assertThat(test.warehouse.resolve("default")).isEmptyDirectory();
         assertThat(TestLake.namesUnder(test.cache)).isEmpty();

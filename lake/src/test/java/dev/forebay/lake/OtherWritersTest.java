@@ -143,6 +143,23 @@ class OtherWritersTest {
         assertThat(hudi.alarms()).singleElement().asString().contains("metadata table");
     }
 
+    @Test
+    void aCommitThatLandsTwiceCountsOnceAndIsArchivedWhole() throws IOException {
+        LakeTable.TimelineEntry flush = hudi.timeline().get(0);
+        Path timeline = root.resolve(".hoodie/timeline");
+        Files.copy(
+                timeline.resolve(flush.instant() + "_" + flush.completedAt() + ".deltacommit"),
+                timeline.resolve(flush.instant() + "_20250101000002000.deltacommit"));
+        test.restart();
+        assertThat(test.files(table)).hasSize(1);
+        assertThat(test.lake.table(table).timeline()).containsExactly(flush);
+
+        IntStream.range(0, 61).forEach(i -> test.flush(table));
+        test.lake.table(table).clean();
+        assertThat(TestLake.namesUnder(timeline))
+                .noneMatch(name -> name.startsWith(flush.instant()) && name.contains("commit"));
+    }
+
     private void begin() throws IOException {
         put(".hoodie/timeline/" + THEIRS + ".deltacommit.requested", "");
         put(".hoodie/timeline/" + THEIRS + ".deltacommit.inflight", "");

@@ -64,7 +64,7 @@ class ScanTest {
 
         assertThat(test.rows(table, rows.get(39)))
                 .isEqualTo(rows.stream().map(Change::values).toList());
-        assertThat(test.lake.table(table).planCompaction(true)).isEmpty();
+        assertThat(test.lake.table(table).planRewrite(Rewrite.Scope.ALL)).isEmpty();
     }
 
     @Test

@@ -197,10 +197,6 @@ public final class TestLake implements AutoCloseable {
         return lake.table(table).completeRewrite(rewrite, stage(table, rewrite));
     }
 
-    public void finishCompaction(TableDefinition table, String instant) {
-        lake.table(table).completeCompaction(instant, lake.table(table).writeCompaction(instant, new Cancellation()));
-    }
-
     public List<List<Object>> rows(TableDefinition table, Change... fresh) {
         return rows(table, table.columns(), List.of(), List.of(fresh));
     }

@@ -7,10 +7,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.forebay.lake.Change;
 import dev.forebay.lake.LakeTable;
+import dev.forebay.lake.Rewrite;
 import dev.forebay.lake.Samples;
 import dev.forebay.lake.Tables;
 import dev.forebay.lake.TestLake;
-import dev.forebay.model.service.Cancellation;
 import dev.forebay.model.table.Column;
 import dev.forebay.model.table.ColumnType;
 import dev.forebay.model.table.TableDefinition;
@@ -206,11 +206,12 @@ class LakeFilesTest {
         for (int round = 0; round < 2; round++) {
             flush.run();
             flush.run();
-            String compaction = test.lake.table(table).planCompaction(true).orElseThrow();
+            Rewrite compaction =
+                    test.lake.table(table).planRewrite(Rewrite.Scope.ALL).orElseThrow();
             flush.run();
-            test.lake.table(table).writeCompaction(compaction, new Cancellation());
+            test.stage(table, compaction);
             assertAgrees(table);
-            test.finishCompaction(table, compaction);
+            test.finish(table, compaction);
             flush.run();
             assertAgrees(table);
         }
@@ -218,9 +219,10 @@ class LakeFilesTest {
 
     @Test
     void afterRollbacksCleaningAndArchiving() {
-        TableDefinition table = test.create(Tables.ordered("t").option("buckets", "2"));
+        TableDefinition table =
+                test.create(Tables.ordered("t").option("buckets", "2").option("history.retention", "10m"));
         LakeTable hudi = test.lake.table(table);
-        test.write(table, hudi.beginFlush(), List.of(row(-1, "rolled back", 1)));
+        test.write(table, hudi.beginFlush(List.of()), List.of(row(-1, "rolled back", 1)));
         hudi.rollBackPendingFlushes();
         List<String> completions = new ArrayList<>();
         for (int i = 0; i < 66; i++) {
@@ -233,7 +235,7 @@ class LakeFilesTest {
             test.advance(Duration.ofSeconds(12));
             hudi.clean();
         }
-        test.write(table, hudi.beginFlush(), List.of(row(-2, "pending", 1)));
+        test.write(table, hudi.beginFlush(List.of()), List.of(row(-2, "pending", 1)));
 
         assertThat(hudi.timeline())
                 .hasSizeLessThan(62)
@@ -253,7 +255,7 @@ class LakeFilesTest {
     }
 
     @Test
-    void aStockWriterKeepsToTheBucketsAndStopsCompaction() {
+    void aStockWriterKeepsToTheBucketsAndIsNotCompactedAway() {
         TableDefinition table = test.create(Tables.ordered("t"));
         test.flush(table, row(1, "ours", 1), row(2, "ours", 1));
         String location = test.lake.table(table).location();
@@ -261,7 +263,7 @@ class LakeFilesTest {
         spark.sql("INSERT INTO written VALUES (1, 'theirs', 2, false)");
 
         assertThat(spark.open(location).sql("SELECT id, v FROM lake")).containsExactlyInAnyOrder("1|theirs", "2|ours");
-        assertThatThrownBy(() -> test.compact(table)).hasMessageContaining("outside writers are not supported");
+        assertThatThrownBy(() -> test.compact(table)).hasMessageContaining("has not been flushed");
     }
 
     private void assertAgrees(TableDefinition table, int rows) {

@@ -204,26 +204,6 @@ final class AdoptedTable implements LakeTable {
         throw readOnly(table, "drop a savepoint of");
     }
 
-    @Override
-    public String beginFlush() {
-        return beginFlush(List.of());
-    }
-
-    @Override
-    public Optional<String> planCompaction(boolean everything) {
-        return Optional.empty();
-    }
-
-    @Override
-    public List<DataFile> writeCompaction(String instant, Cancellation cancellation) {
-        throw readOnly(table, "compact");
-    }
-
-    @Override
-    public void completeCompaction(String instant, List<DataFile> files) {
-        throw readOnly(table, "compact");
-    }
-
     private List<Alarm> alarmsOf(AdoptedState state) {
         List<Alarm> alarms = new ArrayList<>();
         AdoptedState.Untold untold = state.untold();

@@ -123,11 +123,6 @@ final class HudiTable implements LakeTable {
     }
 
     @Override
-    public String beginFlush() {
-        return beginFlush(List.of());
-    }
-
-    @Override
     public String beginFlush(List<LakeEdit> edits) {
         return gate.call("flush", () -> {
             Intent.Pending flush = new Flushes(context, commits).begin(edits);
@@ -202,30 +197,6 @@ final class HudiTable implements LakeTable {
     @Override
     public void abandonRewrite(Rewrite rewrite) {
         gate.run("rewrite", () -> rewrites().abandon(rewrite, List.of()));
-    }
-
-    @Override
-    public Optional<String> planCompaction(boolean everything) {
-        if (!context.table().isKeyed()
-                || gate.call(
-                        "compact", () -> !commits.pending(Intent.Kind.FLUSH).isEmpty())) {
-            return Optional.empty();
-        }
-        return planRewrite(everything ? Rewrite.Scope.ALL : Rewrite.Scope.DUE).map(Rewrite::id);
-    }
-
-    @Override
-    public List<DataFile> writeCompaction(String instant, Cancellation cancellation) {
-        return gate.call("compact", rewrites()::pendingCompaction).stream()
-                .filter(rewrite -> rewrite.id().equals(instant))
-                .flatMap(rewrite -> rewrite.tasks().stream())
-                .flatMap(task -> runTask(task, cancellation).stream())
-                .toList();
-    }
-
-    @Override
-    public void completeCompaction(String instant, List<DataFile> files) {
-        completeRewrite(new Rewrite(instant, Rewrite.Kind.COMPACT, List.of()), files);
     }
 
     @Override

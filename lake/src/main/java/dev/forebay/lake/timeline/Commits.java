@@ -58,6 +58,9 @@ public final class Commits {
     private boolean settled;
     private boolean locked;
 
+    /** Instants whose completion failed, and may yet land on remote storage. True for those that were rolled back since. */
+    private final Map<String, Boolean> inDoubt = new HashMap<>();
+
     public Commits(TableContext context) {
         this.context = context;
         timeline = new Timeline(context);
@@ -211,9 +214,11 @@ public final class Commits {
             if (commit.flush() != null) {
                 new SchemaHistory(context).write(table, before.progress().after(instant, commit.flush()));
             }
+            inDoubt.put(instant, false);
             String action = pending.action().equals(COMPACTION_ACTION) ? COMMIT_ACTION : pending.action();
             change(() ->
                     timeline.complete(action, instant, CommitMetadata.of(table, before, pending, commit, written)));
+            inDoubt.remove(instant);
             return instant;
         });
         markers.clear(instant);
@@ -247,6 +252,7 @@ public final class Commits {
         if (entry == null || entry.isCompleted()) {
             return;
         }
+        inDoubt.replace(instant, true);
         int deleted = deleteMarkedFiles(instant, List.of());
         new HashingConfig(context).remove(instant);
         new SchemaHistory(context).remove(instant::equals);
@@ -336,7 +342,7 @@ public final class Commits {
      */
     void remove(List<Timeline.Entry> gone) throws IOException {
         List<HoodieInstant> pending = gone.stream()
-                .flatMap(entry -> entry.states().stream().filter(instant -> !instant.equals(entry.last())))
+                .flatMap(entry -> entry.states().stream().limit(entry.states().size() - 1L))
                 .toList();
         timeline.remove(pending, gone.stream().anyMatch(state::isForeign));
         for (Timeline.Entry entry : gone) {
@@ -366,6 +372,7 @@ public final class Commits {
         }
         settled = false;
         entries = timeline.list();
+        removeLateCompletions();
         state.catchUp(entries);
         intents.keySet()
                 .removeIf(
@@ -376,6 +383,20 @@ public final class Commits {
             }
         }
         settled = true;
+    }
+
+    /** Their files are gone, so they must not count. */
+    private void removeLateCompletions() throws IOException {
+        for (String instant : List.copyOf(inDoubt.keySet())) {
+            Timeline.Entry entry = entries.get(instant);
+            if (entry != null && entry.isCompleted()) {
+                if (inDoubt.getOrDefault(instant, false)) {
+                    timeline.remove(entry.states(), false);
+                    entries.remove(instant);
+                }
+                inDoubt.remove(instant);
+            }
+        }
     }
 
     private void refreshIfUnsettled() throws IOException {

@@ -40,6 +40,11 @@ final class Timeline {
     private static final InstantGeneratorV2 INSTANTS = new InstantGeneratorV2();
     private static final InstantFileNameGeneratorV2 FILE_NAMES = new InstantFileNameGeneratorV2();
 
+    /** A write to remote storage can land after its retry, so an instant may be completed twice. The first time counts. */
+    private static final Comparator<HoodieInstant> IN_ORDER = Comparator.comparing(HoodieInstant::getState)
+            .thenComparing(
+                    instant -> instant.isCompleted() ? instant.getCompletionTime() : "", Comparator.reverseOrder());
+
     private final DurableFiles files;
     private final Path folder;
     private final Clock clock;
@@ -166,7 +171,7 @@ final class Timeline {
         NavigableMap<String, Entry> entries = new TreeMap<>();
         parsed.values().stream()
                 .filter(wanted)
-                .sorted(Comparator.comparing(HoodieInstant::getState))
+                .sorted(IN_ORDER)
                 .collect(Collectors.groupingBy(HoodieInstant::requestedTime))
                 .forEach((time, states) -> entries.put(time, new Entry(states)));
         return entries;

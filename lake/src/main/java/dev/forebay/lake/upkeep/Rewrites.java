@@ -73,15 +73,6 @@ public final class Rewrites {
         });
     }
 
-    public Optional<Rewrite> pendingCompaction() throws IOException {
-        return commits.pending(Intent.Kind.COMPACTION).stream()
-                .findFirst()
-                .map(pending -> RewritePlans.compaction(
-                        pending.instant(),
-                        pending.intent().groups(),
-                        pending.intent().schemaVersion()));
-    }
-
     /** False if its inputs have changed. */
     public boolean completeCompaction(String instant, List<DataFile> staged) throws IOException, SQLException {
         Intent.Pending pending =
@@ -223,6 +214,15 @@ public final class Rewrites {
         return new ForebayException(
                 ErrorCode.CONFLICT,
                 "The files of table %s cannot be rewritten yet: %s".formatted(table.name(), reason));
+    }
+
+    private Optional<Rewrite> pendingCompaction() throws IOException {
+        return commits.pending(Intent.Kind.COMPACTION).stream()
+                .findFirst()
+                .map(pending -> RewritePlans.compaction(
+                        pending.instant(),
+                        pending.intent().groups(),
+                        pending.intent().schemaVersion()));
     }
 
     private Optional<Rewrite> planCompaction(TableState state, Rewrite.Scope scope) throws IOException, SQLException {
