@@ -64,7 +64,9 @@ class ScanTest {
 
         assertThat(test.rows(table, rows.get(39)))
                 .isEqualTo(rows.stream().map(Change::values).toList());
-        assertThat(test.lake.table(table).planRewrite(Rewrite.Scope.ALL)).isEmpty();
+        assertThat(test.lake.table(table).planRewrite(Rewrite.Scope.ALL))
+                .map(Rewrite::kind)
+                .contains(Rewrite.Kind.CLUSTER);
     }
 
     @Test
