@@ -51,12 +51,13 @@ class OverwriteTest {
         assertThat(NODE.rows(counts.formatted("week"))).isEqualTo(expected);
     }
 
-    @Test
-    void anOverwriteThatReadsItsOwnTableDoublesNoLaterWrite() {
-        NODE.run("CREATE TABLE own (n INT); INSERT INTO own SELECT -1 FROM range(1000)");
+    @ParameterizedTest
+    @ValueSource(strings = {"INSERT OVERWRITE own FROM own", "CALL restore('own', now())"})
+    void anOverwriteThatReadsItsOwnTableDoublesNoLaterWrite(String statement) {
+        NODE.run("DROP TABLE IF EXISTS own; CREATE TABLE own (n INT); INSERT INTO own SELECT -1 FROM range(1000)");
         CompletableFuture<Void> overwrites = CompletableFuture.runAsync(() -> {
             for (int i = 0; i < 4; i++) {
-                NODE.run("INSERT OVERWRITE own FROM own");
+                NODE.run(statement);
             }
         });
 

@@ -15,7 +15,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -34,7 +33,12 @@ public final class Cut implements AutoCloseable {
                 .toList();
         try {
             pinPresent(shards, views);
-            views.forEach(view -> pinOther(shards, view));
+            for (TableView view : views) {
+                if (!(view.moment() instanceof Moment.Now)) {
+                    tables.computeIfAbsent(
+                            new Key(view.table().id(), view.moment()), key -> pin(shards, view.table(), key.moment()));
+                }
+            }
         } catch (RuntimeException | Error failure) {
             pins.close();
             throw failure;
@@ -81,18 +85,16 @@ public final class Cut implements AutoCloseable {
         }
     }
 
-    private void pinOther(ShardAccess shards, TableView view) {
-        Key key = new Key(view.table().id(), view.moment());
-        if (view.moment() instanceof Moment.StartOfEdit edit) {
-            tables.put(key, edit.pinned());
-        } else if (view.moment() instanceof Moment.AtTime at) {
-            pinOnce(key, () -> shards.pinAt(view.table(), at.time()));
-        } else if (view.moment() instanceof Moment.AtSavepoint at) {
-            pinOnce(key, () -> shards.pinAt(view.table(), at.savepoint().position()));
+    private PinnedTable pin(ShardAccess shards, TableDefinition table, Moment moment) {
+        if (moment instanceof Moment.StartOfEdit edit) {
+            return edit.pinned();
         }
-    }
-
-    private void pinOnce(Key key, Supplier<PinnedTable> pin) {
-        tables.computeIfAbsent(key, absent -> pins.add(Replanning.pinning(pin)));
+        if (moment instanceof Moment.BeforeEdit edit) {
+            PinnedTable past = pin(shards, table, edit.past());
+            return edit.start().position().hasReached(past.position()) ? past : edit.start();
+        }
+        return pins.add(Replanning.pinning(() -> moment instanceof Moment.AtTime at
+                ? shards.pinAt(table, at.time())
+                : shards.pinAt(table, ((Moment.AtSavepoint) moment).savepoint().position())));
     }
 }

@@ -18,6 +18,14 @@ public sealed interface Moment {
     /** As the edit that the query feeds found it. */
     record StartOfEdit(PinnedTable pinned) implements Moment {}
 
+    /** A past moment of an edit's table. The writes after the edit began stay anyway, so it reads none of them. */
+    record BeforeEdit(Moment past, PinnedTable start) implements Moment {
+        @Override
+        public String clause() {
+            return past.clause();
+        }
+    }
+
     record AtTime(Instant time) implements Moment {
         @Override
         public String clause() {

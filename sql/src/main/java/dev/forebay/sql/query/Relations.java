@@ -63,6 +63,9 @@ record Relations(Catalog catalog, Lake lake, Optional<PinnedTable> edited) {
         Moment moment = clause instanceof AtClauses.Timestamp timestamp
                 ? new Moment.AtTime(evaluator.apply(timestamp.expression()))
                 : new Moment.AtSavepoint(savepoint(view.table(), ((AtClauses.Named) clause).savepoint()));
+        if (view.moment() instanceof Moment.StartOfEdit edit) {
+            moment = new Moment.BeforeEdit(moment, edit.pinned());
+        }
         return new TableView(view.table(), view.kind(), moment, false);
     }
 
