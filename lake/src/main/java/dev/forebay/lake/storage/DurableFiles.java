@@ -114,7 +114,12 @@ public final class DurableFiles {
                 .toList();
     }
 
+    /** In no order. */
     public void delete(Collection<Path> paths) throws IOException {
+        if (paths.stream().allMatch(UriPath::isRemote)) {
+            Fetches.each(paths, disk::delete);
+            return;
+        }
         Set<Path> folders = new LinkedHashSet<>();
         for (Path path : paths) {
             disk.delete(path);

@@ -12,7 +12,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 
-/** Waits for several files of remote storage at a time. */
+/** Runs several requests to remote storage at a time, since each mostly waits. */
 public final class Fetches {
     private static final int THREADS = 8;
 
