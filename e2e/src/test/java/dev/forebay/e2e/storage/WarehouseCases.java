@@ -79,8 +79,35 @@ abstract class WarehouseCases {
         assertThat(node.sql("SELECT * FROM " + table)).isEmpty();
     }
 
+    /** These stage files in one folder, and move them to another. */
     @Test
-    void aTableLargerThanTheCacheIsReadAndTheCacheShrinksBack() throws IOException {
+    void batchWritesAndTableServicesWork() {
+        node.sql("CREATE TABLE k (id INT PRIMARY KEY, v INT) WITH ('buckets' = '1')");
+        node.sql("CREATE TABLE a (id INT, v INT) PARTITIONED BY (v)");
+        for (String table : List.of("k", "a")) {
+            for (String statement : List.of(
+                    "INSERT INTO @ VALUES (-1, 0)",
+                    "CALL flush('@')",
+                    "INSERT OVERWRITE @ SELECT i, i % 2 FROM range(100) r(i)",
+                    "CALL flush('@')",
+                    "CALL savepoint('@', 'before')",
+                    "ALTER TABLE @ ADD COLUMN note VARCHAR",
+                    "INSERT INTO @ VALUES (100, 0, 'new')",
+                    "DELETE FROM @ WHERE id < 10",
+                    table.equals("k") ? "CALL rescale('@', 2)" : "CALL cluster('@')")) {
+                node.sql(statement.replace("@", table));
+            }
+            node.restart();
+            assertThat(node.sql("SELECT count(*) FROM %s AT (SAVEPOINT => 'before')".formatted(table))).containsExactly("100");
+            node.sql("CALL drop_savepoint('%s', 'before')".formatted(table));
+            node.sql("CALL purge('%s')".formatted(table));
+            node.restart();
+
+            assertThat(node.sql("SELECT count(*), min(id), max(note) FROM " + table)).containsExactly("91|10|new");
+        }
+    }
+
+    @Test void aTableLargerThanTheCacheIsReadAndTheCacheShrinksBack() throws IOException {
         node.sql("CREATE TABLE t (n INT, p INT, filler VARCHAR) PARTITIONED BY (p)");
         node.sql("INSERT INTO t SELECT i, i % 12, md5(i::VARCHAR) FROM range(18000) r(i)");
         node.sql("CALL flush('t')");
