@@ -11,6 +11,7 @@ import java.io.UncheckedIOException;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -21,11 +22,11 @@ import org.junit.jupiter.api.extension.ParameterContext;
 import org.junit.jupiter.api.extension.ParameterResolver;
 
 /** Stock Spark with stock Hudi, in a process that holds nothing of Forebay. */
-final class StockSpark implements AutoCloseable {
+public final class StockSpark implements AutoCloseable {
     private static final ObjectMapper JSON = new ObjectMapper();
     private static final Path MODULE = Path.of(System.getProperty("forebay.root"), "stock-spark");
 
-    private final Path log = MODULE.resolve("target/spark.log");
+    private final Path log;
     private final Process process;
     private final Writer requests;
     private final BufferedReader replies;
@@ -41,18 +42,22 @@ final class StockSpark implements AutoCloseable {
         public StockSpark resolveParameter(ParameterContext parameter, ExtensionContext context) {
             return context.getRoot()
                     .getStore(ExtensionContext.Namespace.GLOBAL)
-                    .getOrComputeIfAbsent(StockSpark.class, type -> new StockSpark(), StockSpark.class);
+                    .getOrComputeIfAbsent(
+                            StockSpark.class, type -> new StockSpark("spark.log", List.of()), StockSpark.class);
         }
     }
 
-    private StockSpark() {
+    /** @param moreSettings system properties, as name=value */
+    public StockSpark(String logName, List<String> moreSettings) {
+        log = MODULE.resolve("target").resolve(logName);
         try {
-            List<String> command = List.of(
+            List<String> command = new ArrayList<>(List.of(
                     Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                     "@" + MODULE.resolve("java.options"),
                     "-cp",
-                    Files.readString(MODULE.resolve("target/classpath")),
-                    MODULE.resolve("SparkShell.java").toString());
+                    Files.readString(MODULE.resolve("target/classpath"))));
+            moreSettings.forEach(setting -> command.add("-D" + setting));
+            command.add(MODULE.resolve("SparkShell.java").toString());
             ProcessBuilder builder = new ProcessBuilder(command)
                     .directory(MODULE.resolve("target").toFile())
                     .redirectError(log.toFile());
@@ -66,12 +71,12 @@ final class StockSpark implements AutoCloseable {
     }
 
     /** Each row's values, with a bar between them. */
-    List<String> sql(String statement) {
+    public List<String> sql(String statement) {
         return request(statement, Map.of("sql", statement));
     }
 
     /** Appends a query's rows to a Hudi table as a DataFrame. The options are keys and values in turn. */
-    void write(String location, String query, String... options) {
+    public void write(String location, String query, String... options) {
         Map<String, String> all = new HashMap<>(Map.of("path", location));
         for (int i = 0; i < options.length; i += 2) {
             all.put(options[i], options[i + 1]);
@@ -96,7 +101,7 @@ final class StockSpark implements AutoCloseable {
     }
 
     /** Makes the view {@code lake} show a Hudi table as it is now. Each option is a key and a value in quotes. */
-    StockSpark open(String location, String... options) {
+    public StockSpark open(String location, String... options) {
         sql("CREATE OR REPLACE TEMPORARY VIEW lake USING hudi OPTIONS (path '%s'%s)"
                 .formatted(
                         location,

@@ -16,6 +16,8 @@ final class MiniHdfs extends StorageServer {
     private final MiniDFSCluster cluster;
 
     MiniHdfs() throws IOException {
+        // Its servers print a stack trace for each heartbeat that a stopped name node misses.
+        System.setProperty("org.slf4j.simpleLogger.log.org.apache.hadoop.hdfs.server", "off");
         Configuration hadoop = new Configuration();
         hadoop.set("dfs.heartbeat.interval", "1s");
         hadoop.set("dfs.datanode.du.reserved", "0");

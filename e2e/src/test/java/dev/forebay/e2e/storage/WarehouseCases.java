@@ -98,16 +98,19 @@ abstract class WarehouseCases {
                 node.sql(statement.replace("@", table));
             }
             node.restart();
-            assertThat(node.sql("SELECT count(*) FROM %s AT (SAVEPOINT => 'before')".formatted(table))).containsExactly("100");
+            assertThat(node.sql("SELECT count(*) FROM %s AT (SAVEPOINT => 'before')".formatted(table)))
+                    .containsExactly("100");
             node.sql("CALL drop_savepoint('%s', 'before')".formatted(table));
             node.sql("CALL purge('%s')".formatted(table));
             node.restart();
 
-            assertThat(node.sql("SELECT count(*), min(id), max(note) FROM " + table)).containsExactly("91|10|new");
+            assertThat(node.sql("SELECT count(*), min(id), max(note) FROM " + table))
+                    .containsExactly("91|10|new");
         }
     }
 
-    @Test void aTableLargerThanTheCacheIsReadAndTheCacheShrinksBack() throws IOException {
+    @Test
+    void aTableLargerThanTheCacheIsReadAndTheCacheShrinksBack() throws IOException {
         node.sql("CREATE TABLE t (n INT, p INT, filler VARCHAR) PARTITIONED BY (p)");
         node.sql("INSERT INTO t SELECT i, i % 12, md5(i::VARCHAR) FROM range(18000) r(i)");
         node.sql("CALL flush('t')");
