@@ -66,7 +66,9 @@ class SparkOnRemoteStorageTest {
             assertThat(spark.open(location).sql("SELECT id, v, p FROM lake"))
                     .containsExactlyInAnyOrder("1|1|10:30 a+b", "2|2|100%", "3|1|größe/水");
 
-            spark.write(location, "SELECT id, 7 AS v, p FROM VALUES (1, '10:30 a+b'), (4, 'größe/水') AS given(id, p)");
+            spark.write(
+                    location,
+                    "SELECT id, 7 AS v, p, false AS _hoodie_is_deleted FROM VALUES (1, '10:30 a+b'), (4, 'größe/水') AS given(id, p)");
 
             String[] merged = {"1|7|10:30 a+b", "2|2|100%", "3|1|größe/水", "4|7|größe/水"};
             await().atMost(Duration.ofMinutes(1))

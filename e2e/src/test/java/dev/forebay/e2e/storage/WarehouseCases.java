@@ -110,6 +110,26 @@ abstract class WarehouseCases {
     }
 
     @Test
+    void aDetachedTableIsAdoptedAndUpgradedWhereItLies() {
+        node.sql(
+                "CREATE TABLE t (id INT, p VARCHAR, v INT, PRIMARY KEY (id, p)) PARTITIONED BY (p) WITH ('buckets' = '1')");
+        node.sql("INSERT INTO t VALUES (1, 'a: é+', 1), (2, 'a: é+', 1)");
+        node.sql("CALL flush('t')");
+        node.sql("CALL compact('t')");
+        node.sql("INSERT INTO t VALUES (2, 'a: é+', 2)");
+        String location = node.sql("CALL detach('t')").get(0);
+
+        node.sql("CALL adopt('again', '%s')".formatted(location));
+        assertThat(node.sql("SELECT id, p, v FROM again")).containsExactlyInAnyOrder("1|a: é+|1", "2|a: é+|2");
+
+        node.sql("CALL upgrade('again')");
+        node.sql("DELETE FROM again WHERE id = 1");
+        node.sql("CALL flush('again')");
+        node.restart();
+        assertThat(node.sql("SELECT id, p, v FROM again")).containsExactly("2|a: é+|2");
+    }
+
+    @Test
     void aTableLargerThanTheCacheIsReadAndTheCacheShrinksBack() throws IOException {
         node.sql("CREATE TABLE t (n INT, p INT, filler VARCHAR) PARTITIONED BY (p)");
         node.sql("INSERT INTO t SELECT i, i % 12, md5(i::VARCHAR) FROM range(18000) r(i)");

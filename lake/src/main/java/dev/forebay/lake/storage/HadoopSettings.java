@@ -51,7 +51,8 @@ public final class HadoopSettings {
         hadoop.set(
                 "fs.s3a.aws.credentials.provider",
                 S3A + (s3.sessionToken().isEmpty() ? "Simple" : "Temporary") + "AWSCredentialsProvider");
-        hadoop.set("fs.s3a.access.key", s3.accessKey());
+        // With no endpoint S3A would turn to Amazon's, but with no key it sends nothing.
+        hadoop.set("fs.s3a.access.key", s3.endpoint().isEmpty() ? "" : s3.accessKey());
         hadoop.set("fs.s3a.secret.key", s3.secretKey());
         hadoop.set("fs.s3a.session.token", s3.sessionToken());
         hadoop.set("fs.s3a.connection.establish.timeout", millis + "ms");
