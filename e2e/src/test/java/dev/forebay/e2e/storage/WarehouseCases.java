@@ -154,8 +154,12 @@ abstract class WarehouseCases {
         server.stop();
         try {
             append(batches);
+            assertThat(node.sql("SELECT max(n) FROM t")).containsExactly("1999");
+            assertThatThrownBy(() -> node.sql("CREATE TABLE other (n INT)"))
+                    .hasMessageContaining(node.warehouse() + "/default/other");
             node.restart();
             append(batches);
+            assertThat(node.sql("SELECT max(n) FROM \"t$changes\"")).containsExactly("2999");
             assertThatThrownBy(() -> node.sql("CALL flush('t')"))
                     .isInstanceOfSatisfying(
                             ForebayException.class,
@@ -172,6 +176,7 @@ abstract class WarehouseCases {
         await().atMost(PATIENCE)
                 .until(() -> node.metric("unflushed_rows") == 0 && node.metric("wal_bytes") < RemoteNode.LOG_BYTES);
         append(batches);
+        node.sql("CREATE TABLE other (n INT)");
         assertHoldsOnce(batches);
     }
 
