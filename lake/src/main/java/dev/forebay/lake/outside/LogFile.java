@@ -89,11 +89,11 @@ final class LogFile implements Closeable {
 
     private long nextMagic(long from) throws IOException {
         long wanted = new BigInteger(MAGIC).longValue();
-        long mask = (1L << Byte.SIZE * MAGIC.length) - 1;
+        long mask = (1L << (Byte.SIZE * MAGIC.length)) - 1;
         long window = 0;
         try (InputStream bytes = read(from, size)) {
             for (long at = from; at < size; at++) {
-                window = (window << Byte.SIZE | bytes.read()) & mask;
+                window = ((window << Byte.SIZE) | bytes.read()) & mask;
                 if (window == wanted) {
                     return at + 1 - MAGIC.length;
                 }
