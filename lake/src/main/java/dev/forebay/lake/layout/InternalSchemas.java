@@ -70,7 +70,7 @@ public final class InternalSchemas {
         if (areNeeded(table)) {
             metadata.put(
                     SerDeHelper.LATEST_SCHEMA,
-                    SerDeHelper.toJson(new InternalSchemas(table).of(table.schemaVersion(), since)));
+                    readable(SerDeHelper.toJson(new InternalSchemas(table).of(table.schemaVersion(), since))));
         }
         return metadata;
     }
@@ -84,7 +84,12 @@ public final class InternalSchemas {
         InternalSchemas schemas = new InternalSchemas(table);
         List<InternalSchema> newestFirst = new ArrayList<>();
         since.forEach((version, instant) -> newestFirst.add(0, schemas.of(version, instant)));
-        return SerDeHelper.toJson(newestFirst).getBytes(UTF_8);
+        return readable(SerDeHelper.toJson(newestFirst)).getBytes(UTF_8);
+    }
+
+    /** Hudi cannot parse its own spelling of this type, and its reader then goes by names with no warning. */
+    private static String readable(String json) {
+        return json.replace("local-timestamp-micros", "local_timestamp_micros");
     }
 
     private InternalSchema of(int version, String since) {

@@ -31,12 +31,12 @@ class InternalSchemasTest {
                     List.of(
                             new ColumnSpec("id", Scalar.INTEGER, false),
                             new ColumnSpec("a", NESTED, true),
-                            new ColumnSpec("b", Scalar.VARCHAR, true)),
+                            new ColumnSpec("b", Scalar.TIMESTAMP, true)),
                     List.of("id"),
                     List.of(),
                     Map.of())
             .define(new TableId(1));
-    private static final TableChange ADD_B = new TableChange.AddColumn(new ColumnSpec("b", Scalar.VARCHAR, true));
+    private static final TableChange ADD_B = new TableChange.AddColumn(new ColumnSpec("b", Scalar.TIMESTAMP, true));
 
     @Test
     void aFieldKeepsItsIdThroughRenamesAndNoIdIsUsedAgain() {
@@ -53,8 +53,10 @@ class InternalSchemasTest {
         assertThat(last.findIdByName(MetaColumns.DELETED)).isEqualTo(first.findIdByName(MetaColumns.DELETED));
         assertThat(first.findField(last.findIdByName("b"))).isNull();
         assertThat(last.getAllIds()).hasSameSizeAs(last.getAllColsFullName());
-        assertThat(InternalSchemas.commitMetadata(table, "20"))
-                .containsEntry("latest_schema", SerDeHelper.toJson(last));
+        assertThat(SerDeHelper.fromJson(
+                                InternalSchemas.commitMetadata(table, "20").get("latest_schema"))
+                        .get())
+                .isEqualTo(last);
     }
 
     @Test
