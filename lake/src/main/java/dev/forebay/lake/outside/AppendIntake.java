@@ -52,6 +52,7 @@ final class AppendIntake {
 
     private final Set<DataFile> stale = new HashSet<>();
     private boolean allRead = true;
+    private boolean scansCanRead = true;
 
     AppendIntake(Intake intake, LakeSnapshot snapshot, CommitContents contents, WrittenColumns written)
             throws SQLException {
@@ -81,7 +82,7 @@ final class AppendIntake {
         new RowChecks(intake, after).run(partition -> 1);
         String gone = difference(before, after, "gone");
         String come = difference(after, before, "come");
-        if (intake.findings().isEmpty() && stale.isEmpty()) {
+        if (intake.findings().isEmpty() && stale.isEmpty() && scansCanRead) {
             List<DataFile> added =
                     contents.files().stream().map(this::withVersion).toList();
             return change(List.copyOf(superseded), added, null, gone, come);
@@ -220,10 +221,8 @@ final class AppendIntake {
 
     /** Our record keys start with their shard, and a rewrite keeps them, so all of a row's changes stay in order. */
     private String changes(String relation, boolean deleted) {
-        String shard =
-                "TRY_CAST(regexp_extract(%s, '^([0-9]{1,3})_[0-9]+$', 1) AS BIGINT)".formatted(RowTable.RECORD_KEY);
-        return "SELECT %s, %s, coalesce(%s, 0) %% %d FROM %s"
-                .formatted(SqlText.names(table.columns()), deleted, shard, table.shards(), relation);
+        return "SELECT %s, %s, %s FROM %s"
+                .formatted(SqlText.names(table.columns()), deleted, RowIds.shardSql(table), relation);
     }
 
     private String identity() {
@@ -233,6 +232,10 @@ final class AppendIntake {
     private SourceSql sqlOf(DataFile file, Source source, WrittenColumns columns) {
         if (file.schemaVersion() == 0 && source.find(RowTable.RECORD_KEY).isEmpty()) {
             intake.findings().add("The file %s has no record keys. Its rows were taken in".formatted(file.path()));
+        }
+        if (source.hasTwoLevelLists()
+                && columns.columns().stream().map(Column::type).anyMatch(TwoLevelLists::misread)) {
+            scansCanRead = false;
         }
         return new SourceSql(
                 table, source, columns, column -> new KeyTexts(table).inFolder(column, file.partitionPath()));

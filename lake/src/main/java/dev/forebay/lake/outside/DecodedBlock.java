@@ -38,7 +38,7 @@ abstract class DecodedBlock implements AutoCloseable {
         List<String> names =
                 batch.getSchema().getFields().stream().map(Field::getName).toList();
         String quoted = names.stream().map(Names::quote).collect(Collectors.joining(", "));
-        return new Source(session.register(feed, feed.allocator(), quoted), names);
+        return new Source(session.register(feed, feed.allocator(), quoted), names, false);
     }
 
     /** Throws what ended the rows early, if anything did. Those before it have been given. */

@@ -3,14 +3,11 @@ package dev.forebay.lake.outside;
 import dev.forebay.lake.DataFile;
 import dev.forebay.lake.duckdb.SqlText;
 import dev.forebay.lake.duckdb.TypeForm;
-import dev.forebay.lake.layout.InstantTimes;
+import dev.forebay.lake.layout.FileGroup;
 import dev.forebay.lake.layout.MetaColumns;
 import dev.forebay.lake.layout.PartitionPaths;
-import dev.forebay.lake.layout.TableContext;
 import dev.forebay.lake.merge.Changes;
-import dev.forebay.lake.merge.DataFileLayout;
-import dev.forebay.lake.storage.Envelopes;
-import dev.forebay.lake.storage.ParquetCache;
+import dev.forebay.lake.rewrite.StagedFiles;
 import dev.forebay.model.batch.ArrowSchemas;
 import dev.forebay.model.batch.BatchStream;
 import dev.forebay.model.table.Column;
@@ -38,7 +35,8 @@ final class Restaging {
     List<DataFile> stage(String relation) throws IOException, SQLException {
         List<Column> columns = table.partitionColumns();
         if (columns.isEmpty()) {
-            return stage("", relation).stream().toList();
+            boolean hasRows = intake.session().number("SELECT count(*) FROM " + relation) > 0;
+            return hasRows ? List.of(stage("", relation)) : List.of();
         }
         String names = SqlText.names(columns);
         intake.session()
@@ -60,45 +58,29 @@ final class Restaging {
                 .collect(Collectors.joining(" AND "));
         List<DataFile> staged = new ArrayList<>();
         for (int place = 0; place < paths.size(); place++) {
-            stage(
-                            paths.get(place),
-                            "%s AS own SEMI JOIN (FROM partitions WHERE _forebay_place = %d) AS one ON %s"
-                                    .formatted(relation, place + 1, samePartition))
-                    .ifPresent(staged::add);
+            staged.add(stage(
+                    paths.get(place),
+                    "%s AS own SEMI JOIN (FROM partitions WHERE _forebay_place = %d) AS one ON %s"
+                            .formatted(relation, place + 1, samePartition)));
         }
         return staged;
     }
 
-    private Optional<DataFile> stage(String partitionPath, String relation) throws IOException, SQLException {
-        TableContext context = intake.context();
-        String fileId = UUID.randomUUID() + "-0";
+    private DataFile stage(String partitionPath, String relation) throws IOException, SQLException {
         String instant = SqlText.literal(intake.commit().instant());
         Map<Column, String> meta = Map.of(
+                MetaColumns.COMMIT_TIME, "coalesce(%s, %s)".formatted(RowTable.COMMIT_TIME, instant),
                 MetaColumns.SEQUENCE_NUMBER, instant + " || '_0_0'",
-                MetaColumns.PARTITION_PATH, SqlText.literal(partitionPath),
-                MetaColumns.FILE_NAME, SqlText.literal(fileId));
-        Map<Column, String> ifAbsent = Map.of(
-                MetaColumns.COMMIT_TIME, instant, MetaColumns.RECORD_KEY, instant + " || '_' || " + RowTable.SEQUENCE);
+                MetaColumns.RECORD_KEY,
+                        "coalesce(%s, %s || '_' || %s)".formatted(RowTable.RECORD_KEY, instant, RowTable.SEQUENCE));
         Changes rows = Changes.from(
                 relation,
-                column -> ifAbsent.containsKey(column)
-                        ? "coalesce(%s, %s)".formatted(SqlText.name(column), ifAbsent.get(column))
-                        : TypeForm.ARROW.convert(SqlText.name(column), column.type(), TypeForm.STORED),
+                column -> meta.getOrDefault(
+                        column, TypeForm.ARROW.convert(SqlText.name(column), column.type(), TypeForm.STORED)),
                 "false",
                 "0");
-        try (ParquetCache.Draft draft = context.resources().cache().draft()) {
-            long count = intake.session().writeParquet(DataFileLayout.select(table, rows, meta), draft.path());
-            if (count == 0) {
-                return Optional.empty();
-            }
-            String path = ".hoodie/.forebay/staged/%s_0_%s.parquet"
-                    .formatted(
-                            fileId,
-                            InstantTimes.format(context.resources().clock().instant()));
-            long bytes =
-                    context.files().write(context.folder().root().resolve(path), Envelopes.contentOf(draft.path()));
-            return Optional.of(
-                    new DataFile(partitionPath, fileId, path, false, count, 0, bytes, table.schemaVersion()));
-        }
+        StagedFiles staged = new StagedFiles(intake.context(), intake.session());
+        FileGroup.Id id = new FileGroup.Id(partitionPath, UUID.randomUUID() + "-0");
+        return staged.base(id, staged.now(), rows, List.of(), Optional.empty());
     }
 }

@@ -20,9 +20,7 @@ import java.nio.file.Files;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.function.ToIntFunction;
 import org.apache.arrow.vector.VarCharVector;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -35,7 +33,7 @@ final class RowChecks {
     private final TableDefinition table;
     private final RowTable rows;
     private final int width;
-    private final Set<DataFile> faulty = new HashSet<>();
+    private boolean anyRefused;
 
     RowChecks(Intake intake, RowTable rows) {
         this.intake = intake;
@@ -48,9 +46,8 @@ final class RowChecks {
      * Removes the rows that the table cannot hold.
      *
      * @param buckets how many a partition has, by its path
-     * @return the files that had such a row, or one of another partition
      */
-    Set<DataFile> run(ToIntFunction<String> buckets) throws IOException, SQLException {
+    void run(ToIntFunction<String> buckets) throws IOException, SQLException {
         List<Field> layout =
                 new ArrayList<>(ArrowSchemas.forMerge(table, table.columns()).getFields());
         layout.add(ArrowSchemas.field(RowTable.MISFIT, ColumnType.Scalar.INTEGER));
@@ -75,13 +72,12 @@ final class RowChecks {
                     batch.listRefused(sequences);
                 }
             }
-            if (!faulty.isEmpty()) {
+            if (anyRefused) {
                 rows.delete("%s IN (FROM read_csv(%s, header = false, auto_detect = false, columns = {'n': 'BIGINT'}))"
                         .formatted(RowTable.SEQUENCE, SqlText.files(List.of(refused.path()))));
             }
         }
         checkPartitions();
-        return faulty;
     }
 
     private void checkPartitions() {
@@ -89,7 +85,7 @@ final class RowChecks {
         for (RowTable.Placement placement : rows.placements("true")) {
             DataFile file = placement.file();
             if (!paths.of(placement.partition()).equals(file.partitionPath())) {
-                faulty.add(file);
+
                 intake.findings()
                         .add(
                                 "The folder '%s' got rows of a partition that Forebay spells '%s'. They were taken in, and are written again in the right place"
@@ -183,7 +179,7 @@ final class RowChecks {
         private void refuse(int row, String what) {
             if (!refused.get(row)) {
                 refused.set(row);
-                faulty.add(fileOf(row));
+                anyRefused = true;
                 intake.findings()
                         .add("Rows with %s were left out; correct them and write them again".formatted(what), 1);
             }

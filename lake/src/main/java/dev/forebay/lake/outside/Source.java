@@ -16,7 +16,7 @@ import java.util.Optional;
  *
  * @param relation SQL that can follow FROM
  */
-record Source(String relation, List<String> names) {
+record Source(String relation, List<String> names, boolean hasTwoLevelLists) {
 
     static Source ofParquet(DuckDbSession session, Path file) throws SQLException {
         String relation = SqlText.readParquet(file);
@@ -27,7 +27,7 @@ record Source(String relation, List<String> names) {
                 names.add(columns.getString(1));
             }
         }
-        return new Source(relation, names);
+        return new Source(relation, names, TwoLevelLists.areIn(session, file));
     }
 
     /** The quoted name, if there is such a column. */

@@ -93,8 +93,9 @@ final class SourceSql {
         if (name.isPresent()) {
             boolean keptByDeletes = orders || table.primaryKey().contains(column) || deleted.equals("false");
             ColumnType type = earlier.orElseThrow().type();
+            String value = source.hasTwoLevelLists() ? TwoLevelLists.mend(name.get(), type) : name.get();
             return Optional.of(new Input(
-                    keptByDeletes ? name.get() : "CASE WHEN NOT %s THEN %s END".formatted(deleted, name.get()),
+                    keptByDeletes ? value : "CASE WHEN NOT %s THEN %s END".formatted(deleted, value),
                     raw -> WideningSql.convert(withoutLoss(raw, type), type, column.type())));
         }
         Optional<String> text = Optional.empty();
