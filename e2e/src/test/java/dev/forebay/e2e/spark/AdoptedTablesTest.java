@@ -42,7 +42,7 @@ class AdoptedTablesTest {
     void open(StockSpark shared, @TempDir Path folder) {
         spark = shared;
         settings = NodeSettings.in(folder.resolve("data"));
-        home = folder.resolve("their table");
+        home = folder.resolve("theirs");
         node = Node.open(settings);
     }
 
