@@ -73,8 +73,9 @@ class AdoptedTablesTest {
         assertThat(contents()).isEqualTo(untouched);
 
         node.close();
-        owner(
-                "MERGE INTO %s t USING (SELECT 1 id, 6L ts, 'x' p) s ON t.id = s.id WHEN MATCHED THEN UPDATE SET id = s.id, ts = s.ts");
+        // From version 8 on, this logs only the columns that it sets.
+        owner("MERGE INTO %s t USING (SELECT 1 id, 6L ts, 'a' v, 'x' p) s ON t.id = s.id WHEN MATCHED THEN UPDATE SET "
+                + (version == 6 ? "*" : "id = s.id, ts = s.ts"));
         owner("DELETE FROM %s WHERE id = 1");
         owner("UPDATE %s SET v = 'B' WHERE id = 2");
         node = Node.open(settings);
@@ -200,6 +201,50 @@ class AdoptedTablesTest {
         assertThat(spark.open(home.toString(), "`hoodie.datasource.query.type` 'read_optimized'")
                         .sql("SELECT v FROM lake"))
                 .containsExactlyInAnyOrder("A", "B", "c");
+    }
+
+    @Test
+    void renamesClusteringAndOverwritesOfAnArchivedTableAreFollowed() {
+        spark.sql("SET hoodie.schema.on.read.enable = true");
+        try {
+            create(
+                    "id INT, ts BIGINT, v STRING, p STRING",
+                    "type = 'cow', primaryKey = 'id'",
+                    "hoodie.metadata.enable",
+                    false,
+                    "hoodie.clean.commits.retained",
+                    1,
+                    "hoodie.keep.min.commits",
+                    2,
+                    "hoodie.keep.max.commits",
+                    3,
+                    "hoodie.commits.archival.batch",
+                    1);
+            owner("INSERT INTO %s VALUES (1, 5, 'a', 'x'), (2, 5, 'b', 'y')");
+            adopt();
+            node.close();
+            owner("DELETE FROM %s WHERE id = 1");
+            for (int id = 3; id < 7; id++) {
+                owner("INSERT INTO %s VALUES (" + id + ", 5, 'c', 'z')");
+            }
+            node = Node.open(settings);
+            assertAgrees(COLUMNS, 5);
+            assertThat(home.resolve(".hoodie/timeline/history")).isNotEmptyDirectory();
+            assertThat(changes(1)).containsExactly("delete|null|null");
+
+            owner("CALL run_clustering(table => '%s')");
+            assertAgrees(COLUMNS, 5);
+            assertThat(sql("SELECT count(*) FROM \"t$changes\"")).containsExactly("5");
+
+            owner("ALTER TABLE %s RENAME COLUMN v TO w");
+            owner("INSERT OVERWRITE %s PARTITION (p = 'z') VALUES (3, 1, 'only')");
+            sql("CALL sync('t')");
+            assertThat(sql("SELECT id, w FROM t ORDER BY id")).containsExactly("2|b", "3|only");
+        } finally {
+            spark.sql("RESET hoodie.schema.on.read.enable");
+        }
+        sql("CALL upgrade('t')");
+        assertAgrees("id, w", 2);
     }
 
     @Test

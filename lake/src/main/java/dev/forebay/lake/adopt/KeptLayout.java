@@ -173,11 +173,11 @@ final class KeptLayout {
     /** A file that is named as ours is read with no casts, and must have every column. */
     private boolean hasOurColumns(DuckDbSession session, String rows, SliceFiles.OwnerFile base, SliceReader reader)
             throws IOException, SQLException {
-        return !base.path().contains("_0-0-0_")
-                || SliceSurvey.columnsOf(session, rows)
-                        .entrySet()
-                        .containsAll(SliceSurvey.columnsOf(session, reader.rows(List.of(), table.columns()))
-                                .entrySet());
+        Map<String, String> stored = SliceSurvey.columnsOf(session, rows);
+        Map<String, String> wanted = SliceSurvey.columnsOf(session, reader.rows(List.of(), table.columns()));
+        return base.path().contains("_0-0-0_")
+                ? stored.entrySet().containsAll(wanted.entrySet())
+                : SliceSurvey.nestAsIn(table, stored);
     }
 
     /** Ours is one Parquet block with this table's very schema, and is refused as damaged if it is anything else. */

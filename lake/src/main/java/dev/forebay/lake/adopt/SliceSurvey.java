@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.forebay.lake.duckdb.DuckDbSession;
 import dev.forebay.lake.duckdb.SqlText;
+import dev.forebay.lake.duckdb.TypeForm;
 import dev.forebay.lake.layout.FileGroup;
 import dev.forebay.lake.layout.MetaColumns;
 import dev.forebay.lake.merge.Changes;
@@ -29,6 +30,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.BitVector;
@@ -40,6 +43,7 @@ import org.apache.arrow.vector.ipc.ArrowReader;
  * commit could not be told once the owner had cleaned or rolled back the slice.
  */
 final class SliceSurvey {
+    private static final Pattern NESTING = Pattern.compile("STRUCT\\(|MAP\\(|\\[]");
     private static final int LONGEST_RANGE_TEXT = 200;
     private static final Set<ColumnType> WITHOUT_RANGE =
             Set.of(ColumnType.Scalar.FLOAT, ColumnType.Scalar.DOUBLE, ColumnType.Scalar.BLOB);
@@ -75,6 +79,15 @@ final class SliceSurvey {
         return columns;
     }
 
+    /** DuckDB takes a list of one-field structs, in the old form that Hudi writes, for a list of that field. */
+    static boolean nestAsIn(TableDefinition table, Map<String, String> stored) {
+        return stored.entrySet().stream()
+                .allMatch(field -> table.findColumn(field.getKey())
+                        .map(column ->
+                                nesting(TypeForm.SQL.nameOf(column.type())).equals(nesting(field.getValue())))
+                        .orElse(true));
+    }
+
     AdoptedState take(Step step, AdoptedState state) throws IOException, SQLException {
         long number = state.number() + 1;
         shapes.putAll(state.shapes());
@@ -107,9 +120,11 @@ final class SliceSurvey {
             if (SliceReader.isPlainParquet(files, schema)) {
                 Map<String, String> columns = columnsOf(
                         session, "SELECT * FROM " + SqlText.readParquet(reader.readable(requireNonNull(files.base()))));
-                shape = UUID.nameUUIDFromBytes(columns.toString().getBytes(UTF_8))
-                        .toString();
-                shapes.put(shape, List.copyOf(columns.keySet()));
+                if (nestAsIn(table, columns)) {
+                    shape = UUID.nameUUIDFromBytes(columns.toString().getBytes(UTF_8))
+                            .toString();
+                    shapes.put(shape, List.copyOf(columns.keySet()));
+                }
             }
             Slice uncounted = new Slice(files, shape, keys, -1, Map.of());
             long rows = session.writeParquet(
@@ -155,6 +170,10 @@ final class SliceSurvey {
         return survivesAsText(type, least) && survivesAsText(type, greatest)
                 ? Optional.of(new Slice.Range(Values.toText(least), Values.toText(greatest), nulls))
                 : Optional.empty();
+    }
+
+    private static List<String> nesting(String type) {
+        return NESTING.matcher(type).results().map(MatchResult::group).toList();
     }
 
     private static boolean survivesAsText(ColumnType type, Object value) {
