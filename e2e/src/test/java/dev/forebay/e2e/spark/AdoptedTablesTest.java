@@ -122,7 +122,7 @@ class AdoptedTablesTest {
         assertThat(sql("SELECT _op, id, note FROM \"t$changes\" ORDER BY id"))
                 .containsExactly("delete|1|null", "upsert|2|n");
 
-        owner("INSERT INTO %s (id, ts, v, p, note) VALUES (4, 5, 'undone', 'y', NULL)");
+        owner("INSERT INTO %s (id, ts, v, p, note) VALUES (4, 5, 'undone', NULL, NULL)");
         assertAgrees(COLUMNS, 3);
         String last = sql("SELECT max(instant) FROM \"t$timeline\" WHERE action = 'deltacommit'")
                 .get(0);
@@ -219,7 +219,9 @@ class AdoptedTablesTest {
                     "hoodie.keep.max.commits",
                     3,
                     "hoodie.commits.archival.batch",
-                    1);
+                    1,
+                    "hoodie.datasource.write.schema.allow.auto.evolution.column.drop",
+                    true);
             owner("INSERT INTO %s VALUES (1, 5, 'a', 'x'), (2, 5, 'b', 'y')");
             adopt();
             node.close();
