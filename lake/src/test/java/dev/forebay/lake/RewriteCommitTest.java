@@ -100,6 +100,21 @@ class RewriteCommitTest {
     }
 
     @Test
+    void hudiIsToldOnceMoreWhenNoFileHasAnOldName() {
+        TableDefinition first = test.create(Tables.named("t").column("id", ColumnType.Scalar.INTEGER));
+        test.flush(first, row(1));
+        TableDefinition renamed = TableAlterations.apply(first, new TableChange.RenameColumn("id", "n"));
+        test.flush(renamed, row(2));
+        assertThat(test.lake.table(renamed).lacksSchema()).isFalse();
+
+        test.compact(renamed);
+        test.restart();
+        assertThat(test.lake.table(renamed).lacksSchema()).isTrue();
+        test.flush(renamed);
+        assertThat(test.lake.table(renamed).lacksSchema()).isFalse();
+    }
+
+    @Test
     void aFileStagedBeforeARenameIsFlushedWithTheNewNames() {
         TableDefinition first = test.create(Tables.named("t").column("id", ColumnType.Scalar.INTEGER));
         test.flush(first, row(1), row(2));

@@ -15,6 +15,7 @@ import dev.forebay.lake.storage.TableGate;
 import dev.forebay.lake.timeline.Commits;
 import dev.forebay.lake.timeline.Flushes;
 import dev.forebay.lake.timeline.Intent;
+import dev.forebay.lake.timeline.SchemaHistory;
 import dev.forebay.lake.upkeep.Cleaning;
 import dev.forebay.lake.upkeep.OutsideTraces;
 import dev.forebay.lake.upkeep.Rescales;
@@ -105,8 +106,8 @@ final class HudiTable implements LakeTable {
         return context.table().schemaVersion() > 1
                 && gate.call(
                         "read",
-                        () -> commits.state().latest().schemaVersion()
-                                < context.table().schemaVersion());
+                        () -> SchemaHistory.isBehind(
+                                context.table(), commits.state().latest()));
     }
 
     @Override

@@ -16,6 +16,9 @@ public record Commit(
         @Nullable Flush flush,
         @Nullable BucketCounts buckets,
         @Nullable String rewrite) {
-    /** @param takenIn the outside instants that its edits carry */
-    public record Flush(Position to, long lastEdit, int schemaVersion, List<String> takenIn) {}
+    /**
+     * @param readById whether it tells stock readers to match columns by id
+     * @param takenIn the outside instants that its edits carry
+     */
+    public record Flush(Position to, long lastEdit, int schemaVersion, boolean readById, List<String> takenIn) {}
 }

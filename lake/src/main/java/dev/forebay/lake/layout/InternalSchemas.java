@@ -64,10 +64,11 @@ public final class InternalSchemas {
      * What a commit's extra metadata says of its schema.
      *
      * @param since the first instant that had this schema version
+     * @param withIds false to leave every reader to go by names
      */
-    public static Map<String, String> commitMetadata(TableDefinition table, String since) {
+    public static Map<String, String> commitMetadata(TableDefinition table, String since, boolean withIds) {
         Map<String, String> metadata = new TreeMap<>(Map.of("schema", AvroSchemas.ofTable(table)));
-        if (areNeeded(table)) {
+        if (withIds) {
             metadata.put(
                     SerDeHelper.LATEST_SCHEMA,
                     readable(SerDeHelper.toJson(new InternalSchemas(table).of(table.schemaVersion(), since))));

@@ -24,6 +24,7 @@ public record TableState(String asOf, Progress progress, FileSet live, BucketCou
      *
      * @param lastFlush its instant; empty before the first
      * @param schemas for each schema version that Hudi was told of, the instant that did so
+     * @param readById whether the last flush told stock readers to match columns by id
      * @param takenIn the outside instants on the active timeline whose changes the state holds
      * @param seededAt the instants up to this time were there before the table became ours
      */
@@ -32,20 +33,22 @@ public record TableState(String asOf, Progress progress, FileSet live, BucketCou
             long lastEdit,
             String lastFlush,
             TreeMap<Integer, String> schemas,
+            boolean readById,
             Set<String> takenIn,
             String seededAt) {
         public Progress after(String instant, Commit.Flush flush) {
             TreeMap<Integer, String> told = new TreeMap<>(schemas);
             told.putIfAbsent(flush.schemaVersion(), instant);
-            return new Progress(flush.to(), flush.lastEdit(), instant, told, plus(flush.takenIn()), seededAt);
+            return new Progress(
+                    flush.to(), flush.lastEdit(), instant, told, flush.readById(), plus(flush.takenIn()), seededAt);
         }
 
         public Progress at(Position position, long edit) {
-            return new Progress(position, edit, lastFlush, schemas, takenIn, seededAt);
+            return new Progress(position, edit, lastFlush, schemas, readById, takenIn, seededAt);
         }
 
         public Progress withTakenIn(Set<String> instants) {
-            return new Progress(flushed, lastEdit, lastFlush, schemas, instants, seededAt);
+            return new Progress(flushed, lastEdit, lastFlush, schemas, readById, instants, seededAt);
         }
 
         private Set<String> plus(List<String> instants) {
@@ -60,7 +63,7 @@ public record TableState(String asOf, Progress progress, FileSet live, BucketCou
     public static TableState empty(TableDefinition table, int buckets) {
         return new TableState(
                 "",
-                new Progress(Position.origin(table), 0, "", new TreeMap<>(Map.of(1, "0")), Set.of(), ""),
+                new Progress(Position.origin(table), 0, "", new TreeMap<>(Map.of(1, "0")), false, Set.of(), ""),
                 FileSet.NONE,
                 new BucketCounts(buckets, Map.of()),
                 History.NONE);

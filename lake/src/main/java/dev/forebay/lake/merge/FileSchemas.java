@@ -38,8 +38,14 @@ public final class FileSchemas {
 
     /** Whether a column of the file has been dropped, renamed or widened, which a stock reader must be told to follow. */
     public static boolean needsReaderOption(TableDefinition table, DataFile file) {
-        return isOld(table, file)
-                && columnsOf(table, file).stream()
+        return needsReaderOption(table, file.schemaVersion());
+    }
+
+    /** The same, for any file of this version. */
+    public static boolean needsReaderOption(TableDefinition table, int version) {
+        return version != 0
+                && version < table.schemaVersion()
+                && table.columnsAt(version).stream()
                         .anyMatch(stored -> table.findColumn(stored.id())
                                 .filter(now -> isStoredAlike(stored, now))
                                 .isEmpty());

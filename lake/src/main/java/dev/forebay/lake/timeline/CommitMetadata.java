@@ -30,7 +30,7 @@ final class CommitMetadata {
         }
         Commit.Flush flush = commit.flush();
         Map<String, String> extra = TimelineMetadata.ours(flush == null ? before.flushed() : flush.to(), commit);
-        extra.putAll(SchemaHistory.commitMetadata(table, before, pending));
+        extra.putAll(SchemaHistory.commitMetadata(table, before, pending, commit));
         boolean replaces = pending.action().equals(HoodieTimeline.REPLACE_COMMIT_ACTION);
         String operation = switch (pending.intent().kind()) {
             case FLUSH -> table.isKeyed() ? "UPSERT" : replaces ? "INSERT_OVERWRITE" : "INSERT";

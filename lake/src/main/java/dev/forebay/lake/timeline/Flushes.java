@@ -4,6 +4,7 @@ import dev.forebay.lake.DataFile;
 import dev.forebay.lake.LakeEdit;
 import dev.forebay.lake.layout.Commit;
 import dev.forebay.lake.layout.Edits;
+import dev.forebay.lake.layout.FileDelta;
 import dev.forebay.lake.layout.Markers;
 import dev.forebay.lake.layout.TableContext;
 import dev.forebay.lake.layout.TableState;
@@ -81,11 +82,10 @@ public final class Flushes {
         List<String> takenIn = edits.stream()
                 .flatMap(edit -> Stream.ofNullable(edit.outsideInstant()))
                 .toList();
+        FileDelta delta = Edits.flushed(table, state, edits, files);
+        boolean readById = SchemaHistory.needsIds(table.atVersion(intent.schemaVersion()), state, delta);
         return new Commit(
-                Edits.flushed(table, state, edits, files),
-                new Commit.Flush(flushed, lastEdit, intent.schemaVersion(), takenIn),
-                null,
-                null);
+                delta, new Commit.Flush(flushed, lastEdit, intent.schemaVersion(), readById, takenIn), null, null);
     }
 
     private ForebayException notPending(String instant) {

@@ -53,8 +53,8 @@ class InternalSchemasTest {
         assertThat(last.findIdByName(MetaColumns.DELETED)).isEqualTo(first.findIdByName(MetaColumns.DELETED));
         assertThat(first.findField(last.findIdByName("b"))).isNull();
         assertThat(last.getAllIds()).hasSameSizeAs(last.getAllColsFullName());
-        assertThat(SerDeHelper.fromJson(
-                                InternalSchemas.commitMetadata(table, "20").get("latest_schema"))
+        assertThat(SerDeHelper.fromJson(InternalSchemas.commitMetadata(table, "20", true)
+                                .get("latest_schema"))
                         .get())
                 .isEqualTo(last);
     }
@@ -63,7 +63,7 @@ class InternalSchemasTest {
     void addedColumnsNeedNoIds() {
         TableDefinition table = alter(new TableChange.AddColumn(new ColumnSpec("c", Scalar.DATE, true)));
 
-        assertThat(InternalSchemas.commitMetadata(table, "20")).containsOnlyKeys("schema");
+        assertThat(InternalSchemas.areNeeded(table)).isFalse();
     }
 
     @Test
