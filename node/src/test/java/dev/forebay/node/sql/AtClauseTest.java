@@ -36,6 +36,7 @@ class AtClauseTest {
             20       # WITH old AS (FROM t %1$s) SELECT n - (SELECT n FROM old) FROM t
             10       # PIVOT t %1$s ON id USING max(n)
             0        # SELECT count(*) FROM t AT (TIMESTAMP => (SELECT min(_time) - INTERVAL 1 MICROSECOND FROM t$changes))
+            0        # SELECT count(*) FROM t AT (TIMESTAMP => '-infinity')
             AT (a => # SELECT 'AT (a =>' AS "at"
             """)
     void aTableOfThePastStandsWhereverATableCan(String row, String query) {

@@ -16,6 +16,8 @@ import dev.forebay.model.service.Catalog;
 import dev.forebay.model.table.ColumnType;
 import dev.forebay.model.table.Names;
 import dev.forebay.model.table.TableSpec;
+import dev.forebay.model.value.Micros;
+import dev.forebay.model.value.Times;
 import dev.forebay.model.value.VectorValues;
 import dev.forebay.sql.duckdb.DuckDatabase;
 import dev.forebay.sql.duckdb.DuckErrors;
@@ -29,6 +31,7 @@ import dev.forebay.sql.syntax.ResultColumn;
 import dev.forebay.tableserver.TableEdit;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -115,7 +118,8 @@ public final class QueryPlanner {
                 throw new ForebayException(
                         ErrorCode.INVALID_ARGUMENT, "The time " + expression + " must be one value that is not NULL");
             }
-            return (Instant) time;
+            // '-infinity' is earlier than a count of microseconds can be worked with, and than any change.
+            return Collections.max(List.of((Instant) time, Micros.toInstant(Times.MIN_MICROS)));
         }
     }
 
