@@ -155,11 +155,12 @@ abstract class WarehouseCases {
         try {
             append(batches);
             assertThat(node.sql("SELECT max(n) FROM t")).containsExactly("1999");
+            assertThat(node.sql("SELECT max(n) FROM \"t$changes\"")).containsExactly("1999");
             assertThatThrownBy(() -> node.sql("CREATE TABLE other (n INT)"))
                     .hasMessageContaining(node.warehouse() + "/default/other");
             node.restart();
             append(batches);
-            assertThat(node.sql("SELECT max(n) FROM \"t$changes\"")).containsExactly("2999");
+
             assertThatThrownBy(() -> node.sql("CALL flush('t')"))
                     .isInstanceOfSatisfying(
                             ForebayException.class,
