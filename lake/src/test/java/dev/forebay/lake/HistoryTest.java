@@ -18,6 +18,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -91,6 +92,47 @@ class HistoryTest {
     }
 
     @Test
+    void filesThatASavepointKeptAreNotLostSightOfWhileTheyAreRead() {
+        test.flush(table, row(1, "p", 1));
+        hudi().savepoint("first");
+        test.flush(table, row(1, "p", 2));
+        test.compact(table);
+        Position second = hudi().savepoint("second").position();
+        test.flush(table, row(1, "p", 3));
+        test.compact(table);
+        cleanLater();
+        try (LakeSnapshot reading = hudi().pinBefore(second).orElseThrow()) {
+            hudi().dropSavepoint("first");
+            hudi().clean();
+            assertThat(reading.files()).allMatch(file -> Files.exists(Path.of(hudi().location(), file.path())));
+        }
+        hudi().dropSavepoint("second");
+        hudi().eraseHistory(Duration.ZERO);
+        assertThat(dataFiles()).containsExactly(test.files(table).get(0).path());
+    }
+
+    @Test
+    void aReplacedGroupStaysHiddenWhileASavepointKeepsOneOfItsFiles() {
+        table = test.create(Tables.named("log").column("id", ColumnType.Scalar.INTEGER));
+        test.flush(table, row(1));
+        hudi().savepoint("kept");
+        DataFile ours = test.files(table).get(0);
+        DataFile theirs =
+                new DataFile("", ours.fileId(), ours.fileId() + "_1-2-3_20250101000000002.parquet", false, 1, 0, 1, 0);
+        test.flush(table, List.of(new LakeEdit(1, Set.of(), List.of(ours, theirs), List.of(), null)), List.of());
+        IntStream.range(0, 61).forEach(i -> test.flush(table));
+        hudi().clean();
+        List<String> withLid = dataFiles();
+        assertThat(withLid).hasSize(2).contains(ours.path());
+
+        cleanLater();
+        assertThat(dataFiles()).hasSameElementsAs(withLid);
+        hudi().dropSavepoint("kept");
+        hudi().clean();
+        assertThat(dataFiles()).isEmpty();
+    }
+
+    @Test
     void erasingWaitsForReadsAndLeavesOnlyLiveFiles() {
         test.flush(table, row(1, "p", 1), row(2, "p", 1));
         test.flush(table, delete(1, "p", 2));
@@ -104,9 +146,7 @@ class HistoryTest {
         }
         hudi().eraseHistory(Duration.ZERO);
 
-        assertThat(TestLake.namesUnder(Path.of(hudi().location())))
-                .filteredOn(name -> name.endsWith(".parquet") || name.contains(".log."))
-                .containsExactly(test.files(table).get(0).path());
+        assertThat(dataFiles()).containsExactly(test.files(table).get(0).path());
         assertThat(TestLake.namesUnder(test.cache)).isEmpty();
     }
 
@@ -157,6 +197,12 @@ class HistoryTest {
 
     private LakeTable hudi() {
         return test.lake.table(table);
+    }
+
+    private List<String> dataFiles() {
+        return TestLake.namesUnder(Path.of(hudi().location())).stream()
+                .filter(name -> (name.endsWith(".parquet") || name.contains(".log.")) && !name.contains("timeline"))
+                .toList();
     }
 
     private void cleanLater() {

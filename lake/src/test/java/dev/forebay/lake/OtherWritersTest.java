@@ -119,6 +119,58 @@ class OtherWritersTest {
     }
 
     @Test
+    void whatAWriterAddsAfterItsRollbackIsRemovedToo() throws IOException {
+        begin();
+        test.advance(Duration.ofHours(1));
+        hudi.clean();
+        DataFile late = log("late-0");
+        put(".hoodie/.temp/" + THEIRS + "/" + late.path() + ".marker.CREATE", "");
+        hudi.clean();
+        assertThat(TestLake.namesUnder(root)).noneMatch(name -> name.contains(THEIRS));
+    }
+
+    @Test
+    void markersThatOutliveTheirArchivedCommitCostNoFile() throws IOException {
+        begin();
+        complete("20250101000002000");
+        DataFile committed = log("00000000-0000-0000-0000-000000000000-0");
+        put(".hoodie/.temp/" + THEIRS + "/" + committed.path() + ".marker.CREATE", "");
+        takeIn(committed);
+        IntStream.range(0, 61).forEach(i -> test.flush(table));
+        hudi.clean();
+        hudi.clean();
+        assertThat(TestLake.namesUnder(root))
+                .filteredOn(name -> name.contains(THEIRS) && !name.contains("history"))
+                .containsExactly(committed.path());
+    }
+
+    @Test
+    void aRescaleFillsABucketThatOnceHeldMisplacedRows() throws IOException {
+        test.flush(table, row(2, "b", 1));
+        begin();
+        complete("20250101000002000");
+        takeIn(log("00000001-0000-0000-0000-000000000000-0"));
+        test.compact(table);
+        test.rescale(table, 2);
+        assertThat(test.files(table)).map(DataFile::rows).containsExactly(1L, 1L);
+        assertThat(test.find(table, List.of(row(1, "", 0), row(2, "", 0))))
+                .containsExactlyInAnyOrder(row(1, "a", 1), row(2, "b", 1));
+    }
+
+    @Test
+    void anUnreadableCommitThatIsHalfArchivedStopsNothing() throws IOException {
+        begin();
+        put(".hoodie/timeline/" + THEIRS + "_20250101000002000.deltacommit", "");
+        takeIn();
+        IntStream.range(0, 61).forEach(i -> test.flush(table));
+        test.disk.crashWhen(operation -> operation.startsWith("delete") && operation.endsWith("2000.deltacommit"));
+        assertThatThrownBy(hudi::clean).hasMessageContaining("Could not clean");
+        test.restart();
+        assertThat(test.lake.table(table).hasOutsideCommits()).isFalse();
+        assertThat(test.rows(table)).containsExactly(List.of(1, "a", 1));
+    }
+
+    @Test
     void aHeldLockStopsNoFlushAndAnExpiredOneIsBroken() throws IOException {
         Path lock = put(".hoodie/lock", "");
         Files.setLastModifiedTime(lock, FileTime.from(Instant.parse("2025-01-01T00:00:00Z")));

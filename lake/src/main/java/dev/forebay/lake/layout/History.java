@@ -81,11 +81,15 @@ public record History(List<Step> steps, List<Replaced> kept, List<Replaced> garb
         List<Replaced> gone = new ArrayList<>(only(loose, goes));
         // Last, since an empty base file is what hides the files before it.
         gone.add(new Replaced(instant, completedAt, clean.emptied()));
+        List<Replaced> stillKept = new ArrayList<>(only(loose, goes.negate()));
+        kept.stream()
+                .filter(replaced -> replaced.completedAt().compareTo(clean.upTo()) > 0)
+                .forEach(stillKept::add);
         return new History(
                 steps.stream()
                         .filter(step -> step.completedAt().compareTo(clean.upTo()) > 0)
                         .toList(),
-                only(loose, goes.negate()),
+                stillKept,
                 gone);
     }
 

@@ -116,6 +116,14 @@ public record TableState(String asOf, Progress progress, FileSet live, BucketCou
                 .toList();
     }
 
+    /** Also other writers' files, and the replaced ones that cleaning has not given up. */
+    public List<DataFile> everyFile() {
+        List<DataFile> all = new ArrayList<>(live.strays());
+        groups().values().forEach(group -> all.addAll(group.filesWithOutside()));
+        history.retained().forEach(replaced -> all.addAll(replaced.files()));
+        return all;
+    }
+
     public int buckets(String partitionPath) {
         return bucketCounts.of(partitionPath);
     }

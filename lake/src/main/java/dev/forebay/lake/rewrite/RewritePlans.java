@@ -30,9 +30,14 @@ public final class RewritePlans {
         return tasks.isEmpty() ? Optional.empty() : Optional.of(new Rewrite(id, Rewrite.Kind.CLUSTER, tasks));
     }
 
-    /** @param buckets a multiple of the present count of the one partition that holds {@code groups} */
+    /**
+     * An empty group gets no task, since it may bear the id of a new bucket that another task fills.
+     *
+     * @param buckets a multiple of the present count of the one partition that holds {@code groups}
+     */
     public static Rewrite rescale(List<FileGroup> groups, int buckets, Instant now) {
-        return ofGroups(newId(now), Rewrite.Kind.RESCALE, groups, buckets, 0);
+        List<FileGroup> filled = groups.stream().filter(FileGroup::holdsChanges).toList();
+        return ofGroups(newId(now), Rewrite.Kind.RESCALE, filled, buckets, 0);
     }
 
     private static Rewrite ofGroups(

@@ -168,9 +168,13 @@ public final class Commits {
                 .toList();
     }
 
-    /** Puts a pending instant on the timeline, later than every time there. */
+    /**
+     * Puts a pending instant on the timeline, later than every time there. A rearrangement that a failure left pending
+     * is rolled back first: its base files would hide from stock readers every log that completes after it.
+     */
     public String begin(String action, Intent intent) throws IOException, SQLException {
         return locked(() -> {
+            rollBackAll(Intent.Kind.REARRANGEMENT);
             String instant = timeline.nextTime();
             change(() -> {
                 timeline.request(
@@ -224,10 +228,9 @@ public final class Commits {
         markers.clear(instant);
     }
 
-    /** Begins a replacecommit that changes no row. One that an earlier attempt left pending is rolled back. */
+    /** Begins a replacecommit that changes no row. */
     public synchronized Intent.Pending beginRearrangement() throws IOException, SQLException {
-        rollBackAll(Intent.Kind.REARRANGEMENT);
-        Intent intent = new Intent(Intent.Kind.REARRANGEMENT, state.latest().schemaVersion(), List.of(), List.of());
+        Intent intent = new Intent(Intent.Kind.REARRANGEMENT, latest().schemaVersion(), List.of(), List.of());
         return new Intent.Pending(begin(REPLACE_COMMIT_ACTION, intent), REPLACE_COMMIT_ACTION, intent);
     }
 
@@ -273,16 +276,21 @@ public final class Commits {
         markers.clear(instant);
     }
 
-    /** A stock writer cannot complete an instant whose inflight file is gone, so that goes before its data does. */
-    public void rollBackOutside(String instant) throws IOException, SQLException {
-        locked(() -> {
+    /**
+     * A stock writer cannot complete an instant whose inflight file is gone, so that goes before its data does.
+     *
+     * @return false if the instant is no longer pending
+     */
+    public boolean rollBackOutside(String instant) throws IOException, SQLException {
+        boolean pending = locked(() -> {
             Timeline.Entry entry = entries.get(instant);
             if (entry != null && entry.last().isInflight() && entry.first().isRequested()) {
                 change(() -> timeline.remove(List.of(entry.last()), true));
             }
-            return instant;
+            return entry != null && !entry.isCompleted();
         });
         rollBack(instant);
+        return pending;
     }
 
     /** Takes another writer's completed instant off the timeline, as if it had never been. */
@@ -292,13 +300,19 @@ public final class Commits {
         change(() -> remove(List.of(entry)));
     }
 
-    /** Removes the markers that a crash left of instants which are no longer pending. */
+    /**
+     * Removes the markers of instants which are no longer pending. A writer that was taken for dead may have gone on
+     * after its rollback, so the files of an instant that is off the timeline go too, unless the table holds them.
+     */
     public synchronized void clearStaleMarkers() throws IOException {
         List<String> marked = markers.instants();
         // A stock writer's instant is on the timeline before its markers are made, so the timeline is listed second.
         refresh();
         for (String instant : marked) {
             Timeline.Entry entry = entries.get(instant);
+            if (entry == null) {
+                deleteMarkedFiles(instant, state.latest().everyFile());
+            }
             if (entry == null || (entry.isCompleted() && !state.isForeign(entry))) {
                 markers.clear(instant);
             }
@@ -385,16 +399,21 @@ public final class Commits {
         settled = true;
     }
 
-    /** Their files are gone, so they must not count. */
+    /**
+     * One that was rolled back has lost its files. One that a later instant has overtaken can no longer be folded in, so
+     * it becomes pending again.
+     */
     private void removeLateCompletions() throws IOException {
         for (String instant : List.copyOf(inDoubt.keySet())) {
-            Timeline.Entry entry = entries.get(instant);
-            if (entry != null && entry.isCompleted()) {
-                if (inDoubt.getOrDefault(instant, false)) {
-                    timeline.remove(entry.states(), false);
-                    entries.remove(instant);
+            while (entries.containsKey(instant) && entries.get(instant).isCompleted()) {
+                Timeline.Entry entry = entries.get(instant);
+                boolean rolledBack = inDoubt.getOrDefault(instant, false);
+                if (!rolledBack && !state.hasPassed(entry)) {
+                    inDoubt.remove(instant);
+                    break;
                 }
-                inDoubt.remove(instant);
+                timeline.remove(rolledBack ? entry.states() : List.of(entry.last()), false);
+                entries = timeline.list();
             }
         }
     }

@@ -80,6 +80,12 @@ public final class CommittedState {
         return !oursByTime.getOrDefault(entry.time(), true);
     }
 
+    /** Whether an instant that completed later than this one was folded in first. */
+    boolean hasPassed(Timeline.Entry completed) {
+        return !oursByTime.containsKey(completed.time())
+                && completed.last().getCompletionTime().compareTo(latest().asOf()) <= 0;
+    }
+
     /** Folds in our instants that have completed since the last call. One thread at a time calls it. */
     void catchUp(NavigableMap<String, Timeline.Entry> entries) throws IOException {
         TableState state = isLoaded() ? latest() : StateCheckpoint.read(context);
@@ -90,7 +96,8 @@ public final class CommittedState {
                 .toList();
         Map<String, Boolean> seen = new HashMap<>();
         for (Timeline.Entry entry : unseen) {
-            Optional<String> ours = changeOf(entry);
+            // Archiving may have removed the requested file by which an unreadable one is known for another's.
+            Optional<String> ours = state.takenIn().contains(entry.time()) ? Optional.empty() : changeOf(entry);
             seen.put(entry.time(), ours.isPresent());
             if (ours.isPresent() && entry.last().getCompletionTime().compareTo(state.asOf()) > 0) {
                 state = apply(state, entry.last(), ours.get());

@@ -68,8 +68,8 @@ public final class OutsideTraces {
                     .status(heartbeat)
                     .map(FileStatus::modified)
                     .orElse(InstantTimes.parse(pending.time()));
-            if (lastSign.plus(DEAD_AFTER).isBefore(now)) {
-                commits.rollBackOutside(pending.time());
+            // A writer removes its heartbeat when it completes, which it may have done since the listing.
+            if (lastSign.plus(DEAD_AFTER).isBefore(now) && commits.rollBackOutside(pending.time())) {
                 context.files().delete(Checksums.along(List.of(heartbeat)));
                 alarms.raise(
                         "dead write",
@@ -77,5 +77,6 @@ public final class OutsideTraces {
                                 .formatted(pending.action(), pending.time(), lastSign));
             }
         }
+        commits.clearStaleMarkers();
     }
 }

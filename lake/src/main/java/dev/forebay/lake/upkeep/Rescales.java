@@ -107,7 +107,9 @@ public final class Rescales {
         TableState state = commits.latest();
         List<FileGroup> groups = state.groupsOf(Set.of(path));
         if (state.buckets(path) >= buckets
-                || !groups.stream().allMatch(group -> group.base() == null || planned.contains(group.base()))) {
+                || groups.stream()
+                        .anyMatch(group ->
+                                group.withLogs(log -> false).holdsChanges() && !planned.contains(group.base()))) {
             return false;
         }
         rewrites.checkCovers(

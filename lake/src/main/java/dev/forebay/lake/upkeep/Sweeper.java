@@ -39,9 +39,14 @@ public final class Sweeper {
             context.files().delete(paths);
             paths.forEach(context.resources().cache()::forget);
         }
+        // A savepoint may keep another file that lies under the same lid.
+        Set<Path> stillNeeded = state.history().kept().stream()
+                .flatMap(replaced -> lids(context, state, replaced))
+                .collect(Collectors.toSet());
         context.files()
                 .delete(garbage.stream()
                         .flatMap(replaced -> lids(context, state, replaced))
+                        .filter(lid -> !stillNeeded.contains(lid))
                         .toList());
         swept = garbage;
     }
