@@ -5,6 +5,7 @@ import static dev.forebay.lake.Change.row;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.forebay.model.key.RecordKeys;
 import dev.forebay.model.table.ColumnType;
 import dev.forebay.model.table.TableAlterations;
 import dev.forebay.model.table.TableChange;
@@ -12,6 +13,7 @@ import dev.forebay.model.table.TableDefinition;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -69,6 +71,22 @@ class RewriteCommitTest {
         test.restart();
         assertThat(test.rows(table)).containsExactlyInAnyOrder(List.of(1, "b", 1), List.of(4, "b", 1));
         assertThat(test.find(table, List.of(row(4, "", 0)))).containsExactly(row(4, "b", 1));
+    }
+
+    /** Rows meet their buckets by position, which must hold from one row group to the next. */
+    @Test
+    void aRescaleOfSeveralRowGroupsLeavesEveryKeyInItsBucket() {
+        TableDefinition table = test.create(Tables.ordered("t").option("buckets", "1"));
+        List<Change> rows =
+                IntStream.range(0, 260_000).mapToObj(id -> row(id, "", 1)).toList();
+        test.flush(table, rows);
+        test.rescale(table, 16);
+
+        RecordKeys keys = new RecordKeys(table);
+        List<Change> ofOneBucket = rows.stream()
+                .filter(row -> RecordKeys.bucketOf(keys.hash(row.valuesOf(table, table.primaryKey())), 16) == 5)
+                .toList();
+        assertThat(test.find(table, ofOneBucket).size()).isPositive().isEqualTo(ofOneBucket.size());
     }
 
     @Test
