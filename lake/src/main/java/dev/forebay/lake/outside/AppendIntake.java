@@ -82,6 +82,8 @@ final class AppendIntake {
         new RowChecks(intake, after).run(partition -> 1);
         String gone = difference(before, after, "gone");
         String come = difference(after, before, "come");
+        // Scans take a file with our write token to have exactly our columns and types.
+        scansCanRead &= contents.files().stream().noneMatch(FileGroup::bearsOurToken);
         if (intake.findings().isEmpty() && stale.isEmpty() && scansCanRead) {
             List<DataFile> added =
                     contents.files().stream().map(this::withVersion).toList();

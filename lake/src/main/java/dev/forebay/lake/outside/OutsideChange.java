@@ -1,5 +1,6 @@
 package dev.forebay.lake.outside;
 
+import dev.forebay.lake.DataFile;
 import dev.forebay.lake.FileChange;
 import dev.forebay.lake.LakeEdit;
 import dev.forebay.model.batch.ArrowSchemas;
@@ -38,10 +39,15 @@ final class OutsideChange implements FileChange {
         this.toFlush = toFlush;
     }
 
-    /** Changes nothing, but counts as taken in. */
-    static OutsideChange none(Intake intake) {
-        LakeEdit edit =
-                new LakeEdit(0, Set.of(), List.of(), List.of(), intake.commit().instant());
+    /** Changes no row, but counts as taken in. Its {@code retired} files are hidden and then cleaned. */
+    static OutsideChange withoutRows(Intake intake, List<DataFile> retired) {
+        boolean keyed = intake.table().isKeyed();
+        LakeEdit edit = new LakeEdit(
+                0,
+                Set.of(),
+                keyed ? List.of() : retired,
+                keyed ? retired : List.of(),
+                intake.commit().instant());
         return new OutsideChange(intake, edit, null, List.of(), List.of());
     }
 

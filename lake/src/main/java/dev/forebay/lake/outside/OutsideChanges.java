@@ -4,6 +4,7 @@ import dev.forebay.lake.DataFile;
 import dev.forebay.lake.FileChange;
 import dev.forebay.lake.LakeSnapshot;
 import dev.forebay.lake.duckdb.DuckDbSession;
+import dev.forebay.lake.layout.FileGroup;
 import dev.forebay.lake.layout.TableContext;
 import dev.forebay.lake.layout.WriterSchemas;
 import dev.forebay.model.error.ErrorCode;
@@ -16,6 +17,7 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.ToIntFunction;
+import java.util.stream.Collectors;
 import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -63,12 +65,7 @@ public final class OutsideChanges {
                     commit.instant(),
                     context.table().name(),
                     failure);
-            return attempt(
-                    context,
-                    commit,
-                    alarms,
-                    intake -> passOver(
-                            intake, MOST_ATTEMPTS + " attempts failed, for a cause that the server's log gives"));
+            return attempt(context, commit, alarms, intake -> giveUp(intake, snapshot));
         }
     }
 
@@ -95,9 +92,26 @@ public final class OutsideChanges {
         });
     }
 
-    private static Optional<FileChange> passOver(Intake intake, @Nullable String reason) {
+    /** Names the commit's files, so that they are retired, unless rows of ours would go with their groups. */
+    private static Optional<FileChange> giveUp(Intake intake, LakeSnapshot snapshot) {
+        List<DataFile> files;
+        try {
+            files = CommitContents.of(intake.commit()).files();
+        } catch (Unreadable unreadable) {
+            return passOver(intake, unreadable.getMessage(), List.of());
+        }
+        Set<FileGroup.Id> live = snapshot.files().stream().map(FileGroup.Id::of).collect(Collectors.toSet());
+        return passOver(
+                intake,
+                MOST_ATTEMPTS + " attempts failed, for a cause that the server's log gives",
+                files.stream()
+                        .filter(file -> intake.table().isKeyed() || !live.contains(FileGroup.Id.of(file)))
+                        .toList());
+    }
+
+    private static Optional<FileChange> passOver(Intake intake, @Nullable String reason, List<DataFile> retired) {
         intake.findings().add("Nothing of it was taken in: %s. Write its rows again".formatted(reason));
-        return Optional.of(OutsideChange.none(intake));
+        return Optional.of(OutsideChange.withoutRows(intake, retired));
     }
 
     private static Optional<FileChange> changeOf(
@@ -106,7 +120,7 @@ public final class OutsideChanges {
         try {
             if (!WRITES.contains(intake.commit().action())) {
                 intake.findings().add(describeService(intake, snapshot));
-                return Optional.of(OutsideChange.none(intake));
+                return Optional.of(OutsideChange.withoutRows(intake, List.of()));
             }
             CommitContents contents = CommitContents.of(intake.commit());
             WrittenColumns written = columnsOf(intake, contents);
@@ -114,7 +128,7 @@ public final class OutsideChanges {
                     ? new KeyedIntake(intake, snapshot, contents, written).read(buckets, snapshotIsBehind)
                     : Optional.of(new AppendIntake(intake, snapshot, contents, written).read());
         } catch (Unreadable unreadable) {
-            return passOver(intake, unreadable.getMessage());
+            return passOver(intake, unreadable.getMessage(), List.of());
         }
     }
 

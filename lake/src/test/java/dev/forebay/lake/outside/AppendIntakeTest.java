@@ -70,6 +70,16 @@ class AppendIntakeTest {
     }
 
     @Test
+    void aFileThatIsNamedLikeOursMayStillLackAColumn() throws Exception {
+        OtherWriter write = new OtherWriter(test, table).withToken("0-0-0");
+        write.base("p=b", "theirs-0", "null", "SELECT 'k' AS _hoodie_record_key, 'b' AS p");
+        write.complete();
+
+        assertThat(follower.take()).containsExactly("+|b");
+        assertRows("1|a", "1|a", "2|a", "3|a", "|b");
+    }
+
+    @Test
     void aRewriteGivesOnlyTheRowsThatChanged() throws Exception {
         rewrite(oursSql + " WHERE _hoodie_record_key NOT IN ('0_0', '0_2') UNION ALL " + rows("('0_2', 20, 'a')"));
 

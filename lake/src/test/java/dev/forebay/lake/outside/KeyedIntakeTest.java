@@ -191,6 +191,7 @@ class KeyedIntakeTest {
             assertThatThrownBy(follower::next).hasMessageContaining("is damaged");
         }
         assertThat(follower.take()).isEmpty();
+        assertThat(follower.lastEdit().addedFiles()).hasSize(1);
         assertThat(follower.take()).containsExactly("+2|b|1");
         assertThat(follower.alarms()).contains(merge.instant, "5 attempts failed");
     }

@@ -53,6 +53,7 @@ final class OtherWriter {
     private String action;
     private String schema;
     private String operation = "UPSERT";
+    private String token = "1-2-3";
 
     OtherWriter(TestLake test, TableDefinition table) throws IOException {
         root = Path.of(test.lake.table(table).location());
@@ -68,6 +69,11 @@ final class OtherWriter {
 
     OtherWriter withSchema(TableDefinition table) {
         schema = AvroSchemas.ofTable(table);
+        return this;
+    }
+
+    OtherWriter withToken(String writeToken) {
+        token = writeToken;
         return this;
     }
 
@@ -98,7 +104,7 @@ final class OtherWriter {
 
     /** @param previous the instant of the version that it rewrites, or the text {@code null} */
     Path base(String partition, String fileId, String previous, String query) throws IOException, SQLException {
-        return list(partition, fileId, fileId + "_1-2-3_" + instant + ".parquet", previous, parquetOf(query));
+        return list(partition, fileId, fileId + "_" + token + "_" + instant + ".parquet", previous, parquetOf(query));
     }
 
     byte[] parquet(String query) throws IOException, SQLException {
