@@ -133,7 +133,7 @@ final class OwnerTable {
         boolean byId = internal != null && !internal.isEmptySchema();
         return new OwnerSchema(
                 withFolderTypes(table.toAvroSchema()).toString(),
-                byId ? SerDeHelper.toJson(internal) : null,
+                byId ? readableJson(requireNonNull(internal)) : null,
                 byId ? Long.toString(requireNonNull(internal).schemaId()) : "",
                 config.shouldDropPartitionColumns() ? partitionFields() : List.of(),
                 Boolean.parseBoolean(config.getHiveStylePartitioningEnable()),
@@ -168,6 +168,11 @@ final class OwnerTable {
                                         created.toAvroSchema().getField(field.name()), field)
                                 : field)
                         .toList());
+    }
+
+    /** Hudi writes some types with hyphens, and reads them only with underscores. No field's name has a hyphen. */
+    private static String readableJson(InternalSchema schema) {
+        return SerDeHelper.toJson(schema).replace('-', '_');
     }
 
     private static List<String> names(String[] fields) {
