@@ -88,6 +88,7 @@ class AdoptedTablesTest {
         assertThat(sql("SELECT * FROM \"t$changes\" ORDER BY _shard, _offset"))
                 .isEqualTo(told)
                 .hasSize(3);
+        assertThat(sql("SELECT DISTINCT kind FROM \"t$files\"")).containsExactly("base");
         sql("INSERT INTO t VALUES (2, 4, 'late', 'x'), (4, 1, 'ours', 'z')");
         sql("CALL flush('t')");
         spark.write(home.toString(), "SELECT 3 id, 7L ts, 'theirs' v, 'y' p, false _hoodie_is_deleted");

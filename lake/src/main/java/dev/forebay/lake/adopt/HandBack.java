@@ -3,6 +3,7 @@ package dev.forebay.lake.adopt;
 import dev.forebay.lake.LakeTable;
 import dev.forebay.lake.Rewrite;
 import dev.forebay.lake.layout.TableContext;
+import dev.forebay.lake.layout.TableOwnership;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -12,7 +13,7 @@ import java.util.Properties;
 final class HandBack {
     /** The settings that only stand in stock Hudi's way. Those that keep its writers to the layout stay. */
     private static final List<String> MARKS = List.of(
-            TableProperties.OWNER,
+            TableOwnership.TABLE_ID_KEY,
             "hoodie.table.services.enabled",
             "hoodie.metadata.enable",
             "hoodie.parquet.small.file.limit");
@@ -32,14 +33,14 @@ final class HandBack {
             return;
         }
         Properties properties = TableProperties.parse(stored.get());
-        if (context.table().id().toString().equals(properties.getProperty(TableProperties.OWNER))) {
+        if (context.table().id().toString().equals(properties.getProperty(TableOwnership.TABLE_ID_KEY))) {
             table.rollBackPendingFlushes();
             // This gives the pending compaction if there is one.
             table.planRewrite(Rewrite.Scope.DUE).ifPresent(table::abandonRewrite);
             MARKS.forEach(properties::remove);
             TableProperties.write(context, properties);
         }
-        if (!properties.containsKey(TableProperties.OWNER)) {
+        if (!properties.containsKey(TableOwnership.TABLE_ID_KEY)) {
             context.files().delete(List.of(context.folder().ours()));
         }
     }

@@ -3,6 +3,7 @@ package dev.forebay.lake.adopt;
 import dev.forebay.lake.DataFile;
 import dev.forebay.lake.LakeEdit;
 import dev.forebay.lake.LakeTable;
+import dev.forebay.lake.Rewrite;
 import dev.forebay.model.batch.BatchBuilder;
 import dev.forebay.model.batch.BatchStream;
 import dev.forebay.model.batch.ColumnView;
@@ -10,8 +11,10 @@ import dev.forebay.model.batch.Rows;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.key.RecordKeys;
+import dev.forebay.model.service.Cancellation;
 import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableDefinition;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -20,6 +23,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.BigIntVector;
@@ -54,7 +58,7 @@ final class Relayout implements AutoCloseable {
     }
 
     /** An edit that does nothing but tell a table which edits it need not apply. */
-    static List<LakeEdit> editsUpTo(long lastEdit) {
+    private static List<LakeEdit> editsUpTo(long lastEdit) {
         return lastEdit == 0 ? List.of() : List.of(LakeEdit.forgetting(Set.of()).numbered(lastEdit));
     }
 
@@ -84,6 +88,26 @@ final class Relayout implements AutoCloseable {
                             .formatted(table.name(), expected, stored));
         }
         target.completeFlush(instant, written, position);
+        if (table.isKeyed()) {
+            compact();
+        }
+    }
+
+    /** Readers of base files alone, as those of a copy-on-write table may be, would find no row in logs. */
+    private void compact() {
+        for (Optional<Rewrite> plan = target.planRewrite(Rewrite.Scope.ALL);
+                plan.isPresent();
+                plan = target.planRewrite(Rewrite.Scope.ALL)) {
+            List<DataFile> staged = new ArrayList<>();
+            for (Rewrite.Task task : plan.get().tasks()) {
+                adoption.gate().checkNotDropped();
+                staged.addAll(target.runTask(task, new Cancellation()));
+            }
+            if (!target.completeRewrite(plan.get(), staged)) {
+                return;
+            }
+        }
+        target.eraseHistory(Duration.ZERO);
     }
 
     @Override

@@ -11,7 +11,6 @@ import java.util.Properties;
 
 /** A table's {@code hoodie.properties}, as it changes hands. */
 final class TableProperties {
-    static final String OWNER = "forebay.table.id";
 
     /** Spark's writers and catalogs know a table by these, and the checksum is of the two names. */
     private static final List<String> NAMES =

@@ -3,6 +3,7 @@ package dev.forebay.lake.adopt;
 import static java.util.Objects.requireNonNull;
 
 import dev.forebay.lake.duckdb.DuckDbSession;
+import dev.forebay.lake.layout.TableOwnership;
 import dev.forebay.lake.merge.Changes;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
@@ -74,7 +75,7 @@ final class UpgradeRules {
     private void checkSettings() {
         HoodieTableConfig config = owner.config();
         refuseIf(
-                config.getProps().containsKey(TableProperties.OWNER),
+                config.getProps().containsKey(TableOwnership.TABLE_ID_KEY),
                 "another Forebay table writes to it; detach that one first");
         for (String lacking : new OwnerColumns(state.schema()).refusals()) {
             throw refused(lacking);

@@ -15,7 +15,7 @@ import java.util.Set;
 
 /** Makes and removes a table's folder. The table id in {@code hoodie.properties} says whose folder it is. */
 public final class TableOwnership {
-    static final String TABLE_ID_KEY = "forebay.table.id";
+    public static final String TABLE_ID_KEY = "forebay.table.id";
 
     private final DurableFiles files;
     private final TableFolder folder;
