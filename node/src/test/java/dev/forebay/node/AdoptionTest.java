@@ -98,6 +98,7 @@ class AdoptionTest {
         node.sql("CALL flush('t')");
         List<List<Object>> rows = rows("t");
         List<List<Object>> files = node.sql("SELECT path FROM \"t$files\" ORDER BY 1");
+        node.sql("CALL savepoint('t', 'goes with the detach')");
         node.sql("CALL detach('t')");
 
         assertThat(home("t").resolve(".hoodie/.forebay")).doesNotExist();
@@ -116,6 +117,25 @@ class AdoptionTest {
         node.sql("DROP TABLE t");
         adopt("u", "t");
         assertThat(node.count("u")).isEqualTo(20);
+    }
+
+    @Test
+    void aRescaledTableKeepsItsBucketCountsThroughAnUpgrade() throws IOException {
+        node.create("t", KEYED);
+        node.sql(FILL.formatted("t"));
+        node.sql("CALL rescale('t', 4, 'day=2024-01-01')");
+        List<List<Object>> files = node.sql("SELECT path FROM \"t$files\" ORDER BY 1");
+        node.sql("CALL detach('t')");
+        adopt("t", "t");
+        node.sql("CALL upgrade('t')");
+
+        assertThat(node.sql("SELECT path FROM \"t$files\" ORDER BY 1")).isEqualTo(files);
+        assertThat(node.disk().list(home("t").resolve(".hoodie/.bucket_index/partition_bucket_index_meta/configs")))
+                .singleElement()
+                .satisfies(config -> assertThat(config).content().contains("day=2024-01-01\\\\z,4;.*,2"));
+        node.sql(FILL.formatted("t"));
+        node.sql("CALL compact('t')");
+        assertThat(node.count("t")).isEqualTo(20);
     }
 
     /** A wrong bucket count in its properties makes a table need a rewrite. */

@@ -35,6 +35,7 @@ final class HandBack {
         Properties properties = TableProperties.parse(stored.get());
         if (context.table().id().toString().equals(properties.getProperty(TableOwnership.TABLE_ID_KEY))) {
             table.rollBackPendingFlushes();
+            table.savepoints().forEach(savepoint -> table.dropSavepoint(savepoint.name()));
             // This gives the pending compaction if there is one.
             table.planRewrite(Rewrite.Scope.DUE).ifPresent(table::abandonRewrite);
             MARKS.forEach(properties::remove);

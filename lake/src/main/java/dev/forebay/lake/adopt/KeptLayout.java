@@ -33,6 +33,8 @@ import org.apache.arrow.vector.VarCharVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.hudi.common.model.HoodieTableType;
 import org.apache.hudi.common.table.HoodieTableVersion;
+import org.apache.hudi.common.table.timeline.HoodieInstant;
+import org.apache.hudi.common.table.timeline.HoodieTimeline;
 
 /**
  * Finds out whether a table is laid out as Forebay's own are, so that its files can stay. A group whose files Forebay's
@@ -56,7 +58,7 @@ final class KeptLayout {
 
     /** Empty if the table has to be rewritten. */
     Optional<UpgradePlan.Kept> stage(Path staging) throws IOException, SQLException {
-        if (!hasOurSettings()) {
+        if (!hasOurSettings() || hasReplacedBuckets()) {
             return Optional.empty();
         }
         BucketCounts buckets = new OwnerBuckets(owner)
@@ -99,6 +101,19 @@ final class KeptLayout {
                 && state.schema().folderFields().isEmpty()
                 && !state.schema().avro().contains("-millis\"")
                 && table.columns().stream().allMatch(KeptLayout::isStoredAsItIs);
+    }
+
+    /** Hudi would go on ignoring such a bucket's fixed file id, and so all that we flushed into it. */
+    private boolean hasReplacedBuckets() throws IOException {
+        HoodieTimeline replacements = owner.client().getActiveTimeline().getCompletedReplaceTimeline();
+        for (HoodieInstant instant : replacements.getInstants()) {
+            if (replacements.readReplaceCommitMetadata(instant).getPartitionToReplaceFileIds().values().stream()
+                    .flatMap(List::stream)
+                    .anyMatch(fileId -> new FileGroup.Id("", fileId).namesBucket())) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private static boolean isStoredAsItIs(Column column) {

@@ -59,6 +59,7 @@ final class OwnerBuckets {
                         .forEach(partition -> byPartition.putIfAbsent(partition, count));
             }
         }
+        byPartition.values().removeIf(count -> count == usual);
         return new BucketCounts(usual, byPartition);
     }
 

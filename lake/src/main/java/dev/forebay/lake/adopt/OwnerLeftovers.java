@@ -23,7 +23,7 @@ final class OwnerLeftovers {
             Pattern.compile("[^.].*_[\\d-]+_\\d{14,}\\.parquet|\\..+_\\d{14,}\\.log\\.\\d+.*");
     private static final Pattern CHECKSUM = Pattern.compile("\\.(.+)\\.crc");
     private static final Set<String> STALE_METADATA =
-            Set.of("metadata", ".index_defs", ".schema", ".temp", "hoodie.properties.backup");
+            Set.of("metadata", ".index_defs", ".bucket_index", ".schema", ".temp", "hoodie.properties.backup");
 
     private final DurableFiles files;
     private final TableFolder home;

@@ -5,6 +5,7 @@ import dev.forebay.lake.DataFile;
 import dev.forebay.lake.LakeTable;
 import dev.forebay.lake.adopt.UpgradePlan.Stage;
 import dev.forebay.lake.layout.FileGroup;
+import dev.forebay.lake.layout.HashingConfig;
 import dev.forebay.lake.layout.Markers;
 import dev.forebay.lake.layout.TableContext;
 import dev.forebay.lake.layout.TableOwnership;
@@ -26,6 +27,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import org.apache.hudi.common.table.timeline.HoodieTimeline;
 
 /**
  * Makes an adopted table's folder a table of Forebay's own. New files are staged first, inside {@code .hoodie}, and a
@@ -168,6 +170,11 @@ final class Upgrade {
         if (kept == null) {
             moveIntoPlace(staging, home.root());
         } else {
+            // The owner's rules for bucket counts are gone, since they could give a new partition another count than we
+            // do.
+            if (!kept.buckets().byPartition().isEmpty()) {
+                new HashingConfig(context).write(HoodieTimeline.INIT_INSTANT_TS, kept.buckets(), kept.buckets());
+            }
             Seed.write(context, kept.files(), kept.buckets(), Position.parse(plan.position()), plan.lastEdit());
         }
         TableProperties.write(context, TableProperties.upgraded(context.table(), plan.propertyBytes()));

@@ -100,7 +100,7 @@ final class UpgradeRules {
             refuseIf(!instant.isCompleted(), "its " + named + " is unfinished; let it finish, or roll it back");
             refuseIf(
                     instant.getAction().equals(HoodieTimeline.SAVEPOINT_ACTION),
-                    "its " + named + " would be lost; delete it first");
+                    "its " + named + " would be lost; delete it first, as with Spark's CALL delete_savepoint");
         }
         if (!timeline.completedBeyond(state.taken()).isEmpty()
                 || timeline.undone(state.taken()).isPresent()) {
