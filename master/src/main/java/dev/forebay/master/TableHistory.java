@@ -61,6 +61,7 @@ final class TableHistory {
     void purge() {
         turn.run(() -> {
             checkHasNoSavepoint();
+            awaitOpenEdits();
             upkeep.call(() -> jobs.trackOwn(table.name(), "purge", () -> {
                 follower.sync();
                 Position flushed = flushes.flush();
@@ -70,6 +71,16 @@ final class TableHistory {
                 eraseReplacedFiles(outsideCommits);
             }));
         });
+    }
+
+    /** An overwrite that began before a delete writes the deleted row once more, and then the delete. */
+    private void awaitOpenEdits() {
+        if (!owner.awaitOpenEdits(table.id(), LONGEST_WAIT_FOR_READS)) {
+            throw new ForebayException(
+                    ErrorCode.CONFLICT,
+                    "Cannot purge table %s: a statement that replaces its rows has run for over %d minutes; try again when it has ended"
+                            .formatted(table.name(), LONGEST_WAIT_FOR_READS.toMinutes()));
+        }
     }
 
     private void checkHasNoSavepoint() {

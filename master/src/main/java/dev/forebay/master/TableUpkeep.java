@@ -142,6 +142,10 @@ final class TableUpkeep {
     }
 
     void clean() {
+        // Only a flushed partition is seen to have expired.
+        if (table.definition().options().ttl().isPresent()) {
+            flushes.flush();
+        }
         call(this::cleanNow);
     }
 

@@ -149,6 +149,11 @@ public final class CountingOwner implements ShardOwner {
     }
 
     @Override
+    public boolean awaitOpenEdits(TableId table, Duration maxWait) {
+        return true;
+    }
+
+    @Override
     public void purge(Position flushed) {
         throw onlyCounts();
     }

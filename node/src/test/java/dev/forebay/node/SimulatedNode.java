@@ -1,5 +1,6 @@
 package dev.forebay.node;
 
+import dev.forebay.disk.Disk;
 import dev.forebay.disk.SimulatedDisk;
 import dev.forebay.model.batch.Allocators;
 import dev.forebay.model.batch.ArrowSchemas;
@@ -16,6 +17,9 @@ import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableName;
 import dev.forebay.model.value.VectorValues;
 import dev.forebay.tableserver.server.Limits;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -25,6 +29,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
@@ -85,8 +90,28 @@ final class SimulatedNode implements AutoCloseable {
     }
 
     void start() {
+        startOn(disk);
+    }
+
+    /** Starts on a disk whose every call for a path in a folder waits until it is released. */
+    void startStalling(Path folder, CompletableFuture<Void> released) {
+        Disk real = disk;
+        InvocationHandler stalling = (proxy, method, arguments) -> {
+            if (arguments != null && arguments[0] instanceof Path path && path.startsWith(folder)) {
+                released.join();
+            }
+            try {
+                return method.invoke(real, arguments);
+            } catch (InvocationTargetException failure) {
+                throw failure.getCause();
+            }
+        };
+        startOn((Disk) Proxy.newProxyInstance(Disk.class.getClassLoader(), new Class<?>[] {Disk.class}, stalling));
+    }
+
+    private void startOn(Disk used) {
         InstantSource clock = this::now;
-        node = Node.open(settings, disk, clock.withZone(ZoneOffset.UTC), limits);
+        node = Node.open(settings, used, clock.withZone(ZoneOffset.UTC), limits);
     }
 
     void crashAndRestart() {

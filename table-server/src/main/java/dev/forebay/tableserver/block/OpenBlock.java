@@ -22,6 +22,15 @@ public record OpenBlock(
         return columns[columns.length - 1].getBoolean(row);
     }
 
+    /** Whether a purge took an append table's change, which then is no row of any snapshot. Its flag is NULL, but keeps its bit. */
+    public boolean isErased(int row) {
+        return columns[columns.length - 1].isNull(row);
+    }
+
+    public boolean hasErased() {
+        return columns[columns.length - 1].nulls() > 0;
+    }
+
     /** The same changes with other values, which are packed in {@code packed}. It takes that buffer over. */
     public OpenBlock withRows(ArrowBuf packed, int version, List<Layout> layouts) {
         ColumnView[] views = PackedRows.view(layouts, packed.memoryAddress());

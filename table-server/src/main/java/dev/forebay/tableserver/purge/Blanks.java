@@ -17,7 +17,7 @@ import org.apache.arrow.vector.VectorSchemaRoot;
 
 /**
  * Takes the values out of changes, which keep their offsets. On a keyed table a change becomes a delete with only its key
- * and ordering value, so the fold stays the same. On an append table all its columns become NULL.
+ * and ordering value, so the fold stays the same. On an append table all its columns become NULL, and it is marked as {@link OpenBlock#isErased erased}.
  */
 final class Blanks {
     private final TableDefinition table;
@@ -69,6 +69,9 @@ final class Blanks {
         BitVector deleted = (BitVector) nulls.getVector(flagIndex);
         for (int row = 0; row < block.rows(); row++) {
             deleted.setSafe(row, table.isKeyed() || block.isDelete(row) ? 1 : 0);
+            if (!table.isKeyed()) {
+                deleted.setNull(row);
+            }
         }
         nulls.setRowCount(block.rows());
         ColumnView[] blank = ColumnView.of(nulls.getFieldVectors());

@@ -8,7 +8,7 @@ import dev.forebay.tableserver.block.RowPartitions;
 import dev.forebay.tableserver.shard.LoggedEdit;
 import java.util.List;
 
-/** Tells which changes later edits have made void, by forgetting their partitions. */
+/** Tells which changes are void, because a later edit has forgotten their partitions or a purge has erased them. */
 public final class Forgotten {
     private final TableDefinition table;
     private final LakeTable lake;
@@ -26,6 +26,9 @@ public final class Forgotten {
     }
 
     Rows without(BlockRows part) {
+        if (part.block().hasErased()) {
+            return part.rows().filter(row -> !part.block().isErased(row));
+        }
         long firstOffset = part.block().firstOffset();
         if (edits.isEmpty() || firstOffset >= lastOffset(part.shard())) {
             return part.rows();

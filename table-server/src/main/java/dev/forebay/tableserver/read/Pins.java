@@ -49,20 +49,14 @@ public final class Pins {
         }
     }
 
-    /**
-     * The order matters. Changes are held before the lake is pinned, so none after its snapshot can expire; and the cut
-     * is taken after it, so no snapshot is ahead of the cut.
-     */
+    /** Changes are held before the lake is pinned, so none after its snapshot can expire. */
     public List<Pin> all(List<TableDefinition> wanted) {
         List<HostedTable> tables = wanted.stream().map(store::table).toList();
         List<HostedTable.Hold> holds = new ArrayList<>();
         List<LakeSnapshot> snapshots = new ArrayList<>();
         try {
-            for (HostedTable table : tables) {
-                holds.add(table.holdUnflushed());
-                snapshots.add(table.lake().pin());
-            }
-            List<TableCut> cuts = store.cuts(tables);
+            tables.forEach(table -> holds.add(table.holdUnflushed()));
+            List<TableCut> cuts = cutAndPin(tables, snapshots);
             List<Pin> pins = new ArrayList<>();
             for (int i = 0; i < tables.size(); i++) {
                 HostedTable table = tables.get(i);
@@ -144,6 +138,29 @@ public final class Pins {
             hold.close();
             lake.ifPresent(LakeSnapshot::close);
             throw failure;
+        }
+    }
+
+    /**
+     * The lake is pinned after the cut, since an edit names files that an older snapshot may not have. Should a flush
+     * pass the cut in between, both are taken again.
+     */
+    private List<TableCut> cutAndPin(List<HostedTable> tables, List<LakeSnapshot> snapshots) {
+        while (true) {
+            List<TableCut> cuts = store.cuts(tables);
+            boolean passed = false;
+            for (int i = 0; i < tables.size(); i++) {
+                snapshots.add(tables.get(i).lake().pin());
+                Position inLake = snapshots.get(i).flushed();
+                // A lake that is past the table's end is another table's, and no later cut would reach it.
+                passed |= !cuts.get(i).position().hasReached(inLake)
+                        && tables.get(i).end().hasReached(inLake);
+            }
+            if (!passed) {
+                return cuts;
+            }
+            snapshots.forEach(LakeSnapshot::close);
+            snapshots.clear();
         }
     }
 

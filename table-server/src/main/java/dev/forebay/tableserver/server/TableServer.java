@@ -202,6 +202,11 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
     }
 
     @Override
+    public boolean awaitOpenEdits(TableId table, Duration maxWait) {
+        return store.table(table).editTurns().awaitAnnounced(maxWait);
+    }
+
+    @Override
     public void purge(Position flushed) {
         HostedTable table = store.table(flushed.table());
         sealer.sealAndErase();

@@ -26,13 +26,18 @@ public final class WriterGate {
 
     /** Gives what leaves again, to be run once, on any thread. */
     public Runnable enter(boolean alone, Duration maxWait) {
-        Runnable leave = acquire(alone ? EVERYONE : 1, maxWait);
+        Runnable leave = enterEvenIfShut(alone, maxWait);
         if (shut) {
             leave.run();
             throw new ForebayException(
                     ErrorCode.UNAVAILABLE, "Table " + table + " is being detached, and takes no writes");
         }
         return leave;
+    }
+
+    /** For another writer's commit, which a detach must still take in. */
+    public Runnable enterEvenIfShut(boolean alone, Duration maxWait) {
+        return acquire(alone ? EVERYONE : 1, maxWait);
     }
 
     /** How many writes have had to wait for one that entered alone. */

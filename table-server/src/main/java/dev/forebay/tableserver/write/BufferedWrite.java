@@ -145,8 +145,9 @@ final class BufferedWrite implements AtomicWrite {
         }
         try {
             OpenDeletes deletes = openDeletes;
-            if (deletes != null) {
-                resolve(deletes);
+            if (deletes != null && !tryToResolve(deletes)) {
+                commitWithPresentColumns(identity);
+            } else if (deletes != null) {
                 refuseConflicts();
                 path.appender.appendAll(
                         definition, entries.size(), nth -> deletes.resolve(entries.open(nth)), identity);
@@ -170,6 +171,37 @@ final class BufferedWrite implements AtomicWrite {
         entries.close();
         if (openDeletes != null) {
             openDeletes.close();
+        }
+    }
+
+    /** False if the table's columns have changed since the write began. */
+    private boolean tryToResolve(OpenDeletes deletes) {
+        try {
+            resolve(deletes);
+            return true;
+        } catch (ForebayException failure) {
+            if (failure.code() != ErrorCode.CONFLICT
+                    || table.definition().schemaVersion() == definition.schemaVersion()) {
+                throw failure;
+            }
+            return false;
+        }
+    }
+
+    private void commitWithPresentColumns(WriteIdentity identity) {
+        List<Layout> layouts = table.schemas().layouts(definition.schemaVersion());
+        try (BufferedWrite mapped = new BufferedWrite(path, table, definition, turn)) {
+            mapped.read = read;
+            mapped.leaveGate = leaveGate;
+            leaveGate = null;
+            for (int nth = 0; nth < entries.size(); nth++) {
+                try (LogEntry entry = entries.open(nth)) {
+                    entry.blocks()
+                            .forEach(block ->
+                                    mapped.add(CheckedBatch.trusted(table, definition, entry.view(block, layouts))));
+                }
+            }
+            mapped.commitAs(identity);
         }
     }
 

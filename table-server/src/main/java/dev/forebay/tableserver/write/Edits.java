@@ -9,6 +9,7 @@ import dev.forebay.tableserver.read.Pin;
 import dev.forebay.tableserver.shard.HostedTable;
 import java.time.Instant;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
@@ -66,7 +67,9 @@ public final class Edits {
     public <T> Optional<T> withoutEdits(HostedTable table, Supplier<T> step) {
         return table.editTurns().alone(() -> {
             table.learnFlushedEdits();
-            boolean busy = table.hasUnflushedEdits() || table.editTurns().anyAnnounced();
+            // A keyed table's edits name partitions, which no rewrite changes.
+            boolean busy = table.hasUnflushedEdits()
+                    || (!table.definition().isKeyed() && table.editTurns().anyAnnounced());
             return busy ? Optional.empty() : Optional.of(step.get());
         });
     }
@@ -77,7 +80,7 @@ public final class Edits {
             if (next.isPresent()) {
                 try (FileChange change = next.get();
                         FileChanges changes = new FileChanges(path, table, pin)) {
-                    changes.commit(change, true);
+                    changes.commit(change, Set.of(), true);
                 }
             }
             return next.isPresent();
@@ -86,8 +89,7 @@ public final class Edits {
 
     private OpenEdit open(TableDefinition definition) {
         HostedTable table = path.writable(definition);
-        // A keyed table's edits name partitions, which no rewrite changes.
-        Runnable ended = definition.isKeyed() ? () -> {} : table.editTurns().announce();
+        Runnable ended = table.editTurns().announce();
         try {
             return new OpenEdit(path, table, path.pins.flushed(definition, flush), ended);
         } catch (RuntimeException | Error failure) {

@@ -18,6 +18,7 @@ import dev.forebay.tableserver.shard.Marker;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Set;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
 
@@ -47,8 +48,11 @@ final class FileChanges implements AutoCloseable {
         rows.add(entry);
     }
 
-    /** @param always false to log nothing if the change turns out to be empty */
-    void commit(FileChange change, boolean always) {
+    /**
+     * @param replaced the partitions that a statement replaces. An append table's edit does not name those that are empty.
+     * @param always false to log nothing if the change turns out to be empty
+     */
+    void commit(FileChange change, Set<String> replaced, boolean always) {
         List<Segment> segments = new ArrayList<>(writeSettled(change));
         writeUnsettled(change);
         segments.addAll(rows.finish());
@@ -59,9 +63,11 @@ final class FileChanges implements AutoCloseable {
         try (LaterWrites later = new LaterWrites(path, table, pin, edit.forgottenPartitions(), drafts)) {
             later.catchUp();
             table.editTurns().alone(() -> {
-                check(edit);
+                check(edit, replaced);
                 later.catchUp();
-                Runnable leave = table.gate().enter(later.needsWritersHeld(), Admission.MAX_WAIT);
+                Runnable leave = edit.outsideInstant() == null
+                        ? table.gate().enter(later.needsWritersHeld(), Admission.MAX_WAIT)
+                        : table.gate().enterEvenIfShut(later.needsWritersHeld(), Admission.MAX_WAIT);
                 try {
                     segments.addAll(later.finish());
                     path.logMarker(
@@ -69,6 +75,9 @@ final class FileChanges implements AutoCloseable {
                 } finally {
                     leave.run();
                 }
+                List<LoggedEdit> logged = table.cut().edits();
+                table.editTurns()
+                        .noteReplaced(replaced, logged.get(logged.size() - 1).number());
                 return true;
             });
         }
@@ -136,15 +145,15 @@ final class FileChanges implements AutoCloseable {
         return CheckedBatch.trusted(table, definition, ColumnView.of(batch.getFieldVectors()));
     }
 
-    private void check(LakeEdit edit) {
-        for (LoggedEdit other : pin.laterEdits()) {
-            if (edit.outsideInstant() == null
-                    && !Collections.disjoint(other.edit().forgottenPartitions(), edit.forgottenPartitions())) {
-                throw new ForebayException(
-                        ErrorCode.CONFLICT,
-                        "Another statement replaced the same partitions of table %s while this one ran"
-                                .formatted(definition.name()));
-            }
+    private void check(LakeEdit edit, Set<String> replaced) {
+        boolean forgottenSince = pin.laterEdits().stream()
+                .anyMatch(other -> !Collections.disjoint(other.edit().forgottenPartitions(), replaced));
+        if (forgottenSince
+                || table.editTurns().anyReplacedAfter(replaced, pin.lake().lastEdit())) {
+            throw new ForebayException(
+                    ErrorCode.CONFLICT,
+                    "Another statement replaced the same partitions of table %s while this one ran"
+                            .formatted(definition.name()));
         }
         try (Pin now = path.pins.latest(table)) {
             now.lake().check(edit);

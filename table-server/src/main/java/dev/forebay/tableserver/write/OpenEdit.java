@@ -77,12 +77,12 @@ final class OpenEdit implements TableEdit {
     @Override
     public long commitRemoving(BatchStream rowIds) {
         use();
-        return commit(pin.lake().removeRows(rowIds));
+        return commit(pin.lake().removeRows(rowIds), Set.of());
     }
 
     long commitReplacing(Set<String> partitions) {
         use();
-        return partitions.isEmpty() ? 0 : commit(pin.lake().removePartitions(partitions));
+        return partitions.isEmpty() ? 0 : commit(pin.lake().removePartitions(partitions), partitions);
     }
 
     @Override
@@ -97,9 +97,9 @@ final class OpenEdit implements TableEdit {
         }
     }
 
-    private long commit(FileChange change) {
+    private long commit(FileChange change, Set<String> replaced) {
         try (change) {
-            changes.commit(change, rows > 0);
+            changes.commit(change, replaced, rows > 0);
         }
         return rows;
     }
