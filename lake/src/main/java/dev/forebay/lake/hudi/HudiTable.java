@@ -176,7 +176,7 @@ final class HudiTable implements LakeTable {
 
     @Override
     public List<DataFile> runTask(Rewrite.Task task, Cancellation cancellation) {
-        return gate.call("rewrite", () -> new TaskRunner(newest()).run(task, cancellation));
+        return gate.call("rewrite", () -> new TaskRunner(context).run(task, cancellation));
     }
 
     @Override
