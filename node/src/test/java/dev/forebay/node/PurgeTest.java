@@ -3,9 +3,11 @@ package dev.forebay.node;
 import static dev.forebay.node.SimulatedNode.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.forebay.disk.AtomicFile;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.node.SimulatedNode.Change;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
@@ -85,6 +87,22 @@ class PurgeTest {
             assertThat(node.sql("SELECT id, email FROM t")).containsExactlyInAnyOrder(row(1, KEPT), row(3, "back"));
             assertThat(node.sql("SELECT id, email FROM \"t$changes\" WHERE _op = 'upsert'"))
                     .containsExactlyInAnyOrder(row(1, KEPT), row(3, "back"));
+        }
+    }
+
+    @Test
+    void soDoesASegmentThatACrashLeftHalfWritten() throws Exception {
+        try (SimulatedNode node = new SimulatedNode(folder, 1, SimulatedNode.ROOMY)) {
+            node.write(node.create("t", "(email VARCHAR)"), Change.upsert(KEPT));
+            node.node().checkpoint();
+            node.cutPower();
+            Path segment = folder.resolve("warehouse/default/t/.hoodie/.forebay/changes-1/000-1.changes");
+            Files.writeString(AtomicFile.temporaryFor(segment), SECRET);
+            node.start();
+
+            node.sql("CALL purge('t')");
+
+            assertThat(holding(SECRET)).isEmpty();
         }
     }
 

@@ -41,6 +41,8 @@ public final class SideFolder implements SideFiles {
 
     @Override
     public List<String> list() throws IOException {
+        // What a crash left half written is in no list, and would otherwise outlive a purge.
+        sweepOnce();
         return files.names(folder);
     }
 
