@@ -79,7 +79,7 @@ class OverwriteTest {
         NODE.refusal("INSERT OVERWRITE kept SELECT i, i // 1000 FROM range(200000) r(i)", ErrorCode.INVALID_ROW, "'n'");
         NODE.refusal("INSERT OVERWRITE kept VALUES (2, 'many')", ErrorCode.INVALID_ROW, "'n'", "many");
         NODE.refusal("INSERT OVERWRITE absent VALUES (2)", ErrorCode.NOT_FOUND, "absent");
-        NODE.refusal("TRUNCATE kept$changes", ErrorCode.NOT_FOUND, "kept$changes");
+        NODE.refusal("TRUNCATE kept$changes", ErrorCode.INVALID_ARGUMENT, "kept$changes is a view");
 
         assertThat(NODE.rows("SELECT id, n, _op FROM kept$changes")).containsExactly("1|1|upsert");
         assertThat(NODE.rows("FROM kept")).containsExactly("1|1");

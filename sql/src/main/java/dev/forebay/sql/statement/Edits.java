@@ -8,6 +8,7 @@ import dev.forebay.model.service.Catalog;
 import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableName;
 import dev.forebay.sql.duckdb.Run;
+import dev.forebay.sql.query.Relation;
 import dev.forebay.sql.query.Replanning;
 import dev.forebay.tableserver.ShardAccess;
 import dev.forebay.tableserver.TableEdit;
@@ -61,8 +62,8 @@ public final class Edits {
             String statement, TableName table, Run run, Consumer<TableEdit> work, Predicate<TableEdit> mayRun) {
         ForebayException conflict = null;
         for (int tries = 0; tries < TRIES; tries++) {
-            try (TableEdit edit =
-                    Replanning.call(run, () -> Replanning.pinning(() -> shards.beginEdit(catalog.table(table))))) {
+            try (TableEdit edit = Replanning.call(
+                    run, () -> Replanning.pinning(() -> shards.beginEdit(Relation.writable(catalog, table))))) {
                 if (!mayRun.test(edit)) {
                     break;
                 }

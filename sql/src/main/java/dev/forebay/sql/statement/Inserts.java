@@ -10,6 +10,7 @@ import dev.forebay.sql.duckdb.Run;
 import dev.forebay.sql.query.PlannedQuery;
 import dev.forebay.sql.query.QueryPlanner;
 import dev.forebay.sql.query.QueryRunner;
+import dev.forebay.sql.query.Relation;
 import dev.forebay.sql.query.Replanning;
 import dev.forebay.sql.syntax.Statement;
 import dev.forebay.tableserver.TableEdit;
@@ -38,7 +39,7 @@ public final class Inserts {
                 edit.commitOverwrite();
             });
         } else {
-            TableDefinition table = catalog.table(insert.table());
+            TableDefinition table = Relation.writable(catalog, insert.table());
             new InsertedRows(table, planner, runner, run).read(insert, rows -> write(table, rows, run));
         }
     }

@@ -12,6 +12,7 @@ import dev.forebay.sql.query.PlannedQuery;
 import dev.forebay.sql.query.QueryPlanner;
 import dev.forebay.sql.query.QueryResult;
 import dev.forebay.sql.query.QueryRunner;
+import dev.forebay.sql.query.Relation;
 import dev.forebay.sql.query.Replanning;
 import dev.forebay.sql.syntax.Statement;
 import dev.forebay.tableserver.ShardAccess;
@@ -42,7 +43,7 @@ public final class Mutations {
 
     public void update(Statement.Update update, Run run) {
         Statement.Target target = update.target();
-        TableDefinition table = catalog.table(target.table());
+        TableDefinition table = Relation.writable(catalog, target.table());
         if (!table.isKeyed()) {
             appends.update(update, run);
             return;
@@ -67,7 +68,7 @@ public final class Mutations {
     /** A delete carries its row's ordering value, so that it wins the tie with that row and loses to a newer one. */
     public void delete(Statement.Delete delete, Run run) {
         Statement.Target target = delete.target();
-        TableDefinition table = catalog.table(target.table());
+        TableDefinition table = Relation.writable(catalog, target.table());
         if (!table.isKeyed()) {
             appends.delete(target, run);
             return;
