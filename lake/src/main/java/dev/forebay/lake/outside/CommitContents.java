@@ -73,6 +73,11 @@ record CommitContents(
         return REARRANGING.contains(operation);
     }
 
+    /** Whether its rows hold values that it read from the table: by an UPDATE, or by copying an append table's file. */
+    boolean writesBackRows(boolean keyed) {
+        return keyed ? operation.equals("UPSERT_PREPPED") : written.stream().anyMatch(file -> file.previous() != null);
+    }
+
     List<DataFile> files() {
         return written.stream().map(Written::file).toList();
     }

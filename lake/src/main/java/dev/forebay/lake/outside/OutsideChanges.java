@@ -7,6 +7,7 @@ import dev.forebay.lake.duckdb.DuckDbSession;
 import dev.forebay.lake.layout.FileGroup;
 import dev.forebay.lake.layout.TableContext;
 import dev.forebay.lake.layout.WriterSchemas;
+import dev.forebay.lake.merge.FileSchemas;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.table.TableDefinition;
@@ -124,6 +125,7 @@ public final class OutsideChanges {
             }
             CommitContents contents = CommitContents.of(intake.commit());
             WrittenColumns written = columnsOf(intake, contents);
+            noteMisreading(intake, snapshot, contents);
             return intake.table().isKeyed()
                     ? new KeyedIntake(intake, snapshot, contents, written).read(buckets, snapshotIsBehind)
                     : Optional.of(new AppendIntake(intake, snapshot, contents, written).read());
@@ -160,6 +162,20 @@ public final class OutsideChanges {
                             "It gives a column another type than the table's. Values were converted where that loses nothing");
         }
         return written;
+    }
+
+    /** Nothing in a commit tells whether its writer read old files by column id, so this can only warn. */
+    private static void noteMisreading(Intake intake, LakeSnapshot snapshot, CommitContents contents) {
+        TableDefinition seen = FileSchemas.tableAt(
+                intake.table(),
+                Math.min(intake.commit().schemaVersion(), intake.table().schemaVersion()));
+        if (contents.writesBackRows(seen.isKeyed())
+                && snapshot.files().stream().anyMatch(file -> FileSchemas.needsReaderOption(seen, file))) {
+            intake.findings()
+                    .add("It wrote back rows that it had read, while files from before a rename, drop or widening were"
+                            + " live. Unless it set hoodie.schema.on.read.enable, it has stored wrong values in those"
+                            + " columns: check them, and use CALL restore if so");
+        }
     }
 
     private static String describeService(Intake intake, LakeSnapshot snapshot) throws Unreadable {

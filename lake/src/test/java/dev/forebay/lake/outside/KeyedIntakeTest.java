@@ -332,6 +332,22 @@ class KeyedIntakeTest {
     }
 
     @Test
+    void anUpdateThatMayHaveMisreadARenamedColumnRaisesAnAlarm() throws Exception {
+        test.flush(table, row(1, "a", 1));
+        table = TableAlterations.apply(table, new TableChange.RenameColumn("v", "w"));
+        follower = new Follower(test, table);
+        follower.flush();
+        OtherWriter write = begin();
+        write.as("deltacommit", "UPSERT_PREPPED");
+        write.log(
+                "", bucket(0), write.parquet("SELECT '1' AS _hoodie_record_key, 1 AS id, NULL::VARCHAR AS w, 2 AS ts"));
+        write.complete();
+
+        assertThat(follower.take()).hasSize(1);
+        assertThat(follower.alarms()).contains("hoodie.schema.on.read.enable", "CALL restore");
+    }
+
+    @Test
     void aCommitLargerThanTheLakesMemoryIsTakenIn() throws Exception {
         OtherWriter write = begin();
         write.log(
