@@ -31,6 +31,9 @@ public interface LakeTable {
     /** Lists the timeline, and tells whether another writer has completed a commit that no flush has taken in. */
     boolean hasOutsideCommits();
 
+    /** A hint to ask again soon: another writer was at work when the timeline was last listed. */
+    boolean expectsOutsideCommit();
+
     /**
      * Puts a new pending commit on the timeline, later than every instant there, and gives its instant. The commit will
      * carry this definition's schema, and the edits past the last committed one.

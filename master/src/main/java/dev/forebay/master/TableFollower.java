@@ -90,6 +90,8 @@ final class TableFollower {
         nextPollNanos = now + (now - busyUntilNanos < 0 ? BUSY_PERIOD : IDLE_PERIOD).toNanos();
         if (table.lake().hasOutsideCommits()) {
             hasNews = true;
+        } else if (table.lake().expectsOutsideCommit()) {
+            nextPollNanos = now;
         }
     }
 

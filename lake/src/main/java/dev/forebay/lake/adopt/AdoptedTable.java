@@ -74,6 +74,12 @@ final class AdoptedTable implements LakeTable {
                         .toList());
     }
 
+    /** An owner nearly always has something pending, and stock Hudi's listing is too dear to repeat that often. */
+    @Override
+    public boolean expectsOutsideCommit() {
+        return false;
+    }
+
     @Override
     public boolean hasOutsideCommits() {
         return adoption.call("follow", () -> {

@@ -124,6 +124,11 @@ final class HudiTable implements LakeTable {
     }
 
     @Override
+    public boolean expectsOutsideCommit() {
+        return !commits.pendingOutside().isEmpty();
+    }
+
+    @Override
     public String beginFlush(List<LakeEdit> edits) {
         return gate.call("flush", () -> {
             Intent.Pending flush = new Flushes(context, commits).begin(edits);

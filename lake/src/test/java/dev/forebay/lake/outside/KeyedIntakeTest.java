@@ -337,13 +337,15 @@ class KeyedIntakeTest {
         table = TableAlterations.apply(table, new TableChange.RenameColumn("v", "w"));
         follower = new Follower(test, table);
         follower.flush();
-        OtherWriter write = begin();
-        write.as("deltacommit", "UPSERT_PREPPED");
+        OtherWriter write = begin().as("deltacommit", "UPSERT_PREPPED");
         write.log(
                 "", bucket(0), write.parquet("SELECT '1' AS _hoodie_record_key, 1 AS id, NULL::VARCHAR AS w, 2 AS ts"));
+        assertThat(follower.next()).isEmpty();
+        assertThat(test.lake.table(table).expectsOutsideCommit()).isTrue();
         write.complete();
 
         assertThat(follower.take()).hasSize(1);
+        assertThat(test.lake.table(table).expectsOutsideCommit()).isFalse();
         assertThat(follower.alarms()).contains("hoodie.schema.on.read.enable", "CALL restore");
     }
 
