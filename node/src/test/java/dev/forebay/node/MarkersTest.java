@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.UUID;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.VectorSchemaRoot;
@@ -133,6 +134,30 @@ class MarkersTest {
         node.crashAndRestart();
         assertThat(node.sql("SELECT v, count(*) FROM t GROUP BY v"))
                 .containsExactlyInAnyOrder(row("new", 1L), row(wide, ROWS - 2L), row("last", 1L));
+    }
+
+    @Test
+    void aKeyThatIsDeletedDuringAnOverwriteLosesItsNewRowToo() {
+        TableDefinition table = node.create("t", "(id INT PRIMARY KEY, ts INT) WITH ('ordering' = 'ts')");
+        UUID writer = UUID.randomUUID();
+        node.stream(table, writer, 0, List.of(Change.delete(5)));
+        node.sql("INSERT INTO t VALUES (1, 5), (3, 5), (4, 5)");
+        List<Change> higher =
+                IntStream.rangeClosed(1, 6).mapToObj(id -> Change.upsert(id, 9)).toList();
+        try (TableEdit edit = node.node().shards().beginEdit(table);
+                VectorSchemaRoot rows = node.batchOf(table, higher)) {
+            node.write(table, Change.delete(1), Change.delete(2));
+            node.sql("ALTER TABLE t ADD note VARCHAR");
+            node.sql("DELETE FROM t WHERE id = 3");
+            node.write(table, Change.delete(4), Change.upsert(4, 10));
+            // Neither a repeat of an earlier write nor a delete that is too late for the new row removes it.
+            node.stream(table, writer, 0, List.of(Change.delete(5)));
+            node.write(table, Change.delete(6, 8));
+            edit.add(rows);
+            edit.commitOverwrite();
+        }
+        node.crashAndRestart();
+        assertThat(node.sql("SELECT id, ts FROM t")).containsExactlyInAnyOrder(row(4, 10), row(5, 9), row(6, 9));
     }
 
     @Test

@@ -33,6 +33,7 @@ public final class HostedTable {
     private final EditTurns editTurns = new EditTurns();
     private final SegmentFolder segments;
     private final WriterGate gate;
+    private final DeleteWatch deleteWatch;
 
     /** Held while segments are sealed or removed, so that a drop can wait for that to end. */
     private final Object folderLock = new Object();
@@ -46,6 +47,7 @@ public final class HostedTable {
         schemas = new BlockSchemas(definition);
         segments = new SegmentFolder(lake, this::schemas);
         gate = new WriterGate(definition.name());
+        deleteWatch = new DeleteWatch(definition.name());
         edits = new KeptEdits(image.edits());
         for (ShardImage shard : image.shards()) {
             shards.add(new Shard(shard, flushed.offset(shards.size())));
@@ -101,6 +103,10 @@ public final class HostedTable {
 
     public EditTurns editTurns() {
         return editTurns;
+    }
+
+    public DeleteWatch deleteWatch() {
+        return deleteWatch;
     }
 
     public WriterGate gate() {

@@ -52,6 +52,13 @@ public final class RetryMemory {
         return Verdict.STORE;
     }
 
+    boolean isRepeat(WriteIdentity identity, long nowMicros) {
+        return identity instanceof WriteIdentity.Sequenced batch
+                ? batch.sequence() < nextSequence(batch.writer())
+                : identity instanceof WriteIdentity.Keyed keyed
+                        && rowsOf(keyed.key(), nowMicros).isPresent();
+    }
+
     long nextSequence(UUID writer) {
         Seen last = writers.get(writer);
         return last == null ? 0 : last.number + 1;

@@ -180,6 +180,10 @@ public final class ShardStore implements AutoCloseable {
         return retries.rowsOf(key, Math.max(timeMicros, nowMicros));
     }
 
+    public synchronized boolean isRepeat(WriteIdentity identity) {
+        return retries.isRepeat(identity, timeMicros);
+    }
+
     public synchronized boolean hasRoomForKey(int maxKeys, long nowMicros) {
         return retries.hasRoomForKey(maxKeys, nowMicros);
     }

@@ -46,6 +46,7 @@ final class BufferedWrite implements AtomicWrite {
     private long turn;
     private long rows;
     private boolean usable = true;
+    private boolean ofStatement;
     private @Nullable UUID key;
     private @Nullable Position read;
     private @Nullable OpenDeletes openDeletes;
@@ -67,11 +68,18 @@ final class BufferedWrite implements AtomicWrite {
 
     BufferedWrite ifUnchangedSince(Position position) {
         read = position;
+        ofStatement = true;
         return this;
     }
 
     BufferedWrite alone() {
-        enter(true);
+        ofStatement = true;
+        try {
+            enter(true);
+        } catch (RuntimeException failure) {
+            close();
+            throw failure;
+        }
         return this;
     }
 
@@ -147,7 +155,10 @@ final class BufferedWrite implements AtomicWrite {
             OpenDeletes deletes = openDeletes;
             if (deletes != null && !tryToResolve(deletes)) {
                 commitWithPresentColumns(identity);
-            } else if (deletes != null) {
+                return;
+            }
+            boolean watched = ofStatement || (deletes != null && !path.store.isRepeat(identity));
+            if (deletes != null) {
                 refuseConflicts();
                 path.appender.appendAll(
                         definition, entries.size(), nth -> deletes.resolve(entries.open(nth)), identity);
@@ -155,6 +166,9 @@ final class BufferedWrite implements AtomicWrite {
                 enter(read != null);
                 refuseConflicts();
                 path.appender.appendAll(definition, entries.size(), entries::open, identity);
+            }
+            if (watched) {
+                LaterDeletes.tell(table, definition, entries, ofStatement);
             }
         } finally {
             close();
@@ -192,6 +206,7 @@ final class BufferedWrite implements AtomicWrite {
         List<Layout> layouts = table.schemas().layouts(definition.schemaVersion());
         try (BufferedWrite mapped = new BufferedWrite(path, table, definition, turn)) {
             mapped.read = read;
+            mapped.ofStatement = ofStatement;
             mapped.leaveGate = leaveGate;
             leaveGate = null;
             for (int nth = 0; nth < entries.size(); nth++) {
@@ -249,7 +264,13 @@ final class BufferedWrite implements AtomicWrite {
     private void enter(boolean alone) {
         if (leaveGate == null) {
             path.admission.awaitRoom(table);
-            leaveGate = table.gate().enter(alone, Admission.MAX_WAIT);
+            Runnable leaveWatch = alone ? table.deleteWatch().gate().enter(false, Admission.MAX_WAIT) : () -> {};
+            leaveGate = leaveWatch;
+            Runnable leaveTable = table.gate().enter(alone, Admission.MAX_WAIT);
+            leaveGate = () -> {
+                leaveTable.run();
+                leaveWatch.run();
+            };
         }
     }
 

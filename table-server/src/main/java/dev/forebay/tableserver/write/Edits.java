@@ -9,7 +9,6 @@ import dev.forebay.tableserver.read.Pin;
 import dev.forebay.tableserver.shard.HostedTable;
 import java.time.Instant;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
@@ -80,7 +79,7 @@ public final class Edits {
             if (next.isPresent()) {
                 try (FileChange change = next.get();
                         FileChanges changes = new FileChanges(path, table, pin)) {
-                    changes.commit(change, Set.of(), true);
+                    changes.commit(change);
                 }
             }
             return next.isPresent();
@@ -90,9 +89,11 @@ public final class Edits {
     private OpenEdit open(TableDefinition definition) {
         HostedTable table = path.writable(definition);
         Runnable ended = table.editTurns().announce();
+        LaterDeletes deletes = new LaterDeletes(path, table, definition);
         try {
-            return new OpenEdit(path, table, path.pins.flushed(definition, flush), ended);
+            return new OpenEdit(path, table, path.pins.flushed(definition, flush), deletes, ended);
         } catch (RuntimeException | Error failure) {
+            deletes.close();
             ended.run();
             throw failure;
         }

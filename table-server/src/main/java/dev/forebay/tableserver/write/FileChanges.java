@@ -48,39 +48,66 @@ final class FileChanges implements AutoCloseable {
         rows.add(entry);
     }
 
-    /**
-     * @param replaced the partitions that a statement replaces. An append table's edit does not name those that are empty.
-     * @param always false to log nothing if the change turns out to be empty
-     */
-    void commit(FileChange change, Set<String> replaced, boolean always) {
+    /** Of another writer. */
+    void commit(FileChange change) {
         List<Segment> segments = new ArrayList<>(writeSettled(change));
         writeUnsettled(change);
         segments.addAll(rows.finish());
+        try (LaterWrites later = laterWrites(change.edit())) {
+            later.catchUp();
+            log(segments, change.edit(), Set.of(), later);
+        }
+    }
+
+    /**
+     * Of a statement. It logs nothing if the change turns out to be empty.
+     *
+     * @param replaced the partitions that it replaces. An append table's edit does not name those that are empty.
+     */
+    void commit(FileChange change, Set<String> replaced, LaterDeletes deletes) {
+        List<Segment> segments = new ArrayList<>(writeSettled(change));
+        writeUnsettled(change);
+        List<Segment> own = List.copyOf(rows.finish());
         LakeEdit edit = change.edit();
-        if (!always && segments.isEmpty() && edit.removedFiles().isEmpty()) {
+        if (segments.isEmpty() && own.isEmpty() && edit.removedFiles().isEmpty()) {
             return;
         }
-        try (LaterWrites later = new LaterWrites(path, table, pin, edit.forgottenPartitions(), drafts)) {
+        try (LaterWrites later = laterWrites(edit)) {
             later.catchUp();
-            table.editTurns().alone(() -> {
-                check(edit, replaced);
-                later.catchUp();
-                Runnable leave = edit.outsideInstant() == null
-                        ? table.gate().enter(later.needsWritersHeld(), Admission.MAX_WAIT)
-                        : table.gate().enterEvenIfShut(later.needsWritersHeld(), Admission.MAX_WAIT);
-                try {
-                    segments.addAll(later.finish());
-                    path.logMarker(
-                            later.definition(), later.tail(), new Marker(segments, edit), WriteIdentity.NONE, drafts);
-                } finally {
-                    leave.run();
-                }
-                List<LoggedEdit> logged = table.cut().edits();
-                table.editTurns()
-                        .noteReplaced(replaced, logged.get(logged.size() - 1).number());
-                return true;
-            });
+            Runnable leave = table.deleteWatch().gate().enter(true, Admission.MAX_WAIT);
+            try {
+                deletes.resolve(own, rows::add);
+                segments.addAll(rows.finish());
+                log(segments, edit, replaced, later);
+            } finally {
+                leave.run();
+            }
         }
+    }
+
+    private LaterWrites laterWrites(LakeEdit edit) {
+        return new LaterWrites(path, table, pin, edit.forgottenPartitions(), drafts);
+    }
+
+    private void log(List<Segment> segments, LakeEdit edit, Set<String> replaced, LaterWrites later) {
+        table.editTurns().alone(() -> {
+            check(edit, replaced);
+            later.catchUp();
+            Runnable leave = edit.outsideInstant() == null
+                    ? table.gate().enter(later.needsWritersHeld(), Admission.MAX_WAIT)
+                    : table.gate().enterEvenIfShut(later.needsWritersHeld(), Admission.MAX_WAIT);
+            try {
+                segments.addAll(later.finish());
+                path.logMarker(
+                        later.definition(), later.tail(), new Marker(segments, edit), WriteIdentity.NONE, drafts);
+            } finally {
+                leave.run();
+            }
+            List<LoggedEdit> logged = table.cut().edits();
+            table.editTurns()
+                    .noteReplaced(replaced, logged.get(logged.size() - 1).number());
+            return true;
+        });
     }
 
     @Override
@@ -128,6 +155,7 @@ final class FileChanges implements AutoCloseable {
                 BulkRows.route(batch, changes.batch(), allocator, open ? unresolved::add : rows::add);
             }
             if (deletes != null) {
+                LaterDeletes.tell(table, definition, unresolved, false);
                 deletes.readUpToCut(pin);
                 for (int nth = 0; nth < unresolved.size(); nth++) {
                     rows.add(deletes.resolve(unresolved.open(nth)));

@@ -128,6 +128,11 @@ final class OpenDeletes implements AutoCloseable {
         read(pin.cursors(List.of(), pin.position(), table.end()));
     }
 
+    /** Reads some changes that come before the write. */
+    void follow(ColumnView[] block, Rows rows) {
+        follow(ColumnView.pick(block, keyIndexes), block[orderingIndex], block[block.length - 1], rows);
+    }
+
     /** The write's next entry, which it takes over, with its open deletes completed or left out. */
     LogEntry resolve(LogEntry entry) {
         List<FieldVector> fills = new ArrayList<>();
@@ -195,12 +200,7 @@ final class OpenDeletes implements AutoCloseable {
         for (ShardCursor cursor : cursors) {
             for (BlockRows part = cursor.next(); part != null; part = cursor.next()) {
                 try (OpenBlock block = part.block()) {
-                    ColumnView[] columns = block.columns();
-                    follow(
-                            ColumnView.pick(columns, keyIndexes),
-                            columns[orderingIndex],
-                            columns[columns.length - 1],
-                            part.rows());
+                    follow(block.columns(), part.rows());
                 }
             }
         }

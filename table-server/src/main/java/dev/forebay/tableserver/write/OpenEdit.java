@@ -20,6 +20,7 @@ final class OpenEdit implements TableEdit {
     private final WritePath path;
     private final HostedTable table;
     private final Pin pin;
+    private final LaterDeletes deletes;
     private final Runnable ended;
     private final FileChanges changes;
     private final Set<String> written = new HashSet<>();
@@ -28,8 +29,9 @@ final class OpenEdit implements TableEdit {
     private boolean usable = true;
     private boolean closed;
 
-    /** Takes over the pin, which has all of the table in the lake. */
-    OpenEdit(WritePath path, HostedTable table, Pin pin, Runnable ended) {
+    /** Takes over the pin, which has all of the table in the lake, and the deletes. */
+    OpenEdit(WritePath path, HostedTable table, Pin pin, LaterDeletes deletes, Runnable ended) {
+        this.deletes = deletes;
         this.path = path;
         this.table = table;
         this.pin = pin;
@@ -91,7 +93,8 @@ final class OpenEdit implements TableEdit {
         if (!closed) {
             closed = true;
             try (pin;
-                    changes) {
+                    changes;
+                    deletes) {
                 ended.run();
             }
         }
@@ -99,7 +102,7 @@ final class OpenEdit implements TableEdit {
 
     private long commit(FileChange change, Set<String> replaced) {
         try (change) {
-            changes.commit(change, replaced, rows > 0);
+            changes.commit(change, replaced, deletes);
         }
         return rows;
     }
