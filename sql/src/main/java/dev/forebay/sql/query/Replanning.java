@@ -2,6 +2,8 @@ package dev.forebay.sql.query;
 
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.service.Catalog;
+import dev.forebay.model.table.TableDefinition;
 import dev.forebay.sql.duckdb.Run;
 import java.time.Duration;
 import java.util.function.Supplier;
@@ -40,6 +42,29 @@ public final class Replanning {
             planAndStart.run();
             return true;
         });
+    }
+
+    /**
+     * Plans SQL that was written for one definition of a table. The planner looks the table up again, so neither its plan
+     * nor its refusal counts if the columns have changed in between.
+     */
+    public static <T> T forColumnsOf(TableDefinition table, Catalog catalog, Supplier<T> planning) {
+        T plan;
+        try {
+            plan = planning.get();
+        } catch (ForebayException refusal) {
+            checkCurrent(table, catalog);
+            throw refusal;
+        }
+        checkCurrent(table, catalog);
+        return plan;
+    }
+
+    private static void checkCurrent(TableDefinition table, Catalog catalog) {
+        TableDefinition now = catalog.table(table.name());
+        if (!now.id().equals(table.id()) || now.schemaVersion() != table.schemaVersion()) {
+            throw new StalePlan("The columns of table " + table.name() + " changed meanwhile; try again");
+        }
     }
 
     /** Runs a call that pins a table, which ends in {@code CONFLICT} only for a definition that is out of date. */

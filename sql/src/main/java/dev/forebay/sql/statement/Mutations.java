@@ -51,7 +51,8 @@ public final class Mutations {
         Assignments assignments = new Assignments(update, table);
         List<Column> guarded =
                 keyAndOrdering(table).stream().filter(assignments::sets).toList();
-        PlannedQuery query = planner.planPicking(target.select(assignments.valuesThen(guarded)), run);
+        PlannedQuery query = Replanning.forColumnsOf(
+                table, catalog, () -> planner.planPicking(target.select(assignments.valuesThen(guarded)), run));
         assignments.checkWidth(query, guarded.size());
         RowLayout layout = new RowLayout(table, query).assign(table.columns());
         for (Column column : guarded) {
@@ -76,8 +77,8 @@ public final class Mutations {
         List<Column> carried = keyAndOrdering(table);
         String picked = target.select(carried.stream().map(target::reference).toList());
         // A row that USING matches several times is deleted once.
-        PlannedQuery query =
-                planner.plan(target.joined().isEmpty() ? picked : "SELECT DISTINCT * FROM (" + picked + ")", run);
+        String once = target.joined().isEmpty() ? picked : "SELECT DISTINCT * FROM (" + picked + ")";
+        PlannedQuery query = Replanning.forColumnsOf(table, catalog, () -> planner.plan(once, run));
         apply(table, query, new RowLayout(table, query).assign(carried).output(true), run);
     }
 
