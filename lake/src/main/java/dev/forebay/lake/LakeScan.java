@@ -21,6 +21,9 @@ public interface LakeScan extends AutoCloseable {
 
     Pruning pruning();
 
+    /** Whether the SQL that it has given is a union of several joins. */
+    boolean unitesMerges();
+
     /**
      * A path as the SQL spells it: a pattern that matches only that path. DuckDB checks its allowed directories against
      * the pattern and against the path, so both forms of a folder must be allowed.

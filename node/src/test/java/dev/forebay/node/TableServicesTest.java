@@ -171,6 +171,7 @@ class TableServicesTest {
         node.create("t", "(id INT, d DATE, PRIMARY KEY (id, d)) PARTITIONED BY (d) WITH ('ttl' = '3d')");
         node.sql("INSERT INTO t VALUES (1, current_date), (2, current_date + 30)");
 
+        node.sql("CALL flush('t')");
         node.advanceClock(Duration.ofDays(6));
 
         await().atMost(PATIENCE).until(() -> node.sql("SELECT id FROM t").equals(List.of(row(2))));

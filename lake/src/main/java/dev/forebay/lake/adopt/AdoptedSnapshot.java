@@ -195,6 +195,11 @@ final class AdoptedSnapshot implements LakeSnapshot {
         }
 
         @Override
+        public boolean unitesMerges() {
+            return false;
+        }
+
+        @Override
         public Pruning pruning() {
             List<Slice> all = state.slices();
             return new Pruning(

@@ -27,6 +27,7 @@ final class HudiScan implements LakeScan {
     private final Pruning pruning;
     private final GroupReader reader;
     private final Runnable unpin;
+    private boolean unitesMerges;
     private boolean closed;
 
     HudiScan(TableContext context, TableState state, List<FileGroup> groups, List<Filter> filters, Runnable unpin) {
@@ -56,6 +57,11 @@ final class HudiScan implements LakeScan {
     }
 
     @Override
+    public synchronized boolean unitesMerges() {
+        return unitesMerges;
+    }
+
+    @Override
     public Pruning pruning() {
         return pruning;
     }
@@ -71,7 +77,10 @@ final class HudiScan implements LakeScan {
 
     private Changes merged(Optional<FreshRelation> fresh) throws IOException {
         ScanMerge merge = new ScanMerge(context.table(), reader, filters);
-        return fresh.isEmpty() ? merge.liveRows(groups) : merge.liveRows(groups, fresh.get(), changesOf(fresh.get()));
+        Changes live =
+                fresh.isEmpty() ? merge.liveRows(groups) : merge.liveRows(groups, fresh.get(), changesOf(fresh.get()));
+        unitesMerges |= merge.merges() > 1;
+        return live;
     }
 
     private Changes appended(Optional<FreshRelation> fresh) throws IOException {

@@ -37,6 +37,7 @@ final class ScanMerge {
     private final GroupReader reader;
     private final List<Filter> filters;
     private final MergeSql merge;
+    private int merges;
 
     ScanMerge(TableDefinition table, GroupReader reader, List<Filter> filters) {
         this.table = table;
@@ -71,7 +72,13 @@ final class ScanMerge {
         return parts.isEmpty() ? Changes.none() : Changes.union(parts);
     }
 
+    /** How many it has made. */
+    int merges() {
+        return merges;
+    }
+
     private Changes inOneMerge(List<FileGroup> groups, List<Changes> fresh) throws IOException {
+        merges++;
         List<Changes> newer = new ArrayList<>(fresh);
         reader.logs(groups).map(this::ofWantedKeys).ifPresent(newer::add);
         return merge.liveRows(

@@ -189,6 +189,11 @@ class FreshChangesTest {
                 }
 
                 @Override
+                public boolean unitesMerges() {
+                    return scan.unitesMerges();
+                }
+
+                @Override
                 public Pruning pruning() {
                     return scan.pruning();
                 }

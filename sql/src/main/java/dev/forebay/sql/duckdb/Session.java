@@ -133,6 +133,16 @@ public final class Session implements AutoCloseable {
         });
     }
 
+    /**
+     * As {@link #open}, but works out all the rows first, in a table that can spill. DuckDB hangs when it streams a union
+     * of large joins: the second join waits for the first one's rows to be read, and the reader for the second join.
+     */
+    public Cursor openWhole(String sql) {
+        String name = freshName();
+        execute("CREATE TEMP TABLE " + name + " AS " + sql);
+        return open("FROM " + name);
+    }
+
     /** DuckDB stops reading its inputs before they are released. */
     @Override
     public void close() {

@@ -24,6 +24,7 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.types.pojo.Schema;
+import org.jspecify.annotations.Nullable;
 
 /** Makes one input of a query readable in its session, as a temporary view with all of the relation's columns. */
 final class InputView {
@@ -33,6 +34,7 @@ final class InputView {
     private final Input input;
     private final Session session;
     private final BufferAllocator allocator;
+    private @Nullable LakeScan snapshotScan;
 
     InputView(Input input, Session session, BufferAllocator allocator) {
         this.input = input;
@@ -60,6 +62,10 @@ final class InputView {
                 });
     }
 
+    boolean unitesMerges() {
+        return snapshotScan != null && snapshotScan.unitesMerges();
+    }
+
     private void createFrom(String source) {
         Set<Column> needed = Set.copyOf(input.columns());
         String unplanned = DuckErrors.raise(ErrorCode.INTERNAL, Literals.text(UNPLANNED_COLUMN));
@@ -75,6 +81,7 @@ final class InputView {
     }
 
     private String snapshot(PinnedTable pinned, LakeScan scan) {
+        snapshotScan = scan;
         long freshRows = pinned.freshPruning(input.filters()).rowsRead();
         if (freshRows == 0) {
             return scan.sql(input.columns(), Optional.empty());

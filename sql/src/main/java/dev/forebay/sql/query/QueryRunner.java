@@ -8,6 +8,7 @@ import dev.forebay.sql.duckdb.Resources;
 import dev.forebay.sql.duckdb.Run;
 import dev.forebay.sql.duckdb.Session;
 import dev.forebay.tableserver.ShardAccess;
+import java.util.regex.Pattern;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.slf4j.Logger;
@@ -16,6 +17,8 @@ import org.slf4j.LoggerFactory;
 /** Runs planned queries on the tables' pinned files and fresh rows. */
 public final class QueryRunner {
     private static final Logger LOG = LoggerFactory.getLogger(QueryRunner.class);
+
+    private static final Pattern UNION = Pattern.compile("\\bUNION\\b", Pattern.CASE_INSENSITIVE);
 
     private final DuckDatabase database;
     private final ShardAccess shards;
@@ -51,6 +54,7 @@ public final class QueryRunner {
             Resources scans = resources.add(new Resources());
             Session session = resources.add(database.connect(run, cut.localHomes()));
             query.prelude().forEach(session::execute);
+            boolean mayUniteJoins = UNION.matcher(query.sql()).find();
             for (Input input : query.inputs()) {
                 InputView view = new InputView(input, session, allocator);
                 if (input.relation() instanceof TableView table) {
@@ -58,8 +62,10 @@ public final class QueryRunner {
                 } else {
                     view.create(((SystemView) input.relation()).rows(services));
                 }
+                mayUniteJoins |= view.unitesMerges();
             }
-            Session.Cursor cursor = session.open(output.select(query));
+            String sql = output.select(query);
+            Session.Cursor cursor = mayUniteJoins ? session.openWhole(sql) : session.open(sql);
             return new QueryResult(cursor, VectorSchemaRoot.create(output.schema(), allocator), cut, resources, run);
         } catch (RuntimeException | Error failure) {
             resources.close();
