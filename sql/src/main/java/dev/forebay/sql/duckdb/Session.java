@@ -137,8 +137,12 @@ public final class Session implements AutoCloseable {
      * As {@link #open}, but works out all the rows first, in a table that can spill. DuckDB hangs when it streams a union
      * of large joins: the second join waits for the first one's rows to be read, and the reader for the second join.
      */
-    public Cursor openWhole(String sql) {
+    public Cursor openWhole(String sql, boolean keepsOrder) {
         String name = freshName();
+        if (!keepsOrder) {
+            // Filling a table takes far more memory that cannot spill.
+            return open("WITH %1$s AS MATERIALIZED (%2$s) FROM %1$s".formatted(name, sql));
+        }
         execute("CREATE TEMP TABLE " + name + " AS " + sql);
         return open("FROM " + name);
     }

@@ -20,6 +20,8 @@ public final class QueryRunner {
 
     private static final Pattern UNION = Pattern.compile("\\bUNION\\b", Pattern.CASE_INSENSITIVE);
 
+    private static final Pattern MAY_HAVE_ORDER = Pattern.compile("\\b(UNION|ORDER)\\b", Pattern.CASE_INSENSITIVE);
+
     private final DuckDatabase database;
     private final ShardAccess shards;
     private final TableServices services;
@@ -65,7 +67,9 @@ public final class QueryRunner {
                 mayUniteJoins |= view.unitesMerges();
             }
             String sql = output.select(query);
-            Session.Cursor cursor = mayUniteJoins ? session.openWhole(sql) : session.open(sql);
+            Session.Cursor cursor = mayUniteJoins
+                    ? session.openWhole(sql, MAY_HAVE_ORDER.matcher(query.sql()).find())
+                    : session.open(sql);
             return new QueryResult(cursor, VectorSchemaRoot.create(output.schema(), allocator), cut, resources, run);
         } catch (RuntimeException | Error failure) {
             resources.close();
