@@ -27,6 +27,7 @@
     <module>table-server</module>
     <module>sql</module>
     <module>ingest</module>
+    <module>cluster</module>
     <module>node</module>
     <module>client</module>
     <module>gateways/http</module>
@@ -154,6 +155,11 @@
       <dependency>
         <groupId>dev.forebay</groupId>
         <artifactId>forebay-ingest</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.forebay</groupId>
+        <artifactId>forebay-cluster</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -34,7 +34,8 @@ class ArchitectureTest {
             worker:         model lake master
             tableserver:    model disk log lake master
             sql:            model lake tableserver
-            node:           model disk log lake master worker tableserver sql
+            cluster:        model disk log lake master worker tableserver sql client.wire
+            node:           model disk log lake master worker tableserver sql cluster
             gateway.http:   model ingest
             gateway.flight: model ingest client.wire
             cli:            model client ingest sql node gateway worker lake.storage
@@ -56,8 +57,9 @@ class ArchitectureTest {
             software.amazon.awssdk:  lake
             org.apache.avro:         lake
             org.apache.parquet:      lake
-            org.apache.arrow.flight: client gateway.flight
-            io.grpc:                 client gateway.flight
+            org.apache.ratis:        log
+            org.apache.arrow.flight: client gateway.flight cluster.peer
+            io.grpc:                 client gateway.flight cluster.peer
             org.eclipse.jetty:       gateway.http
             org.antlr:               sql
             picocli:                 cli

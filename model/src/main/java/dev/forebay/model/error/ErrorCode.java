@@ -22,6 +22,8 @@ public enum ErrorCode {
     OVERLOADED(Kind.RETRY),
     DISK_FULL(Kind.RETRY),
     UNAVAILABLE(Kind.RETRY),
+    /** The node does not own the table, or lead the masters, at this moment. It has stored nothing. */
+    NOT_OWNER(Kind.RETRY),
     /** The write may or may not be stored. Repeat it with the same sequence number or idempotency key. */
     OUTCOME_UNKNOWN(Kind.RETRY),
     CORRUPT_DATA(Kind.INTERNAL),
