@@ -6,6 +6,7 @@ import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The journal of a single node: a {@link FileLog}, and a file that holds the checkpoint after its index. */
 public final class FileJournal implements Journal {
@@ -16,6 +17,7 @@ public final class FileJournal implements Journal {
     private final Path logFolder;
     private final String kind;
     private long checkpointIndex;
+    private @Nullable WriteAheadLog log;
 
     /** @param kind what messages call the checkpoint */
     public FileJournal(Disk disk, Path checkpointFile, Path logFolder, String kind) {
@@ -42,7 +44,8 @@ public final class FileJournal implements Journal {
         if (checkpointIndex == 0) {
             checkpoint();
         }
-        return FileLog.opener(disk, logFolder).open(checkpointIndex, replay);
+        log = FileLog.opener(disk, logFolder).open(checkpointIndex, replay);
+        return log;
     }
 
     @Override
@@ -54,6 +57,10 @@ public final class FileJournal implements Journal {
                 .array();
         CheckedFile.write(disk, checkpointFile, kind, FORMAT_VERSION, bytes);
         checkpointIndex = covered;
+        if (index == 0 && log != null) {
+            // A crash may have come between the last checkpoint and the cut behind it.
+            log.discardThrough(covered);
+        }
     }
 
     @Override

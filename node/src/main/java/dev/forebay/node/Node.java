@@ -7,6 +7,8 @@ import dev.forebay.disk.LocalDisk;
 import dev.forebay.disk.UriPath;
 import dev.forebay.lake.hudi.HudiLake;
 import dev.forebay.lake.storage.Storage;
+import dev.forebay.log.FileJournal;
+import dev.forebay.log.Journal;
 import dev.forebay.master.Master;
 import dev.forebay.model.batch.Allocators;
 import dev.forebay.model.error.ForebayException;
@@ -19,10 +21,14 @@ import dev.forebay.model.service.TableServices;
 import dev.forebay.model.service.TableWrites;
 import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableDefinition;
+import dev.forebay.model.table.TableId;
 import dev.forebay.sql.SqlEngine;
 import dev.forebay.tableserver.ShardAccess;
+import dev.forebay.tableserver.block.BlockCache;
 import dev.forebay.tableserver.server.Limits;
+import dev.forebay.tableserver.server.RecoveryChecks;
 import dev.forebay.tableserver.server.TableServer;
+import dev.forebay.tableserver.shard.Whereabouts;
 import dev.forebay.worker.TaskExecutor;
 import dev.forebay.worker.Worker;
 import dev.forebay.worker.remote.WorkerPort;
@@ -83,7 +89,7 @@ public final class Node implements Backend, AutoCloseable {
                 disk, data.resolve("master"), lake, clock, settings.workers().leaseTerm());
         try {
             tableServer = own(new TableServer(
-                    new TableServer.Settings("local", disk, data.resolve("table-server"), scratchFolder, clock, limits),
+                    tableServerSettings(disk, data.resolve("table-server"), clock, limits),
                     flushedPositions(master),
                     master.nextTableId(),
                     lake,
@@ -189,6 +195,27 @@ public final class Node implements Backend, AutoCloseable {
         closeAll(parts).ifPresent(failure -> {
             throw failure;
         });
+    }
+
+    private TableServer.Settings tableServerSettings(Disk disk, Path folder, Clock clock, Limits limits) {
+        Journal journal =
+                new FileJournal(disk, folder.resolve("checkpoint"), folder.resolve("wal"), "table server checkpoint");
+        if (!master.catalog().tables().isEmpty() && journal.checkpoint().isEmpty()) {
+            RecoveryChecks.logExists(disk, folder.resolve("wal"));
+        }
+        Whereabouts nowhere = new Whereabouts() {
+            @Override
+            public boolean mayExist(TableId table) {
+                return false;
+            }
+
+            @Override
+            public boolean mayArrive(TableId table, long move) {
+                return false;
+            }
+        };
+        return new TableServer.Settings(
+                "local", journal, folder, scratchFolder, clock, limits, new BlockCache(limits.cacheBytes()), nowhere);
     }
 
     private <T extends AutoCloseable> T own(T part) {

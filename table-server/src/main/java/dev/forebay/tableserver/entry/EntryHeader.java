@@ -15,6 +15,7 @@ import java.util.UUID;
  * @param stagedBefore how many entries of this write came before this one
  */
 public record EntryHeader(
+        Kind kind,
         TableId table,
         int schemaVersion,
         long timeMicros,
@@ -29,20 +30,27 @@ public record EntryHeader(
     private static final byte SEQUENCED = 1;
     private static final byte KEYED = 2;
 
+    /** What an entry holds. Stored by ordinal. */
+    public enum Kind {
+        ROWS,
+        /** A table's handover, in the place of a marker. */
+        ARRIVAL
+    }
+
     void writeTo(ByteBuffer out) {
-        byte kind = ANONYMOUS;
+        byte identityKind = ANONYMOUS;
         UUID name = new UUID(0, 0);
         long number = 0;
         if (identity instanceof WriteIdentity.Sequenced sequenced) {
-            kind = SEQUENCED;
+            identityKind = SEQUENCED;
             name = sequenced.writer();
             number = sequenced.sequence();
         } else if (identity instanceof WriteIdentity.Keyed keyed) {
-            kind = KEYED;
+            identityKind = KEYED;
             name = keyed.key();
             number = keyed.rows();
         }
-        out.put(FORMAT_VERSION).put((byte) (commits ? 1 : 0)).put(kind).put((byte) 0);
+        out.put(FORMAT_VERSION).put((byte) (commits ? 1 : 0)).put(identityKind).put((byte) kind.ordinal());
         out.putInt(schemaVersion).putLong(table.value()).putLong(timeMicros);
         out.putLong(staging).putInt(stagedBefore);
         out.putLong(name.getMostSignificantBits())
@@ -60,8 +68,8 @@ public record EntryHeader(
                             .formatted(version, FORMAT_VERSION));
         }
         boolean commits = in.get() != 0;
-        byte kind = in.get();
-        in.get();
+        byte identityKind = in.get();
+        Kind kind = Kind.values()[in.get()];
         int schemaVersion = in.getInt();
         TableId table = new TableId(in.getLong());
         long timeMicros = in.getLong();
@@ -69,11 +77,11 @@ public record EntryHeader(
         int stagedBefore = in.getInt();
         UUID name = new UUID(in.getLong(), in.getLong());
         long number = in.getLong();
-        WriteIdentity identity = switch (kind) {
+        WriteIdentity identity = switch (identityKind) {
             case SEQUENCED -> new WriteIdentity.Sequenced(name, number);
             case KEYED -> new WriteIdentity.Keyed(name, number);
             default -> WriteIdentity.NONE;
         };
-        return new EntryHeader(table, schemaVersion, timeMicros, staging, stagedBefore, commits, identity);
+        return new EntryHeader(kind, table, schemaVersion, timeMicros, staging, stagedBefore, commits, identity);
     }
 }

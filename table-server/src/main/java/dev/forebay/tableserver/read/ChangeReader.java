@@ -33,6 +33,7 @@ public final class ChangeReader implements Subscription {
     private final ChangeBatch batch;
     private final List<ShardCursor> cursors = new ArrayList<>();
     private final List<BlockRows> taken = new ArrayList<>();
+    private final Runnable leave;
     private Position end;
     private Position delivered;
     private int turn;
@@ -70,6 +71,7 @@ public final class ChangeReader implements Subscription {
         delivered = from;
         extendCursors();
         batch = ChangeBatch.forReaders(definition, selection.changeColumns(definition), sources.allocator());
+        leave = table.use().reader();
     }
 
     public static Subscription open(
@@ -130,6 +132,7 @@ public final class ChangeReader implements Subscription {
 
     @Override
     public void close() {
+        leave.run();
         batch.close();
     }
 

@@ -44,8 +44,9 @@ public final class SegmentFolder {
      * Removes every file that is neither a draft, nor listed now, nor listed in the checkpoint.
      *
      * @param listed asked last, since a draft is listed before it is released
+     * @param confirmOwner run after the listing, so that no file of a later owner is taken for unused
      */
-    public void sweep(Collection<Segment> checkpointed, Supplier<Collection<Segment>> listed) {
+    public void sweep(Collection<Segment> checkpointed, Supplier<Collection<Segment>> listed, Runnable confirmOwner) {
         if (!untidy.getAndSet(false)) {
             return;
         }
@@ -57,6 +58,9 @@ public final class SegmentFolder {
             listed.get().forEach(segment -> unused.remove(segment.fileName()));
             int unlisted = unused.size();
             checkpointed.forEach(segment -> unused.remove(segment.fileName()));
+            if (!unused.isEmpty()) {
+                confirmOwner.run();
+            }
             for (String name : unused) {
                 files.delete(name);
             }

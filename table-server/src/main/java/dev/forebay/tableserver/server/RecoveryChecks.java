@@ -12,7 +12,7 @@ import java.nio.file.Path;
 import java.util.stream.IntStream;
 
 /** A log that has lost all its files looks new. Only the master's state and the table server's together can tell. */
-record RecoveryChecks(Path folder, TableId nextTableId) {
+public record RecoveryChecks(Path folder, TableId nextTableId) {
     /** Going on would give the id out again, and these rows to a table with other columns. */
     void catalogHad(TableId table) {
         if (table.value() >= nextTableId.value()) {
@@ -23,8 +23,8 @@ record RecoveryChecks(Path folder, TableId nextTableId) {
         }
     }
 
-    /** Call it if there are tables: the log is made before the first of them. */
-    void logExists(Disk disk, Path logFolder) {
+    /** Call it on a single node that has tables and no checkpoint: the log is made before the first of them. */
+    public static void logExists(Disk disk, Path logFolder) {
         try {
             if (disk.list(logFolder).isEmpty()) {
                 throw new ForebayException(

@@ -2,6 +2,7 @@ package dev.forebay.tableserver.server;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.forebay.log.Journal;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.table.Position;
@@ -11,6 +12,7 @@ import dev.forebay.tableserver.read.BlockSources;
 import dev.forebay.tableserver.read.ShardCursor;
 import dev.forebay.tableserver.segment.SegmentDrafts;
 import dev.forebay.tableserver.shard.Checkpoint;
+import dev.forebay.tableserver.shard.Handover;
 import dev.forebay.tableserver.shard.HostedTable;
 import dev.forebay.tableserver.shard.ShardStore;
 import dev.forebay.tableserver.shard.TableImage;
@@ -23,7 +25,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -42,7 +44,7 @@ final class Sealer implements AutoCloseable {
     private final ShardStore store;
     private final Appender appender;
     private final BlockSources sources;
-    private final Consumer<Checkpoint> checkpoints;
+    private final Journal journal;
     private final Clock clock;
     private final Limits limits;
     private final Thread thread = new Thread(this::run, "forebay-sealer");
@@ -53,17 +55,11 @@ final class Sealer implements AutoCloseable {
     private volatile @Nullable ForebayException lastFailure;
     private volatile boolean closed;
 
-    Sealer(
-            ShardStore store,
-            Appender appender,
-            BlockSources sources,
-            Consumer<Checkpoint> checkpoints,
-            Clock clock,
-            Limits limits) {
+    Sealer(ShardStore store, Appender appender, BlockSources sources, Journal journal, Clock clock, Limits limits) {
         this.store = store;
         this.appender = appender;
         this.sources = sources;
-        this.checkpoints = checkpoints;
+        this.journal = journal;
         this.clock = clock;
         this.limits = limits;
     }
@@ -78,13 +74,14 @@ final class Sealer implements AutoCloseable {
         synchronized (sealing) {
             ShardStore.Cut cut = appender.cutBetweenWrites();
             long nowMicros = Micros.of(clock.instant());
-            Map<TableId, TableImage> images = new HashMap<>();
+            Map<TableId, TableImage> images = new HashMap<>(cut.parked());
             cut.ends().forEach((table, end) -> {
                 table.inFolder(() -> writeSegments(table, end));
                 table.expire(nowMicros);
-                images.put(table.definition().id(), table.image(cut.index()));
+                images.put(table.definition().id(), table.image(cut.commit()));
             });
-            checkpoints.accept(new Checkpoint(cut.index(), cut.timeMicros(), cut.retries(), images));
+            journal.saveCheckpoint(
+                    cut.index(), new Checkpoint(cut.commit(), cut.timeMicros(), cut.retries(), images).encode());
             expiredSinceCheckpoint = false;
             sources.log().discardThrough(cut.index());
             synchronized (this) {
@@ -93,12 +90,30 @@ final class Sealer implements AutoCloseable {
             }
             for (HostedTable table : cut.ends().keySet()) {
                 TableImage image = requireNonNull(images.get(table.definition().id()));
-                table.inFolder(() -> table.segments().sweep(image.segments(), table::listedSegments));
+                table.inFolder(() -> table.segments().sweep(image.segments(), table::listedSegments, journal::confirm));
             }
         }
     }
 
-    /** As {@link #seal}, and leaves no byte of those changes in the log, whatever is written meanwhile. */
+    /** Seals every change that one table has now. The log is not cut. */
+    Handover seal(HostedTable table) {
+        return alone(() -> {
+            ShardStore.Cut cut = store.cut(table);
+            table.inFolder(() -> writeSegments(table, requireNonNull(cut.ends().get(table))));
+            Handover handover = cut.handover(table.definition().id(), table.image(cut.commit()));
+            table.checkOpen();
+            return handover;
+        });
+    }
+
+    /** Runs a step while nothing else is sealed or swept. */
+    <T> T alone(Supplier<T> step) {
+        synchronized (sealing) {
+            return step.get();
+        }
+    }
+
+    /** As {@link #seal()}, and leaves no byte of those changes in the log, whatever is written meanwhile. */
     void sealAndErase() {
         sources.log().startNewFile();
         // An entry can be in the old file and not yet applied, and would then keep that file.

@@ -1,8 +1,7 @@
 package dev.forebay.tableserver.server;
 
-import dev.forebay.disk.Disk;
 import dev.forebay.lake.Lake;
-import dev.forebay.log.FileLog;
+import dev.forebay.log.Journal;
 import dev.forebay.log.WriteAheadLog;
 import dev.forebay.master.ShardOwner;
 import dev.forebay.model.batch.BatchStream;
@@ -21,6 +20,7 @@ import dev.forebay.model.value.KeyText;
 import dev.forebay.tableserver.PinnedTable;
 import dev.forebay.tableserver.ShardAccess;
 import dev.forebay.tableserver.TableEdit;
+import dev.forebay.tableserver.TableLoad;
 import dev.forebay.tableserver.block.BlockCache;
 import dev.forebay.tableserver.entry.EntryHeader;
 import dev.forebay.tableserver.flush.FlushFiles;
@@ -34,6 +34,7 @@ import dev.forebay.tableserver.read.Pins;
 import dev.forebay.tableserver.shard.Checkpoint;
 import dev.forebay.tableserver.shard.HostedTable;
 import dev.forebay.tableserver.shard.ShardStore;
+import dev.forebay.tableserver.shard.Whereabouts;
 import dev.forebay.tableserver.shard.WriterGate;
 import dev.forebay.tableserver.write.Admission;
 import dev.forebay.tableserver.write.Appender;
@@ -49,21 +50,24 @@ import java.util.Optional;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
 
-/** The table server of one node: it owns every shard, behind one log. */
+/** Serves the tables of one group, behind its log, for as long as this node owns the group. */
 public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable {
 
     private final Clock clock;
     private final Limits limits;
     private final BufferAllocator allocator;
     private final ShardStore store;
+    private final Journal journal;
     private final WriteAheadLog log;
     private final BlockSources sources;
     private final Sealer sealer;
     private final Pins pins;
     private final WritePath writes;
     private final Edits edits;
+    private final TableTransfers transfers;
     private final FlushFiles flushFiles;
     private final FlushSchedule flushSchedule;
     private final LongAdder slowedNanos = new LongAdder();
@@ -72,9 +76,18 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
      * Where and within what a table server runs.
      *
      * @param name how {@code t$shards} names it
-     * @param folder for its log and checkpoint
+     * @param folder where messages say that its journal is
+     * @param cache shared by a node's table servers
      */
-    public record Settings(String name, Disk disk, Path folder, Path scratchFolder, Clock clock, Limits limits) {}
+    public record Settings(
+            String name,
+            Journal journal,
+            Path folder,
+            Path scratchFolder,
+            Clock clock,
+            Limits limits,
+            BlockCache cache,
+            Whereabouts whereabouts) {}
 
     /**
      * Recovers from the checkpoint and the log.
@@ -89,20 +102,17 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
             TableId nextTableId,
             Lake lake,
             Consumer<TableDefinition> flush,
-            BufferAllocator parent) {
+            BufferAllocator allocator) {
+        this.allocator = allocator;
+        journal = settings.journal();
 
         clock = settings.clock();
         limits = settings.limits();
-        Path checkpointFile = settings.folder().resolve("checkpoint");
-        Checkpoint checkpoint = Checkpoint.read(settings.disk(), checkpointFile);
-        store = new ShardStore(checkpoint, tables, lake, new BlockCache(limits.cacheBytes()));
-        Path logFolder = settings.folder().resolve("wal");
+        Checkpoint checkpoint = journal.checkpoint().map(Checkpoint::decode).orElseGet(Checkpoint::empty);
+        store = new ShardStore(checkpoint, tables, lake, settings.cache(), settings.whereabouts());
         RecoveryChecks checks = new RecoveryChecks(settings.folder(), nextTableId);
         checkpoint.tables().keySet().forEach(checks::catalogHad);
-        if (checkpoint.index() == 0 && !tables.isEmpty()) {
-            checks.logExists(settings.disk(), logFolder);
-        }
-        log = FileLog.opener(settings.disk(), logFolder).open(checkpoint.index(), (address, entry) -> {
+        log = journal.open((address, entry) -> {
             checks.catalogHad(EntryHeader.read(entry).table());
             store.apply(address, entry, null);
         });
@@ -113,15 +123,14 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
             log.close();
             throw refusal;
         }
-        allocator = parent.newChildAllocator("table-server", 0, Long.MAX_VALUE);
         sources = new BlockSources(store.cache(), log, allocator);
         Appender appender = new Appender(log, store, clock);
-        sealer = new Sealer(
-                store, appender, sources, next -> next.write(settings.disk(), checkpointFile), clock, limits);
+        sealer = new Sealer(store, appender, sources, journal, clock, limits);
         pins = new Pins(sources, store, settings.name());
         writes = new WritePath(
                 store, appender, sources, pins, this::awaitRoom, settings.scratchFolder(), clock, limits.ofWrites());
         edits = new Edits(writes, flush);
+        transfers = new TableTransfers(store, sealer, appender, allocator);
         flushFiles = new FlushFiles(sources, limits.chunkBytes());
         flushSchedule = new FlushSchedule(store, clock, limits.flushBytes());
         sealer.start();
@@ -144,9 +153,28 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
         return TableServerMetrics.of(store, log, limits, slowedNanos.sum());
     }
 
+    public TableTransfers transfers() {
+        return transfers;
+    }
+
+    public List<TableLoad> loads() {
+        return store.tables().stream()
+                .map(table -> table.use()
+                        .load(
+                                table.definition().id(),
+                                IntStream.range(0, table.definition().shards())
+                                        .mapToLong(table::memoryBytes)
+                                        .sum()))
+                .toList();
+    }
+
     @Override
     public void open(TableDefinition table) {
-        store.open(table);
+        open(table, Position.origin(table));
+    }
+
+    public void open(TableDefinition table, Position flushed) {
+        store.open(table, flushed);
     }
 
     @Override
@@ -161,6 +189,7 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
 
     @Override
     public Position end(TableId table) {
+        journal.confirm();
         return store.table(table).end();
     }
 
@@ -242,6 +271,7 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
 
     @Override
     public List<PinnedTable> pin(List<TableDefinition> tables) {
+        beginRead(tables);
         return List.copyOf(pins.all(tables));
     }
 
@@ -252,27 +282,32 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
                     ErrorCode.INVALID_ARGUMENT,
                     "Cannot read table %s as it was at %s, which is in the future".formatted(table.name(), time));
         }
+        beginRead(List.of(table));
         return pins.at(table, time);
     }
 
     @Override
     public PinnedTable pinAt(TableDefinition table, Position position) {
+        beginRead(List.of(table));
         return pins.at(table, position, position);
     }
 
     @Override
     public TableEdit beginEdit(TableDefinition table) {
+        beginRead(List.of(table));
         return edits.begin(table);
     }
 
     @Override
     public Subscription subscribe(TableDefinition table, Start start, Selection selection, boolean follow) {
+        beginRead(List.of(table));
         return ChangeReader.open(sources, store.table(table), table, start, selection, follow, clock.instant());
     }
 
     @Override
     public BatchStream get(TableDefinition table, List<Object> key) {
         List<Object> typed = KeyText.typed(table, key);
+        beginRead(List.of(table));
         try (Pin pin = pins.of(table)) {
             return KeyRead.of(pin, typed, allocator);
         }
@@ -288,13 +323,22 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
         return writes.beginAlone(table);
     }
 
-    /** Call it once the readers have been closed. */
     @Override
     public void close() {
+        close(new ForebayException(ErrorCode.UNAVAILABLE, "The server is stopping"));
+    }
+
+    /** Calls that are under way, and later ones, fail with {@code reason}. */
+    public void close(ForebayException reason) {
         sealer.close();
         log.close();
-        store.close();
-        allocator.close();
+        store.close(reason);
+    }
+
+    /** A deposed owner would not have the writes that its successor has acknowledged. */
+    private void beginRead(List<TableDefinition> tables) {
+        journal.confirm();
+        tables.forEach(table -> store.table(table).use().read());
     }
 
     private void awaitRoom(HostedTable table) {

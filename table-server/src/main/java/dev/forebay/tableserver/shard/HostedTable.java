@@ -34,6 +34,8 @@ public final class HostedTable {
     private final SegmentFolder segments;
     private final WriterGate gate;
     private final DeleteWatch deleteWatch;
+    private final TableUse use = new TableUse();
+    private final long arrival;
 
     /** Held while segments are sealed or removed, so that a drop can wait for that to end. */
     private final Object folderLock = new Object();
@@ -49,6 +51,7 @@ public final class HostedTable {
         gate = new WriterGate(definition.name());
         deleteWatch = new DeleteWatch(definition.name());
         edits = new KeptEdits(image.edits());
+        arrival = image.arrival();
         for (ShardImage shard : image.shards()) {
             shards.add(new Shard(shard, flushed.offset(shards.size())));
         }
@@ -109,6 +112,15 @@ public final class HostedTable {
         return deleteWatch;
     }
 
+    public TableUse use() {
+        return use;
+    }
+
+    /** As {@link TableImage#arrival}. */
+    long arrival() {
+        return arrival;
+    }
+
     public WriterGate gate() {
         return gate;
     }
@@ -128,6 +140,7 @@ public final class HostedTable {
         for (Block block : blocks) {
             Shard shard = shards.get(block.place().shard());
             shard.append(block, commit, timeMicros);
+            use.written(block.place().bytes());
             if (block.endOffset() > shard.flushedOffset()) {
                 backlog.add(BlockCache.weight(block), clockMicros);
             }
@@ -149,6 +162,7 @@ public final class HostedTable {
         if (edit != null) {
             edits.add(new LoggedEdit(edit.numbered(commit), start, Position.of(start.table(), effective)));
         }
+        use.written(bulkBytes);
         backlog.addUrgent(bulkBytes);
     }
 
@@ -302,11 +316,12 @@ public final class HostedTable {
         return hold(earliest());
     }
 
-    /** What is sealed, and the edits up to an entry of the log. */
-    public synchronized TableImage image(long index) {
+    /** What is sealed, and the edits up to a commit. */
+    public synchronized TableImage image(long commit) {
         return new TableImage(
                 shards.stream().map(Shard::image).toList(),
-                edits.all().stream().filter(edit -> edit.number() <= index).toList());
+                edits.all().stream().filter(edit -> edit.number() <= commit).toList(),
+                arrival);
     }
 
     /** Runs work on the table's segment files, unless the table is gone or goes meanwhile. */

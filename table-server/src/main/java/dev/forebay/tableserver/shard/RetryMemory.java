@@ -1,5 +1,6 @@
 package dev.forebay.tableserver.shard;
 
+import dev.forebay.model.table.TableId;
 import dev.forebay.tableserver.entry.WriteIdentity;
 import java.nio.ByteBuffer;
 import java.util.Iterator;
@@ -24,7 +25,7 @@ public final class RetryMemory {
     /** Each key's count of rows, the oldest first. */
     private final Map<UUID, Seen> keys = new LinkedHashMap<>();
 
-    private record Seen(long number, long timeMicros) {}
+    private record Seen(long table, long number, long timeMicros) {}
 
     /** What to do with a write. */
     enum Verdict {
@@ -33,11 +34,11 @@ public final class RetryMemory {
         OUT_OF_SEQUENCE
     }
 
-    Verdict admit(WriteIdentity identity, long timeMicros) {
+    Verdict admit(TableId table, WriteIdentity identity, long timeMicros) {
         forget(keys, timeMicros - KEY_LIFETIME_MICROS, Integer.MAX_VALUE);
         forget(writers, timeMicros - WRITER_LIFETIME_MICROS, MAX_WRITERS);
         if (identity instanceof WriteIdentity.Keyed keyed) {
-            return keys.putIfAbsent(keyed.key(), new Seen(keyed.rows(), timeMicros)) == null
+            return keys.putIfAbsent(keyed.key(), new Seen(table.value(), keyed.rows(), timeMicros)) == null
                     ? Verdict.STORE
                     : Verdict.REPEAT;
         }
@@ -47,7 +48,7 @@ public final class RetryMemory {
                 return batch.sequence() < expected ? Verdict.REPEAT : Verdict.OUT_OF_SEQUENCE;
             }
             writers.remove(batch.writer());
-            writers.put(batch.writer(), new Seen(batch.sequence(), timeMicros));
+            writers.put(batch.writer(), new Seen(table.value(), batch.sequence(), timeMicros));
         }
         return Verdict.STORE;
     }
@@ -76,13 +77,41 @@ public final class RetryMemory {
         return keys.size() < maxKeys || keys.values().iterator().next().timeMicros < nowMicros - KEY_LIFETIME_MICROS;
     }
 
+    /** What is remembered of one table's writes. */
+    RetryMemory of(TableId table) {
+        RetryMemory part = new RetryMemory();
+        copy(writers, part.writers, table);
+        copy(keys, part.keys, table);
+        return part;
+    }
+
+    /** What comes from elsewhere counts as seen now, which keeps the oldest first. No sequence number falls. */
+    void addAll(RetryMemory other, long timeMicros) {
+        forget(keys, timeMicros - KEY_LIFETIME_MICROS, Integer.MAX_VALUE);
+        other.keys.forEach((key, seen) -> keys.putIfAbsent(key, new Seen(seen.table, seen.number, timeMicros)));
+        other.writers.forEach((writer, seen) -> {
+            long last = Math.max(seen.number, nextSequence(writer) - 1);
+            writers.remove(writer);
+            writers.put(writer, new Seen(seen.table, last, timeMicros));
+        });
+    }
+
+    private static void copy(Map<UUID, Seen> from, Map<UUID, Seen> to, TableId table) {
+        from.forEach((name, seen) -> {
+            if (seen.table == table.value()) {
+                to.put(name, seen);
+            }
+        });
+    }
+
     /** As a checkpoint keeps it. */
     byte[] encode() {
-        ByteBuffer out = ByteBuffer.allocate(2 * Integer.BYTES + 4 * Long.BYTES * (writers.size() + keys.size()));
+        ByteBuffer out = ByteBuffer.allocate(2 * Integer.BYTES + 5 * Long.BYTES * (writers.size() + keys.size()));
         for (Map<UUID, Seen> names : List.of(writers, keys)) {
             out.putInt(names.size());
             names.forEach((name, seen) -> out.putLong(name.getMostSignificantBits())
                     .putLong(name.getLeastSignificantBits())
+                    .putLong(seen.table)
                     .putLong(seen.number)
                     .putLong(seen.timeMicros));
         }
@@ -94,7 +123,7 @@ public final class RetryMemory {
         ByteBuffer in = ByteBuffer.wrap(encoded);
         for (Map<UUID, Seen> names : List.of(memory.writers, memory.keys)) {
             for (int count = in.getInt(); count > 0; count--) {
-                names.put(new UUID(in.getLong(), in.getLong()), new Seen(in.getLong(), in.getLong()));
+                names.put(new UUID(in.getLong(), in.getLong()), new Seen(in.getLong(), in.getLong(), in.getLong()));
             }
         }
         return memory;

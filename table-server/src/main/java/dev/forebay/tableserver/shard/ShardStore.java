@@ -19,6 +19,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.UUID;
@@ -30,10 +31,14 @@ import org.jspecify.annotations.Nullable;
  * The state machine behind the log. Entries are applied in log order, live or in a replay, and only here do rows get
  * their offsets and repeats get dropped. Its monitor makes each commit, and each cut across tables, one step.
  */
-public final class ShardStore implements AutoCloseable {
+public final class ShardStore {
     private final Lake lake;
     private final BlockCache cache;
     private final Map<TableId, HostedTable> tables = new ConcurrentHashMap<>();
+    /** The tables that are on their way to or from another group. Guarded by this. */
+    private final Map<TableId, TableImage> parked;
+
+    private final Whereabouts whereabouts;
     private final RetryMemory retries;
 
     /** The blocks of the one large write that is being logged. */
@@ -42,43 +47,80 @@ public final class ShardStore implements AutoCloseable {
     private long staging;
     private int stagedEntries;
     private long index;
+    /** Counts the entries, and jumps ahead of the commits that an arriving table has had. */
+    private long commit;
+
     private long timeMicros;
     private long appliedBytes;
     private long appliedBlocks;
     private long committedRows;
-    private volatile boolean closed;
+    private volatile @Nullable ForebayException closed;
 
     /** Each table comes with the position up to which it is flushed. */
-    public ShardStore(Checkpoint checkpoint, Map<TableDefinition, Position> known, Lake lake, BlockCache cache) {
+    public ShardStore(
+            Checkpoint checkpoint,
+            Map<TableDefinition, Position> known,
+            Lake lake,
+            BlockCache cache,
+            Whereabouts whereabouts) {
+        this.whereabouts = whereabouts;
         this.lake = lake;
         this.cache = cache;
         retries = RetryMemory.decode(checkpoint.retries());
-        index = checkpoint.index();
+        commit = checkpoint.commit();
         timeMicros = checkpoint.timeMicros();
-        known.forEach((table, flushed) -> {
-            TableImage image = checkpoint.tables().getOrDefault(table.id(), TableImage.empty(table));
-            tables.put(table.id(), new HostedTable(table, image, flushed, lake, cache));
-        });
+        parked = new HashMap<>(checkpoint.tables());
+        known.forEach(this::open);
     }
 
     /** How much has been applied since the start. */
     public record Progress(long bytes, long blocks, long rows) {}
 
-    /** The state after one entry: what a checkpoint holds once every table is sealed up to its end. */
+    /**
+     * The state after one entry: what a checkpoint holds once every table is sealed up to its end.
+     *
+     * @param index of that entry in the log; 0 if none has been applied since the start
+     */
     public record Cut(
-            long index, long timeMicros, byte[] retries, Map<HostedTable, Position> ends, Progress progress) {}
+            long index,
+            long commit,
+            long timeMicros,
+            byte[] retries,
+            Map<HostedTable, Position> ends,
+            Map<TableId, TableImage> parked,
+            Progress progress) {
+        public Handover handover(TableId table, TableImage image) {
+            return new Handover(table, commit, timeMicros, retries, image);
+        }
+    }
 
-    public void open(TableDefinition table) {
-        tables.computeIfAbsent(
-                table.id(), id -> new HostedTable(table, TableImage.empty(table), Position.origin(table), lake, cache));
+    /** Serves a table from the image that is parked here, or else as a new one. Can be repeated. */
+    public synchronized void open(TableDefinition table, Position flushed) {
+        checkOpen();
+        if (!tables.containsKey(table.id())) {
+            TableImage image = Objects.requireNonNullElse(parked.remove(table.id()), TableImage.empty(table));
+            tables.put(table.id(), new HostedTable(table, image, flushed, lake, cache));
+        }
     }
 
     public void drop(TableId id) {
         HostedTable table = tables.get(id);
         if (table != null) {
             table.close(dropped(table.definition().name().toString()));
-            tables.remove(id);
         }
+        synchronized (this) {
+            tables.remove(id);
+            parked.remove(id);
+        }
+    }
+
+    /** Stops serving a table that takes no more writes, and keeps its image. */
+    public void park(HostedTable table, TableImage image, ForebayException reason) {
+        synchronized (this) {
+            parked.put(table.definition().id(), image);
+            tables.remove(table.definition().id());
+        }
+        table.close(reason);
     }
 
     public Optional<HostedTable> find(TableId id) {
@@ -86,13 +128,13 @@ public final class ShardStore implements AutoCloseable {
     }
 
     public HostedTable table(TableId id) {
-        return find(id).orElseThrow(() -> closed ? stopping() : dropped("number " + id));
+        return find(id).orElseThrow(() -> absent(id, "number " + id));
     }
 
     /** A caller can have a new definition from the catalog before the master has passed it on. */
     public HostedTable table(TableDefinition table) {
         HostedTable hosted = find(table.id())
-                .orElseThrow(() -> closed ? stopping() : dropped(table.name().toString()));
+                .orElseThrow(() -> absent(table.id(), table.name().toString()));
         if (table.schemaVersion() > hosted.definition().schemaVersion()) {
             hosted.redefine(table);
         }
@@ -116,8 +158,16 @@ public final class ShardStore implements AutoCloseable {
     public synchronized Optional<ForebayException> apply(
             LogAddress address, ByteBuffer entry, @Nullable ArrowBuf resident) {
         EntryHeader header = EntryHeader.read(entry);
-        List<Block> blocks = new ArrayList<>();
         List<BlockPlace> places = BlockPlace.read(entry);
+        index = address.index();
+        commit++;
+        timeMicros = Math.max(timeMicros, header.timeMicros());
+        appliedBytes += entry.remaining();
+        if (header.kind() == EntryHeader.Kind.ARRIVAL) {
+            arrive(Handover.decode(LogEntry.markerOf(entry, places)));
+            return Optional.empty();
+        }
+        List<Block> blocks = new ArrayList<>();
         Marker marker = Marker.read(LogEntry.markerOf(entry, places));
         for (BlockPlace place : places) {
             Block block = new Block(address, place, header.schemaVersion());
@@ -126,9 +176,6 @@ public final class ShardStore implements AutoCloseable {
                 cache.add(block, resident);
             }
         }
-        index = address.index();
-        timeMicros = Math.max(timeMicros, header.timeMicros());
-        appliedBytes += entry.remaining();
         appliedBlocks += blocks.size();
         if (header.staging() == 0) {
             return commit(header, marker, blocks);
@@ -168,7 +215,16 @@ public final class ShardStore implements AutoCloseable {
     public synchronized Cut cut() {
         Map<HostedTable, Position> ends = new HashMap<>();
         tables.values().forEach(table -> ends.put(table, table.end()));
-        return new Cut(index, timeMicros, retries.encode(), ends, progress());
+        parked.entrySet()
+                .removeIf(table ->
+                        !whereabouts.mayArrive(table.getKey(), table.getValue().arrival()));
+        return new Cut(index, commit, timeMicros, retries.encode(), ends, Map.copyOf(parked), progress());
+    }
+
+    /** Of one table alone. */
+    public synchronized Cut cut(HostedTable table) {
+        byte[] own = retries.of(table.definition().id()).encode();
+        return new Cut(index, commit, timeMicros, own, Map.of(table, table.end()), Map.of(), progress());
     }
 
     public synchronized Progress progress() {
@@ -188,21 +244,38 @@ public final class ShardStore implements AutoCloseable {
         return retries.hasRoomForKey(maxKeys, nowMicros);
     }
 
-    @Override
-    public void close() {
-        closed = true;
-        tables.values().forEach(table -> table.close(stopping()));
+    /** Every later call fails with {@code reason}. */
+    public void close(ForebayException reason) {
+        synchronized (this) {
+            closed = reason;
+        }
+        tables.values().forEach(table -> table.close(reason));
         tables.clear();
         abandonStaged();
     }
 
+    /** A replay finds the table served already, from an earlier stay or from nothing, and starts it afresh. */
+    private void arrive(Handover handover) {
+        commit = Math.max(commit, handover.commit());
+        timeMicros = Math.max(timeMicros, handover.timeMicros());
+        retries.addAll(RetryMemory.decode(handover.retries()), timeMicros);
+        TableImage image = handover.image();
+        HostedTable served = tables.get(handover.table());
+        if (served == null) {
+            parked.merge(handover.table(), image, (old, next) -> next.arrival() > old.arrival() ? next : old);
+        } else if (image.arrival() > served.arrival()) {
+            tables.put(handover.table(), new HostedTable(served.definition(), image, served.flushed(), lake, cache));
+            served.close(notHere(served.definition().name().toString()));
+        }
+    }
+
     private Optional<ForebayException> commit(EntryHeader header, Marker marker, List<Block> blocks) {
         // Also for a dropped table: what is remembered must not depend on which tables a replay finds.
-        RetryMemory.Verdict verdict = retries.admit(header.identity(), timeMicros);
+        RetryMemory.Verdict verdict = retries.admit(header.table(), header.identity(), timeMicros);
         HostedTable table = tables.get(header.table());
         if (verdict == RetryMemory.Verdict.STORE
                 && table != null
-                && table.publish(marker, blocks, index, timeMicros, header.timeMicros())) {
+                && table.publish(marker, blocks, commit, timeMicros, header.timeMicros())) {
             committedRows += marker.rows();
             blocks.forEach(block -> committedRows += block.place().rows());
             return Optional.empty();
@@ -227,7 +300,19 @@ public final class ShardStore implements AutoCloseable {
         return new ForebayException(ErrorCode.NOT_FOUND, "Table " + table + " was dropped");
     }
 
-    private static ForebayException stopping() {
-        return new ForebayException(ErrorCode.UNAVAILABLE, "The server is stopping");
+    private ForebayException absent(TableId id, String table) {
+        checkOpen();
+        return whereabouts.mayExist(id) ? notHere(table) : dropped(table);
+    }
+
+    private static ForebayException notHere(String table) {
+        return new ForebayException(ErrorCode.NOT_OWNER, "Table " + table + " is not served here");
+    }
+
+    private void checkOpen() {
+        ForebayException reason = closed;
+        if (reason != null) {
+            throw new ForebayException(reason.code(), reason.getMessage());
+        }
     }
 }

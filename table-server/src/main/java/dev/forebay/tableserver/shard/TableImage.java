@@ -1,17 +1,97 @@
 package dev.forebay.tableserver.shard;
 
+import dev.forebay.lake.LakeEdit;
+import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableDefinition;
+import dev.forebay.model.table.TableId;
 import dev.forebay.tableserver.segment.Segment;
+import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 
-/** A table as a checkpoint keeps it. */
-public record TableImage(List<ShardImage> shards, List<LoggedEdit> edits) {
+/**
+ * A table as a checkpoint or a handover keeps it.
+ *
+ * @param arrival the number of the last move that brought it to this group, or tried to take it away; 0 if none
+ */
+public record TableImage(List<ShardImage> shards, List<LoggedEdit> edits, long arrival) {
     static TableImage empty(TableDefinition table) {
-        return new TableImage(Collections.nCopies(table.shards(), ShardImage.EMPTY), List.of());
+        return new TableImage(Collections.nCopies(table.shards(), ShardImage.EMPTY), List.of(), 0);
     }
 
     public List<Segment> segments() {
         return shards.stream().flatMap(shard -> shard.segments().stream()).toList();
+    }
+
+    TableImage arrivedBy(long move) {
+        return new TableImage(shards, edits, move);
+    }
+
+    byte[] encode() {
+        ByteArrayOutputStream out = new ByteArrayOutputStream();
+        out.writeBytes(ByteBuffer.allocate(8)
+                .putInt(shards.size())
+                .putInt(edits.size())
+                .array());
+        shards.forEach(shard -> out.writeBytes(encode(shard)));
+        edits.forEach(edit -> out.writeBytes(encode(edit)));
+        out.writeBytes(ByteBuffer.allocate(8).putLong(arrival).array());
+        return out.toByteArray();
+    }
+
+    static TableImage read(TableId table, ByteBuffer in) {
+        ShardImage[] shards = new ShardImage[in.getInt()];
+        LoggedEdit[] edits = new LoggedEdit[in.getInt()];
+        Arrays.setAll(shards, unused -> readShard(in));
+        Arrays.setAll(
+                edits,
+                unused -> new LoggedEdit(
+                        LakeEdit.decode(sizedBytes(in)),
+                        readPosition(table, shards.length, in),
+                        readPosition(table, shards.length, in)));
+        return new TableImage(List.of(shards), List.of(edits), in.getLong());
+    }
+
+    static byte[] sizedBytes(ByteBuffer in) {
+        byte[] bytes = new byte[in.getInt()];
+        in.get(bytes);
+        return bytes;
+    }
+
+    private static byte[] encode(ShardImage shard) {
+        ByteBuffer out = ByteBuffer.allocate(
+                        20 + Segment.ENCODED_BYTES * shard.segments().size())
+                .putLong(shard.sealedOffset())
+                .putLong(shard.expiredThroughMicros())
+                .putInt(shard.segments().size());
+        shard.segments().forEach(segment -> segment.writeTo(out));
+        return out.array();
+    }
+
+    private static byte[] encode(LoggedEdit logged) {
+        byte[] edit = logged.edit().encode();
+        ByteBuffer out = ByteBuffer.allocate(
+                        4 + edit.length + 16 * logged.start().offsets().size())
+                .putInt(edit.length)
+                .put(edit);
+        logged.start().offsets().forEach(out::putLong);
+        logged.effective().offsets().forEach(out::putLong);
+        return out.array();
+    }
+
+    private static ShardImage readShard(ByteBuffer in) {
+        long sealedOffset = in.getLong();
+        long expiredThroughMicros = in.getLong();
+        Segment[] segments = new Segment[in.getInt()];
+        Arrays.setAll(segments, unused -> Segment.read(in));
+        return new ShardImage(sealedOffset, expiredThroughMicros, List.of(segments));
+    }
+
+    private static Position readPosition(TableId table, int shards, ByteBuffer in) {
+        long[] offsets = new long[shards];
+        Arrays.setAll(offsets, unused -> in.getLong());
+        return Position.of(table, offsets);
     }
 }

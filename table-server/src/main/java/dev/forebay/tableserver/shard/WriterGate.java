@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Lets any number of writes into a table at once, or one alone. A write leaves when it has been applied, so the one
@@ -19,6 +20,7 @@ public final class WriterGate {
     private final TableName table;
     private final LongAdder held = new LongAdder();
     private volatile boolean shut;
+    private volatile @Nullable ForebayException closed;
 
     WriterGate(TableName table) {
         this.table = table;
@@ -37,7 +39,24 @@ public final class WriterGate {
 
     /** For another writer's commit, which a detach must still take in. */
     public Runnable enterEvenIfShut(boolean alone, Duration maxWait) {
-        return acquire(alone ? EVERYONE : 1, maxWait);
+        Runnable leave = acquire(alone ? EVERYONE : 1, maxWait);
+        ForebayException reason = closed;
+        if (reason != null) {
+            leave.run();
+            throw new ForebayException(reason.code(), reason.getMessage());
+        }
+        return leave;
+    }
+
+    /** As {@link #shut}, but for every kind of write, since the table is leaving. */
+    public void close(ForebayException reason, Duration maxWait) {
+        Runnable leave = acquire(EVERYONE, maxWait);
+        closed = reason;
+        leave.run();
+    }
+
+    public void reopen() {
+        closed = null;
     }
 
     /** How many writes have had to wait for one that entered alone. */

@@ -5,6 +5,7 @@ import dev.forebay.log.WriteAheadLog;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.table.TableDefinition;
+import dev.forebay.model.table.TableId;
 import dev.forebay.model.value.Micros;
 import dev.forebay.tableserver.entry.EntryHeader;
 import dev.forebay.tableserver.entry.LogEntry;
@@ -85,9 +86,31 @@ public final class Appender {
         }
     }
 
+    /** Logs a table's handover, which it takes over, and waits until it is applied. */
+    public void appendArrival(TableId table, LogEntry entry) {
+        await(submit(
+                entry,
+                new EntryHeader(
+                        EntryHeader.Kind.ARRIVAL,
+                        table,
+                        0,
+                        Micros.of(clock.instant()),
+                        0,
+                        0,
+                        true,
+                        WriteIdentity.NONE)));
+    }
+
     private EntryHeader header(TableDefinition table, long id, int before, boolean commits, WriteIdentity identity) {
         return new EntryHeader(
-                table.id(), table.schemaVersion(), Micros.of(clock.instant()), id, before, commits, identity);
+                EntryHeader.Kind.ROWS,
+                table.id(),
+                table.schemaVersion(),
+                Micros.of(clock.instant()),
+                id,
+                before,
+                commits,
+                identity);
     }
 
     private CompletableFuture<Void> submit(LogEntry entry, EntryHeader header) {

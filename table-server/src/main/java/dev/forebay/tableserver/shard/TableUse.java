@@ -1,0 +1,33 @@
+package dev.forebay.tableserver.shard;
+
+import dev.forebay.model.table.TableId;
+import dev.forebay.tableserver.TableLoad;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.LongAdder;
+
+/** Counts what is asked of one table, for balancing. */
+public final class TableUse {
+    private final LongAdder writtenBytes = new LongAdder();
+    private final LongAdder reads = new LongAdder();
+    private final AtomicInteger readers = new AtomicInteger();
+
+    void written(long bytes) {
+        writtenBytes.add(bytes);
+    }
+
+    public void read() {
+        reads.increment();
+    }
+
+    /** Counts a reader until the result is run, once or more often. */
+    public Runnable reader() {
+        AtomicBoolean open = new AtomicBoolean(true);
+        readers.incrementAndGet();
+        return () -> readers.addAndGet(open.getAndSet(false) ? -1 : 0);
+    }
+
+    public TableLoad load(TableId table, long memoryBytes) {
+        return new TableLoad(table, writtenBytes.sum(), memoryBytes, reads.sum(), readers.get());
+    }
+}

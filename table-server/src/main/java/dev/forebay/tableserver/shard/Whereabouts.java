@@ -1,0 +1,12 @@
+package dev.forebay.tableserver.shard;
+
+import dev.forebay.model.table.TableId;
+
+/** What the master has decided about the tables that a server does not serve. Its answers come from memory. */
+public interface Whereabouts {
+    /** False only if the table is certainly gone. */
+    boolean mayExist(TableId table);
+
+    /** False only if the image which that move left here will certainly never be served. */
+    boolean mayArrive(TableId table, long move);
+}
