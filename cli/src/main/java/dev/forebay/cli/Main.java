@@ -49,6 +49,9 @@ public final class Main {
     public static void main(String[] arguments) {
         // gRPC and JLine report through java.util.logging what the commands already say in their own words.
         java.util.logging.Logger.getLogger("").setLevel(java.util.logging.Level.SEVERE);
+        // SLF4J complains on stderr if one thread logs while another is setting it up. This makes no logger, so a
+        // command can still set the levels.
+        LoggerFactory.getILoggerFactory();
         System.exit(new CommandLine(new Main())
                 .setExpandAtFiles(false) // A key may start with @.
                 .setCaseInsensitiveEnumValuesAllowed(true)
