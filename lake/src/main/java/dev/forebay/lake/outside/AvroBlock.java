@@ -5,12 +5,11 @@ import dev.forebay.model.error.ForebayException;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.util.List;
+import java.util.Set;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.OutOfMemoryException;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.avro.Schema;
-import org.apache.avro.generic.GenericDatumReader;
-import org.apache.avro.generic.GenericRecord;
 import org.apache.avro.io.BinaryDecoder;
 import org.apache.avro.io.DecoderFactory;
 import org.jspecify.annotations.Nullable;
@@ -18,14 +17,14 @@ import org.jspecify.annotations.Nullable;
 /** An Avro data block: a version, a count, and each record after its length. */
 final class AvroBlock extends DecodedBlock {
     private static final int MOST_RECORD_BYTES = 64 << 20;
+    private static final Set<String> UNUSED =
+            Set.of("_hoodie_commit_seqno", "_hoodie_partition_path", "_hoodie_file_name");
 
     private final DataInputStream content;
-    private final List<Schema.Field> fields;
-    private final List<AvroColumn> columns;
-    private final GenericDatumReader<GenericRecord> reader;
+    private final AvroColumn.Reader[] readers;
     private byte[] bytes = new byte[1024];
     private @Nullable BinaryDecoder decoder;
-    private @Nullable GenericRecord record;
+
     private int recordsLeft = -1;
 
     private AvroBlock(DataInputStream content, Schema schema, List<AvroColumn> columns, BufferAllocator allocator) {
@@ -36,9 +35,7 @@ final class AvroBlock extends DecodedBlock {
                         .toList(),
                 allocator);
         this.content = content;
-        this.columns = columns;
-        fields = schema.getFields();
-        reader = new GenericDatumReader<>(schema);
+        readers = columns.stream().map(AvroColumn::reader).toArray(AvroColumn.Reader[]::new);
     }
 
     static AvroBlock open(DataInputStream content, String schemaText, BufferAllocator allocator) throws Unreadable {
@@ -49,7 +46,9 @@ final class AvroBlock extends DecodedBlock {
         List<AvroColumn> columns;
         try {
             columns = schema.getFields().stream()
-                    .map(field -> AvroColumn.of(field.schema()))
+                    .map(field -> UNUSED.contains(field.name())
+                            ? AvroColumn.skipping(field.schema())
+                            : AvroColumn.of(field.schema()))
                     .toList();
         } catch (ForebayException illegalType) {
             throw new Unreadable(illegalType.getMessage(), illegalType);
@@ -89,9 +88,8 @@ final class AvroBlock extends DecodedBlock {
         content.readFully(bytes, 0, length);
         try {
             decoder = DecoderFactory.get().binaryDecoder(bytes, 0, length, decoder);
-            record = reader.read(record, decoder);
-            for (int i = 0; i < fields.size(); i++) {
-                columns.get(i).write(vectors.get(i), row, record.get(i));
+            for (int i = 0; i < readers.length; i++) {
+                readers[i].read(decoder, vectors.get(i), row);
             }
         } catch (OutOfMemoryException passing) {
             throw passing;

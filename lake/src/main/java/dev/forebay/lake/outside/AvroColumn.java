@@ -1,9 +1,10 @@
 package dev.forebay.lake.outside;
 
 import dev.forebay.model.table.ColumnType;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.List;
-import java.util.Map;
+import java.util.Objects;
 import org.apache.arrow.vector.BigIntVector;
 import org.apache.arrow.vector.BitVector;
 import org.apache.arrow.vector.DateDayVector;
@@ -21,138 +22,172 @@ import org.apache.arrow.vector.complex.StructVector;
 import org.apache.avro.LogicalType;
 import org.apache.avro.LogicalTypes;
 import org.apache.avro.Schema;
-import org.apache.avro.generic.GenericFixed;
-import org.apache.avro.generic.GenericRecord;
+import org.apache.avro.generic.GenericDatumReader;
+import org.apache.avro.io.Decoder;
 import org.apache.avro.util.Utf8;
-import org.jspecify.annotations.Nullable;
 
-/** The Arrow form of one Avro type. It judges no value: that is done later, as for Parquet. */
-record AvroColumn(ColumnType type, Writer writer) {
+/**
+ * The Arrow form of one Avro type, and the way from its bytes into a vector, with no object between. It judges no value:
+ * that is done later, as for Parquet. For one thread.
+ */
+record AvroColumn(ColumnType type, Reader reader) {
     private static final long MICROS_PER_MILLI = 1000;
 
-    /** Stores a value that is not null. */
-    interface Writer {
-        void write(FieldVector vector, int row, Object value);
+    /** Stores the input's next value. For a null it stores nothing. */
+    interface Reader {
+        void read(Decoder input, FieldVector vector, int row) throws IOException;
     }
 
     static AvroColumn of(Schema schema) {
         return of(schema, 0);
     }
 
-    void write(FieldVector vector, int row, @Nullable Object value) {
-        if (value != null) {
-            writer.write(vector, row, value);
-        }
+    /** Passes over the values, and so is all NULL. */
+    static AvroColumn skipping(Schema schema) {
+        return new AvroColumn(
+                ColumnType.Scalar.BOOLEAN, (input, vector, row) -> GenericDatumReader.skip(schema, input));
     }
 
-    static byte[] bytesOf(Object value) {
-        if (value instanceof GenericFixed fixed) {
-            return fixed.bytes();
-        }
-        ByteBuffer buffer = ((ByteBuffer) value).duplicate();
+    static byte[] bytesOf(ByteBuffer buffer) {
         byte[] bytes = new byte[buffer.remaining()];
-        buffer.get(bytes);
+        buffer.duplicate().get(bytes);
         return bytes;
     }
 
     private static AvroColumn of(Schema schema, int depth) {
         if (depth > ColumnType.MAX_NESTING) {
-            return text();
+            return spelled(schema);
         }
         LogicalType logical = schema.getLogicalType();
         if (logical instanceof LogicalTypes.Decimal decimal
                 && decimal.getPrecision() <= ColumnType.Decimal.MAX_PRECISION) {
             return new AvroColumn(
                     new ColumnType.Decimal(decimal.getPrecision(), decimal.getScale()),
-                    (vector, row, value) -> ((DecimalVector) vector).setBigEndianSafe(row, bytesOf(value)));
+                    (input, vector, row) -> ((DecimalVector) vector).setBigEndianSafe(row, readBytes(schema, input)));
         }
         return switch (schema.getType()) {
-            case UNION -> {
-                List<Schema> branches = schema.getTypes().stream()
-                        .filter(branch -> branch.getType() != Schema.Type.NULL)
-                        .toList();
-                yield branches.size() == 1 ? of(branches.get(0), depth) : text();
-            }
+            case UNION ->
+                schema.getTypes().size() == (schema.isNullable() ? 2 : 1) ? optional(schema, depth) : spelled(schema);
             case ARRAY -> list(of(schema.getElementType(), depth + 1));
             case MAP -> map(of(schema.getValueType(), depth + 1));
-            case RECORD -> schema.getFields().isEmpty() ? text() : struct(schema, depth);
-            case STRING, ENUM, NULL -> text();
-            default -> scalar(schema.getType(), logical == null ? "" : logical.getName());
+            case RECORD -> schema.getFields().isEmpty() ? spelled(schema) : struct(schema, depth);
+            case STRING -> text();
+            case ENUM, NULL -> spelled(schema);
+            default -> scalar(schema, logical == null ? "" : logical.getName());
         };
     }
 
-    private static AvroColumn scalar(Schema.Type type, String logical) {
-        if (logical.contains("timestamp")) {
+    /** A union with one branch that is not null. */
+    private static AvroColumn optional(Schema union, int depth) {
+        int branches = union.getTypes().size();
+        int present = union.getTypes().get(0).getType() == Schema.Type.NULL ? 1 : 0;
+        AvroColumn value = of(union.getTypes().get(present), depth);
+        return new AvroColumn(value.type, (input, vector, row) -> {
+            if (Objects.checkIndex(input.readIndex(), branches) == present) {
+                value.reader.read(input, vector, row);
+            }
+        });
+    }
+
+    private static AvroColumn scalar(Schema schema, String logical) {
+        Schema.Type type = schema.getType();
+        if (type == Schema.Type.LONG && logical.contains("timestamp")) {
             long factor = logical.endsWith("millis") ? MICROS_PER_MILLI : 1;
             return new AvroColumn(
                     logical.startsWith("local") ? ColumnType.Scalar.TIMESTAMP : ColumnType.Scalar.TIMESTAMPTZ,
-                    (vector, row, value) ->
-                            ((TimeStampVector) vector).setSafe(row, Math.multiplyExact((Long) value, factor)));
+                    (input, vector, row) ->
+                            ((TimeStampVector) vector).setSafe(row, Math.multiplyExact(input.readLong(), factor)));
         }
         if (logical.equals("date")) {
             return new AvroColumn(
                     ColumnType.Scalar.DATE,
-                    (vector, row, value) -> ((DateDayVector) vector).setSafe(row, (Integer) value));
+                    (input, vector, row) -> ((DateDayVector) vector).setSafe(row, input.readInt()));
         }
         return switch (type) {
             case BOOLEAN ->
                 new AvroColumn(
                         ColumnType.Scalar.BOOLEAN,
-                        (vector, row, value) -> ((BitVector) vector).setSafe(row, (Boolean) value ? 1 : 0));
+                        (input, vector, row) -> ((BitVector) vector).setSafe(row, input.readBoolean() ? 1 : 0));
             case INT ->
                 new AvroColumn(
                         ColumnType.Scalar.INTEGER,
-                        (vector, row, value) -> ((IntVector) vector).setSafe(row, (Integer) value));
+                        (input, vector, row) -> ((IntVector) vector).setSafe(row, input.readInt()));
             case LONG ->
                 new AvroColumn(
                         ColumnType.Scalar.BIGINT,
-                        (vector, row, value) -> ((BigIntVector) vector).setSafe(row, (Long) value));
+                        (input, vector, row) -> ((BigIntVector) vector).setSafe(row, input.readLong()));
             case FLOAT ->
                 new AvroColumn(
                         ColumnType.Scalar.FLOAT,
-                        (vector, row, value) -> ((Float4Vector) vector).setSafe(row, (Float) value));
+                        (input, vector, row) -> ((Float4Vector) vector).setSafe(row, input.readFloat()));
             case DOUBLE ->
                 new AvroColumn(
                         ColumnType.Scalar.DOUBLE,
-                        (vector, row, value) -> ((Float8Vector) vector).setSafe(row, (Double) value));
+                        (input, vector, row) -> ((Float8Vector) vector).setSafe(row, input.readDouble()));
             default ->
                 new AvroColumn(
                         ColumnType.Scalar.BLOB,
-                        (vector, row, value) -> ((VarBinaryVector) vector).setSafe(row, bytesOf(value)));
+                        (input, vector, row) -> ((VarBinaryVector) vector).setSafe(row, readBytes(schema, input)));
         };
     }
 
-    /** Also stands for the types that no column of ours can have. */
+    private static byte[] readBytes(Schema schema, Decoder input) throws IOException {
+        if (schema.getType() != Schema.Type.FIXED) {
+            return bytesOf(input.readBytes(null));
+        }
+        byte[] bytes = new byte[schema.getFixedSize()];
+        input.readFixed(bytes);
+        return bytes;
+    }
+
     private static AvroColumn text() {
-        return new AvroColumn(ColumnType.Scalar.VARCHAR, (vector, row, value) -> {
-            Utf8 text = value instanceof Utf8 encoded ? encoded : new Utf8(value.toString());
+        Utf8 reused = new Utf8();
+        return new AvroColumn(ColumnType.Scalar.VARCHAR, (input, vector, row) -> {
+            Utf8 text = input.readString(reused);
             ((VarCharVector) vector).setSafe(row, text.getBytes(), 0, text.getByteLength());
         });
     }
 
-    private static AvroColumn list(AvroColumn element) {
-        return new AvroColumn(new ColumnType.ListOf(element.type), (vector, row, value) -> {
-            ListVector list = (ListVector) vector;
-            int next = list.startNewValue(row);
-            for (Object item : (List<?>) value) {
-                element.write(list.getDataVector(), next++, item);
+    /** Stands for the types that no column of ours can have. */
+    private static AvroColumn spelled(Schema schema) {
+        GenericDatumReader<Object> values = new GenericDatumReader<>(schema);
+        return new AvroColumn(ColumnType.Scalar.VARCHAR, (input, vector, row) -> {
+            Object value = values.read(null, input);
+            if (value != null) {
+                ((VarCharVector) vector).setSafe(row, Utf8.getBytesFor(value.toString()));
             }
-            list.endValue(row, ((List<?>) value).size());
+        });
+    }
+
+    private static AvroColumn list(AvroColumn element) {
+        return new AvroColumn(new ColumnType.ListOf(element.type), (input, vector, row) -> {
+            ListVector list = (ListVector) vector;
+            int first = list.startNewValue(row);
+            int next = first;
+            for (long run = input.readArrayStart(); run > 0; run = input.arrayNext()) {
+                for (long i = 0; i < run; i++) {
+                    element.reader.read(input, list.getDataVector(), next++);
+                }
+            }
+            list.endValue(row, next - first);
         });
     }
 
     private static AvroColumn map(AvroColumn values) {
         AvroColumn keys = text();
-        return new AvroColumn(new ColumnType.MapOf(keys.type, values.type), (vector, row, value) -> {
+        return new AvroColumn(new ColumnType.MapOf(keys.type, values.type), (input, vector, row) -> {
             MapVector map = (MapVector) vector;
             StructVector entries = (StructVector) map.getDataVector();
-            int next = map.startNewValue(row);
-            for (Map.Entry<?, ?> entry : ((Map<?, ?>) value).entrySet()) {
-                entries.setIndexDefined(next);
-                keys.write((FieldVector) entries.getChildByOrdinal(0), next, entry.getKey());
-                values.write((FieldVector) entries.getChildByOrdinal(1), next++, entry.getValue());
+            int first = map.startNewValue(row);
+            int next = first;
+            for (long run = input.readMapStart(); run > 0; run = input.mapNext()) {
+                for (long i = 0; i < run; i++) {
+                    entries.setIndexDefined(next);
+                    keys.reader.read(input, (FieldVector) entries.getChildByOrdinal(0), next);
+                    values.reader.read(input, (FieldVector) entries.getChildByOrdinal(1), next++);
+                }
             }
-            map.endValue(row, ((Map<?, ?>) value).size());
+            map.endValue(row, next - first);
         });
     }
 
@@ -163,11 +198,11 @@ record AvroColumn(ColumnType type, Writer writer) {
         ColumnType type = new ColumnType.StructOf(schema.getFields().stream()
                 .map(field -> new ColumnType.Member(field.name(), members.get(field.pos()).type))
                 .toList());
-        return new AvroColumn(type, (vector, row, value) -> {
+        return new AvroColumn(type, (input, vector, row) -> {
             StructVector struct = (StructVector) vector;
             struct.setIndexDefined(row);
             for (int i = 0; i < members.size(); i++) {
-                members.get(i).write((FieldVector) struct.getChildByOrdinal(i), row, ((GenericRecord) value).get(i));
+                members.get(i).reader.read(input, (FieldVector) struct.getChildByOrdinal(i), row);
             }
         });
     }

@@ -61,11 +61,12 @@ abstract class DecodedBlock implements AutoCloseable {
         // DuckDB may still hold the buffers of the last batch.
         batch.getFieldVectors().forEach(vector -> vector.setInitialCapacity(BATCH_ROWS));
         batch.allocateNew();
+        List<FieldVector> vectors = batch.getFieldVectors();
         int rows = 0;
         try {
             for (long bytes = 0;
                     rows < BATCH_ROWS && bytes < BATCH_BYTES && damage == null && storageFailure == null; ) {
-                long more = decodeInto(batch.getFieldVectors(), rows);
+                long more = decodeInto(vectors, rows);
                 if (more < 0) {
                     break;
                 }

@@ -103,8 +103,8 @@ final class DeleteBlock extends DecodedBlock {
         if (value instanceof Integer days && orderingType == ColumnType.Scalar.DATE) {
             return LocalDate.ofEpochDay(days).toString();
         }
-        if (value instanceof ByteBuffer) {
-            byte[] bytes = AvroColumn.bytesOf(value);
+        if (value instanceof ByteBuffer buffer) {
+            byte[] bytes = AvroColumn.bytesOf(buffer);
             return kind.equals("DecimalWrapper") && bytes.length > 0
                     ? new BigDecimal(new BigInteger(bytes), DECIMAL_WRAPPER_SCALE).toPlainString()
                     : HexFormat.of().formatHex(bytes);
