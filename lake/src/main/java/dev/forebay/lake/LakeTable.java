@@ -31,6 +31,11 @@ public interface LakeTable {
     /** Lists the timeline, and tells whether another writer has completed a commit that no flush has taken in. */
     boolean hasOutsideCommits();
 
+    /** As {@link #hasOutsideCommits}, for a caller that keeps asking. It need not list a timeline that looks unchanged. */
+    default boolean pollOutsideCommits() {
+        return hasOutsideCommits();
+    }
+
     /** A hint to ask again soon: another writer was at work when the timeline was last listed. */
     boolean expectsOutsideCommit();
 

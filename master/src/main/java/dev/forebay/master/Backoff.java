@@ -21,6 +21,7 @@ final class Backoff {
 
     private final String action;
     private final Duration longestDelay;
+    private volatile boolean failing;
     private int failures;
     private long delayNanos;
     private long failedAtNanos;
@@ -37,12 +38,17 @@ final class Backoff {
         this.longestDelay = longestDelay;
     }
 
-    synchronized boolean isReady() {
-        return failures == 0 || System.nanoTime() - failedAtNanos >= delayNanos;
+    boolean isReady() {
+        return !isFailing() || hasWaited();
     }
 
-    synchronized boolean isFailing() {
-        return failures > 0;
+    private synchronized boolean hasWaited() {
+        return System.nanoTime() - failedAtNanos >= delayNanos;
+    }
+
+    /** Takes no lock, since each round of the background work asks it several times for every table. */
+    boolean isFailing() {
+        return failing;
     }
 
     synchronized void failed(Throwable failure) {
@@ -53,6 +59,7 @@ final class Backoff {
         }
         delayNanos = failures++ == 0 ? FIRST_DELAY_NANOS : Math.min(2 * delayNanos, longestDelay.toNanos());
         failedAtNanos = System.nanoTime();
+        failing = true;
         // The 1st, 4th, 16th and so on.
         if (Integer.bitCount(failures) == 1 && Integer.numberOfTrailingZeros(failures) % 2 == 0) {
             LOG.warn(
@@ -79,5 +86,6 @@ final class Backoff {
             LOG.info("Able to {} again, after {} failed attempts", action, failures);
         }
         failures = 0;
+        failing = false;
     }
 }

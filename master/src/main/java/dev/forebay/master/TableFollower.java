@@ -88,7 +88,7 @@ final class TableFollower {
     private void poll() {
         long now = System.nanoTime();
         nextPollNanos = now + (now - busyUntilNanos < 0 ? BUSY_PERIOD : IDLE_PERIOD).toNanos();
-        if (table.lake().hasOutsideCommits()) {
+        if (table.lake().pollOutsideCommits()) {
             hasNews = true;
         } else if (table.lake().expectsOutsideCommit()) {
             nextPollNanos = now;

@@ -17,6 +17,11 @@ final class TableWork {
     private static final Logger LOG = LoggerFactory.getLogger(TableWork.class);
     private static final Duration STOP_WAIT = Duration.ofSeconds(30);
 
+    /** A table whose files have not changed for this long has its upkeep looked at once a period, not in each round. */
+    private static final Duration IDLE_AFTER = Duration.ofSeconds(10);
+
+    private static final Duration IDLE_UPKEEP_PERIOD = Duration.ofSeconds(1);
+
     private final CurrentTable table;
     private final TableFlushes flushes;
     private final TableFollower follower;
@@ -27,6 +32,8 @@ final class TableWork {
     private final AtomicBoolean flushClaimed = new AtomicBoolean();
     private final AtomicBoolean flushWanted = new AtomicBoolean();
     private final AtomicBoolean catchUpWanted = new AtomicBoolean();
+    private volatile long changedNanos = System.nanoTime();
+    private long upkeepSeenNanos = System.nanoTime();
 
     TableWork(CurrentTable table, ShardOwner owner, Facilities facilities) {
         TableState state = facilities.log().state().table(table.id()).orElseThrow();
@@ -36,7 +43,7 @@ final class TableWork {
         flushes = new TableFlushes(table, owner, facilities, this::committed);
         follower = new TableFollower(table, owner, flushes, facilities, () -> flushWanted.set(true));
         QuietMoments quiet = new QuietMoments(table, owner, flushes, follower);
-        upkeep = new TableUpkeep(table, owner, flushes, quiet, facilities, debt::filesChanged);
+        upkeep = new TableUpkeep(table, owner, flushes, quiet, facilities, this::filesChanged);
         history = new TableHistory(table, owner, flushes, follower, upkeep, facilities.history());
         catchUpWanted.set(state.recorded().isPresent() || table.definition().schemaVersion() > 1);
         if (state.flushed().total() > 0) {
@@ -46,6 +53,11 @@ final class TableWork {
 
     private void committed() {
         upkeep.flushed();
+        filesChanged();
+    }
+
+    private void filesChanged() {
+        changedNanos = System.nanoTime();
         debt.filesChanged();
     }
 
@@ -61,6 +73,7 @@ final class TableWork {
     void redefined() {
         catchUpWanted.set(true);
         upkeep.redefined();
+        changedNanos = System.nanoTime();
     }
 
     void flush() {
@@ -109,8 +122,12 @@ final class TableWork {
             });
         }
         follower.startDueWork(lanes);
-        upkeep.startDueWork(lanes);
-        debt.startDueWork(lanes);
+        long now = System.nanoTime();
+        if (now - changedNanos < IDLE_AFTER.toNanos() || now - upkeepSeenNanos >= IDLE_UPKEEP_PERIOD.toNanos()) {
+            upkeepSeenNanos = now;
+            upkeep.startDueWork(lanes);
+            debt.startDueWork(lanes);
+        }
     }
 
     private void flushInBackground(boolean due) {

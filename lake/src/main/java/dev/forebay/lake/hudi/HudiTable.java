@@ -124,8 +124,13 @@ final class HudiTable implements LakeTable {
     }
 
     @Override
+    public boolean pollOutsideCommits() {
+        return gate.call("read", () -> shared.watch.hasNews(this::hasOutsideCommits));
+    }
+
+    @Override
     public boolean expectsOutsideCommit() {
-        return !commits.pendingOutside().isEmpty();
+        return commits.hasPendingOutside();
     }
 
     @Override

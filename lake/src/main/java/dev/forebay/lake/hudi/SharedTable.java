@@ -17,6 +17,7 @@ final class SharedTable {
     final Commits commits;
     final Savepoints savepoints;
     final Alarms alarms;
+    final TimelineWatch watch;
     final OutsideAlarms outsideAlarms = new OutsideAlarms();
     final Sweeper sweeper = new Sweeper();
     final Rescales.Patience patience = new Rescales.Patience();
@@ -28,6 +29,7 @@ final class SharedTable {
         commits = new Commits(context);
         savepoints = new Savepoints(context, commits);
         alarms = new Alarms(context.table().name(), context.resources().clock());
+        watch = new TimelineWatch(context.files(), context.folder().timeline(), System::nanoTime);
         newest = new HudiTable(context, this);
     }
 

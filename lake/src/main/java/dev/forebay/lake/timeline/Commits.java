@@ -57,6 +57,7 @@ public final class Commits {
     private NavigableMap<String, Timeline.Entry> entries = new TreeMap<>();
     private boolean settled;
     private boolean locked;
+    private volatile boolean hasPendingOutside;
 
     /** Instants whose completion failed, and may yet land on remote storage. True for those that were rolled back since. */
     private final Map<String, Boolean> inDoubt = new HashMap<>();
@@ -166,6 +167,11 @@ public final class Commits {
                 .filter(entry -> !entry.isCompleted() && intentOf(entry).isEmpty())
                 .map(Commits::foreign)
                 .toList();
+    }
+
+    /** Whether {@link #pendingOutside} has any. It waits for nothing. */
+    public boolean hasPendingOutside() {
+        return hasPendingOutside;
     }
 
     /**
@@ -396,6 +402,7 @@ public final class Commits {
                 intents.put(entry.time(), timeline.intentOf(entry));
             }
         }
+        hasPendingOutside = intents.containsValue(Optional.<Intent>empty());
         settled = true;
     }
 

@@ -51,8 +51,8 @@ public record TableName(String database, String table) {
     @Override
     public boolean equals(@Nullable Object other) {
         return other instanceof TableName name
-                && Names.fold(database).equals(Names.fold(name.database))
-                && Names.fold(table).equals(Names.fold(name.table));
+                && Names.fold(table).equals(Names.fold(name.table))
+                && Names.fold(database).equals(Names.fold(name.database));
     }
 
     @Override

@@ -14,10 +14,12 @@ import java.util.concurrent.TimeUnit;
 /** Decides which tables are due for a flush, by the size and the age of what waits. */
 public final class FlushSchedule {
     private static final Duration TICK = Duration.ofMillis(50);
+    private static final Duration IDLE_TICK = Duration.ofMillis(100);
 
     private final ShardStore store;
     private final Clock clock;
     private final long tableBytes;
+    private volatile boolean anyWaiting = true;
 
     /** A table is due at {@code tableBytes}; so is the largest, once all of them together hold that much. */
     public FlushSchedule(ShardStore store, Clock clock, long tableBytes) {
@@ -29,9 +31,10 @@ public final class FlushSchedule {
     /** Always waits one tick first, so that a caller who cannot act on the answer yet does not spin. */
     public List<TableId> awaitDue(Duration maxWait) {
         List<TableId> due = List.of();
-        for (Duration left = maxWait; due.isEmpty() && left.compareTo(Duration.ZERO) > 0; left = left.minus(TICK)) {
+        Duration tick = anyWaiting ? TICK : IDLE_TICK;
+        for (Duration left = maxWait; due.isEmpty() && left.compareTo(Duration.ZERO) > 0; left = left.minus(tick)) {
             try {
-                TimeUnit.NANOSECONDS.sleep(Math.min(left.toNanos(), TICK.toNanos()));
+                TimeUnit.NANOSECONDS.sleep(Math.min(left.toNanos(), tick.toNanos()));
             } catch (InterruptedException interrupt) {
                 throw ForebayException.interrupted(interrupt);
             }
@@ -44,14 +47,20 @@ public final class FlushSchedule {
         long nowMicros = Micros.of(clock.instant());
         long totalBytes = 0;
         long largestBytes = 0;
+        List<HostedTable> waiting = new ArrayList<>();
         for (HostedTable table : store.tables()) {
             long bytes = table.backlog().waitingBytes();
             totalBytes += bytes;
             largestBytes = Math.max(largestBytes, bytes);
+            // Most tables are idle, and need no second look.
+            if (table.backlog().isDue(0, nowMicros)) {
+                waiting.add(table);
+            }
         }
+        anyWaiting = totalBytes > 0;
         long dueBytes = totalBytes >= tableBytes ? Math.min(tableBytes, largestBytes) : tableBytes;
         List<TableId> due = new ArrayList<>();
-        for (HostedTable table : store.tables()) {
+        for (HostedTable table : waiting) {
             // The interval is the lake's greatest lag, so the flush starts early enough to end within it.
             long startAfterMicros =
                     TimeUnit.MICROSECONDS.convert(table.definition().options().flushInterval()) / 5 * 4;
