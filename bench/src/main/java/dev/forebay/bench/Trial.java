@@ -20,7 +20,8 @@ enum Trial {
     BACKFILL_OF_OTHER_TABLE(BackfillTrial::runOnTwoTables),
     FOREBAY_COMPACTION(CompactionTrial::runOnForebay),
     HUDI_COMPACTION(CompactionTrial::runOnHudi),
-    FOREBAY_AGEING(AgeingTrial::run);
+    FOREBAY_AGEING(AgeingTrial::run),
+    FOREBAY_IDLE_TABLES(IdleTablesTrial::run);
 
     private interface Body {
         ObjectNode run(Settings settings, Path folder) throws Exception;

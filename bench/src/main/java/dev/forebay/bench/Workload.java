@@ -80,6 +80,12 @@ enum Workload {
             }
             return lines;
         }
+    },
+    IDLE_TABLES {
+        @Override
+        List<Comparison> run(TrialRunner runner) throws IOException {
+            return List.of(Comparison.ofLimit("core_percent", "%", runner.run(Trial.FOREBAY_IDLE_TABLES), 5));
+        }
     };
 
     abstract List<Comparison> run(TrialRunner runner) throws IOException;

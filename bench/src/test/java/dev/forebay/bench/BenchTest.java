@@ -62,7 +62,8 @@ class BenchTest {
                         "ageing earlier",
                         "ageing earlier",
                         "ageing earlier",
-                        "ageing earlier");
+                        "ageing earlier",
+                        "idle-tables limit");
         for (JsonNode line : lines) {
             assertThat(List.of("ours", "theirs", "ratio", "target"))
                     .allMatch(name -> line.path(name).isNumber());
