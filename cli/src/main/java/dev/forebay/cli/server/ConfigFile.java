@@ -19,7 +19,11 @@ import picocli.CommandLine.Model.OptionSpec;
 
 /** A file of {@code key = value} lines, with comments on lines that start with {@code #}. */
 final class ConfigFile {
-    private static final Pattern LINE = Pattern.compile("([^=:\\s]+)\\s*[=:]\\s*([\"']?)(.+)\\2");
+    private static final Pattern LINE =
+            Pattern.compile("([^=:\\s]+)\\s*[=:]\\s*([\"']?)(.+)\\2", Pattern.UNICODE_CHARACTER_CLASS);
+
+    /** Unlike {@link String#strip}, it knows the no-break spaces of text that was copied from a web page. */
+    private static final Pattern MARGINS = Pattern.compile("^\\s+|(?<!\\s)\\s++$", Pattern.UNICODE_CHARACTER_CLASS);
 
     private ConfigFile() {}
 
@@ -63,7 +67,10 @@ final class ConfigFile {
     /** Refuses a key that is neither one of {@code keys} nor Hadoop's, or is there twice. */
     private static List<Setting> read(Path file, List<String> keys) throws IOException {
         Map<String, Setting> settings = new LinkedHashMap<>();
-        List<String> lines = TextInput.read(file).lines().map(String::strip).toList();
+        List<String> lines = TextInput.read(file)
+                .lines()
+                .map(line -> MARGINS.matcher(line).replaceAll(""))
+                .toList();
         for (int i = 0; i < lines.size(); i++) {
             if (lines.get(i).isEmpty() || lines.get(i).startsWith("#")) {
                 continue;

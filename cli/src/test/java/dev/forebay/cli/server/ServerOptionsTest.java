@@ -89,6 +89,14 @@ class ServerOptionsTest {
     }
 
     @Test
+    void noBreakSpacesAndTheCaseOfABooleanDoNotMatter() throws Exception {
+        Path file = Files.writeString(
+                folder.resolve("node.conf"),
+                "~warehouse~=~/srv/lake~\n~\ns3-path-style = False".replace('~', '\u00a0'));
+        assertThat(settings("--data=d", "--config=" + file).warehouse()).isEqualTo(Path.of("/srv/lake"));
+    }
+
+    @Test
     void aFileGivesCredentialsAndHadoopsSettingsWhichAreNeverShown() throws Exception {
         Path file = Files.writeString(folder.resolve("node.conf"), """
                 warehouse = s3://bucket/my lake/
