@@ -13,6 +13,10 @@
 
   <dependencies>
     <dependency>
+      <groupId>com.fasterxml.jackson.datatype</groupId>
+      <artifactId>jackson-datatype-jdk8</artifactId>
+    </dependency>
+    <dependency>
       <groupId>dev.forebay</groupId>
       <artifactId>forebay-model</artifactId>
     </dependency>

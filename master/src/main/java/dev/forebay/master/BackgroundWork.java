@@ -20,6 +20,7 @@ final class BackgroundWork implements AutoCloseable {
 
     private final ServedTables tables;
     private final MasterCatalog catalog;
+    private final TableMoves moves;
     private final Thread dispatcher = new Thread(this::dispatchUntilClosed, "forebay-master");
     private final Lanes lanes = new Lanes();
     private final Semaphore flushEnded = new Semaphore(0);
@@ -27,7 +28,8 @@ final class BackgroundWork implements AutoCloseable {
     private final Backoff askingBackoff = new Backoff("learn which tables need a flush");
     private volatile boolean closed;
 
-    BackgroundWork(ServedTables tables, MasterCatalog catalog) {
+    BackgroundWork(ServedTables tables, MasterCatalog catalog, TableMoves moves) {
+        this.moves = moves;
         this.tables = tables;
         this.catalog = catalog;
     }
@@ -61,7 +63,8 @@ final class BackgroundWork implements AutoCloseable {
         for (TableWork table : tables.all()) {
             table.startDueWork(due.contains(table.table().id()), lanes, flushEnded::release);
         }
-        if (catalog.wantsLeftoversRemoved() && removingLeftovers.compareAndSet(false, true)) {
+        if ((moves.wantsToSettle() || catalog.wantsLeftoversRemoved())
+                && removingLeftovers.compareAndSet(false, true)) {
             lanes.cleaning.execute(this::removeLeftovers);
         }
         lanes.all().forEach(GrowingPool::resize);
@@ -69,7 +72,10 @@ final class BackgroundWork implements AutoCloseable {
 
     private void removeLeftovers() {
         try {
-            if (!closed) {
+            if (!closed && moves.wantsToSettle()) {
+                moves.settleQuietly();
+            }
+            if (!closed && catalog.wantsLeftoversRemoved()) {
                 catalog.removeLeftoversQuietly();
             }
         } finally {

@@ -2,6 +2,7 @@ package dev.forebay.master;
 
 import dev.forebay.master.jobs.JobHistory;
 import dev.forebay.master.jobs.TaskQueue;
+import dev.forebay.master.state.GroupDecisions;
 import dev.forebay.model.table.TableDefinition;
 import java.time.Clock;
 import java.util.function.Consumer;
@@ -12,7 +13,7 @@ import java.util.function.Consumer;
  * @param followOwner gives an adopted table the columns that its owner has given it. It may take the catalog's lock.
  */
 record Facilities(
-        MasterLog log,
+        GroupDecisions log,
         TaskQueue tasks,
         JobHistory history,
         Counters counters,

@@ -1,6 +1,10 @@
 package dev.forebay.master;
 
 import dev.forebay.lake.Lake;
+import dev.forebay.master.state.Decision;
+import dev.forebay.master.state.GroupDecisions;
+import dev.forebay.master.state.MasterState;
+import dev.forebay.master.state.TableState;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.service.Catalog;
@@ -12,7 +16,6 @@ import dev.forebay.model.table.TableId;
 import dev.forebay.model.table.TableName;
 import dev.forebay.model.table.TableOptions;
 import dev.forebay.model.table.TableSpec;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -37,7 +40,7 @@ final class MasterCatalog implements Catalog {
     private static final List<String> VIEW_SUFFIXES =
             List.of("$changes", "$files", "$timeline", "$shards", "$watermarks", "$savepoints");
 
-    private final MasterLog log;
+    private final GroupDecisions log;
     private final MasterState state;
     private final ServedTables served;
     private final Lake lake;
@@ -52,7 +55,7 @@ final class MasterCatalog implements Catalog {
     /** What look-ups still give while the table's owner is being told of its next definition. */
     private volatile @Nullable TableDefinition outgoing;
 
-    MasterCatalog(MasterLog log, ServedTables served, Lake lake) {
+    MasterCatalog(GroupDecisions log, ServedTables served, Lake lake) {
         this.lake = lake;
         handovers = new Handovers(this, served, lake);
         this.log = log;
@@ -71,9 +74,7 @@ final class MasterCatalog implements Catalog {
             throw new ForebayException(
                     ErrorCode.INVALID_DEFINITION, "Cannot create database %s: the name is reserved".formatted(name));
         }
-        if (state.database(name).isEmpty()) {
-            log.decide(new Decision.CreateDatabase(name));
-        } else if (!ifNotExists) {
+        if (!(state.database(name).isEmpty() && tryToDecide(new Decision.CreateDatabase(name))) && !ifNotExists) {
             throw new ForebayException(ErrorCode.ALREADY_EXISTS, "Database " + name + " already exists");
         }
     }
@@ -103,17 +104,15 @@ final class MasterCatalog implements Catalog {
                     "Database %s still has tables, such as %s; drop them first, or add CASCADE"
                             .formatted(name, tables.get(0).name()));
         }
-        retire(new Decision.DropDatabase(name), "Database " + name + " is dropped, but its files", tables);
+        retire(
+                new Decision.DropDatabase(name, tables.size()),
+                "Database " + name + " is dropped, but its files",
+                tables);
     }
 
     @Override
     public List<TableDefinition> tables() {
-        return state.liveTables().stream()
-                .map(this::shown)
-                .sorted(Comparator.comparing((TableDefinition table) ->
-                                Names.fold(table.name().database()))
-                        .thenComparing(table -> Names.fold(table.name().table())))
-                .toList();
+        return state.liveTables().stream().map(this::shown).toList();
     }
 
     @Override
@@ -170,10 +169,15 @@ final class MasterCatalog implements Catalog {
             TableName name, BiFunction<TableId, TableName, TableDefinition> define, Consumer<TableDefinition> build) {
         TableDefinition table;
         synchronized (this) {
-            table = define.apply(state.nextTableId(), freeName(name));
-            served.owner();
-            removeLeftovers(leftover -> leftover.name().equals(name));
-            log.decide(new Decision.BeginCreate(table));
+            // Another group's owner may take the id first.
+            do {
+                table = define.apply(state.nextTableId(), freeName(name));
+                served.owner();
+                removeLeftovers(leftover -> leftover.name().equals(name));
+                if (state.holderOf(name).isPresent()) {
+                    throw new ForebayException(ErrorCode.NOT_OWNER, "Another node is making or removing table " + name);
+                }
+            } while (!tryToDecide(new Decision.BeginCreate(table, log.group())));
             underWay.add(table);
         }
         try {
@@ -189,6 +193,19 @@ final class MasterCatalog implements Catalog {
                 removeEachLeftover();
             }
             throw ForebayException.from(e);
+        }
+    }
+
+    /** False if another owner's decision came first, which the state then holds. */
+    private boolean tryToDecide(Decision decision) {
+        try {
+            log.decide(decision);
+            return true;
+        } catch (ForebayException e) {
+            if (e.code() != ErrorCode.CONFLICT) {
+                throw e;
+            }
+            return false;
         }
     }
 
@@ -306,7 +323,7 @@ final class MasterCatalog implements Catalog {
 
     /** No write can use the next definition before it is durable and the table's owner knows it. */
     private void redefine(TableDefinition table, TableDefinition next) {
-        served.owner();
+        served.workOf(table);
         outgoing = table;
         try {
             log.decide(new Decision.Redefine(next));
@@ -371,7 +388,9 @@ final class MasterCatalog implements Catalog {
     void removeLeftoversQuietly() {
         mayHaveLeftovers = false;
         removeEachLeftover();
-        state.liveTables().stream()
+        log.tables().stream()
+                .filter(TableState::isLive)
+                .map(TableState::definition)
                 .filter(table -> table.home() != null)
                 .forEach(table -> attempt(() -> handovers.finishUpgrade(table.id())));
         if (!mayHaveLeftovers) {
@@ -380,7 +399,7 @@ final class MasterCatalog implements Catalog {
     }
 
     private synchronized void removeEachLeftover() {
-        leftovers().forEach(table -> attempt(() -> remove(table)));
+        attempt(() -> leftovers().forEach(table -> attempt(() -> remove(table))));
     }
 
     private void attempt(Runnable step) {
@@ -397,13 +416,13 @@ final class MasterCatalog implements Catalog {
     }
 
     private List<TableState> leftovers() {
-        return state.allTables().stream()
+        log.checkStateIsCertain();
+        return log.tables().stream()
                 .filter(table -> !table.isLive() && !underWay.contains(table.definition()))
                 .toList();
     }
 
     private void remove(TableState leftover) {
-        log.checkStateIsCertain();
         TableDefinition table = leftover.definition();
         if (leftover.phase() == TableState.Phase.DETACHING) {
             served.release(table);

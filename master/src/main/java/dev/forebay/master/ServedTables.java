@@ -2,6 +2,8 @@ package dev.forebay.master;
 
 import dev.forebay.lake.Lake;
 import dev.forebay.lake.LakeTable;
+import dev.forebay.master.state.GroupDecisions;
+import dev.forebay.master.state.TableState;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.table.TableDefinition;
@@ -17,11 +19,12 @@ import org.slf4j.LoggerFactory;
 final class ServedTables {
     private static final Logger LOG = LoggerFactory.getLogger(ServedTables.class);
 
-    private final MasterLog log;
+    private final GroupDecisions log;
     private final Lake lake;
     private final Facilities facilities;
     private final Map<TableId, TableWork> work = new ConcurrentHashMap<>();
     private volatile @Nullable ShardOwner owner;
+    private volatile @Nullable ForebayException stopped;
 
     ServedTables(Lake lake, Facilities facilities) {
         this.log = facilities.log();
@@ -30,11 +33,15 @@ final class ServedTables {
     }
 
     void start(ShardOwner shardOwner) {
-        log.state().liveTables().forEach(table -> serve(table, shardOwner));
+        log.tables().stream().filter(TableState::isLive).forEach(table -> serve(table.definition(), shardOwner));
         owner = shardOwner;
     }
 
     ShardOwner owner() {
+        ForebayException reason = stopped;
+        if (reason != null) {
+            throw new ForebayException(reason.code(), reason.getMessage());
+        }
         ShardOwner started = owner;
         if (started == null) {
             throw new ForebayException(ErrorCode.UNAVAILABLE, "The server is still starting; try again");
@@ -73,7 +80,7 @@ final class ServedTables {
     }
 
     private void serve(TableDefinition table, ShardOwner shardOwner) {
-        shardOwner.open(table);
+        shardOwner.open(table, log.state().table(table.id()).orElseThrow().flushed());
         work.put(table.id(), new TableWork(new CurrentTable(table, lake), shardOwner, facilities));
     }
 
@@ -88,13 +95,29 @@ final class ServedTables {
 
     /** Stops the table's work and has its owner forget it, leaving the lake as it is. Can be repeated. */
     void release(TableDefinition table) {
+        stopWork(table, dropped(table));
+        owner().drop(table.id());
+    }
+
+    /** Returns once the table's work touches storage no more. */
+    void stopWork(TableDefinition table, ForebayException reason) {
         TableWork running = work.get(table.id());
         if (running != null) {
-            running.stop(dropped(table));
+            running.stop(reason);
             running.awaitStopped();
             work.remove(table.id());
         }
-        owner().drop(table.id());
+    }
+
+    /** Starts the work on a table that has come here, or that did not leave after all. */
+    void serveAgain(TableDefinition table) {
+        stopWork(table, notHere(table));
+        serve(table, owner());
+    }
+
+    boolean isServed(TableId table) {
+        TableWork running = work.get(table);
+        return running != null && running.isInService();
     }
 
     /** A creation may have ended because the folder was someone else's. Trying again tells. */
@@ -114,7 +137,12 @@ final class ServedTables {
         TableWork found = work.get(table.id());
         if (found == null) {
             owner();
-            throw dropped(table);
+            boolean exists = table.id().value() >= log.state().nextTableId().value()
+                    || log.state()
+                            .table(table.id())
+                            .filter(TableState::takesRows)
+                            .isPresent();
+            throw exists ? notHere(table) : dropped(table);
         }
         return found;
     }
@@ -123,10 +151,10 @@ final class ServedTables {
         return work.values();
     }
 
-    void stopAll() {
-        ForebayException reason = new ForebayException(ErrorCode.UNAVAILABLE, "The server is shutting down");
+    void stopAll(ForebayException reason) {
+        stopped = reason;
         all().forEach(table -> table.stop(reason));
-        facilities.tasks().close(reason);
+
         for (TableWork table : all()) {
             try {
                 table.awaitStopped();
@@ -134,6 +162,10 @@ final class ServedTables {
                 LOG.warn("{}. The next start will finish or undo it", e.getMessage());
             }
         }
+    }
+
+    private static ForebayException notHere(TableDefinition table) {
+        return new ForebayException(ErrorCode.NOT_OWNER, "Table " + table.name() + " is not served here");
     }
 
     private static ForebayException dropped(TableDefinition table) {

@@ -11,8 +11,8 @@ import java.util.function.Supplier;
 
 /** What the master asks of the table server that owns shards. */
 public interface ShardOwner {
-    /** Starts serving a new table. Can be repeated. */
-    void open(TableDefinition table);
+    /** Starts serving a new table, or one whose handover it holds. Can be repeated. */
+    void open(TableDefinition table, Position flushed);
 
     /** Forgets a table. On return it writes nothing more into the table's folder. Can be repeated. */
     void drop(TableId table);

@@ -1,6 +1,9 @@
 package dev.forebay.master;
 
 import dev.forebay.lake.DataFile;
+import dev.forebay.master.state.Decision;
+import dev.forebay.master.state.GroupDecisions;
+import dev.forebay.master.state.TableState;
 import dev.forebay.model.table.Position;
 import java.time.Duration;
 import java.util.function.Consumer;
@@ -16,7 +19,7 @@ final class TableFlushes {
 
     private final CurrentTable table;
     private final ShardOwner owner;
-    private final MasterLog log;
+    private final GroupDecisions log;
     private final Counters counters;
     private final Runnable afterCommit;
     private final Backoff backoff;

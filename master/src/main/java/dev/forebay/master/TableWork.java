@@ -1,5 +1,6 @@
 package dev.forebay.master;
 
+import dev.forebay.master.state.TableState;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.service.Alarm;
@@ -74,6 +75,10 @@ final class TableWork {
         catchUpWanted.set(true);
         upkeep.redefined();
         changedNanos = System.nanoTime();
+    }
+
+    boolean isInService() {
+        return table.isInService();
     }
 
     void flush() {

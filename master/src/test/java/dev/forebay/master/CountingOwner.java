@@ -79,7 +79,7 @@ public final class CountingOwner implements ShardOwner {
     }
 
     @Override
-    public void open(TableDefinition table) {
+    public void open(TableDefinition table, Position flushed) {
         open.put(table.id(), table);
         afterOpen.accept(table.id());
     }

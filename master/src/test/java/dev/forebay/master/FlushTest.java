@@ -21,7 +21,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class FlushTest extends RigTest {
     private void assertSettled(TableDefinition table) throws IOException {
         Position end = rig.owner().end(table.id());
-        assertThat(rig.master().flushed(table.id())).isEqualTo(end);
+        assertThat(rig.flushed(table.id())).isEqualTo(end);
         assertThat(rig.rowsInLake(table)).isEqualTo(end.total());
         assertThat(rig.pendingInstants(table)).isEmpty();
         assertThat(rig.filesOnDisk(table))
@@ -78,7 +78,7 @@ class FlushTest extends RigTest {
             TableDefinition table = rig.catalog().createTable(MasterRig.spec("t" + step, keyed), false);
             crashed = rig.crashesDuring(step, () -> rig.writeAndFlush(table, 3));
             rig.cutPower();
-            assertThat(rig.master().flushed(table.id()).total()).isBetween(crashed ? 0L : 3L, rig.rowsInLake(table));
+            assertThat(rig.flushed(table.id()).total()).isBetween(crashed ? 0L : 3L, rig.rowsInLake(table));
 
             // A second crash falls into the recovery from the first.
             rig.start();
@@ -114,7 +114,7 @@ class FlushTest extends RigTest {
             assertRefused(() -> rig.writeAndFlush(table, 3), ErrorCode.OUTCOME_UNKNOWN, "may or may not be stored");
             assertRefused(() -> rig.services().flush(table), ErrorCode.UNAVAILABLE, "restart the server");
             assertRefused(() -> rig.services().compact(table), ErrorCode.UNAVAILABLE, "restart the server");
-            assertThat(rig.master().failure()).isPresent();
+            assertThat(rig.log().failure()).isPresent();
             assertThat(rig.pendingInstants(table)).hasSize(1);
             assertThat(rig.filesOnDisk(table)).hasSize(1);
 
@@ -192,7 +192,7 @@ class FlushTest extends RigTest {
         TableDefinition table = rig.create("t");
         CompletableFuture<Void> flush = startEndlessFlush(table);
 
-        rig.master().close();
+        rig.closeMaster();
 
         assertThatThrownBy(flush::join).hasMessageContaining("shutting down");
         rig.restart();

@@ -8,12 +8,17 @@ import dev.forebay.lake.Lake;
 import dev.forebay.lake.LakeSnapshot;
 import dev.forebay.lake.LakeTable;
 import dev.forebay.lake.hudi.HudiLake;
+import dev.forebay.master.jobs.Leases;
+import dev.forebay.master.state.GroupDecisions;
+import dev.forebay.master.state.MasterLog;
 import dev.forebay.model.batch.Allocators;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.service.Catalog;
 import dev.forebay.model.service.TableServices;
 import dev.forebay.model.table.ColumnType;
+import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableDefinition;
+import dev.forebay.model.table.TableId;
 import dev.forebay.model.table.TableName;
 import dev.forebay.model.table.TableSpec;
 import java.io.IOException;
@@ -39,7 +44,9 @@ public final class MasterRig implements AutoCloseable {
     private final InstantSource time = () -> Instant.now().plus(clockAhead.get());
     private SimulatedDisk disk = new SimulatedDisk(1);
     private Lake lake;
-    private Master master;
+    private MasterLog log;
+    private SharedWork shared;
+    private TableKeeper master;
 
     public MasterRig(Path folder) {
         this.folder = folder;
@@ -51,7 +58,9 @@ public final class MasterRig implements AutoCloseable {
         Clock clock = time.withZone(ZoneOffset.UTC);
         lake = new HudiLake(disk, warehouse(), folder.resolve("cache"), 128 << 20, allocator, clock);
         owner.restartOn(lake);
-        master = Master.open(disk, masterFolder(), lake, clock, Master.DEFAULT_LEASE_TERM);
+        log = MasterLog.in(disk, masterFolder());
+        shared = new SharedWork(clock, SharedWork.DEFAULT_LEASE_TERM);
+        master = new TableKeeper(GroupDecisions.alone(log), lake, shared);
     }
 
     public void start() {
@@ -61,7 +70,7 @@ public final class MasterRig implements AutoCloseable {
     /** Cuts the power and opens the master again, without starting it. */
     public void cutPower() {
         disk.crash();
-        master.close();
+        closeMaster();
         lake.close();
         disk = disk.restart();
         open();
@@ -96,8 +105,26 @@ public final class MasterRig implements AutoCloseable {
         return lake;
     }
 
-    public Master master() {
+    public TableKeeper master() {
         return master;
+    }
+
+    public Leases leases() {
+        return shared.leases();
+    }
+
+    MasterLog log() {
+        return log;
+    }
+
+    Position flushed(TableId table) {
+        return log.state().table(table).orElseThrow().flushed();
+    }
+
+    void closeMaster() {
+        master.close();
+        shared.close();
+        log.close();
     }
 
     public TableServices services() {
@@ -171,7 +198,7 @@ public final class MasterRig implements AutoCloseable {
     }
 
     public double metric(String name) {
-        return master.metrics().stream()
+        return shared.metrics(List.of(master)).stream()
                 .filter(metric -> metric.name().equals(name))
                 .findFirst()
                 .orElseThrow()
@@ -181,7 +208,7 @@ public final class MasterRig implements AutoCloseable {
     /** Fails if Arrow memory has leaked. */
     @Override
     public void close() {
-        master.close();
+        closeMaster();
         lake.close();
         allocator.close();
     }

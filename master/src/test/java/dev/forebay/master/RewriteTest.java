@@ -27,12 +27,12 @@ class RewriteTest extends RigTest {
     }
 
     private Lease take() throws InterruptedException {
-        return rig.master().leases().take("test", 1, MasterRig.PATIENCE).orElseThrow();
+        return rig.leases().take("test", 1, MasterRig.PATIENCE).orElseThrow();
     }
 
     private void carryOut(Lease lease) {
         List<DataFile> staged = rig.lake().table(lease.table()).runTask(lease.task(), new Cancellation());
-        rig.master().leases().done(lease.id(), staged);
+        rig.leases().done(lease.id(), staged);
     }
 
     private CompletableFuture<Void> compact() {
@@ -88,7 +88,7 @@ class RewriteTest extends RigTest {
         CompletableFuture<Void> compact = compact();
 
         for (int attempt = 0; attempt < 4; attempt++) {
-            rig.master().leases().failed(take().id(), new ForebayException(ErrorCode.UNAVAILABLE, "Storage is down"));
+            rig.leases().failed(take().id(), new ForebayException(ErrorCode.UNAVAILABLE, "Storage is down"));
         }
 
         assertThatThrownBy(compact::join).hasMessageContaining("Storage is down");
@@ -114,9 +114,9 @@ class RewriteTest extends RigTest {
         Lease running = take();
 
         CompletableFuture<Void> drop = inBackground(() -> rig.catalog().dropTable(table.name(), false));
-        await(() -> !rig.master().leases().renew(running.id()));
+        await(() -> !rig.leases().renew(running.id()));
         assertThat(rig.folderOf(table)).exists();
-        rig.master().leases().failed(running.id(), new ForebayException(ErrorCode.CANCELLED, "Cancelled"));
+        rig.leases().failed(running.id(), new ForebayException(ErrorCode.CANCELLED, "Cancelled"));
         drop.join();
 
         assertThat(rig.folderOf(table)).doesNotExist();
@@ -128,9 +128,9 @@ class RewriteTest extends RigTest {
         CompletableFuture<Void> compact = compact();
         Lease running = take();
 
-        rig.master().close();
+        rig.closeMaster();
 
         assertThatThrownBy(compact::join).hasMessageContaining("shutting down");
-        assertThat(rig.master().leases().renew(running.id())).isFalse();
+        assertThat(rig.leases().renew(running.id())).isFalse();
     }
 }

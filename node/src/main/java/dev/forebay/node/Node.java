@@ -9,7 +9,12 @@ import dev.forebay.lake.hudi.HudiLake;
 import dev.forebay.lake.storage.Storage;
 import dev.forebay.log.FileJournal;
 import dev.forebay.log.Journal;
-import dev.forebay.master.Master;
+import dev.forebay.master.SharedWork;
+import dev.forebay.master.TableKeeper;
+import dev.forebay.master.state.GroupDecisions;
+import dev.forebay.master.state.MasterLog;
+import dev.forebay.master.state.MasterState;
+import dev.forebay.master.state.TableState;
 import dev.forebay.model.batch.Allocators;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.service.Backend;
@@ -60,7 +65,9 @@ public final class Node implements Backend, AutoCloseable {
     private final Path warehouse;
     private final Path scratchFolder;
     private final BufferAllocator allocator;
-    private final Master master;
+    private final MasterLog masterLog;
+    private final SharedWork shared;
+    private final TableKeeper master;
     private final TableServer tableServer;
     private final SqlEngine sql;
 
@@ -84,14 +91,14 @@ public final class Node implements Backend, AutoCloseable {
         allocator = own(Allocators.root());
         HudiLake lake = own(new HudiLake(
                 storage, warehouse, cache, share(settings, LAKE_SHARE), allocator, clock, settings.cacheBytes()));
-        // The master is opened before the table server, and must stop before it too.
-        master = Master.open(
-                disk, data.resolve("master"), lake, clock, settings.workers().leaseTerm());
+        masterLog = own(MasterLog.in(disk, data.resolve("master")));
+        shared = own(new SharedWork(clock, settings.workers().leaseTerm()));
+        master = new TableKeeper(GroupDecisions.alone(masterLog), lake, shared);
         try {
             tableServer = own(new TableServer(
                     tableServerSettings(disk, data.resolve("table-server"), clock, limits),
-                    flushedPositions(master),
-                    master.nextTableId(),
+                    flushedPositions(masterLog.state()),
+                    masterLog.state().nextTableId(),
                     lake,
                     master.services()::flush,
                     allocator));
@@ -100,7 +107,7 @@ public final class Node implements Backend, AutoCloseable {
         }
         settings.workers()
                 .ownThreads()
-                .ifPresent(threads -> own(Worker.start("server", threads, master.leases(), TaskExecutor.on(lake))));
+                .ifPresent(threads -> own(Worker.start("server", threads, shared.leases(), TaskExecutor.on(lake))));
         master.start(tableServer);
         SqlEngine.Settings sqlSettings = new SqlEngine.Settings(
                 scratchFolder, readable, share(settings, QUERIES_SHARE), settings.queryTimeLimit());
@@ -138,7 +145,7 @@ public final class Node implements Backend, AutoCloseable {
 
     /** Lets worker processes take tasks, until the result is closed. Close it before the node. */
     public WorkerPort listenForWorkers(String host, int port) {
-        return WorkerPort.open(host, port, master.leases(), warehouse.toString());
+        return WorkerPort.open(host, port, shared.leases(), warehouse.toString());
     }
 
     ShardAccess shards() {
@@ -173,7 +180,7 @@ public final class Node implements Backend, AutoCloseable {
     @Override
     public List<Metric> metrics() {
         List<Metric> metrics = new ArrayList<>(tableServer.metrics());
-        metrics.addAll(master.metrics());
+        metrics.addAll(shared.metrics(List.of(master)));
         metrics.add(new Metric("forebay_arrow_memory_bytes", "Memory in Arrow buffers", Map.of(), (double)
                 allocator.getAllocatedMemory()));
         return metrics;
@@ -181,7 +188,7 @@ public final class Node implements Backend, AutoCloseable {
 
     @Override
     public Optional<String> failure() {
-        return tableServer.failure().or(master::failure).map(ForebayException::getMessage);
+        return tableServer.failure().or(masterLog::failure).map(ForebayException::getMessage);
     }
 
     /** Seals every acknowledged change into segments, applies the retention, and cuts the log. */
@@ -250,9 +257,10 @@ public final class Node implements Backend, AutoCloseable {
         return Optional.ofNullable(first);
     }
 
-    private static Map<TableDefinition, Position> flushedPositions(Master master) {
-        return master.catalog().tables().stream()
-                .collect(Collectors.toMap(table -> table, table -> master.flushed(table.id())));
+    private static Map<TableDefinition, Position> flushedPositions(MasterState state) {
+        return state.allTables().stream()
+                .filter(TableState::isLive)
+                .collect(Collectors.toMap(TableState::definition, TableState::flushed));
     }
 
     private static long share(NodeSettings settings, int hundredths) {

@@ -5,6 +5,7 @@ import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Optional;
 
 /**
  * How one node runs.
@@ -20,7 +21,8 @@ public record NodeSettings(
         Duration queryTimeLimit,
         StorageSettings storage,
         long cacheBytes,
-        WorkerSettings workers) {
+        WorkerSettings workers,
+        Optional<ClusterSettings> cluster) {
     public static final long DEFAULT_CACHE_BYTES = 4L << 30;
     public static final long DEFAULT_MEMORY_BYTES = 2L << 30;
     public static final long MIN_MEMORY_BYTES = 256L << 20;
@@ -42,7 +44,15 @@ public record NodeSettings(
             Duration queryTimeLimit,
             StorageSettings storage,
             long cacheBytes) {
-        this(data, warehouse, memoryBytes, queryTimeLimit, storage, cacheBytes, WorkerSettings.forServer(memoryBytes));
+        this(
+                data,
+                warehouse,
+                memoryBytes,
+                queryTimeLimit,
+                storage,
+                cacheBytes,
+                WorkerSettings.forServer(memoryBytes),
+                Optional.empty());
     }
 
     /** With a local warehouse. */
@@ -51,7 +61,12 @@ public record NodeSettings(
     }
 
     public NodeSettings with(WorkerSettings other) {
-        return new NodeSettings(data, warehouse, memoryBytes, queryTimeLimit, storage, cacheBytes, other);
+        return new NodeSettings(data, warehouse, memoryBytes, queryTimeLimit, storage, cacheBytes, other, cluster);
+    }
+
+    public NodeSettings with(ClusterSettings place) {
+        return new NodeSettings(
+                data, warehouse, memoryBytes, queryTimeLimit, storage, cacheBytes, workers, Optional.of(place));
     }
 
     /** The defaults, with the warehouse inside the data folder. */

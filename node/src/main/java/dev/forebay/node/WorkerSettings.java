@@ -1,6 +1,6 @@
 package dev.forebay.node;
 
-import dev.forebay.master.Master;
+import dev.forebay.master.SharedWork;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.worker.ThreadBounds;
@@ -14,7 +14,7 @@ import java.util.Optional;
  * @param leaseTerm how long a silent worker keeps a task
  */
 public record WorkerSettings(Optional<ThreadBounds> ownThreads, Duration leaseTerm) {
-    public static final Duration DEFAULT_LEASE_TERM = Master.DEFAULT_LEASE_TERM;
+    public static final Duration DEFAULT_LEASE_TERM = SharedWork.DEFAULT_LEASE_TERM;
     private static final long BYTES_PER_THREAD = 512L << 20;
 
     public WorkerSettings {

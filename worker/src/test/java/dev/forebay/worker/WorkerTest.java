@@ -17,7 +17,7 @@ class WorkerTest extends RigTest {
     private static final ThreadBounds THREADS = new ThreadBounds(1, 2);
 
     private Worker startWorker() {
-        return Worker.start("test", THREADS, rig.master().leases(), TaskExecutor.on(rig.lake()));
+        return Worker.start("test", THREADS, rig.leases(), TaskExecutor.on(rig.lake()));
     }
 
     private void assertCompacted(TableDefinition table, long rows) {
@@ -109,7 +109,7 @@ class WorkerTest extends RigTest {
             cancellation.onCancel(() -> result.cancel(false));
             return result.join();
         };
-        try (Worker worker = Worker.start("first", THREADS, rig.master().leases(), endless)) {
+        try (Worker worker = Worker.start("first", THREADS, rig.leases(), endless)) {
             await(() -> rig.metric("forebay_leases") == 1);
         }
         assertThat(rig.metric("forebay_leases")).isZero();

@@ -169,10 +169,6 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
     }
 
     @Override
-    public void open(TableDefinition table) {
-        open(table, Position.origin(table));
-    }
-
     public void open(TableDefinition table, Position flushed) {
         store.open(table, flushed);
     }

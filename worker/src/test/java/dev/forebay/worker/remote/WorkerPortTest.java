@@ -27,7 +27,7 @@ class WorkerPortTest extends RigTest {
 
     @BeforeEach
     void openPort() {
-        port = WorkerPort.open("127.0.0.1", 0, rig.master().leases(), "/the lake");
+        port = WorkerPort.open("127.0.0.1", 0, rig.leases(), "/the lake");
         address = URI.create("http://127.0.0.1:" + port.port());
     }
 
@@ -98,7 +98,7 @@ class WorkerPortTest extends RigTest {
     @Test
     void aTakenPortAndAMissingMasterAreNamed() {
         assertRefused(
-                () -> WorkerPort.open("127.0.0.1", port.port(), rig.master().leases(), ""),
+                () -> WorkerPort.open("127.0.0.1", port.port(), rig.leases(), ""),
                 ErrorCode.UNAVAILABLE,
                 "Cannot listen for workers");
 

@@ -1,10 +1,11 @@
-package dev.forebay.master;
+package dev.forebay.master.state;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.forebay.disk.SimulatedDisk;
 import dev.forebay.lake.DataFile;
+import dev.forebay.master.MasterRig;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableDefinition;
@@ -28,8 +29,8 @@ class MasterLogTest {
     Path folder;
 
     private MasterLog openWithLiveTable(Path where) {
-        MasterLog log = new MasterLog(disk, where);
-        log.decide(new Decision.BeginCreate(TABLE));
+        MasterLog log = MasterLog.in(disk, where);
+        log.decide(new Decision.BeginCreate(TABLE, 1));
         log.decide(new Decision.FinishCreate(TABLE.id()));
         return log;
     }
@@ -52,10 +53,14 @@ class MasterLogTest {
             log.decide(new Decision.BeginDrop(TABLE.id()));
             assertRefused.accept(commit(5, 8, 1));
         }
-        try (MasterLog replayed = new MasterLog(disk.restart(), folder)) {
+        try (MasterLog replayed = MasterLog.in(disk.restart(), folder)) {
             assertThat(replayed.state().allTables())
                     .containsExactly(new TableState(
-                            TABLE, TableState.Phase.DROPPING, Position.of(TABLE.id(), 5), Optional.empty()));
+                            TABLE,
+                            TableState.Phase.DROPPING,
+                            Position.of(TABLE.id(), 5),
+                            Optional.empty(),
+                            Placement.in(1)));
         }
     }
 
@@ -72,12 +77,16 @@ class MasterLogTest {
             }
             boolean crashed = disk.hasCrashed();
             disk = disk.restart();
-            try (MasterLog log = new MasterLog(disk, where)) {
+            try (MasterLog log = MasterLog.in(disk, where)) {
                 assertThat(log.state().databases()).containsExactly("default", "Sales");
                 assertThat(log.state().nextTableId()).isEqualTo(new TableId(2));
                 assertThat(log.state().allTables())
                         .containsExactly(new TableState(
-                                TABLE, TableState.Phase.LIVE, Position.origin(TABLE), Optional.of(large)));
+                                TABLE,
+                                TableState.Phase.LIVE,
+                                Position.origin(TABLE),
+                                Optional.of(large),
+                                Placement.in(1)));
             }
             if (round % 15 == 14) {
                 assertThat(crashed).isFalse();
@@ -95,7 +104,7 @@ class MasterLogTest {
         }
         Files.delete(folder.resolve("checkpoint"));
 
-        assertThatThrownBy(() -> new MasterLog(disk, folder))
+        assertThatThrownBy(() -> MasterLog.in(disk, folder))
                 .hasFieldOrPropertyWithValue("code", ErrorCode.CORRUPT_DATA)
                 .hasMessageContaining("entry 1 is missing");
     }
