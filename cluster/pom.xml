@@ -46,6 +46,14 @@
     </dependency>
     <dependency>
       <groupId>dev.forebay</groupId>
+      <artifactId>forebay-client</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.datatype</groupId>
+      <artifactId>jackson-datatype-jdk8</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.forebay</groupId>
       <artifactId>forebay-disk</artifactId>
       <type>test-jar</type>
       <scope>test</scope>

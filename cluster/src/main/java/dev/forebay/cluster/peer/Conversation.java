@@ -6,8 +6,8 @@ import org.apache.arrow.vector.VectorSchemaRoot;
 
 /**
  * Messages in both directions, in order. A sender waits while the receiver is behind. One thread may send while another
- * receives. Once the other side has failed, each call throws its error; once it is lost or silent to pings, {@code
- * OUTCOME_UNKNOWN}.
+ * receives. Once the other side has failed, each call throws its error; once it has closed, or is lost or silent to
+ * pings, {@code OUTCOME_UNKNOWN}. Messages that arrived before that are still received.
  */
 public interface Conversation extends AutoCloseable {
     /** Sends a record as JSON. */
