@@ -20,4 +20,7 @@ public interface Owner {
 
     /** Hands a table to another group, and returns once that serves it. After a failure it is in exactly one of them. */
     void move(TableId table, int toGroup);
+
+    /** Serves the tables that have been moved here, as far as this node has heard of it. */
+    void serveArrivals();
 }

@@ -149,8 +149,13 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
         return log.failure();
     }
 
-    public List<Metric> metrics() {
-        return TableServerMetrics.of(store, log, limits, slowedNanos.sum());
+    /** Of all of a node's table servers together. */
+    public static List<Metric> metrics(List<TableServer> servers) {
+        return TableServerMetrics.combined(servers.stream()
+                .flatMap(server ->
+                        TableServerMetrics.of(server.store, server.log, server.limits, server.slowedNanos.sum())
+                                .stream())
+                .toList());
     }
 
     public TableTransfers transfers() {

@@ -6,6 +6,7 @@ import dev.forebay.tableserver.block.BlockCache;
 import dev.forebay.tableserver.shard.HostedTable;
 import dev.forebay.tableserver.shard.ShardStore;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -39,6 +40,20 @@ final class TableServerMetrics {
                     (table.end().total() - flushed)));
         }
         return metrics;
+    }
+
+    /** Adds up the figures of one name and labels, but for those of the block cache, which the servers share. */
+    static List<Metric> combined(List<Metric> metrics) {
+        Map<List<Object>, Metric> byName = new LinkedHashMap<>();
+        for (Metric metric : metrics) {
+            byName.merge(
+                    List.of(metric.name(), metric.labels()),
+                    metric,
+                    (first, next) -> first.name().startsWith("forebay_block_")
+                            ? first
+                            : new Metric(first.name(), first.help(), first.labels(), first.value() + next.value()));
+        }
+        return List.copyOf(byName.values());
     }
 
     private static Metric metric(String name, String help, Number value) {

@@ -1,0 +1,122 @@
+package dev.forebay.node;
+
+import dev.forebay.cluster.owner.GroupOwner;
+import dev.forebay.cluster.owner.OwnedGroups;
+import dev.forebay.disk.Disk;
+import dev.forebay.disk.DiskErrors;
+import dev.forebay.disk.FolderLock;
+import dev.forebay.disk.LocalDisk;
+import dev.forebay.disk.UriPath;
+import dev.forebay.lake.hudi.HudiLake;
+import dev.forebay.lake.storage.Storage;
+import dev.forebay.master.SharedWork;
+import dev.forebay.model.batch.Allocators;
+import dev.forebay.sql.SqlEngine;
+import dev.forebay.tableserver.block.BlockCache;
+import dev.forebay.tableserver.server.Limits;
+import dev.forebay.worker.TaskExecutor;
+import dev.forebay.worker.Worker;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.List;
+import org.apache.arrow.memory.BufferAllocator;
+
+/** What every node has, alone or in a cluster: its folders, its memory, the lake and the workers' tasks. */
+final class Groundwork {
+    // Shares of the memory budget, in hundredths.
+    private static final int BLOCKS_SHARE = 35;
+    private static final int QUERIES_SHARE = 40;
+    private static final int LAKE_SHARE = 25;
+
+    final NodeSettings settings;
+    final Disk disk;
+    final Clock clock;
+    final Parts parts;
+    final Path data;
+    final Path warehouse;
+    final Path scratchFolder;
+    final BufferAllocator allocator;
+    final HudiLake lake;
+    final SharedWork shared;
+    final OwnedGroups owners = new OwnedGroups();
+    private final Limits limits;
+    private final BlockCache blocks;
+
+    /** Takes the data folder's lock. */
+    Groundwork(NodeSettings settings, Disk disk, Clock clock, Limits limits, Parts parts) {
+        this.settings = settings;
+        this.disk = disk;
+        this.clock = clock;
+        this.limits = limits;
+        this.parts = parts;
+        data = settings.data().toAbsolutePath().normalize();
+        warehouse = settings.warehouse().toAbsolutePath().normalize();
+        Storage storage = new Storage(disk, settings.storage());
+        storage.check(warehouse);
+        createFolder(disk, data);
+        parts.own(FolderLock.acquire(data));
+        WarehouseRecord.check(disk, data, warehouse);
+        // Storage elsewhere is not touched here, so that a node starts while that is down.
+        if (!UriPath.isRemote(warehouse)) {
+            createFolder(disk, warehouse);
+        }
+        WarehouseRecord.keep(disk, data, warehouse);
+        scratchFolder = emptied(data.resolve("scratch"));
+        allocator = parts.own(Allocators.root());
+        lake = parts.own(new HudiLake(
+                storage,
+                warehouse,
+                data.resolve("cache"),
+                share(settings, LAKE_SHARE),
+                allocator,
+                clock,
+                settings.cacheBytes()));
+        blocks = new BlockCache(limits.cacheBytes());
+        shared = parts.own(new SharedWork(clock, settings.workers().leaseTerm()));
+    }
+
+    static Limits limitsOf(NodeSettings settings) {
+        return Limits.forMemory(share(settings, BLOCKS_SHARE));
+    }
+
+    void startWorker(String name) {
+        settings.workers()
+                .ownThreads()
+                .ifPresent(threads -> parts.own(Worker.start(name, threads, shared.leases(), TaskExecutor.on(lake))));
+    }
+
+    GroupOwner.Means means(String name, Path logs) {
+        return new GroupOwner.Means(name, logs, scratchFolder, clock, limits, blocks, shared, allocator);
+    }
+
+    SqlEngine.Settings sqlSettings() {
+        Path cache = data.resolve("cache");
+        List<Path> readable = UriPath.isRemote(warehouse) ? List.of(cache) : List.of(warehouse, cache);
+        return new SqlEngine.Settings(
+                scratchFolder, readable, share(settings, QUERIES_SHARE), settings.queryTimeLimit());
+    }
+
+    private static long share(NodeSettings settings, int hundredths) {
+        return settings.memoryBytes() / 100 * hundredths;
+    }
+
+    private static void createFolder(Disk disk, Path folder) {
+        try {
+            disk.createFolders(folder);
+        } catch (IOException failure) {
+            throw DiskErrors.describe("create the folder", folder, failure);
+        }
+    }
+
+    /** Nothing in it has to survive a crash, so it is kept apart from the durable files' disk. */
+    private static Path emptied(Path folder) {
+        try {
+            new LocalDisk().delete(folder);
+            return Files.createDirectories(folder);
+        } catch (IOException failure) {
+            throw DiskErrors.describe("empty the folder", folder, failure);
+        }
+    }
+}

@@ -1,0 +1,101 @@
+package dev.forebay.node;
+
+import dev.forebay.cluster.owner.GroupOwner;
+import dev.forebay.cluster.owner.Handoffs;
+import dev.forebay.disk.Disk;
+import dev.forebay.log.FileJournal;
+import dev.forebay.log.Journal;
+import dev.forebay.master.state.Decisions;
+import dev.forebay.master.state.GroupDecisions;
+import dev.forebay.master.state.MasterLog;
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.service.Catalog;
+import dev.forebay.model.service.Statements;
+import dev.forebay.model.service.TableReads;
+import dev.forebay.model.service.TableServices;
+import dev.forebay.model.service.TableWrites;
+import dev.forebay.sql.SqlEngine;
+import dev.forebay.tableserver.server.RecoveryChecks;
+import java.nio.file.Path;
+import java.util.Optional;
+
+/** A single node: the master's log and one group, both in plain files. */
+final class SingleParts implements Wiring {
+    private final MasterLog master;
+    private final GroupOwner owner;
+    private final SqlEngine sql;
+
+    SingleParts(Groundwork ground) {
+        Parts parts = ground.parts;
+        master = parts.own(MasterLog.in(ground.disk, ground.data.resolve("master")));
+        ground.startWorker("server");
+        owner = openOwner(ground, master);
+        ground.owners.add(owner);
+        parts.own(() ->
+                ground.owners.close(owner, new ForebayException(ErrorCode.UNAVAILABLE, "The server is stopping")));
+        sql = parts.own(new SqlEngine(
+                owner.catalog(),
+                owner.services(),
+                owner.tables().writes(),
+                owner.tables(),
+                ground.lake,
+                ground.allocator,
+                ground.sqlSettings()));
+    }
+
+    static FileJournal tableJournal(Disk disk, Path data) {
+        Path folder = data.resolve("table-server");
+        return new FileJournal(disk, folder.resolve("checkpoint"), folder.resolve("wal"), "table server checkpoint");
+    }
+
+    static GroupOwner openOwner(Groundwork ground, MasterLog master) {
+        Path folder = ground.data.resolve("table-server");
+        Journal journal = tableJournal(ground.disk, ground.data);
+        if (!master.state().liveTables().isEmpty() && journal.checkpoint().isEmpty()) {
+            RecoveryChecks.logExists(ground.disk, folder.resolve("wal"));
+        }
+        return new GroupOwner(
+                GroupDecisions.alone(master), journal, ground.lake, Handoffs.NOWHERE, ground.means("local", folder));
+    }
+
+    @Override
+    public Decisions decisions() {
+        return master;
+    }
+
+    @Override
+    public Catalog catalog() {
+        return owner.catalog();
+    }
+
+    @Override
+    public TableServices services() {
+        return owner.services();
+    }
+
+    @Override
+    public TableWrites writes() {
+        return owner.tables().writes();
+    }
+
+    @Override
+    public TableReads reads() {
+        return sql;
+    }
+
+    @Override
+    public Statements statements() {
+        return sql;
+    }
+
+    @Override
+    public SqlEngine sql() {
+        return sql;
+    }
+
+    @Override
+    public Optional<String> failure() {
+        return owner.tables().failure().or(master::failure).map(ForebayException::getMessage);
+    }
+}

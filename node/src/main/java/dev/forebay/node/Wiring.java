@@ -1,0 +1,31 @@
+package dev.forebay.node;
+
+import dev.forebay.master.state.Decisions;
+import dev.forebay.model.service.Catalog;
+import dev.forebay.model.service.Statements;
+import dev.forebay.model.service.TableReads;
+import dev.forebay.model.service.TableServices;
+import dev.forebay.model.service.TableWrites;
+import dev.forebay.sql.SqlEngine;
+import java.util.Optional;
+
+/** The services that differ between a single node and a node of a cluster. */
+interface Wiring {
+    Decisions decisions();
+
+    Catalog catalog();
+
+    TableServices services();
+
+    TableWrites writes();
+
+    TableReads reads();
+
+    Statements statements();
+
+    /** This node's own engine. */
+    SqlEngine sql();
+
+    /** As {@link Backend#failure}. */
+    Optional<String> failure();
+}
