@@ -45,6 +45,7 @@
     <aws.version>2.29.52</aws.version>
     <hadoop.version>3.4.2</hadoop.version>
     <hudi.version>1.2.0</hudi.version>
+    <ratis.version>3.3.0</ratis.version>
     <slf4j.version>2.0.17</slf4j.version>
     <test.jvm.flags>--add-opens=java.base/java.nio=ALL-UNNAMED -Xmx1g -XX:+UseSerialGC -XX:TieredStopAtLevel=1</test.jvm.flags>
     <errorprone.flags>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-sources/.* -Xep:MissingSummary:OFF -Xep:ArrayRecordComponent:OFF -Xep:EnumOrdinal:OFF -Xep:ImmutableEnumChecker:OFF</errorprone.flags>
@@ -262,6 +263,7 @@
             <systemPropertyVariables>
               <forebay.root>${maven.multiModuleProjectDirectory}</forebay.root>
               <org.slf4j.simpleLogger.defaultLogLevel>warn</org.slf4j.simpleLogger.defaultLogLevel>
+              <org.slf4j.simpleLogger.log.org.apache.ratis>off</org.slf4j.simpleLogger.log.org.apache.ratis>
               <junit.jupiter.execution.timeout.default>5m</junit.jupiter.execution.timeout.default>
             </systemPropertyVariables>
           </configuration>
