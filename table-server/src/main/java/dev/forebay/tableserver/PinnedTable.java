@@ -1,6 +1,7 @@
 package dev.forebay.tableserver;
 
 import dev.forebay.lake.LakeSnapshot;
+import dev.forebay.lake.LakeTable;
 import dev.forebay.model.batch.BatchStream;
 import dev.forebay.model.filter.Filter;
 import dev.forebay.model.filter.ValueRange;
@@ -15,6 +16,9 @@ public interface PinnedTable extends AutoCloseable {
     TableDefinition definition();
 
     LakeSnapshot lake();
+
+    /** For what no cut holds still: the table's location, timeline and savepoints. */
+    LakeTable lakeTable();
 
     /** The cut. */
     Position position();

@@ -1,6 +1,7 @@
 package dev.forebay.tableserver.read;
 
 import dev.forebay.lake.LakeSnapshot;
+import dev.forebay.lake.LakeTable;
 import dev.forebay.model.batch.BatchStream;
 import dev.forebay.model.batch.StoredValue;
 import dev.forebay.model.filter.Filter;
@@ -57,6 +58,11 @@ public final class Pin implements PinnedTable {
     @Override
     public LakeSnapshot lake() {
         return view.lake;
+    }
+
+    @Override
+    public LakeTable lakeTable() {
+        return table.lake();
     }
 
     @Override

@@ -1,6 +1,7 @@
 package dev.forebay.tableserver.write;
 
 import dev.forebay.lake.LakeSnapshot;
+import dev.forebay.lake.LakeTable;
 import dev.forebay.model.batch.BatchStream;
 import dev.forebay.model.filter.Filter;
 import dev.forebay.model.filter.ValueRange;
@@ -21,6 +22,11 @@ record BorrowedPin(PinnedTable owned) implements PinnedTable {
     @Override
     public LakeSnapshot lake() {
         return owned.lake();
+    }
+
+    @Override
+    public LakeTable lakeTable() {
+        return owned.lakeTable();
     }
 
     @Override
