@@ -18,6 +18,12 @@ public interface Lake extends AutoCloseable {
 
     Adoptions adoptions();
 
+    /**
+     * Lets go of all that is known of a table, so that its next use reads it from storage. Call it when a table that is
+     * no longer worked on leaves for another group, before that serves it, and when a table arrives.
+     */
+    void forget(TableDefinition table);
+
     @Override
     void close();
 }

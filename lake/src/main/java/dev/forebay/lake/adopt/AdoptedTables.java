@@ -144,6 +144,10 @@ public final class AdoptedTables implements Adoptions {
         }
     }
 
+    public void forget(TableId table) {
+        adoptions.remove(table);
+    }
+
     static TableContext apart(TableDefinition table, Path root, LakeResources resources) {
         return new TableContext(table, new TableFolder(root), new TableGate(table.name(), root), resources);
     }

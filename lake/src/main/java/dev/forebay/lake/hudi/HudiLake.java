@@ -12,6 +12,7 @@ import dev.forebay.lake.layout.LakeResources;
 import dev.forebay.lake.layout.TableContext;
 import dev.forebay.lake.layout.TableOwnership;
 import dev.forebay.lake.storage.DurableFiles;
+import dev.forebay.lake.storage.FencedDisk;
 import dev.forebay.lake.storage.ParquetCache;
 import dev.forebay.lake.storage.SideFolder;
 import dev.forebay.lake.storage.Storage;
@@ -19,6 +20,7 @@ import dev.forebay.lake.storage.StorageSettings;
 import dev.forebay.lake.storage.TableFolder;
 import dev.forebay.lake.storage.TableGate;
 import dev.forebay.lake.timeline.TimelineMetadata;
+import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableHome;
@@ -43,7 +45,13 @@ public final class HudiLake implements Lake {
     private final Path warehouse;
     private final Storage storage;
     private final LakeResources resources;
+    private final Path spillFolder;
     private final AdoptedTables adopted;
+
+    /** Null unless this is one owner's view. */
+    private final @Nullable FencedDisk fenced;
+
+    private volatile boolean closed;
     private final Map<TableId, OpenTable> tables = new ConcurrentHashMap<>();
 
     /**
@@ -92,7 +100,33 @@ public final class HudiLake implements Lake {
                 new EmbeddedDuckDb(cache.resolve("compaction-spill"), memoryBytes),
                 allocator,
                 clock);
-        adopted = new AdoptedTables(new AdoptionHost(), storage, cache.resolve("merge-spill"));
+        spillFolder = cache.resolve("merge-spill");
+        adopted = new AdoptedTables(new AdoptionHost(), storage, spillFolder);
+        fenced = null;
+    }
+
+    private HudiLake(HudiLake node, int group, Runnable confirm) {
+        storage = node.storage;
+        warehouse = node.warehouse;
+        spillFolder = node.spillFolder;
+        fenced = new FencedDisk(storage, warehouse, group, () -> {
+            if (closed) {
+                throw new ForebayException(ErrorCode.NOT_OWNER, "This node no longer serves group " + group);
+            }
+            confirm.run();
+        });
+        resources = node.resources.with(new DurableFiles(fenced));
+        adopted = new AdoptedTables(new AdoptionHost(), storage, spillFolder);
+    }
+
+    /**
+     * The lake as one owner of a group has it, which can change nothing once a later owner has used its own. It shares
+     * DuckDB and the file cache with this one, and knows nothing of any table yet. Making and closing it touch no storage.
+     *
+     * @param confirm throws {@code NOT_OWNER} unless no later owner had begun when it was called
+     */
+    public HudiLake forOwner(int group, Runnable confirm) {
+        return new HudiLake(this, group, confirm);
     }
 
     /** Loads Hudi and DuckDB, so that the first flush need not. It takes a second or two. */
@@ -140,7 +174,25 @@ public final class HudiLake implements Lake {
     }
 
     @Override
+    public void forget(TableDefinition table) {
+        OpenTable open = open(table);
+        try {
+            open.gate.run("hand over", open::release);
+        } finally {
+            adopted.forget(table.id());
+            open.forgetCopies();
+            tables.remove(table.id(), open);
+        }
+    }
+
+    @Override
     public void close() {
+        closed = true;
+        if (fenced != null) {
+            tables.values().forEach(OpenTable::forgetCopies);
+            tables.clear();
+            return;
+        }
         resources.duckDb().close();
         resources.compactionDuckDb().close();
         resources.cache().close();
@@ -155,10 +207,10 @@ public final class HudiLake implements Lake {
                 if (table.home() != null) {
                     resources.files().delete(List.of(sideFolderOf(table)));
                 }
+                open.release();
             });
         } finally {
-            resources.cache().forgetUnder(open.folder.root());
-            resources.cache().forgetUnder(sideFolderOf(table));
+            open.forgetCopies();
             tables.remove(table.id(), open);
         }
     }
@@ -198,6 +250,7 @@ public final class HudiLake implements Lake {
     private final class OpenTable {
 
         private final TableFolder folder;
+        private final Path side;
         private final TableGate gate;
         private final SideFiles changeSegments;
         private @Nullable SharedTable shared;
@@ -208,9 +261,24 @@ public final class HudiLake implements Lake {
             folder = home == null
                     ? TableFolder.of(warehouse, definition.name())
                     : new TableFolder(Storage.path(home.uri()));
-            Path side = home == null ? folder.ours() : sideFolderOf(definition);
-            gate = new TableGate(definition.name(), folder.root());
+            side = home == null ? folder.ours() : sideFolderOf(definition);
+            if (fenced != null) {
+                fenced.admit(folder);
+            }
+            gate = new TableGate(definition.name(), folder.root(), fenced == null ? () -> {} : fenced::confirm);
             changeSegments = new SideFolder(resources.files(), side.resolve("changes-" + definition.id()), gate);
+        }
+
+        void release() throws IOException {
+            if (fenced != null) {
+                fenced.release(folder);
+            }
+        }
+
+        /** A purge by another owner would not reach them. */
+        void forgetCopies() {
+            resources.cache().forgetUnder(folder.root());
+            resources.cache().forgetUnder(side);
         }
 
         synchronized LakeTable table(TableDefinition definition) {

@@ -17,4 +17,8 @@ public record LakeResources(
         EmbeddedDuckDb duckDb,
         EmbeddedDuckDb compactionDuckDb,
         BufferAllocator allocator,
-        Clock clock) {}
+        Clock clock) {
+    public LakeResources with(DurableFiles other) {
+        return new LakeResources(other, cache, duckDb, compactionDuckDb, allocator, clock);
+    }
+}

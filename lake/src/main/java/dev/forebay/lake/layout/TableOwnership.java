@@ -1,5 +1,7 @@
 package dev.forebay.lake.layout;
 
+import dev.forebay.disk.AtomicFile;
+import dev.forebay.disk.FileStatus;
 import dev.forebay.lake.storage.DurableFiles;
 import dev.forebay.lake.storage.TableFolder;
 import dev.forebay.model.error.ErrorCode;
@@ -11,7 +13,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.Properties;
-import java.util.Set;
 
 /** Makes and removes a table's folder. The table id in {@code hoodie.properties} says whose folder it is. */
 public final class TableOwnership {
@@ -87,9 +88,20 @@ public final class TableOwnership {
             boolean ours = table.id().toString().equals(properties.getProperty(TABLE_ID_KEY));
             return ours ? Owner.THIS_TABLE : Owner.SOMEBODY_ELSE;
         }
-        boolean bare = files.disk().list(folder.root()).stream().allMatch(folder.hoodie()::equals)
-                && Set.of("timeline", ".forebay").containsAll(files.names(folder.hoodie()))
-                && files.names(folder.timeline()).isEmpty();
-        return bare ? Owner.NOBODY : Owner.SOMEBODY_ELSE;
+        return isBare(folder.root()) ? Owner.NOBODY : Owner.SOMEBODY_ELSE;
+    }
+
+    /** A deposed owner can still make empty folders and the lock, even after a drop. */
+    private boolean isBare(Path parent) throws IOException {
+        for (FileStatus child : files.disk().listStatus(parent)) {
+            Path path = child.path();
+            boolean leftover = path.equals(folder.ours())
+                    || path.equals(folder.lock())
+                    || (path.startsWith(folder.hoodie()) && AtomicFile.isTemporary(path));
+            if (!leftover && !(child.folder() && isBare(path))) {
+                return false;
+            }
+        }
+        return true;
     }
 }

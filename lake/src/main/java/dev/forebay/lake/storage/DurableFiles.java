@@ -51,9 +51,18 @@ public final class DurableFiles {
         return size[0];
     }
 
+    /** Whether the tables have had, or can have, other owners. */
+    public boolean isFenced() {
+        return disk instanceof FencedDisk;
+    }
+
     public void createEmpty(Path file) throws IOException {
-        createIfAbsent(file, new byte[0]);
-        disk.syncFolder(folderOf(file));
+        if (isFenced()) {
+            replace(file, new byte[0]);
+        } else {
+            createIfAbsent(file, new byte[0]);
+            disk.syncFolder(folderOf(file));
+        }
     }
 
     /** Of all processes that try, one gets true. For a lock, so a power cut may undo it. */
@@ -67,9 +76,22 @@ public final class DurableFiles {
      * file is in neither place.
      */
     public void move(Path from, Path to) throws IOException {
+        move(from, to, false);
+    }
+
+    /** As {@link #move}, for a file that can be made again and that no later owner wants. A crash may lose it. */
+    public void place(Path from, Path to) throws IOException {
+        move(from, to, true);
+    }
+
+    private void move(Path from, Path to, boolean expendable) throws IOException {
         makeFolderFor(to);
         try {
-            disk.rename(from, to);
+            if (expendable && disk instanceof FencedDisk fenced) {
+                fenced.place(from, to);
+            } else {
+                disk.rename(from, to);
+            }
         } catch (NoSuchFileException missing) {
             if (disk.status(to).isEmpty()) {
                 throw missing;

@@ -117,6 +117,10 @@ final class HdfsDisk extends RemoteDisk {
             try {
                 hdfs.rename(named(from), named(to), Options.Rename.OVERWRITE);
             } catch (FileNotFoundException sourceOrFolder) {
+                // Whoever takes the folder of a temporary name away means the rename to fail.
+                if (AtomicFile.isTemporary(to)) {
+                    throw sourceOrFolder;
+                }
                 hdfs.mkdirs(named(to).getParent());
                 hdfs.rename(named(from), named(to), Options.Rename.OVERWRITE);
             }

@@ -82,25 +82,31 @@ final class S3Disk extends RemoteDisk {
         if (source.folder()) {
             throw new IOException("S3 cannot rename the folder " + from);
         }
-        objectAt(to, keyOf(to)).copy(keyOf(from), source.bytes());
+        // Whoever removes a temporary object means the rename to fail, and a copy in parts could still be completed.
+        objectAt(to, keyOf(to)).copy(keyOf(from), source.bytes(), AtomicFile.isTemporary(from));
         deleteKey(from, keyOf(from));
     }
 
     @Override
     public void delete(Path path) throws IOException {
+        delete(path, () -> {});
+    }
+
+    /** @param confirm runs between each listing and the removal of what it found, and may throw */
+    void delete(Path path, Runnable confirm) throws IOException {
         ListObjectsV2Response top = call(
                 path,
                 () -> client.listObjectsV2(
                         listing(path).delimiter("/").maxKeys(1).build()));
         if (!top.contents().isEmpty() || !top.commonPrefixes().isEmpty()) {
-            eachPage(
-                    path,
-                    listing(path).build(),
-                    page -> deleteKeys(
-                            path, page.contents().stream().map(S3Object::key).toList()));
+            eachPage(path, listing(path).build(), page -> {
+                confirm.run();
+                deleteKeys(path, page.contents().stream().map(S3Object::key).toList());
+            });
             deleteEmptied(path);
         }
         if (path.getNameCount() > 0) {
+            confirm.run();
             deleteKey(path, keyOf(path));
         }
     }

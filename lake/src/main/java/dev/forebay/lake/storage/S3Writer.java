@@ -24,6 +24,7 @@ import software.amazon.awssdk.services.s3.model.S3Exception;
 final class S3Writer {
     private static final int PART_BYTES = 16 << 20;
     private static final long COPIED_PART_BYTES = 32 << 20;
+    private static final long MOST_COPIED_AT_ONCE = 5_000_000_000L;
     private static final int SLOWEST_BYTES_PER_MILLI = 1 << 10;
     private static final int ATTEMPTS = 4;
     private static final int CONFLICT = 409;
@@ -88,8 +89,8 @@ final class S3Writer {
     }
 
     /** The bytes stay on the server. */
-    void copy(String sourceKey, long bytes) throws IOException {
-        if (bytes <= COPIED_PART_BYTES) {
+    void copy(String sourceKey, long bytes, boolean atOnce) throws IOException {
+        if (bytes <= (atOnce ? MOST_COPIED_AT_ONCE : COPIED_PART_BYTES)) {
             disk.call(
                     path,
                     () -> client.copyObject(request -> request.sourceBucket(bucket)

@@ -157,7 +157,7 @@ public final class Storage implements Disk, AutoCloseable {
         remotes.clear();
     }
 
-    private Disk diskOf(Path path) throws IOException {
+    Disk diskOf(Path path) throws IOException {
         return path instanceof UriPath uri ? remoteOf(uri) : local;
     }
 

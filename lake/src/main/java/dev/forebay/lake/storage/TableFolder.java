@@ -29,6 +29,10 @@ public record TableFolder(Path root) {
         return hoodie().resolve("timeline");
     }
 
+    public Path lock() {
+        return hoodie().resolve("lock");
+    }
+
     public Path markers() {
         return hoodie().resolve(".temp");
     }

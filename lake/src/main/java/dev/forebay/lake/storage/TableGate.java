@@ -14,6 +14,7 @@ import java.util.concurrent.locks.ReentrantReadWriteLock;
 public final class TableGate {
     private final TableName name;
     private final Path folder;
+    private final Runnable confirmOwner;
     private final ReentrantReadWriteLock lock = new ReentrantReadWriteLock();
     private volatile boolean dropped;
 
@@ -28,6 +29,12 @@ public final class TableGate {
     }
 
     public TableGate(TableName name, Path folder) {
+        this(name, folder, () -> {});
+    }
+
+    /** @param confirmOwner asked after a failure, which a later owner's changes may have caused. Its error goes first. */
+    public TableGate(TableName name, Path folder, Runnable confirmOwner) {
+        this.confirmOwner = confirmOwner;
         this.folder = folder;
         this.name = name;
     }
@@ -38,7 +45,11 @@ public final class TableGate {
         try {
             return work.run();
         } catch (IOException | SQLException failure) {
+            confirmOwner.run();
             throw failed(doing, failure);
+        } catch (ForebayException failure) {
+            confirmOwner.run();
+            throw failure;
         } finally {
             held.unlock();
         }

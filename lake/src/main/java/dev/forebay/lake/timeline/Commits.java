@@ -31,6 +31,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -54,6 +55,7 @@ public final class Commits {
     private final CommittedState state;
     private final Markers markers;
     private final Map<String, Optional<Intent>> intents = new HashMap<>();
+    private final Set<String> begunHere = new HashSet<>();
     private NavigableMap<String, Timeline.Entry> entries = new TreeMap<>();
     private boolean settled;
     private boolean locked;
@@ -182,6 +184,7 @@ public final class Commits {
         return locked(() -> {
             rollBackAll(Intent.Kind.REARRANGEMENT);
             String instant = timeline.nextTime();
+            begunHere.add(instant);
             change(() -> {
                 timeline.request(
                         action,
@@ -244,6 +247,20 @@ public final class Commits {
     public synchronized void commitBuckets(TableDefinition table, BucketCounts counts)
             throws IOException, SQLException {
         complete(table, beginRearrangement(), new Commit(FileDelta.NONE, null, counts, null), List.of());
+    }
+
+    /**
+     * Rolls back what earlier owners left pending. Their compactions are not resumed, since on S3 an owner that was
+     * abandoning one may yet remove files that bear its instant.
+     */
+    public synchronized void rollBackInherited() throws IOException, SQLException {
+        for (Intent.Kind kind : context.files().isFenced() ? Intent.Kind.values() : new Intent.Kind[0]) {
+            for (Intent.Pending pending : pending(kind)) {
+                if (!begunHere.contains(pending.instant())) {
+                    rollBack(pending.instant());
+                }
+            }
+        }
     }
 
     public synchronized void rollBackAll(Intent.Kind kind) throws IOException, SQLException {
@@ -402,6 +419,7 @@ public final class Commits {
                 intents.put(entry.time(), timeline.intentOf(entry));
             }
         }
+        begunHere.retainAll(intents.keySet());
         hasPendingOutside = intents.containsValue(Optional.<Intent>empty());
         settled = true;
     }

@@ -73,6 +73,7 @@ public final class Flushes {
     public void rollBackPending() throws IOException, SQLException {
         commits.rollBackAll(Intent.Kind.FLUSH);
         commits.rollBackAll(Intent.Kind.REARRANGEMENT);
+        commits.rollBackInherited();
         commits.clearStaleMarkers();
     }
 

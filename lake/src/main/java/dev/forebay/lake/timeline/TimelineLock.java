@@ -38,7 +38,7 @@ final class TimelineLock {
 
     TimelineLock(TableContext context) {
         files = context.files();
-        file = context.folder().hoodie().resolve("lock");
+        file = context.folder().lock();
         clock = context.resources().clock();
     }
 

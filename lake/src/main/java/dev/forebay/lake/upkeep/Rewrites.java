@@ -57,6 +57,7 @@ public final class Rewrites {
     public Optional<Rewrite> plan(Rewrite.Scope scope) throws IOException, SQLException {
         return commits.exclusively(() -> {
             commits.rollBackAll(Intent.Kind.REARRANGEMENT);
+            commits.rollBackInherited();
             for (Intent.Pending compaction : commits.pending(Intent.Kind.COMPACTION)) {
                 if (!hasItsInputs(compaction)) {
                     commits.rollBack(compaction.instant());

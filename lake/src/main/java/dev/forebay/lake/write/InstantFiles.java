@@ -121,7 +121,7 @@ public final class InstantFiles {
     }
 
     private void move(Path from, Path to) throws IOException {
-        context.files().move(from, to);
+        context.files().place(from, to);
         context.resources().cache().moved(from, to);
     }
 
