@@ -16,7 +16,7 @@ import dev.forebay.model.service.Cancellation;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.worker.ThreadBounds;
 import dev.forebay.worker.Worker;
-import dev.forebay.worker.remote.RemoteMaster;
+import dev.forebay.worker.remote.ServerLeases;
 import dev.forebay.worker.remote.WorkerPort;
 import java.io.IOException;
 import java.net.URI;
@@ -39,7 +39,7 @@ public final class WorkerNode implements AutoCloseable {
     private static final long LEAST_BYTES_PER_THREAD = 64L << 20;
 
     private final Settings settings;
-    private final RemoteMaster master;
+    private final ServerLeases master;
     private final Path scratch;
     private final FolderLock lock;
     private final Path tasksFolder;
@@ -73,8 +73,13 @@ public final class WorkerNode implements AutoCloseable {
 
     /** Fails if the master does not answer now. Later it waits for a master that is away. */
     public WorkerNode(Settings settings) {
+        this(settings, ServerLeases.connect(settings.master()));
+    }
+
+    /** For a member of a cluster, which knows the table servers. The settings must name the warehouse. */
+    WorkerNode(Settings settings, ServerLeases master) {
         this.settings = settings;
-        master = RemoteMaster.connect(settings.master());
+        this.master = master;
 
         checkWarehouse();
         scratch = createScratch(settings);

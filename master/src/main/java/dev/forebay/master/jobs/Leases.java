@@ -11,7 +11,7 @@ public interface Leases {
     /**
      * Empty if no task comes in time.
      *
-     * @param leastThreads a worker that holds this many leases gets another only for a CALL or a large backlog
+     * @param leastThreads a worker that holds this many leases gets another only for a CALL or a large backlog. With 0 it gets none, and is only heard from.
      */
     Optional<Lease> take(String worker, int leastThreads, Duration maxWait) throws InterruptedException;
 

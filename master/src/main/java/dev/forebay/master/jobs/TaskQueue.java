@@ -121,7 +121,7 @@ public final class TaskQueue implements Leases {
             }
             expire();
             hearFrom(worker);
-            Optional<TaskSet> next = nextFor(worker, leastThreads);
+            Optional<TaskSet> next = leastThreads == 0 ? Optional.empty() : nextFor(worker, leastThreads);
             long leftNanos = maxWait.toNanos() - (System.nanoTime() - startNanos);
             if (next.isPresent() || leftNanos <= 0) {
                 return next.map(set -> grant(set, worker));

@@ -12,6 +12,7 @@ import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.table.DefinitionJson;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.URI;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -29,11 +30,12 @@ final class Messages {
 
     private Messages() {}
 
-    record Welcome(String warehouse) {}
+    /** @param servers the ports for workers of the cluster's table servers; none on a single node */
+    record Welcome(String warehouse, List<URI> servers) {}
 
     record Take(String worker, int leastThreads, long waitMillis) {}
 
-    record Offer(@Nullable Granted lease) {}
+    record Offer(@Nullable Granted lease, List<URI> servers) {}
 
     /** @param warehouse told with each lease, since the master may have restarted with another */
     record Granted(String id, String warehouse, JsonNode table, Rewrite.Task task, long termMillis) {

@@ -19,35 +19,43 @@ import java.util.Map;
 import java.util.Optional;
 
 /** A worker process's side of its talk with the master. */
-public final class RemoteMaster implements Leases {
+final class RemoteMaster implements Leases {
     private static final int CONNECT_MILLIS = 3000;
     private static final int ANSWER_MILLIS = 10_000;
 
     private final URI address;
     private volatile String warehouse = "";
+    private volatile List<URI> servers = List.of();
 
-    private RemoteMaster(URI address) {
+    RemoteMaster(URI address) {
         this.address = address;
     }
 
     /** @param address of the master's port for workers */
-    public static RemoteMaster connect(URI address) {
+    static RemoteMaster connect(URI address) {
         RemoteMaster master = new RemoteMaster(address);
-        master.warehouse =
-                master.post(Messages.HELLO, Map.of(), Messages.Welcome.class).warehouse();
+        Messages.Welcome welcome = master.post(Messages.HELLO, Map.of(), Messages.Welcome.class);
+        master.warehouse = welcome.warehouse();
+        master.servers = welcome.servers();
         return master;
     }
 
     /** A path or URI, as the master last told it. */
-    public String warehouse() {
+    String warehouse() {
         return warehouse;
+    }
+
+    /** The table servers of its cluster, as it last told them. */
+    List<URI> servers() {
+        return servers;
     }
 
     @Override
     public Optional<Lease> take(String worker, int leastThreads, Duration maxWait) {
         Messages.Take take = new Messages.Take(worker, leastThreads, maxWait.toMillis());
-        Messages.Granted granted =
-                post(Messages.TAKE, take, Messages.Offer.class).lease();
+        Messages.Offer offer = post(Messages.TAKE, take, Messages.Offer.class);
+        servers = offer.servers();
+        Messages.Granted granted = offer.lease();
         if (granted == null) {
             return Optional.empty();
         }

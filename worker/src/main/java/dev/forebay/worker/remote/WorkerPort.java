@@ -9,11 +9,14 @@ import dev.forebay.model.error.ForebayException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.InetSocketAddress;
+import java.net.URI;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +31,7 @@ public final class WorkerPort implements AutoCloseable {
 
     private final Leases leases;
     private final String warehouse;
+    private final Supplier<List<URI>> servers;
     private final HttpServer server;
     private final ThreadPoolExecutor threads = new ThreadPoolExecutor(
             THREADS, THREADS, 5, TimeUnit.SECONDS, new LinkedBlockingQueue<>(MOST_QUEUED), task -> {
@@ -36,7 +40,8 @@ public final class WorkerPort implements AutoCloseable {
                 return thread;
             });
 
-    private WorkerPort(Leases leases, String warehouse, HttpServer server) {
+    private WorkerPort(Leases leases, String warehouse, Supplier<List<URI>> servers, HttpServer server) {
+        this.servers = servers;
         this.leases = leases;
         this.warehouse = warehouse;
         this.server = server;
@@ -47,13 +52,18 @@ public final class WorkerPort implements AutoCloseable {
 
     /** @param warehouse a path or URI, which workers open with their own credentials */
     public static WorkerPort open(String host, int port, Leases leases, String warehouse) {
+        return open(host, port, leases, warehouse, List::of);
+    }
+
+    /** @param servers the ports for workers of all table servers of the cluster, which each worker then asks */
+    public static WorkerPort open(String host, int port, Leases leases, String warehouse, Supplier<List<URI>> servers) {
         // The JDK's server has no other way to turn off Nagle's delay, or to drop a client that stalls.
         System.getProperties().putIfAbsent("sun.net.httpserver.nodelay", "true");
         System.getProperties().putIfAbsent("sun.net.httpserver.maxReqTime", "30");
         System.getProperties().putIfAbsent("sun.net.httpserver.maxRspTime", "30");
         try {
             WorkerPort opened =
-                    new WorkerPort(leases, warehouse, HttpServer.create(new InetSocketAddress(host, port), 0));
+                    new WorkerPort(leases, warehouse, servers, HttpServer.create(new InetSocketAddress(host, port), 0));
             opened.server.start();
             return opened;
         } catch (IOException e) {
@@ -101,7 +111,7 @@ public final class WorkerPort implements AutoCloseable {
     private Object answer(String route, InputStream body) throws IOException, InterruptedException {
         switch (route) {
             case Messages.HELLO -> {
-                return new Messages.Welcome(warehouse);
+                return new Messages.Welcome(warehouse, servers.get());
             }
             case Messages.TAKE -> {
                 return take(Messages.read(body, Messages.Take.class));
@@ -137,9 +147,11 @@ public final class WorkerPort implements AutoCloseable {
     private Messages.Offer take(Messages.Take take) throws InterruptedException {
         checkName(given(take.worker()));
         Duration wait = Duration.ofMillis(Math.max(0, Math.min(take.waitMillis(), LONGEST_WAIT_MILLIS)));
-        return new Messages.Offer(leases.take(take.worker(), take.leastThreads(), wait)
-                .map(lease -> Messages.Granted.of(lease, warehouse))
-                .orElse(null));
+        return new Messages.Offer(
+                leases.take(take.worker(), take.leastThreads(), wait)
+                        .map(lease -> Messages.Granted.of(lease, warehouse))
+                        .orElse(null),
+                servers.get());
     }
 
     private static <T> T given(@Nullable T field) {

@@ -3,6 +3,7 @@ package dev.forebay.worker.remote;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.forebay.master.RigTest;
+import dev.forebay.master.jobs.TaskQueue;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.table.TableDefinition;
@@ -14,6 +15,9 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -28,7 +32,7 @@ class WorkerPortTest extends RigTest {
     @BeforeEach
     void openPort() {
         port = WorkerPort.open("127.0.0.1", 0, rig.leases(), "/the lake");
-        address = URI.create("http://127.0.0.1:" + port.port());
+        address = addressOf(port);
     }
 
     @AfterEach
@@ -72,6 +76,31 @@ class WorkerPortTest extends RigTest {
         assertThat(master.warehouse()).isEqualTo("/the lake");
         assertThat(master.renew("unknown")).isFalse();
         assertThat(rig.files(table)).singleElement().matches(file -> !file.isLog() && file.rows() == 3);
+    }
+
+    @Test
+    void aWorkerFindsEveryTableServerThroughOneNodeAndPassesOverADeadOne() {
+        TableDefinition table = rig.create("t");
+        rig.writeAndFlush(table, 3);
+        List<URI> servers = new CopyOnWriteArrayList<>();
+        TaskQueue idle = new TaskQueue(Duration.ofSeconds(10), System::nanoTime);
+        try (WorkerPort dead = WorkerPort.open("127.0.0.1", 0, idle, "")) {
+            servers.add(addressOf(dead));
+        }
+        try (WorkerPort seed = WorkerPort.open("127.0.0.1", 0, idle, "/the lake", () -> servers);
+                WorkerPort busy = WorkerPort.open("127.0.0.1", 0, rig.leases(), "/the lake", () -> servers)) {
+            servers.add(addressOf(seed));
+            ServerLeases leases = ServerLeases.connect(addressOf(seed));
+            try (Worker worker = Worker.start("far", new ThreadBounds(1, 1), leases, TaskExecutor.on(rig.lake()))) {
+                servers.add(addressOf(busy));
+                rig.services().compact(table);
+            }
+        }
+        assertThat(rig.files(table)).singleElement().matches(file -> !file.isLog() && file.rows() == 3);
+    }
+
+    private static URI addressOf(WorkerPort port) {
+        return URI.create("http://127.0.0.1:" + port.port());
     }
 
     @ParameterizedTest
