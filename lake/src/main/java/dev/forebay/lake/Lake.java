@@ -18,11 +18,11 @@ public interface Lake extends AutoCloseable {
 
     Adoptions adoptions();
 
-    /**
-     * Lets go of all that is known of a table, so that its next use reads it from storage. Call it when a table that is
-     * no longer worked on leaves for another group, before that serves it, and when a table arrives.
-     */
+    /** Lets go of all that is known of a table, so that its next use reads it anew. Touches no storage. */
     void forget(TableDefinition table);
+
+    /** Forgets a table that is no longer worked on, before another group serves it. No earlier owner can change it then. */
+    void release(TableDefinition table);
 
     @Override
     void close();

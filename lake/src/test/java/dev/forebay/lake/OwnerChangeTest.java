@@ -191,10 +191,10 @@ class OwnerChangeTest {
         test.lake = first;
         TableDefinition table = test.create(keyed());
         test.flush(table, FIRST.get(0));
-        first.forget(table);
+        first.release(table);
         test.lake = node.forOwner(2, () -> {});
         test.flush(table, FIRST);
-        test.lake.forget(table);
+        test.lake.release(table);
         test.lake = first;
         assertHolds(table, AFTER_FIRST);
 

@@ -371,8 +371,11 @@ final class MasterCatalog implements Catalog {
             removeLeftovers(tables::contains);
         } catch (RuntimeException e) {
             ForebayException cause = ForebayException.from(e);
-            throw new ForebayException(
-                    cause.code(), "%s will be removed later. %s".formatted(rest, cause.getMessage()), cause);
+            // The next owner removes them, and a statement that was sent on to it would find nothing to drop.
+            if (cause.code() != ErrorCode.NOT_OWNER) {
+                throw new ForebayException(
+                        cause.code(), "%s will be removed later. %s".formatted(rest, cause.getMessage()), cause);
+            }
         }
     }
 

@@ -112,7 +112,20 @@ final class ServedTables {
     /** Starts the work on a table that has come here, or that did not leave after all. */
     void serveAgain(TableDefinition table) {
         stopWork(table, notHere(table));
+        lake.forget(table);
         serve(table, owner());
+    }
+
+    /** Call it once the table is shut, and before another group can serve it. */
+    void letGo(TableDefinition table) {
+        lake.release(table);
+    }
+
+    /** A new definition whose decision had an unknown outcome may have been decided after all. */
+    void follow(TableDefinition decided) {
+        if (!workOf(decided).table().equals(decided)) {
+            redefine(decided);
+        }
     }
 
     boolean isServed(TableId table) {

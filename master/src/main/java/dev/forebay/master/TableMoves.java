@@ -19,6 +19,7 @@ final class TableMoves {
     private final Set<TableId> leaving = ConcurrentHashMap.newKeySet();
     private final Backoff backoff = new Backoff("serve a table after its move");
     private volatile long settledThrough;
+    private volatile long settledDoubts;
 
     TableMoves(GroupDecisions log, ServedTables served, MasterCatalog catalog) {
         this.log = log;
@@ -40,6 +41,7 @@ final class TableMoves {
                 number = log.decide(new Decision.BeginMove(id, to));
             }
             handOver.accept(number);
+            served.letGo(table);
             log.decide(new Decision.FinishMove(id, number));
 
         } finally {
@@ -50,7 +52,7 @@ final class TableMoves {
     }
 
     boolean wantsToSettle() {
-        return settledThrough < log.state().reshuffled() && backoff.isReady();
+        return (settledThrough < log.state().reshuffled() || settledDoubts != log.doubts()) && backoff.isReady();
     }
 
     void settleQuietly() {
@@ -66,6 +68,7 @@ final class TableMoves {
         synchronized (catalog) {
             long seen = log.state().reshuffled();
             settledThrough = seen;
+            settledDoubts = log.doubts();
             try {
                 log.checkStateIsCertain();
                 log.tables().stream()
@@ -84,7 +87,11 @@ final class TableMoves {
     /** Its state is read again, since a move may have ended after the tables were listed. */
     private void serve(TableId id) {
         TableState table = log.state().table(id).orElse(null);
-        if (table == null || table.placement().group() != log.group() || served.isServed(id)) {
+        if (table == null || table.placement().group() != log.group()) {
+            return;
+        }
+        if (served.isServed(id)) {
+            served.follow(table.definition());
             return;
         }
         if (table.placement().move() != null) {

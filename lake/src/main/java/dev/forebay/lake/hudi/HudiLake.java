@@ -31,6 +31,7 @@ import java.sql.SQLException;
 import java.time.Clock;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.arrow.memory.BufferAllocator;
 import org.jspecify.annotations.Nullable;
@@ -175,14 +176,15 @@ public final class HudiLake implements Lake {
 
     @Override
     public void forget(TableDefinition table) {
+        adopted.forget(table.id());
+        Optional.ofNullable(tables.remove(table.id())).ifPresent(OpenTable::forgetCopies);
+    }
+
+    @Override
+    public void release(TableDefinition table) {
         OpenTable open = open(table);
-        try {
-            open.gate.run("hand over", open::release);
-        } finally {
-            adopted.forget(table.id());
-            open.forgetCopies();
-            tables.remove(table.id(), open);
-        }
+        open.gate.run("hand over", open::release);
+        forget(table);
     }
 
     @Override

@@ -73,6 +73,11 @@ public final class GroupDecisions {
         }
     }
 
+    /** How many decisions have had an unknown outcome. */
+    public long doubts() {
+        return doubts.get();
+    }
+
     /** Call this before undoing anything because the state does not mention it. */
     public void checkStateIsCertain() {
         if (doubts.get() != settledDoubts) {
