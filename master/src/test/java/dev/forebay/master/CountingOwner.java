@@ -66,6 +66,10 @@ public final class CountingOwner implements ShardOwner {
         notifyAll();
     }
 
+    TableDefinition definitionOf(TableDefinition table) {
+        return open.get(table.id());
+    }
+
     Set<TableId> openTables() {
         return Set.copyOf(open.keySet());
     }

@@ -2,12 +2,14 @@ package dev.forebay.e2e.storage;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.forebay.disk.DiskFile;
 import dev.forebay.disk.FileStatus;
 import dev.forebay.disk.LocalDisk;
 import dev.forebay.lake.storage.DurableFiles;
+import dev.forebay.lake.storage.FencedDisk;
 import dev.forebay.lake.storage.Fetches;
 import dev.forebay.lake.storage.HadoopSettings;
 import dev.forebay.lake.storage.Storage;
@@ -23,6 +25,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileSystem;
 import org.junit.jupiter.api.AfterEach;
@@ -142,6 +145,28 @@ abstract class RemoteFilesCases {
         assertThatThrownBy(() -> files.move(root.resolve("missing"), root.resolve("t2/other")))
                 .isInstanceOf(NoSuchFileException.class)
                 .hasMessage(root + "/missing");
+    }
+
+    @Test
+    void anOwnerThatPausesAfterItsLastCheckChangesNothing() throws IOException {
+        Path file = root.resolve("t/a +%20b/file");
+        AtomicReference<Runnable> pause = new AtomicReference<>(() -> {});
+        DurableFiles old = new DurableFiles(
+                new FencedDisk(storage, root, 1, () -> pause.getAndSet(() -> {}).run()));
+        DurableFiles next = new DurableFiles(new FencedDisk(storage, root, 1, () -> {}));
+        old.replace(root.resolve("staged/file"), new byte[] {1});
+        old.place(root.resolve("staged/file"), file);
+        old.createEmpty(root.resolve("t/markers/one"));
+        old.delete(List.of(root.resolve("t/markers"), root.resolve("missing")));
+
+        pause.set(() -> assertThatCode(() -> next.status(file)).doesNotThrowAnyException());
+        assertThatThrownBy(() -> old.replace(file, new byte[] {2}))
+                .isInstanceOf(NoSuchFileException.class)
+                .hasMessageContaining("owners/1/");
+        assertThat(next.read(file)).containsExactly(1);
+        assertThat(next.names(root.resolve("t"))).containsExactly("a +%20b");
+        next.replace(file, new byte[] {3});
+        assertThat(next.read(file)).containsExactly(3);
     }
 
     @Test
