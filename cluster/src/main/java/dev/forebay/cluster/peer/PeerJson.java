@@ -2,22 +2,14 @@ package dev.forebay.cluster.peer;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.annotation.JsonAutoDetect;
 import com.fasterxml.jackson.annotation.JsonFormat;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
-import com.fasterxml.jackson.annotation.PropertyAccessor;
-import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonGenerator;
-import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.databind.DeserializationContext;
 import com.fasterxml.jackson.databind.DeserializationFeature;
-import com.fasterxml.jackson.databind.JsonDeserializer;
-import com.fasterxml.jackson.databind.JsonSerializer;
 import com.fasterxml.jackson.databind.KeyDeserializer;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.SerializationFeature;
-import com.fasterxml.jackson.databind.SerializerProvider;
 import com.fasterxml.jackson.databind.cfg.MapperConfig;
 import com.fasterxml.jackson.databind.introspect.Annotated;
 import com.fasterxml.jackson.databind.introspect.AnnotatedClass;
@@ -27,12 +19,10 @@ import com.fasterxml.jackson.databind.jsontype.BasicPolymorphicTypeValidator;
 import com.fasterxml.jackson.databind.jsontype.NamedType;
 import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.databind.ser.std.ToStringSerializer;
-import com.fasterxml.jackson.datatype.jdk8.Jdk8Module;
 import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
+import dev.forebay.master.state.MasterJson;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
-import dev.forebay.model.table.DefinitionJson;
-import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableId;
 import dev.forebay.model.table.TableName;
 import java.io.IOException;
@@ -49,14 +39,9 @@ import org.jspecify.annotations.Nullable;
  * declared as {@code Object} (a part of a key, a filter's constant), also carries its class, and so arrives as it left.
  */
 final class PeerJson {
-    private static final ObjectMapper MAPPER = JsonMapper.builder(JsonFactory.builder()
-                    .streamReadConstraints(StreamReadConstraints.builder()
-                            .maxStringLength(Exchange.MAX_MESSAGE_BYTES)
-                            .maxNameLength(Exchange.MAX_MESSAGE_BYTES)
-                            .build())
-                    .build())
+    private static final ObjectMapper MAPPER = new JsonMapper.Builder(forLongTexts(MasterJson.newMapper()))
             .annotationIntrospector(new SealedInterfaces())
-            .addModules(new Jdk8Module(), new JavaTimeModule(), modelTypes())
+            .addModules(new JavaTimeModule(), modelTypes())
             .activateDefaultTyping(
                     BasicPolymorphicTypeValidator.builder()
                             .allowIfSubType(Number.class)
@@ -67,7 +52,6 @@ final class PeerJson {
                     ObjectMapper.DefaultTyping.JAVA_LANG_OBJECT)
             .withConfigOverride(
                     BigDecimal.class, decimal -> decimal.setFormat(JsonFormat.Value.forShape(JsonFormat.Shape.STRING)))
-            .visibility(PropertyAccessor.IS_GETTER, JsonAutoDetect.Visibility.NONE)
             .disable(
                     SerializationFeature.FAIL_ON_EMPTY_BEANS,
                     SerializationFeature.WRITE_DATES_AS_TIMESTAMPS,
@@ -96,12 +80,19 @@ final class PeerJson {
         }
     }
 
+    private static JsonMapper forLongTexts(ObjectMapper mapper) {
+        mapper.getFactory()
+                .setStreamReadConstraints(StreamReadConstraints.builder()
+                        .maxStringLength(Exchange.MAX_MESSAGE_BYTES)
+                        .maxNameLength(Exchange.MAX_MESSAGE_BYTES)
+                        .build());
+        return (JsonMapper) mapper;
+    }
+
     private static SimpleModule modelTypes() {
         return new SimpleModule()
                 // Jackson's own serializer leaves out the class, so that NaN would arrive as text.
                 .addSerializer(Double.class, ToStringSerializer.instance)
-                .addSerializer(TableDefinition.class, new DefinitionWriter())
-                .addDeserializer(TableDefinition.class, new DefinitionReader())
                 .addKeyDeserializer(TableId.class, keys(text -> new TableId(Long.parseLong(text))))
                 .addKeyDeserializer(TableName.class, keys(TableName::parse));
     }
@@ -113,21 +104,6 @@ final class PeerJson {
                 return parse.apply(key);
             }
         };
-    }
-
-    private static final class DefinitionWriter extends JsonSerializer<TableDefinition> {
-        @Override
-        public void serialize(TableDefinition table, JsonGenerator out, SerializerProvider provider)
-                throws IOException {
-            out.writeTree(DefinitionJson.write(table));
-        }
-    }
-
-    private static final class DefinitionReader extends JsonDeserializer<TableDefinition> {
-        @Override
-        public TableDefinition deserialize(JsonParser in, DeserializationContext context) throws IOException {
-            return DefinitionJson.read(context.readTree(in));
-        }
     }
 
     /** Names the cases of a sealed interface by their classes, unless its annotations say otherwise. */

@@ -51,7 +51,7 @@ public final class DeepStacks implements AutoCloseable {
         try {
             return CompletableFuture.supplyAsync(work, threads);
         } catch (RejectedExecutionException closed) {
-            throw Runs.shuttingDown();
+            throw new Runs.ShuttingDown();
         }
     }
 

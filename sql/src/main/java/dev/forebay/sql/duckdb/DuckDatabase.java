@@ -87,7 +87,7 @@ public final class DuckDatabase implements AutoCloseable {
      */
     public synchronized Session connect(Run run, Set<Path> folders) {
         if (closed) {
-            throw Runs.shuttingDown();
+            throw new Runs.ShuttingDown();
         }
         try {
             if (moreFolders.addAll(folders) && root != null) {

@@ -32,7 +32,9 @@ public final class Run implements AutoCloseable {
     public void check() {
         if (stopReason.isDone()) {
             ForebayException reason = stopReason.join();
-            throw new ForebayException(reason.code(), reason.getMessage(), reason);
+            throw reason instanceof Runs.ShuttingDown
+                    ? new Runs.ShuttingDown()
+                    : new ForebayException(reason.code(), reason.getMessage(), reason);
         }
     }
 

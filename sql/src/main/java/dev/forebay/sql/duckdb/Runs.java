@@ -53,7 +53,7 @@ public final class Runs implements AutoCloseable {
             return;
         }
         closed = true;
-        running.forEach(run -> run.stop(shuttingDown()));
+        running.forEach(run -> run.stop(new ShuttingDown()));
         try {
             if (take(MAX_AT_ONCE, LONGEST_WAIT)) {
                 places.release(MAX_AT_ONCE);
@@ -65,8 +65,13 @@ public final class Runs implements AutoCloseable {
         }
     }
 
-    static ForebayException shuttingDown() {
-        return new ForebayException(ErrorCode.UNAVAILABLE, "The server is shutting down");
+    /** The engine refused or stopped a run because it is closing. The run has stored nothing. */
+    public static final class ShuttingDown extends ForebayException {
+        private static final long serialVersionUID = 1L;
+
+        ShuttingDown() {
+            super(ErrorCode.UNAVAILABLE, "The server is shutting down");
+        }
     }
 
     private Run start(Cancellation cancellation, boolean limitsEachBatch) {
@@ -78,7 +83,7 @@ public final class Runs implements AutoCloseable {
         running.add(run);
         if (closed) {
             run.close();
-            throw shuttingDown();
+            throw new ShuttingDown();
         }
         cancellation.onCancel(() -> run.stop(new ForebayException(ErrorCode.CANCELLED, "The statement was cancelled")));
         return run;

@@ -7,8 +7,6 @@ import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableHome;
 import dev.forebay.model.table.TableId;
 import dev.forebay.sql.duckdb.Resources;
-import dev.forebay.tableserver.PinnedTable;
-import dev.forebay.tableserver.ShardAccess;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -20,23 +18,23 @@ import java.util.stream.Stream;
 
 /** The tables of one query, pinned. Those that it reads as they are now are pinned together. */
 public final class Cut implements AutoCloseable {
-    private final Map<Key, PinnedTable> tables = new HashMap<>();
+    private final Map<Key, TableSource> tables = new HashMap<>();
     private final Resources pins = new Resources();
 
     private record Key(TableId table, Moment moment) {}
 
-    public Cut(ShardAccess shards, List<Input> inputs) {
+    public Cut(TableSources sources, List<Input> inputs) {
         List<TableView> views = inputs.stream()
                 .map(Input::relation)
                 .filter(TableView.class::isInstance)
                 .map(TableView.class::cast)
                 .toList();
         try {
-            pinPresent(shards, views);
+            pinPresent(sources, views);
             for (TableView view : views) {
                 if (!(view.moment() instanceof Moment.Now)) {
                     tables.computeIfAbsent(
-                            new Key(view.table().id(), view.moment()), key -> pin(shards, view.table(), key.moment()));
+                            new Key(view.table().id(), view.moment()), key -> pin(sources, view.table(), key.moment()));
                 }
             }
         } catch (RuntimeException | Error failure) {
@@ -45,9 +43,9 @@ public final class Cut implements AutoCloseable {
         }
     }
 
-    public PinnedTable of(TableView view) {
+    public TableSource of(TableView view) {
         TableDefinition table = view.table();
-        PinnedTable pinned = tables.get(new Key(table.id(), view.moment()));
+        TableSource pinned = tables.get(new Key(table.id(), view.moment()));
         if (pinned == null) {
             throw new ForebayException(
                     ErrorCode.NOT_FOUND, "Table " + table.name() + " was dropped while the statement ran");
@@ -61,6 +59,7 @@ public final class Cut implements AutoCloseable {
     /** The folders of those tables that are on this machine's disks, but not in the warehouse. */
     Set<Path> localHomes() {
         return tables.values().stream()
+                .filter(TableSource.Local.class::isInstance)
                 .flatMap(pinned -> Stream.ofNullable(pinned.definition().home()))
                 .map(TableHome::uri)
                 .map(Storage::path)
@@ -73,28 +72,28 @@ public final class Cut implements AutoCloseable {
         pins.close();
     }
 
-    private void pinPresent(ShardAccess shards, List<TableView> views) {
+    private void pinPresent(TableSources sources, List<TableView> views) {
         Map<TableId, TableDefinition> wanted = new LinkedHashMap<>();
         views.stream()
                 .filter(view -> view.moment() instanceof Moment.Now)
                 .forEach(view -> wanted.put(view.table().id(), view.table()));
         if (!wanted.isEmpty()) {
-            Replanning.pinning(() -> shards.pin(List.copyOf(wanted.values())))
+            Replanning.pinning(() -> sources.pin(List.copyOf(wanted.values())))
                     .forEach(pinned ->
                             tables.put(new Key(pinned.definition().id(), new Moment.Now()), pins.add(pinned)));
         }
     }
 
-    private PinnedTable pin(ShardAccess shards, TableDefinition table, Moment moment) {
-        if (moment instanceof Moment.StartOfEdit edit) {
-            return edit.pinned();
+    private TableSource pin(TableSources sources, TableDefinition table, Moment moment) {
+        if (moment instanceof Moment.Pinned edit) {
+            return new TableSource.Local(edit.pinned());
         }
         if (moment instanceof Moment.BeforeEdit edit) {
-            PinnedTable past = pin(shards, table, edit.past());
-            return edit.start().position().hasReached(past.position()) ? past : edit.start();
+            TableSource past = pin(sources, table, edit.past());
+            return edit.start().position().hasReached(past.position()) ? past : new TableSource.Local(edit.start());
         }
         return pins.add(Replanning.pinning(() -> moment instanceof Moment.AtTime at
-                ? shards.pinAt(table, at.time())
-                : shards.pinAt(table, ((Moment.AtSavepoint) moment).savepoint().position())));
+                ? sources.pinAt(table, at.time())
+                : sources.pinAt(table, ((Moment.AtSavepoint) moment).savepoint().position())));
     }
 }

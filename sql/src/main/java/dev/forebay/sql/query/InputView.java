@@ -1,6 +1,5 @@
 package dev.forebay.sql.query;
 
-import dev.forebay.lake.Lake;
 import dev.forebay.lake.LakeScan;
 import dev.forebay.model.batch.ArrowSchemas;
 import dev.forebay.model.batch.BatchStream;
@@ -11,6 +10,7 @@ import dev.forebay.model.table.Names;
 import dev.forebay.sql.duckdb.DuckErrors;
 import dev.forebay.sql.duckdb.Literals;
 import dev.forebay.sql.duckdb.Resources;
+import dev.forebay.sql.duckdb.Run;
 import dev.forebay.sql.duckdb.Session;
 import dev.forebay.sql.syntax.ResultColumn;
 import dev.forebay.tableserver.PinnedTable;
@@ -47,18 +47,25 @@ final class InputView {
     }
 
     /** {@code scans} must stay open as long as the session. */
-    void create(TableView view, PinnedTable pinned, Lake lake, Resources scans) {
+    void create(TableView view, TableSource source, Resources scans, Run run) {
+        if (source instanceof TableSource.Remote remote) {
+            TablePart part = new TablePart(
+                    view.kind(), input.columns().stream().map(Column::name).toList(), input.filters());
+            createFrom(
+                    rows(ResultColumn.schemaOf(part.resultColumns(view.table())), () -> remote.open(part, run::check)));
+            return;
+        }
+        PinnedTable pinned = ((TableSource.Local) source).pinned();
         createFrom(
                 switch (view.kind()) {
                     case SNAPSHOT ->
                         "(" + snapshot(pinned, scans.add(pinned.lake().scan(input.filters()))) + ")";
                     case CHANGES -> changes(pinned);
                     case FILES ->
-                        listed(StatusViews.files(
-                                pinned, lake.table(pinned.definition()).location()));
-                    case TIMELINE -> listed(StatusViews.timeline(lake.table(pinned.definition())));
+                        listed(StatusViews.files(pinned, pinned.lakeTable().location()));
+                    case TIMELINE -> listed(StatusViews.timeline(pinned.lakeTable()));
                     case SHARDS -> listed(StatusViews.shards(pinned));
-                    case SAVEPOINTS -> listed(StatusViews.savepoints(lake.table(pinned.definition())));
+                    case SAVEPOINTS -> listed(StatusViews.savepoints(pinned.lakeTable()));
                 });
     }
 

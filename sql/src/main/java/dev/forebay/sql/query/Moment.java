@@ -15,8 +15,8 @@ public sealed interface Moment {
     /** At the query's own cut. */
     record Now() implements Moment {}
 
-    /** As the edit that the query feeds found it. */
-    record StartOfEdit(PinnedTable pinned) implements Moment {}
+    /** At a pin that someone else holds: the edit that the query feeds, or the query of another node. */
+    record Pinned(PinnedTable pinned) implements Moment {}
 
     /** A past moment of an edit's table. The writes after the edit began stay anyway, so it reads none of them. */
     record BeforeEdit(Moment past, PinnedTable start) implements Moment {

@@ -31,7 +31,7 @@ final class PickingTree {
         long offset = first.path("query_location").asLong();
         relations.replaceAll((reference, relation) -> reference.byteOffset() == offset
                         && relation instanceof TableView view
-                        && view.moment() instanceof Moment.StartOfEdit
+                        && view.moment() instanceof Moment.Pinned
                 ? withRowIds(view, reference)
                 : relation);
     }

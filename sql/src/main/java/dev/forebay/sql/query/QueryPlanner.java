@@ -9,12 +9,12 @@ import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.forebay.lake.Lake;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.service.Catalog;
 import dev.forebay.model.table.ColumnType;
 import dev.forebay.model.table.Names;
+import dev.forebay.model.table.TableName;
 import dev.forebay.model.table.TableSpec;
 import dev.forebay.model.value.Micros;
 import dev.forebay.model.value.Times;
@@ -57,8 +57,8 @@ public final class QueryPlanner {
     private final Relations relations;
     private final QueryRunner runner;
 
-    public QueryPlanner(DuckDatabase database, Catalog catalog, Lake lake, QueryRunner runner) {
-        this(database, new Relations(catalog, lake, Optional.empty()), runner);
+    public QueryPlanner(DuckDatabase database, Catalog catalog, TableSources sources, QueryRunner runner) {
+        this(database, new Relations(catalog, sources, Optional.empty()), runner);
     }
 
     private QueryPlanner(DuckDatabase database, Relations relations, QueryRunner runner) {
@@ -79,6 +79,16 @@ public final class QueryPlanner {
     /** Plans the query of the rows that an UPDATE or a DELETE picks. Within an edit, its target has row ids. */
     public PlannedQuery planPicking(String sql, Run run) {
         return plan(sql, true, run);
+    }
+
+    /** The names of the relations that a query reads, without looking them up. A PIVOT may hide them. */
+    public List<TableName> namesIn(String sql, Run run) {
+        try (Session session = database.connect(run)) {
+            return parse(new AtClauses(sql).sqlWithout(), session).stream()
+                    .flatMap(parsed -> new QueryTree(parsed).tables().stream())
+                    .map(TableReference::name)
+                    .toList();
+        }
     }
 
     private PlannedQuery plan(String sql, boolean picking, Run run) {

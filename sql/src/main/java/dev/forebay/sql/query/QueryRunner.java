@@ -1,13 +1,11 @@
 package dev.forebay.sql.query;
 
-import dev.forebay.lake.Lake;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.service.TableServices;
 import dev.forebay.sql.duckdb.DuckDatabase;
 import dev.forebay.sql.duckdb.Resources;
 import dev.forebay.sql.duckdb.Run;
 import dev.forebay.sql.duckdb.Session;
-import dev.forebay.tableserver.ShardAccess;
 import java.util.regex.Pattern;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
@@ -23,17 +21,14 @@ public final class QueryRunner {
     private static final Pattern MAY_HAVE_ORDER = Pattern.compile("\\b(UNION|ORDER)\\b", Pattern.CASE_INSENSITIVE);
 
     private final DuckDatabase database;
-    private final ShardAccess shards;
+    private final TableSources sources;
     private final TableServices services;
-    private final Lake lake;
     private final BufferAllocator allocator;
 
-    public QueryRunner(
-            DuckDatabase database, ShardAccess shards, TableServices services, Lake lake, BufferAllocator allocator) {
+    public QueryRunner(DuckDatabase database, TableSources sources, TableServices services, BufferAllocator allocator) {
         this.database = database;
-        this.shards = shards;
+        this.sources = sources;
         this.services = services;
-        this.lake = lake;
         this.allocator = allocator;
     }
 
@@ -52,7 +47,7 @@ public final class QueryRunner {
     private QueryResult start(PlannedQuery query, Output output, Run run) {
         Resources resources = new Resources();
         try {
-            Cut cut = resources.add(new Cut(shards, query.inputs()));
+            Cut cut = resources.add(new Cut(sources, query.inputs()));
             Resources scans = resources.add(new Resources());
             Session session = resources.add(database.connect(run, cut.localHomes()));
             query.prelude().forEach(session::execute);
@@ -60,7 +55,7 @@ public final class QueryRunner {
             for (Input input : query.inputs()) {
                 InputView view = new InputView(input, session, allocator);
                 if (input.relation() instanceof TableView table) {
-                    view.create(table, cut.of(table), lake, scans);
+                    view.create(table, cut.of(table), scans, run);
                 } else {
                     view.create(((SystemView) input.relation()).rows(services));
                 }

@@ -1,6 +1,5 @@
 package dev.forebay.sql.query;
 
-import dev.forebay.lake.Lake;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.service.Catalog;
@@ -23,9 +22,9 @@ import java.util.function.Function;
  *
  * @param edited the table of the edit that the query feeds
  */
-record Relations(Catalog catalog, Lake lake, Optional<PinnedTable> edited) {
+record Relations(Catalog catalog, TableSources sources, Optional<PinnedTable> edited) {
     Relations within(TableEdit edit) {
-        return new Relations(catalog, lake, Optional.of(edit.pinned()));
+        return new Relations(catalog, sources, Optional.of(edit.pinned()));
     }
 
     /** {@code evaluator} gives the time of an expression. It is asked once for each, so that equal ones agree. */
@@ -50,7 +49,7 @@ record Relations(Catalog catalog, Lake lake, Optional<PinnedTable> edited) {
         if (relation instanceof TableView view
                 && edited.isPresent()
                 && edited.get().definition().id().equals(view.table().id())) {
-            return new TableView(edited.get().definition(), view.kind(), new Moment.StartOfEdit(edited.get()), false);
+            return new TableView(edited.get().definition(), view.kind(), new Moment.Pinned(edited.get()), false);
         }
         return relation;
     }
@@ -63,14 +62,14 @@ record Relations(Catalog catalog, Lake lake, Optional<PinnedTable> edited) {
         Moment moment = clause instanceof AtClauses.Timestamp timestamp
                 ? new Moment.AtTime(evaluator.apply(timestamp.expression()))
                 : new Moment.AtSavepoint(savepoint(view.table(), ((AtClauses.Named) clause).savepoint()));
-        if (view.moment() instanceof Moment.StartOfEdit edit) {
+        if (view.moment() instanceof Moment.Pinned edit) {
             moment = new Moment.BeforeEdit(moment, edit.pinned());
         }
         return new TableView(view.table(), view.kind(), moment, false);
     }
 
     private Savepoint savepoint(TableDefinition table, String name) {
-        return lake.table(table).savepoints().stream()
+        return Replanning.pinning(() -> sources.savepoints(table)).stream()
                 .filter(savepoint -> savepoint.name().equals(name))
                 .findFirst()
                 .orElseThrow(() -> new ForebayException(

@@ -11,10 +11,11 @@ import dev.forebay.sql.query.Cut;
 import dev.forebay.sql.query.Input;
 import dev.forebay.sql.query.ListedRows;
 import dev.forebay.sql.query.PlannedQuery;
+import dev.forebay.sql.query.TableSource;
+import dev.forebay.sql.query.TableSources;
 import dev.forebay.sql.query.TableView;
 import dev.forebay.sql.syntax.ResultColumn;
 import dev.forebay.tableserver.PinnedTable;
-import dev.forebay.tableserver.ShardAccess;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -34,9 +35,9 @@ public final class Explanation {
 
     private Explanation() {}
 
-    public static BatchStream of(PlannedQuery query, ShardAccess shards, BufferAllocator allocator) {
+    public static BatchStream of(PlannedQuery query, TableSources sources, BufferAllocator allocator) {
         Explanation explanation = new Explanation();
-        try (Cut cut = new Cut(shards, query.inputs())) {
+        try (Cut cut = new Cut(sources, query.inputs())) {
             for (Input input : query.inputs()) {
                 explanation.addDemand(input);
                 if (input.relation() instanceof TableView view && view.kind() == TableView.Kind.SNAPSHOT) {
@@ -61,14 +62,13 @@ public final class Explanation {
         }
     }
 
-    private void addPruning(Input input, PinnedTable pinned) {
-        try (LakeScan scan = pinned.lake().scan(input.filters())) {
-            LakeScan.Pruning lake = scan.pruning();
-            addCount(input, "partitions", lake.partitionsRead(), lake.partitions());
-            addCount(input, "file groups", lake.fileGroupsRead(), lake.fileGroups());
-            addCount(input, "files", lake.filesRead(), lake.files());
-        }
-        PinnedTable.FreshPruning fresh = pinned.freshPruning(input.filters());
+    private void addPruning(Input input, TableSource source) {
+        TableSource.Pruning pruning = source.pruning(input.filters());
+        LakeScan.Pruning lake = pruning.lake();
+        addCount(input, "partitions", lake.partitionsRead(), lake.partitions());
+        addCount(input, "file groups", lake.fileGroupsRead(), lake.fileGroups());
+        addCount(input, "files", lake.filesRead(), lake.files());
+        PinnedTable.FreshPruning fresh = pruning.fresh();
         addCount(input, "shards", fresh.shardsRead(), fresh.shards());
         addCount(input, "blocks", fresh.blocksRead(), fresh.blocks());
     }
