@@ -16,6 +16,7 @@ import dev.forebay.model.service.TableReads;
 import dev.forebay.model.service.TableServices;
 import dev.forebay.model.service.TableWrites;
 import dev.forebay.sql.SqlEngine;
+import dev.forebay.sql.query.LocalSources;
 import dev.forebay.tableserver.server.RecoveryChecks;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -38,8 +39,7 @@ final class SingleParts implements Wiring {
                 owner.catalog(),
                 owner.services(),
                 owner.tables().writes(),
-                owner.tables(),
-                ground.lake,
+                new LocalSources(owner.tables()),
                 ground.allocator,
                 ground.sqlSettings()));
     }

@@ -1,6 +1,5 @@
 package dev.forebay.sql;
 
-import dev.forebay.lake.Lake;
 import dev.forebay.model.batch.BatchStream;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.filter.Selection;
@@ -20,11 +19,13 @@ import dev.forebay.sql.duckdb.Run;
 import dev.forebay.sql.duckdb.Runs;
 import dev.forebay.sql.query.ListedRows;
 import dev.forebay.sql.query.Output;
+import dev.forebay.sql.query.PartScans;
 import dev.forebay.sql.query.PlannedQuery;
 import dev.forebay.sql.query.QueryPlanner;
 import dev.forebay.sql.query.QueryResult;
 import dev.forebay.sql.query.QueryRunner;
 import dev.forebay.sql.query.Replanning;
+import dev.forebay.sql.query.TableSources;
 import dev.forebay.sql.scan.SnapshotQuery;
 import dev.forebay.sql.scan.SnapshotThenChanges;
 import dev.forebay.sql.statement.Alterations;
@@ -38,7 +39,6 @@ import dev.forebay.sql.statement.Procedures;
 import dev.forebay.sql.statement.TableCreation;
 import dev.forebay.sql.syntax.Statement;
 import dev.forebay.sql.syntax.StatementParser;
-import dev.forebay.tableserver.ShardAccess;
 import dev.forebay.tableserver.TableEdit;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -51,8 +51,9 @@ import org.slf4j.LoggerFactory;
 public final class SqlEngine implements Statements, TableReads, AutoCloseable {
     private final Catalog catalog;
 
-    private final ShardAccess shards;
+    private final TableSources sources;
     private final BufferAllocator allocator;
+    private final Duration timeLimit;
     private final Runs runs;
     private final DeepStacks deepStacks = new DeepStacks();
     private final DuckDatabase planning;
@@ -80,29 +81,29 @@ public final class SqlEngine implements Statements, TableReads, AutoCloseable {
             Catalog catalog,
             TableServices services,
             TableWrites writes,
-            ShardAccess shards,
-            Lake lake,
+            TableSources sources,
             BufferAllocator allocator,
             Settings settings) {
         this.catalog = catalog;
 
-        this.shards = shards;
+        this.sources = sources;
         this.allocator = allocator;
-        runs = new Runs(settings.timeLimit());
+        timeLimit = settings.timeLimit();
+        runs = new Runs(timeLimit);
         planning = DuckDatabase.forPlanning(settings.memoryBytes(), allocator);
         running = DuckDatabase.forRunning(
                 settings.readableFolders(),
                 settings.scratchFolder().resolve("query-spill"),
                 settings.memoryBytes(),
                 allocator);
-        runner = new QueryRunner(running, shards, services, lake, allocator);
-        planner = new QueryPlanner(planning, catalog, lake, runner);
+        runner = new QueryRunner(running, sources, services, allocator);
+        planner = new QueryPlanner(planning, catalog, sources, runner);
         descriptions = new Descriptions(catalog, allocator);
-        edits = new Edits(catalog, shards);
+        edits = new Edits(catalog, sources);
         inserts = new Inserts(catalog, writes, edits, planner, runner);
         mutations = new Mutations(
                 catalog,
-                shards,
+                sources,
                 planner,
                 runner,
                 new AppendMutations(edits, planner, runner, settings.scratchFolder(), allocator));
@@ -122,7 +123,27 @@ public final class SqlEngine implements Statements, TableReads, AutoCloseable {
     @Override
     public BatchStream execute(String text, Cancellation cancellation) {
         Run run = runs.startStatement(cancellation);
-        Statement statement = closingOnFailure(run, () -> StatementParser.parse(text));
+        return execute(closingOnFailure(run, () -> StatementParser.parse(text)), run);
+    }
+
+    /** Parses a statement, and finds out enough to choose the node that runs it. */
+    public Inspected inspect(String text, Cancellation cancellation) {
+        try (Run run = runs.startStatement(cancellation)) {
+            return Inspected.of(
+                    StatementParser.parse(text), query -> deepStacks.call(() -> planner.namesIn(query.sql(), run)));
+        }
+    }
+
+    public BatchStream execute(Inspected inspected, Cancellation cancellation) {
+        return execute(inspected.statement(), runs.startStatement(cancellation));
+    }
+
+    /** Close the result before this engine. */
+    public PartScans newPartScans() {
+        return new PartScans(runner, timeLimit);
+    }
+
+    private BatchStream execute(Statement statement, Run run) {
         if (statement instanceof Statement.Query query) {
             return deepStacks.callUnlessStopped(
                     run, () -> closingOnFailure(run, () -> Replanning.call(run, () -> open(query, run))));
@@ -143,7 +164,7 @@ public final class SqlEngine implements Statements, TableReads, AutoCloseable {
     @Override
     public Subscription subscribe(TableDefinition table, Start start, Selection selection, boolean follow) {
         if (start != Start.Named.SNAPSHOT) {
-            return shards.subscribe(table, start, selection, follow);
+            return sources.serverOf(table).subscribe(table, start, selection, follow);
         }
         SnapshotQuery query = SnapshotQuery.asChanges(table, selection);
         Run run = runs.startScan(new Cancellation());
@@ -153,13 +174,14 @@ public final class SqlEngine implements Statements, TableReads, AutoCloseable {
                 run,
                 () -> closingOnFailure(
                         snapshot,
-                        () -> shards.subscribe(table, new Start.At(snapshot.position(table)), selection, follow)));
+                        () -> sources.serverOf(table)
+                                .subscribe(table, new Start.At(snapshot.position(table)), selection, follow)));
         return new SnapshotThenChanges(snapshot.endingRun(), changes, allocator);
     }
 
     @Override
     public BatchStream get(TableDefinition table, List<Object> key) {
-        return shards.get(table, key);
+        return sources.serverOf(table).get(table, key);
     }
 
     /** Stops whatever still runs. Readers must close their results as usual. */
@@ -191,7 +213,7 @@ public final class SqlEngine implements Statements, TableReads, AutoCloseable {
         } else if (statement instanceof Statement.DescribeQuery describe) {
             return descriptions.describe(planner.plan(describe.query().sql(), run));
         } else if (statement instanceof Statement.Explain explain) {
-            return Explanation.of(planner.plan(explain.query().sql(), run), shards, allocator);
+            return Explanation.of(planner.plan(explain.query().sql(), run), sources, allocator);
         } else if (statement instanceof Statement.Call call) {
             return procedures.call(call, run);
         }

@@ -6,11 +6,12 @@ import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.service.Catalog;
 import dev.forebay.model.table.Position;
+import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableName;
 import dev.forebay.sql.duckdb.Run;
 import dev.forebay.sql.query.Relation;
 import dev.forebay.sql.query.Replanning;
-import dev.forebay.tableserver.ShardAccess;
+import dev.forebay.sql.query.TableSources;
 import dev.forebay.tableserver.TableEdit;
 import java.time.Duration;
 import java.util.Set;
@@ -26,12 +27,12 @@ public final class Edits {
     private static final Duration TURN_POLL = Duration.ofMillis(5);
 
     private final Catalog catalog;
-    private final ShardAccess shards;
+    private final TableSources sources;
     private final Set<TableName> beingChanged = ConcurrentHashMap.newKeySet();
 
-    public Edits(Catalog catalog, ShardAccess shards) {
+    public Edits(Catalog catalog, TableSources sources) {
         this.catalog = catalog;
-        this.shards = shards;
+        this.sources = sources;
     }
 
     /**
@@ -58,12 +59,16 @@ public final class Edits {
         }
     }
 
+    private TableEdit begin(TableName name) {
+        TableDefinition table = Relation.writable(catalog, name);
+        return sources.serverOf(table).beginEdit(table);
+    }
+
     private void repeat(
             String statement, TableName table, Run run, Consumer<TableEdit> work, Predicate<TableEdit> mayRun) {
         ForebayException conflict = null;
         for (int tries = 0; tries < TRIES; tries++) {
-            try (TableEdit edit = Replanning.call(
-                    run, () -> Replanning.pinning(() -> shards.beginEdit(Relation.writable(catalog, table))))) {
+            try (TableEdit edit = Replanning.call(run, () -> Replanning.pinning(() -> begin(table)))) {
                 if (!mayRun.test(edit)) {
                     break;
                 }

@@ -14,8 +14,8 @@ import dev.forebay.sql.query.QueryResult;
 import dev.forebay.sql.query.QueryRunner;
 import dev.forebay.sql.query.Relation;
 import dev.forebay.sql.query.Replanning;
+import dev.forebay.sql.query.TableSources;
 import dev.forebay.sql.syntax.Statement;
-import dev.forebay.tableserver.ShardAccess;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -27,16 +27,16 @@ public final class Mutations {
     private static final int OPTIMISTIC_TRIES = 3;
 
     private final Catalog catalog;
-    private final ShardAccess shards;
+    private final TableSources sources;
     private final QueryPlanner planner;
     private final QueryRunner runner;
     private final AppendMutations appends;
 
     public Mutations(
-            Catalog catalog, ShardAccess shards, QueryPlanner planner, QueryRunner runner, AppendMutations appends) {
+            Catalog catalog, TableSources sources, QueryPlanner planner, QueryRunner runner, AppendMutations appends) {
         this.appends = appends;
         this.catalog = catalog;
-        this.shards = shards;
+        this.sources = sources;
         this.planner = planner;
         this.runner = runner;
     }
@@ -91,7 +91,7 @@ public final class Mutations {
     private void apply(TableDefinition table, PlannedQuery query, Output output, Run run) {
         for (int tries = 0; tries < OPTIMISTIC_TRIES; tries++) {
             try (QueryResult rows = runner.open(query, output, run);
-                    AtomicWrite write = shards.beginIfUnchanged(table, rows.position(table))) {
+                    AtomicWrite write = sources.serverOf(table).beginIfUnchanged(table, rows.position(table))) {
                 ResultWriter.commit(rows, write, run);
                 return;
             } catch (ForebayException failure) {
@@ -100,7 +100,7 @@ public final class Mutations {
                 }
             }
         }
-        try (AtomicWrite write = shards.beginAlone(table);
+        try (AtomicWrite write = sources.serverOf(table).beginAlone(table);
                 QueryResult rows = runner.open(query, output, run)) {
             ResultWriter.commit(rows, write, run);
         }
