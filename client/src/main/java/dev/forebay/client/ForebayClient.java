@@ -12,6 +12,8 @@ import dev.forebay.model.service.AtomicWrite;
 import dev.forebay.model.service.Cancellation;
 import dev.forebay.model.service.Start;
 import dev.forebay.model.service.Subscription;
+import dev.forebay.model.service.TransactionId;
+import dev.forebay.model.service.TransactionService;
 import dev.forebay.model.table.DefinitionJson;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableName;
@@ -39,10 +41,12 @@ public final class ForebayClient implements AutoCloseable {
     private static final Duration MAX_RETRY_LIMIT = Duration.ofMinutes(30);
 
     private final Connection connection;
+    private final TransactionCalls transactions;
     private final Set<TableWriter> writers = ConcurrentHashMap.newKeySet();
 
     private ForebayClient(Connection connection) {
         this.connection = connection;
+        transactions = new TransactionCalls(connection);
     }
 
     /**
@@ -139,6 +143,36 @@ public final class ForebayClient implements AutoCloseable {
     /** As {@link #beginWrite(String, String)}, for batches that were made for this definition, whatever has changed since. */
     public AtomicWrite beginWrite(TableDefinition table, @Nullable String idempotencyKey) {
         return new RemoteAtomicWrite(connection, table, idempotencyKey);
+    }
+
+    /** As {@link #beginTransaction(String, Duration)}, with a time-out of ten minutes. */
+    public Transaction beginTransaction(String name) {
+        return beginTransaction(name, TransactionService.DEFAULT_TIMEOUT);
+    }
+
+    /**
+     * Begins a transaction. The first time that a client uses a name it takes it over: the open transactions of the
+     * client that had it are aborted, and that client gets {@code FENCED} from then on. Prepared ones stay.
+     *
+     * @param timeout within which it must be prepared, up to 24 hours
+     */
+    public Transaction beginTransaction(String name, Duration timeout) {
+        return new Transaction(transactions, this::table, allocator(), transactions.begin(name, timeout));
+    }
+
+    /** Commits a prepared transaction, whoever wrote it, and returns once all of it is readable. It can be repeated. */
+    public void commitTransaction(String id) {
+        transactions.commit(TransactionId.parse(id));
+    }
+
+    /** Aborts a transaction, whoever wrote it, or gives {@code ALREADY_COMMITTED}. It can be repeated. */
+    public void abortTransaction(String id) {
+        transactions.abort(TransactionId.parse(id));
+    }
+
+    /** The ids of a name's prepared transactions, oldest first. Take the name over first, so that none is added later. */
+    public List<String> preparedTransactions(String name) {
+        return transactions.prepared(name).stream().map(TransactionId::toString).toList();
     }
 
     /** The snapshot view, in no order. */

@@ -292,6 +292,11 @@ final class MasterCatalog implements Catalog {
                     ErrorCode.CONFLICT,
                     "Table " + flushed.name() + " was altered while it was being detached; try again");
         }
+        if (state.transactions().promisesRowsTo(flushed.id())) {
+            throw new ForebayException(
+                    ErrorCode.CONFLICT,
+                    "Table " + flushed.name() + " cannot be detached while a prepared transaction has rows for it");
+        }
         retire(
                 new Decision.BeginDetach(flushed.id()),
                 "Table " + flushed.name() + " is detached, but Forebay's marks on it",

@@ -14,6 +14,7 @@ import dev.forebay.model.service.Statements;
 import dev.forebay.model.service.TableReads;
 import dev.forebay.model.service.TableServices;
 import dev.forebay.model.service.TableWrites;
+import dev.forebay.model.service.TransactionService;
 import dev.forebay.tableserver.ShardAccess;
 import dev.forebay.tableserver.server.Limits;
 import dev.forebay.tableserver.server.TableServer;
@@ -89,6 +90,11 @@ public final class Node implements Backend, AutoCloseable {
     @Override
     public TableWrites writes() {
         return wiring.writes();
+    }
+
+    @Override
+    public TransactionService transactions() {
+        return wiring.transactions();
     }
 
     @Override

@@ -2,6 +2,8 @@ package dev.forebay.node;
 
 import dev.forebay.cluster.owner.GroupOwner;
 import dev.forebay.cluster.owner.Handoffs;
+import dev.forebay.cluster.transactions.Coordinator;
+import dev.forebay.cluster.transactions.TransactionTimeouts;
 import dev.forebay.disk.Disk;
 import dev.forebay.log.FileJournal;
 import dev.forebay.log.Journal;
@@ -15,6 +17,7 @@ import dev.forebay.model.service.Statements;
 import dev.forebay.model.service.TableReads;
 import dev.forebay.model.service.TableServices;
 import dev.forebay.model.service.TableWrites;
+import dev.forebay.model.service.TransactionService;
 import dev.forebay.sql.SqlEngine;
 import dev.forebay.sql.query.LocalSources;
 import dev.forebay.tableserver.server.RecoveryChecks;
@@ -25,6 +28,7 @@ import java.util.Optional;
 final class SingleParts implements Wiring {
     private final MasterLog master;
     private final GroupOwner owner;
+    private final Coordinator transactions;
     private final SqlEngine sql;
 
     SingleParts(Groundwork ground) {
@@ -35,6 +39,8 @@ final class SingleParts implements Wiring {
         ground.owners.add(owner);
         parts.own(() ->
                 ground.owners.close(owner, new ForebayException(ErrorCode.UNAVAILABLE, "The server is stopping")));
+        transactions = new Coordinator(master, owner.tables().staging(), ground.clock);
+        parts.own(new TransactionTimeouts(master, ground.clock));
         sql = parts.own(new SqlEngine(
                 owner.catalog(),
                 owner.services(),
@@ -77,6 +83,11 @@ final class SingleParts implements Wiring {
     @Override
     public TableWrites writes() {
         return owner.tables().writes();
+    }
+
+    @Override
+    public TransactionService transactions() {
+        return transactions;
     }
 
     @Override

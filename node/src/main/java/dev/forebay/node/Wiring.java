@@ -6,6 +6,7 @@ import dev.forebay.model.service.Statements;
 import dev.forebay.model.service.TableReads;
 import dev.forebay.model.service.TableServices;
 import dev.forebay.model.service.TableWrites;
+import dev.forebay.model.service.TransactionService;
 import dev.forebay.sql.SqlEngine;
 import java.util.Optional;
 
@@ -18,6 +19,8 @@ interface Wiring {
     TableServices services();
 
     TableWrites writes();
+
+    TransactionService transactions();
 
     TableReads reads();
 

@@ -16,6 +16,9 @@ public interface ShardAccess {
      * {@code CONFLICT} if a table's columns have changed since its definition was looked up. */
     List<PinnedTable> pin(List<TableDefinition> tables);
 
+    /** For a query that also reads the tables of other groups. */
+    HeldCut hold(List<TableDefinition> tables);
+
     /** As {@code TableReads.subscribe}, from any start but the snapshot. */
     Subscription subscribe(TableDefinition table, Start start, Selection selection, boolean follow);
 

@@ -59,6 +59,14 @@ public final class Json {
         return value.asLong();
     }
 
+    static int smallCount(JsonNode json, String field) {
+        long count = count(json, field);
+        if (count > Integer.MAX_VALUE) {
+            throw misfit(field, "at most " + Integer.MAX_VALUE);
+        }
+        return (int) count;
+    }
+
     public static boolean flag(JsonNode json, String field) {
         if (json.has(field) && !json.path(field).isBoolean()) {
             throw misfit(field, "true or false");

@@ -2,6 +2,7 @@ package dev.forebay.client.wire;
 
 import dev.forebay.model.filter.Selection;
 import dev.forebay.model.service.Start;
+import dev.forebay.model.service.TransactionId;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableId;
 import dev.forebay.model.table.TableName;
@@ -37,6 +38,9 @@ public sealed interface Request {
 
     /** Batches that are each stored as they come, numbered from {@code sequence}. */
     record Write(Target table, UUID writer, long sequence) implements Request {}
+
+    /** Batches of a transaction, numbered from {@code sequence}. */
+    record Stage(Target table, TransactionId transaction, int sequence) implements Request {}
 
     /** Batches that are stored together on a commit message. */
     record Load(Target table, @Nullable String idempotencyKey) implements Request {}

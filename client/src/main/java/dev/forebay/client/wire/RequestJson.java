@@ -8,6 +8,7 @@ import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.filter.Filter;
 import dev.forebay.model.filter.Selection;
 import dev.forebay.model.service.Start;
+import dev.forebay.model.service.TransactionId;
 import dev.forebay.model.table.TableAlterations;
 import dev.forebay.model.table.TableId;
 import dev.forebay.model.table.TableName;
@@ -56,13 +57,21 @@ public final class RequestJson {
             Json.allowOnly(json, "write", TABLE_ID, SCHEMA_VERSION, "writer", "sequence");
             return new Request.Write(readTarget(json, "write"), readWriter(json), Json.count(json, "sequence"));
         }
+        if (json.has("stage")) {
+            Json.allowOnly(json, "stage", TABLE_ID, SCHEMA_VERSION, "transaction", "sequence");
+            return new Request.Stage(
+                    readTarget(json, "stage"),
+                    TransactionId.parse(Json.text(json, "transaction")),
+                    Json.smallCount(json, "sequence"));
+        }
         if (json.has("load")) {
             Json.allowOnly(json, "load", TABLE_ID, SCHEMA_VERSION, IDEMPOTENCY_KEY);
             return new Request.Load(
                     readTarget(json, "load"), json.has(IDEMPOTENCY_KEY) ? Json.text(json, IDEMPOTENCY_KEY) : null);
         }
         throw new ForebayException(
-                ErrorCode.INVALID_ARGUMENT, "A request needs one of the fields sql, scan, subscribe, get, write, load");
+                ErrorCode.INVALID_ARGUMENT,
+                "A request needs one of the fields sql, scan, subscribe, get, write, load, stage");
     }
 
     private static ObjectNode toJson(Request request) {
@@ -84,6 +93,11 @@ public final class RequestJson {
             return target("write", write.table())
                     .put("writer", write.writer().toString())
                     .put("sequence", write.sequence());
+        }
+        if (request instanceof Request.Stage stage) {
+            return target("stage", stage.table())
+                    .put("transaction", stage.transaction().toString())
+                    .put("sequence", stage.sequence());
         }
         Request.Load load = (Request.Load) request;
         ObjectNode json = target("load", load.table());
@@ -114,7 +128,7 @@ public final class RequestJson {
         return (int) version;
     }
 
-    private static UUID readWriter(JsonNode json) {
+    static UUID readWriter(JsonNode json) {
         try {
             return UUID.fromString(Json.text(json, "writer"));
         } catch (IllegalArgumentException malformed) {

@@ -28,7 +28,8 @@ public final class Statuses {
             case NOT_FOUND -> Status.NOT_FOUND;
             case ALREADY_EXISTS -> Status.ALREADY_EXISTS;
             case LIMIT_EXCEEDED -> Status.RESOURCE_EXHAUSTED;
-            case POSITION_EXPIRED, OUT_OF_SEQUENCE -> Status.FAILED_PRECONDITION;
+            case ABORTED, FENCED -> Status.ABORTED;
+            case POSITION_EXPIRED, OUT_OF_SEQUENCE, ALREADY_COMMITTED -> Status.FAILED_PRECONDITION;
             case CANCELLED -> Status.CANCELLED;
             default -> error.isRetriable() ? Status.UNAVAILABLE : Status.INTERNAL;
         };

@@ -63,6 +63,7 @@ public final class GroupOwner implements Owner {
                 .collect(Collectors.toMap(TableState::definition, TableState::flushed));
         tables = new TableServer(
                 settings, flushed, decisions.state().nextTableId(), lake, keeper.services()::flush, means.allocator());
+        tables.follow(decisions.unfenced(), decisions.group());
         keeper.start(tables);
     }
 

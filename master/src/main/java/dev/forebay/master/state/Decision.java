@@ -3,6 +3,7 @@ package dev.forebay.master.state;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import dev.forebay.lake.DataFile;
 import dev.forebay.master.topology.ClusterChange;
+import dev.forebay.master.transactions.TransactionChange;
 import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableId;
@@ -71,4 +72,6 @@ public sealed interface Decision {
     record ByOwner(int group, long epoch, Decision decision) implements Decision {}
 
     record OfCluster(ClusterChange change) implements Decision {}
+
+    record OfTransactions(TransactionChange change) implements Decision {}
 }

@@ -53,6 +53,11 @@ public final class GroupDecisions {
         return decisions.state();
     }
 
+    /** For what holds whoever says it. */
+    public Decisions unfenced() {
+        return decisions;
+    }
+
     /** In every phase. */
     public List<TableState> tables() {
         return state().tablesIn(group);

@@ -14,6 +14,7 @@ import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.datatype.jdk8.Jdk8Module;
 import dev.forebay.master.topology.ClusterChange;
+import dev.forebay.master.transactions.TransactionChange;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.table.DefinitionJson;
@@ -44,6 +45,7 @@ public final class MasterJson {
                 .build();
         registerCases(mapper, Decision.class);
         registerCases(mapper, ClusterChange.class);
+        registerCases(mapper, TransactionChange.class);
         return mapper;
     }
 

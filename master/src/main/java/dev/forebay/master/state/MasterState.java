@@ -3,6 +3,7 @@ package dev.forebay.master.state;
 import dev.forebay.master.state.TableState.Phase;
 import dev.forebay.master.topology.ClusterChange;
 import dev.forebay.master.topology.ClusterMap;
+import dev.forebay.master.transactions.Transactions;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.table.Names;
 import dev.forebay.model.table.Position;
@@ -37,13 +38,25 @@ public final class MasterState {
     private volatile Map<TableId, TableState> tables = new ConcurrentHashMap<>();
     private volatile Map<TableName, TableDefinition> liveTables = new ConcurrentHashMap<>();
     private volatile ClusterMap cluster = ClusterMap.EMPTY;
+    private volatile Transactions transactions = new Transactions(Transactions.Image.EMPTY);
     private volatile long nextTableId = 1;
     private volatile long decided;
     private volatile long reshuffled;
 
     /** All of the state at one moment. */
     public record Image(
-            long decided, long nextTableId, List<String> databases, List<TableState> tables, ClusterMap cluster) {}
+            long decided,
+            long nextTableId,
+            List<String> databases,
+            List<TableState> tables,
+            ClusterMap cluster,
+            Transactions.Image transactions) {
+        /** With no transactions. */
+        public Image(
+                long decided, long nextTableId, List<String> databases, List<TableState> tables, ClusterMap cluster) {
+            this(decided, nextTableId, databases, tables, cluster, Transactions.Image.EMPTY);
+        }
+    }
 
     /** What became of a decision. */
     public enum Outcome {
@@ -58,7 +71,7 @@ public final class MasterState {
     }
 
     public synchronized Image image() {
-        return new Image(decided, nextTableId, databases(), allTables(), cluster);
+        return new Image(decided, nextTableId, databases(), allTables(), cluster, transactions.image());
     }
 
     /** Does nothing with an image that is older. */
@@ -73,6 +86,7 @@ public final class MasterState {
         tables = next.tables;
         liveTables = next.liveTables;
         cluster = image.cluster();
+        transactions = new Transactions(image.transactions());
         nextTableId = image.nextTableId();
         reshuffled = image.decided();
         decided = image.decided();
@@ -129,6 +143,8 @@ public final class MasterState {
             return beginCreate(create.table(), create.group());
         } else if (decision instanceof Decision.OfCluster of) {
             return changeCluster(of.change());
+        } else if (decision instanceof Decision.OfTransactions of) {
+            return transactions.apply(of.change(), decided + 1, this::isLive);
         } else if (decision instanceof Decision.Forget forget) {
             return table(forget.table()).filter(TableState::isLive).isEmpty() && tables.remove(forget.table()) != null;
         }
@@ -183,7 +199,12 @@ public final class MasterState {
             liveTables.put(definition.name(), definition);
         } else {
             liveTables.remove(definition.name(), definition);
+            transactions.stopWaitingFor(definition.id()::equals, Long.MAX_VALUE);
         }
+    }
+
+    private boolean isLive(TableId id) {
+        return table(id).filter(TableState::isLive).isPresent();
     }
 
     /** The number of the last decision that was made; they count from 1. */
@@ -194,6 +215,10 @@ public final class MasterState {
     /** The number of the last decision that may have changed the tables of a group behind its owner's back. */
     public long reshuffled() {
         return reshuffled;
+    }
+
+    public Transactions transactions() {
+        return transactions;
     }
 
     public ClusterMap cluster() {

@@ -19,7 +19,8 @@ final class TableSteps {
             boolean hasDatabase = state.database(definition.name().database()).isPresent();
             return when(hasDatabase && (phase == Phase.CREATING || phase == Phase.FILLING), table.in(Phase.LIVE));
         } else if (decision instanceof Decision.BeginDetach) {
-            return when(table.isLive(), table.in(Phase.DETACHING));
+            return when(
+                    table.isLive() && !state.transactions().promisesRowsTo(definition.id()), table.in(Phase.DETACHING));
         } else if (decision instanceof Decision.BeginDrop) {
             return when(table.isLive(), table.in(Phase.DROPPING));
         } else if (decision instanceof Decision.Redefine redefine) {

@@ -17,6 +17,11 @@ public enum ErrorCode {
     CANCELLED(Kind.USER),
     /** A writer skipped a sequence number, or the server no longer remembers it. Nothing was stored. */
     OUT_OF_SEQUENCE(Kind.USER),
+    /** The transaction was aborted, on request or by its time-out. None of it is stored. */
+    ABORTED(Kind.USER),
+    /** A newer writer has taken this one's name, which aborted its open transactions. */
+    FENCED(Kind.USER),
+    ALREADY_COMMITTED(Kind.USER),
     /** Rows that a statement read changed before it committed. Nothing was stored. */
     CONFLICT(Kind.RETRY),
     OVERLOADED(Kind.RETRY),

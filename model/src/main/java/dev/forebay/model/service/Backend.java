@@ -11,6 +11,8 @@ public interface Backend {
 
     TableWrites writes();
 
+    TransactionService transactions();
+
     TableReads reads();
 
     Statements statements();

@@ -34,7 +34,11 @@ public record EntryHeader(
     public enum Kind {
         ROWS,
         /** A table's handover, in the place of a marker. */
-        ARRIVAL
+        ARRIVAL,
+        /** A batch of the transaction whose number is {@code staging}, with {@code stagedBefore} as its sequence. */
+        PRE_COMMIT,
+        /** A {@link CommitNote}. It belongs to no one table. */
+        COMMIT
     }
 
     void writeTo(ByteBuffer out) {

@@ -8,8 +8,12 @@ import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableId;
 import dev.forebay.model.value.Micros;
+import dev.forebay.tableserver.block.Block;
+import dev.forebay.tableserver.precommit.PreCommit;
+import dev.forebay.tableserver.precommit.PreCommitsImage;
 import dev.forebay.tableserver.read.BlockSources;
 import dev.forebay.tableserver.read.ShardCursor;
+import dev.forebay.tableserver.segment.Segment;
 import dev.forebay.tableserver.segment.SegmentDrafts;
 import dev.forebay.tableserver.shard.Checkpoint;
 import dev.forebay.tableserver.shard.Handover;
@@ -20,12 +24,15 @@ import dev.forebay.tableserver.shard.Waits;
 import dev.forebay.tableserver.write.Appender;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -76,9 +83,9 @@ final class Sealer implements AutoCloseable {
             long nowMicros = Micros.of(clock.instant());
             Map<TableId, TableImage> images = new HashMap<>(cut.parked());
             cut.ends().forEach((table, end) -> {
-                table.inFolder(() -> writeSegments(table, end));
+                table.inFolder(() -> writeSegments(table, end.position()));
                 table.expire(nowMicros);
-                images.put(table.definition().id(), table.image(cut.commit()));
+                images.put(table.definition().id(), sealPreCommits(table, end.preCommits(), cut.commit()));
             });
             journal.saveCheckpoint(
                     cut.index(), new Checkpoint(cut.commit(), cut.timeMicros(), cut.retries(), images).encode());
@@ -99,8 +106,10 @@ final class Sealer implements AutoCloseable {
     Handover seal(HostedTable table) {
         return alone(() -> {
             ShardStore.Cut cut = store.cut(table);
-            table.inFolder(() -> writeSegments(table, requireNonNull(cut.ends().get(table))));
-            Handover handover = cut.handover(table.definition().id(), table.image(cut.commit()));
+            ShardStore.End end = requireNonNull(cut.ends().get(table));
+            table.inFolder(() -> writeSegments(table, end.position()));
+            Handover handover =
+                    cut.handover(table.definition().id(), sealPreCommits(table, end.preCommits(), cut.commit()));
             table.checkOpen();
             return handover;
         });
@@ -206,6 +215,39 @@ final class Sealer implements AutoCloseable {
             }
             return due || (expiredSinceCheckpoint && allSealed);
         }
+    }
+
+    /** Gives the image of a table whose changes are sealed up to the cut at which it had these pre-commits. */
+    private TableImage sealPreCommits(HostedTable table, PreCommitsImage atCut, long commit) {
+        List<PreCommit> waiting = new ArrayList<>();
+        table.inFolder(() ->
+                atCut.waiting().forEach(each -> waiting.add(each.blocks().isEmpty() ? each : seal(table, each))));
+        TableImage image = table.image(commit, new PreCommitsImage(atCut.decided(), waiting));
+        if (!waiting.isEmpty() && table.preCommits().decided() != atCut.decided()) {
+            // A commit since the cut may have given offsets to blocks in the part of the log that is about to go.
+            table.inFolder(
+                    () -> writeSegments(table, store.cuts(List.of(table)).get(0).position()));
+        }
+        return image;
+    }
+
+    private PreCommit seal(HostedTable table, PreCommit rows) {
+        List<Segment> written = new ArrayList<>();
+        try (SegmentDrafts drafts = table.segments().drafts()) {
+            rows.blocks().stream()
+                    .collect(Collectors.groupingBy(block -> block.place().shard()))
+                    .forEach((shard, blocks) -> {
+                        Iterator<Block> left = blocks.iterator();
+                        written.add(drafts.write(
+                                shard,
+                                () -> left.hasNext() ? sources.open(left.next(), table.schemas()) : null,
+                                sources.allocator()));
+                    });
+            if (table.preCommits().sealed(rows, written)) {
+                drafts.listed();
+            }
+        }
+        return rows.sealedAs(written);
     }
 
     private void writeSegments(HostedTable table, Position end) {

@@ -4,6 +4,7 @@ import dev.forebay.lake.Lake;
 import dev.forebay.log.Journal;
 import dev.forebay.log.WriteAheadLog;
 import dev.forebay.master.ShardOwner;
+import dev.forebay.master.state.Decisions;
 import dev.forebay.model.batch.BatchStream;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
@@ -17,11 +18,14 @@ import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableId;
 import dev.forebay.model.value.KeyText;
+import dev.forebay.tableserver.HeldCut;
 import dev.forebay.tableserver.PinnedTable;
 import dev.forebay.tableserver.ShardAccess;
+import dev.forebay.tableserver.Staging;
 import dev.forebay.tableserver.TableEdit;
 import dev.forebay.tableserver.TableLoad;
 import dev.forebay.tableserver.block.BlockCache;
+import dev.forebay.tableserver.commit.CommitFollower;
 import dev.forebay.tableserver.entry.EntryHeader;
 import dev.forebay.tableserver.flush.FlushFiles;
 import dev.forebay.tableserver.flush.FlushSchedule;
@@ -39,6 +43,7 @@ import dev.forebay.tableserver.shard.WriterGate;
 import dev.forebay.tableserver.write.Admission;
 import dev.forebay.tableserver.write.Appender;
 import dev.forebay.tableserver.write.Edits;
+import dev.forebay.tableserver.write.StagedWrites;
 import dev.forebay.tableserver.write.WritePath;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -67,6 +72,8 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
     private final Pins pins;
     private final WritePath writes;
     private final Edits edits;
+    private final Staging staging;
+    private final CommitFollower commits;
     private final TableTransfers transfers;
     private final FlushFiles flushFiles;
     private final FlushSchedule flushSchedule;
@@ -130,6 +137,8 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
         writes = new WritePath(
                 store, appender, sources, pins, this::awaitRoom, settings.scratchFolder(), clock, limits.ofWrites());
         edits = new Edits(writes, flush);
+        staging = new StagedWrites(writes, journal::confirm);
+        commits = new CommitFollower(store, appender, pins, allocator, journal::confirm);
         transfers = new TableTransfers(store, sealer, appender, allocator);
         flushFiles = new FlushFiles(sources, limits.chunkBytes());
         flushSchedule = new FlushSchedule(store, clock, limits.flushBytes());
@@ -138,6 +147,15 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
 
     public TableWrites writes() {
         return writes;
+    }
+
+    public Staging staging() {
+        return staging;
+    }
+
+    /** Starts to carry out the master's decisions about the transactions in this group's tables. */
+    public void follow(Decisions decisions, int group) {
+        commits.start(decisions, group);
     }
 
     /** Seals every acknowledged change into segments, applies the retention, and cuts the log. */
@@ -239,6 +257,7 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
     @Override
     public void purge(Position flushed) {
         HostedTable table = store.table(flushed.table());
+        commits.discardEnded(table);
         sealer.sealAndErase();
         try (HostedTable.Hold hold = table.holdAll()) {
             for (int shard = 0; shard < table.definition().shards(); shard++) {
@@ -272,8 +291,21 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
 
     @Override
     public List<PinnedTable> pin(List<TableDefinition> tables) {
+        if (tables.size() > 1
+                && tables.stream().anyMatch(table -> store.table(table).arrival() > 0)) {
+            // A table from another group can be ahead of the others in the master's commits, or behind them.
+            try (HeldCut cut = hold(tables)) {
+                return cut.pin(cut.decided());
+            }
+        }
         beginRead(tables);
         return List.copyOf(pins.all(tables));
+    }
+
+    @Override
+    public HeldCut hold(List<TableDefinition> tables) {
+        beginRead(tables);
+        return commits.hold(tables);
     }
 
     @Override
@@ -331,8 +363,10 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
 
     /** Calls that are under way, and later ones, fail with {@code reason}. */
     public void close(ForebayException reason) {
+        commits.stop();
         sealer.close();
         log.close();
+        commits.close();
         store.close(reason);
     }
 

@@ -40,7 +40,7 @@ public final class TableTransfers {
         HostedTable table = store.table(id);
         HostedTable.Hold hold = table.holdAll();
         try {
-            return new Copy(sealer.seal(table), hold);
+            return new Copy(sealer.seal(table).withoutPreCommits(), hold);
         } catch (RuntimeException | Error failure) {
             hold.close();
             throw failure;

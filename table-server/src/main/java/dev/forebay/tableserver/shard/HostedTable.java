@@ -11,6 +11,8 @@ import dev.forebay.model.table.TableDefinition;
 import dev.forebay.tableserver.block.Block;
 import dev.forebay.tableserver.block.BlockCache;
 import dev.forebay.tableserver.block.BlockSchemas;
+import dev.forebay.tableserver.precommit.PreCommits;
+import dev.forebay.tableserver.precommit.PreCommitsImage;
 import dev.forebay.tableserver.segment.Segment;
 import dev.forebay.tableserver.segment.SegmentFolder;
 import java.time.Duration;
@@ -35,6 +37,7 @@ public final class HostedTable {
     private final WriterGate gate;
     private final DeleteWatch deleteWatch;
     private final TableUse use = new TableUse();
+    private final PreCommits preCommits;
     private final long arrival;
 
     /** Held while segments are sealed or removed, so that a drop can wait for that to end. */
@@ -52,6 +55,7 @@ public final class HostedTable {
         deleteWatch = new DeleteWatch(definition.name());
         edits = new KeptEdits(image.edits());
         arrival = image.arrival();
+        preCommits = new PreCommits(image.preCommits(), cache);
         for (ShardImage shard : image.shards()) {
             shards.add(new Shard(shard, flushed.offset(shards.size())));
         }
@@ -116,8 +120,12 @@ public final class HostedTable {
         return use;
     }
 
+    public PreCommits preCommits() {
+        return preCommits;
+    }
+
     /** As {@link TableImage#arrival}. */
-    long arrival() {
+    public long arrival() {
         return arrival;
     }
 
@@ -317,11 +325,12 @@ public final class HostedTable {
     }
 
     /** What is sealed, and the edits up to a commit. */
-    public synchronized TableImage image(long commit) {
+    public synchronized TableImage image(long commit, PreCommitsImage sealedPreCommits) {
         return new TableImage(
                 shards.stream().map(Shard::image).toList(),
                 edits.all().stream().filter(edit -> edit.number() <= commit).toList(),
-                arrival);
+                arrival,
+                sealedPreCommits);
     }
 
     /** Runs work on the table's segment files, unless the table is gone or goes meanwhile. */
@@ -359,6 +368,7 @@ public final class HostedTable {
             synchronized (this) {
                 shards.forEach(shard -> shard.clear(cache));
             }
+            preCommits.close();
         }
     }
 

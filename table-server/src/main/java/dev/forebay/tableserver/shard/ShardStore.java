@@ -10,9 +10,11 @@ import dev.forebay.model.table.TableId;
 import dev.forebay.tableserver.block.Block;
 import dev.forebay.tableserver.block.BlockCache;
 import dev.forebay.tableserver.entry.BlockPlace;
+import dev.forebay.tableserver.entry.CommitNote;
 import dev.forebay.tableserver.entry.EntryHeader;
 import dev.forebay.tableserver.entry.LogEntry;
 import dev.forebay.tableserver.entry.WriteIdentity;
+import dev.forebay.tableserver.precommit.PreCommitsImage;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -76,6 +78,13 @@ public final class ShardStore {
     /** How much has been applied since the start. */
     public record Progress(long bytes, long blocks, long rows) {}
 
+    /** How far a table has come. */
+    public record End(Position position, PreCommitsImage preCommits) {
+        static End of(HostedTable table) {
+            return new End(table.end(), table.preCommits().image());
+        }
+    }
+
     /**
      * The state after one entry: what a checkpoint holds once every table is sealed up to its end.
      *
@@ -86,7 +95,7 @@ public final class ShardStore {
             long commit,
             long timeMicros,
             byte[] retries,
-            Map<HostedTable, Position> ends,
+            Map<HostedTable, End> ends,
             Map<TableId, TableImage> parked,
             Progress progress) {
         public Handover handover(TableId table, TableImage image) {
@@ -167,6 +176,10 @@ public final class ShardStore {
             arrive(Handover.decode(LogEntry.markerOf(entry, places)));
             return Optional.empty();
         }
+        if (header.kind() == EntryHeader.Kind.COMMIT) {
+            commit(CommitNote.read(LogEntry.markerOf(entry, places)), header.timeMicros());
+            return Optional.empty();
+        }
         List<Block> blocks = new ArrayList<>();
         Marker marker = Marker.read(LogEntry.markerOf(entry, places));
         for (BlockPlace place : places) {
@@ -177,6 +190,9 @@ public final class ShardStore {
             }
         }
         appliedBlocks += blocks.size();
+        if (header.kind() == EntryHeader.Kind.PRE_COMMIT) {
+            return preCommit(header, blocks);
+        }
         if (header.staging() == 0) {
             return commit(header, marker, blocks);
         }
@@ -213,8 +229,8 @@ public final class ShardStore {
 
     /** Call it while no large write is being logged. */
     public synchronized Cut cut() {
-        Map<HostedTable, Position> ends = new HashMap<>();
-        tables.values().forEach(table -> ends.put(table, table.end()));
+        Map<HostedTable, End> ends = new HashMap<>();
+        tables.values().forEach(table -> ends.put(table, End.of(table)));
         parked.entrySet()
                 .removeIf(table ->
                         !whereabouts.mayArrive(table.getKey(), table.getValue().arrival()));
@@ -224,7 +240,7 @@ public final class ShardStore {
     /** Of one table alone. */
     public synchronized Cut cut(HostedTable table) {
         byte[] own = retries.of(table.definition().id()).encode();
-        return new Cut(index, commit, timeMicros, own, Map.of(table, table.end()), Map.of(), progress());
+        return new Cut(index, commit, timeMicros, own, Map.of(table, End.of(table)), Map.of(), progress());
     }
 
     public synchronized Progress progress() {
@@ -275,9 +291,7 @@ public final class ShardStore {
         HostedTable table = tables.get(header.table());
         if (verdict == RetryMemory.Verdict.STORE
                 && table != null
-                && table.publish(marker, blocks, commit, timeMicros, header.timeMicros())) {
-            committedRows += marker.rows();
-            blocks.forEach(block -> committedRows += block.place().rows());
+                && publish(table, marker, blocks, header.timeMicros())) {
             return Optional.empty();
         }
         blocks.forEach(cache::remove);
@@ -294,6 +308,47 @@ public final class ShardStore {
                         table == null
                                 ? "number " + header.table()
                                 : table.definition().name().toString()));
+    }
+
+    private Optional<ForebayException> preCommit(EntryHeader header, List<Block> blocks) {
+        HostedTable table = tables.get(header.table());
+        int sequence = header.stagedBefore();
+        if (table != null && table.preCommits().add(header.staging(), sequence, blocks)) {
+            return Optional.empty();
+        }
+        blocks.forEach(cache::remove);
+        if (table == null || table.isGone()) {
+            return Optional.of(dropped("number " + header.table()));
+        }
+        int next = table.preCommits().sizeOf(header.staging()).batches();
+        return sequence < next
+                ? Optional.empty()
+                : Optional.of(new ForebayException(
+                        ErrorCode.OUT_OF_SEQUENCE,
+                        "The transaction sent batch %d to table %s, but its next must be %d"
+                                .formatted(sequence, table.definition().name(), next)));
+    }
+
+    private void commit(CommitNote note, long clockMicros) {
+        for (TableId id : note.tables()) {
+            find(id).ifPresent(table -> table.preCommits()
+                    .take(note.transaction(), note.number())
+                    .ifPresent(rows -> {
+                        if (!publish(table, new Marker(rows.segments(), null), rows.blocks(), clockMicros)) {
+                            rows.blocks().forEach(cache::remove);
+                        }
+                    }));
+        }
+    }
+
+    /** False if the table is gone. */
+    private boolean publish(HostedTable table, Marker marker, List<Block> blocks, long clockMicros) {
+        if (!table.publish(marker, blocks, commit, timeMicros, clockMicros)) {
+            return false;
+        }
+        committedRows += marker.rows();
+        blocks.forEach(block -> committedRows += block.place().rows());
+        return true;
     }
 
     private static ForebayException dropped(String table) {

@@ -4,29 +4,38 @@ import dev.forebay.lake.LakeEdit;
 import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableId;
+import dev.forebay.tableserver.precommit.PreCommitsImage;
 import dev.forebay.tableserver.segment.Segment;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * A table as a checkpoint or a handover keeps it.
  *
  * @param arrival the number of the last move that brought it to this group, or tried to take it away; 0 if none
  */
-public record TableImage(List<ShardImage> shards, List<LoggedEdit> edits, long arrival) {
+public record TableImage(List<ShardImage> shards, List<LoggedEdit> edits, long arrival, PreCommitsImage preCommits) {
+    /** Of a table that no transaction has written. */
+    public TableImage(List<ShardImage> shards, List<LoggedEdit> edits, long arrival) {
+        this(shards, edits, arrival, PreCommitsImage.NONE);
+    }
+
     static TableImage empty(TableDefinition table) {
         return new TableImage(Collections.nCopies(table.shards(), ShardImage.EMPTY), List.of(), 0);
     }
 
     public List<Segment> segments() {
-        return shards.stream().flatMap(shard -> shard.segments().stream()).toList();
+        return Stream.concat(
+                        shards.stream().flatMap(shard -> shard.segments().stream()), preCommits.segments().stream())
+                .toList();
     }
 
     TableImage arrivedBy(long move) {
-        return new TableImage(shards, edits, move);
+        return new TableImage(shards, edits, move, preCommits);
     }
 
     byte[] encode() {
@@ -38,6 +47,7 @@ public record TableImage(List<ShardImage> shards, List<LoggedEdit> edits, long a
         shards.forEach(shard -> out.writeBytes(encode(shard)));
         edits.forEach(edit -> out.writeBytes(encode(edit)));
         out.writeBytes(ByteBuffer.allocate(8).putLong(arrival).array());
+        out.writeBytes(preCommits.encode());
         return out.toByteArray();
     }
 
@@ -51,7 +61,7 @@ public record TableImage(List<ShardImage> shards, List<LoggedEdit> edits, long a
                         LakeEdit.decode(sizedBytes(in)),
                         readPosition(table, shards.length, in),
                         readPosition(table, shards.length, in)));
-        return new TableImage(List.of(shards), List.of(edits), in.getLong());
+        return new TableImage(List.of(shards), List.of(edits), in.getLong(), PreCommitsImage.read(in));
     }
 
     static byte[] sizedBytes(ByteBuffer in) {

@@ -88,17 +88,31 @@ public final class Appender {
 
     /** Logs a table's handover, which it takes over, and waits until it is applied. */
     public void appendArrival(TableId table, LogEntry entry) {
+        await(submit(entry, noteHeader(EntryHeader.Kind.ARRIVAL, table)));
+    }
+
+    /** Logs a transaction's batch, which it takes over, and waits until it is staged. */
+    void appendPreCommit(TableDefinition table, LogEntry entry, long transaction, int sequence) {
         await(submit(
                 entry,
                 new EntryHeader(
-                        EntryHeader.Kind.ARRIVAL,
-                        table,
-                        0,
+                        EntryHeader.Kind.PRE_COMMIT,
+                        table.id(),
+                        table.schemaVersion(),
                         Micros.of(clock.instant()),
-                        0,
-                        0,
-                        true,
+                        transaction,
+                        sequence,
+                        false,
                         WriteIdentity.NONE)));
+    }
+
+    /** Logs the note of a transaction's commit, which it takes over, and waits until it is applied. */
+    public void appendCommit(LogEntry entry) {
+        await(submit(entry, noteHeader(EntryHeader.Kind.COMMIT, new TableId(0))));
+    }
+
+    private EntryHeader noteHeader(EntryHeader.Kind kind, TableId table) {
+        return new EntryHeader(kind, table, 0, Micros.of(clock.instant()), 0, 0, true, WriteIdentity.NONE);
     }
 
     private EntryHeader header(TableDefinition table, long id, int before, boolean commits, WriteIdentity identity) {

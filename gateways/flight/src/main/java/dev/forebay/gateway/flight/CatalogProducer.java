@@ -7,16 +7,20 @@ import dev.forebay.client.wire.Request;
 import dev.forebay.client.wire.RequestJson;
 import dev.forebay.client.wire.SpecJson;
 import dev.forebay.client.wire.Statuses;
+import dev.forebay.client.wire.TransactionActions;
 import dev.forebay.model.batch.ArrowSchemas;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.filter.Selection;
+import dev.forebay.model.service.Backend;
 import dev.forebay.model.service.Catalog;
+import dev.forebay.model.service.TransactionService;
 import dev.forebay.model.table.DefinitionJson;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableName;
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.arrow.flight.Action;
 import org.apache.arrow.flight.ActionType;
 import org.apache.arrow.flight.Criteria;
@@ -27,17 +31,24 @@ import org.apache.arrow.flight.NoOpFlightProducer;
 import org.apache.arrow.flight.Result;
 import org.apache.arrow.flight.Ticket;
 
-/** The Flight calls that list, describe and create tables. */
+/** The Flight calls that list, describe and create tables, and that begin and end transactions. */
 final class CatalogProducer extends NoOpFlightProducer {
     private static final List<ActionType> ACTIONS = List.of(
             new ActionType(FlightMethods.TABLES_ACTION, "The definition of every table"),
             new ActionType(FlightMethods.FIND_TABLE_ACTION, "The definition of one table, if it exists"),
-            new ActionType(FlightMethods.CREATE_TABLE_ACTION, "Creates a table from a definition"));
+            new ActionType(FlightMethods.CREATE_TABLE_ACTION, "Creates a table from a definition"),
+            new ActionType(TransactionActions.BEGIN, "Begins a transaction"),
+            new ActionType(TransactionActions.PREPARE, "Ends the writing of a transaction"),
+            new ActionType(TransactionActions.COMMIT, "Commits a prepared transaction"),
+            new ActionType(TransactionActions.ABORT, "Aborts a transaction"),
+            new ActionType(TransactionActions.LIST_PREPARED, "The prepared transactions of a writer's name"));
 
     private final Catalog catalog;
+    private final TransactionService transactions;
 
-    CatalogProducer(Catalog catalog) {
-        this.catalog = catalog;
+    CatalogProducer(Backend backend) {
+        catalog = backend.catalog();
+        transactions = backend.transactions();
     }
 
     @Override
@@ -73,12 +84,23 @@ final class CatalogProducer extends NoOpFlightProducer {
     public void doAction(CallContext context, Action action, StreamListener<Result> listener) {
         answer(
                 listener,
-                () -> act(action).stream()
-                        .map(table -> new Result(Json.write(DefinitionJson.write(table))))
-                        .toList());
+                () -> act(action).map(json -> new Result(Json.write(json))).toList());
     }
 
-    private List<TableDefinition> act(Action action) {
+    private Stream<JsonNode> act(Action action) {
+        return switch (action.getType()) {
+            case TransactionActions.BEGIN,
+                    TransactionActions.PREPARE,
+                    TransactionActions.COMMIT,
+                    TransactionActions.ABORT,
+                    TransactionActions.LIST_PREPARED ->
+                TransactionActions.run(transactions, action.getType(), Json.read(action.getBody())).stream()
+                        .map(TransactionActions::about);
+            default -> actOnTables(action).stream().map(DefinitionJson::write);
+        };
+    }
+
+    private List<TableDefinition> actOnTables(Action action) {
         return switch (action.getType()) {
             case FlightMethods.TABLES_ACTION -> catalog.tables();
             case FlightMethods.FIND_TABLE_ACTION ->

@@ -9,6 +9,8 @@ import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.service.AtomicWrite;
 import dev.forebay.model.service.Backend;
 import dev.forebay.model.service.TableWrites;
+import dev.forebay.model.service.TransactionId;
+import dev.forebay.model.service.TransactionService;
 import dev.forebay.model.table.TableDefinition;
 import java.util.UUID;
 import org.apache.arrow.flight.impl.Flight;
@@ -32,7 +34,13 @@ sealed interface Put extends AutoCloseable {
             TableDefinition table = Targets.resolve(backend.catalog(), load.table());
             return new Atomic(table, backend.writes().begin(table, load.idempotencyKey()), replies);
         }
-        throw new ForebayException(ErrorCode.INVALID_ARGUMENT, "The command of a DoPut must be a write or a load");
+        if (request instanceof Request.Stage stage) {
+            return new Staged(
+                    Targets.resolve(backend.catalog(), stage.table()), backend.transactions(), stage, replies);
+        }
+        throw new ForebayException(
+                ErrorCode.INVALID_ARGUMENT,
+                "The command of a DoPut must be a write or a load, or stage a transaction's rows");
     }
 
     TableDefinition table();
@@ -113,6 +121,37 @@ sealed interface Put extends AutoCloseable {
         public void add(VectorSchemaRoot batch) {
             long sequence = next++;
             replies.add(writes.write(table, batch, writer, sequence), "{\"sequence\":" + sequence + "}");
+        }
+
+        @Override
+        public void end() {}
+    }
+
+    /** A transaction's batches for one table, numbered and acknowledged as a streaming writer's are. */
+    final class Staged implements Put {
+        private final TableDefinition table;
+        private final TransactionService transactions;
+        private final TransactionId id;
+        private final PutReplies replies;
+        private int next;
+
+        Staged(TableDefinition table, TransactionService transactions, Request.Stage request, PutReplies replies) {
+            this.table = table;
+            this.transactions = transactions;
+            this.replies = replies;
+            id = request.transaction();
+            next = request.sequence();
+        }
+
+        @Override
+        public TableDefinition table() {
+            return table;
+        }
+
+        @Override
+        public void add(VectorSchemaRoot batch) {
+            transactions.write(id, table, batch, next);
+            replies.add("{\"sequence\":" + next++ + "}");
         }
 
         @Override

@@ -8,6 +8,7 @@ import dev.forebay.model.service.Metric;
 import dev.forebay.model.service.Statements;
 import dev.forebay.model.service.TableReads;
 import dev.forebay.model.service.TableWrites;
+import dev.forebay.model.service.TransactionService;
 import dev.forebay.model.table.TableDefinition;
 import java.nio.file.Path;
 import java.util.List;
@@ -58,6 +59,11 @@ final class FaultyBackend implements Backend, TableWrites {
                 throw failure;
             }
         };
+    }
+
+    @Override
+    public TransactionService transactions() {
+        return real.transactions();
     }
 
     @Override

@@ -9,6 +9,7 @@ import dev.forebay.model.service.Metric;
 import dev.forebay.model.service.Statements;
 import dev.forebay.model.service.TableReads;
 import dev.forebay.model.service.TableWrites;
+import dev.forebay.model.service.TransactionService;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpRequest;
@@ -39,6 +40,7 @@ class GatewayTest extends Serving {
             failed.serve(new FailedBackend(
                     node.catalog(),
                     node.writes(),
+                    node.transactions(),
                     node.reads(),
                     node.statements(),
                     node.allocator(),
@@ -108,6 +110,7 @@ class GatewayTest extends Serving {
     private record FailedBackend(
             Catalog catalog,
             TableWrites writes,
+            TransactionService transactions,
             TableReads reads,
             Statements statements,
             BufferAllocator allocator,
