@@ -34,6 +34,7 @@
     <module>gateways/flight</module>
     <module>cli</module>
     <module>bench</module>
+    <module>faults</module>
     <module>stock-spark</module>
     <module>e2e</module>
   </modules>
