@@ -40,36 +40,52 @@ public record ClusterMap(
         return group(group).map(Group::takesTables).orElse(members.isEmpty() && group == Group.FIRST);
     }
 
+    /** The member that is found at this address now. */
+    public Optional<Member> memberAt(NodeAddress address) {
+        return members.values().stream()
+                .filter(member -> member.address().equals(address) && !member.superseded())
+                .findFirst();
+    }
+
+    public Optional<Group> groupAtHome(String member) {
+        return groups.values().stream()
+                .filter(group -> group.home().equals(member))
+                .findFirst();
+    }
+
+    /** Whether a group has the member as a replica or as its home. */
+    public boolean needs(String member) {
+        return groups.values().stream()
+                .anyMatch(group -> group.needs(member) || group.home().equals(member));
+    }
+
     /** Empty if the change's premises do not hold. {@code number} is the decision's. */
     public Optional<ClusterMap> apply(ClusterChange change, long number) {
         if (change instanceof ClusterChange.Register register) {
-            return Optional.of(register(register));
+            return register(register);
         } else if (change instanceof ClusterChange.SetLeaving set) {
             return member(set.member()).map(member -> with(member.leaving(set.leaving())));
         } else if (change instanceof ClusterChange.RemoveMember remove) {
             return member(remove.member())
-                    .filter(member -> groups.values().stream()
-                            .noneMatch(group -> group.replicas().contains(member.id())))
+                    .filter(member -> !needs(member.id()))
                     .map(member ->
                             new ClusterMap(clusterId, warehouse, without(members, member.id()), groups, nextGroup));
         } else if (change instanceof ClusterChange.FoundGroup found) {
             List<String> founders = found.founders();
             return found.group() == nextGroup && members.keySet().containsAll(founders)
-                    ? Optional.of(with(new Group(nextGroup, founders, founders, founders.get(0), null, 0, 0, true)))
+                    ? Optional.of(with(
+                            new Group(nextGroup, founders, founders, List.of(), founders.get(0), null, 0, 0, true)))
                     : Optional.empty();
         } else if (change instanceof ClusterChange.PlanGroup plan) {
             return group(plan.group())
-                    .filter(group -> members.keySet().containsAll(plan.replicas())
-                            && plan.replicas().contains(plan.home()))
-                    .map(group -> with(new Group(
-                            group.id(),
-                            group.founders(),
-                            plan.replicas(),
-                            plan.home(),
-                            group.owner(),
-                            group.term(),
-                            group.epoch(),
-                            plan.takesTables())));
+                    .filter(group -> !plan.replicas().isEmpty()
+                            && members.keySet().containsAll(plan.replicas())
+                            && members.containsKey(plan.home()))
+                    .map(group -> with(group.planned(plan)));
+        } else if (change instanceof ClusterChange.SettleGroup settle) {
+            return group(settle.group())
+                    .filter(group -> group.replicas().equals(settle.replicas()))
+                    .map(group -> with(group.settled()));
         } else if (change instanceof ClusterChange.DissolveGroup dissolve) {
             return group(dissolve.group())
                     .filter(group -> !group.takesTables())
@@ -79,24 +95,23 @@ public record ClusterMap(
         ClusterChange.Claim claim = (ClusterChange.Claim) change;
         return group(claim.group())
                 .filter(group -> claim.term() >= group.term() && members.containsKey(claim.member()))
-                .map(group -> with(new Group(
-                        group.id(),
-                        List.of(),
-                        group.replicas(),
-                        group.home(),
-                        claim.member(),
-                        claim.term(),
-                        number,
-                        group.takesTables())));
+                .map(group -> with(group.claimed(claim, number)));
     }
 
-    private ClusterMap register(ClusterChange.Register register) {
+    private Optional<ClusterMap> register(ClusterChange.Register register) {
         Member member = register.member();
+        Optional<Member> known = member(member.id());
+        if (known.filter(Member::superseded).isPresent()) {
+            return Optional.empty();
+        }
         ClusterMap named = clusterId.isEmpty()
                 ? new ClusterMap(register.clusterId(), register.warehouse(), members, groups, nextGroup)
                 : this;
-        return named.with(
-                member.leaving(member(member.id()).map(Member::leaving).orElse(false)));
+        ClusterMap vacated = memberAt(member.address())
+                .map(former -> named.with(former.supersede()))
+                .orElse(named);
+        return Optional.of(
+                vacated.with(member.leaving(known.map(Member::leaving).orElse(false))));
     }
 
     private ClusterMap with(Member member) {
