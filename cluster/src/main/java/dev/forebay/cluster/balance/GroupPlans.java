@@ -20,17 +20,17 @@ import java.util.stream.Stream;
 public final class GroupPlans {
     public static final int REPLICAS = 3;
 
-    private final Layout layout;
+    private final Situation situation;
     private final ClusterMap map;
 
-    private GroupPlans(Layout layout) {
-        this.layout = layout;
-        this.map = layout.map();
+    private GroupPlans(Situation situation) {
+        this.situation = situation;
+        this.map = situation.map();
     }
 
     /** Empty if there is nothing to do until something else happens. */
-    public static Optional<ClusterChange> next(Layout layout) {
-        GroupPlans plans = new GroupPlans(layout);
+    public static Optional<ClusterChange> next(Situation situation) {
+        GroupPlans plans = new GroupPlans(situation);
         return plans.inAnyGroup(plans::findHome)
                 .or(plans::found)
                 .or(() -> plans.inAnyGroup(plans::dissolve))
@@ -46,20 +46,20 @@ public final class GroupPlans {
 
     /** A group whose home goes away is given to a server that has none, which moves no table. Failing that it is closed. */
     private Optional<ClusterChange> findHome(Group group) {
-        if (layout.stays(group.home())) {
+        if (situation.stays(group.home())) {
             return group.takesTables() ? Optional.empty() : plan(group, group.home(), true);
         }
-        Optional<Member> heir = homeless().filter(server -> layout.hasLiveMajority(group.replicas()));
+        Optional<Member> heir = homeless().filter(server -> situation.hasLiveMajority(group.replicas()));
         if (heir.isPresent()) {
             return plan(group, heir.get().id(), true);
         }
         boolean elsewhere =
-                map.groups().values().stream().anyMatch(other -> other.takesTables() && layout.stays(other.home()));
+                map.groups().values().stream().anyMatch(other -> other.takesTables() && situation.stays(other.home()));
         return group.takesTables() && elsewhere ? plan(group, group.home(), false) : Optional.empty();
     }
 
     private Optional<Member> homeless() {
-        return layout.servers().stream()
+        return situation.servers().stream()
                 .filter(server -> map.groupAtHome(server.id()).isEmpty())
                 .findFirst();
     }
@@ -67,7 +67,7 @@ public final class GroupPlans {
     private Optional<ClusterChange> found() {
         return homeless().map(home -> {
             List<String> founders = List.of(home.id());
-            while (founders.size() < Math.min(REPLICAS, layout.servers().size())) {
+            while (founders.size() < Math.min(REPLICAS, situation.servers().size())) {
                 founders = with(founders, bestBeside(founders, map.nextGroup()).orElseThrow());
             }
             return new ClusterChange.FoundGroup(map.nextGroup(), founders);
@@ -75,7 +75,7 @@ public final class GroupPlans {
     }
 
     private Optional<ClusterChange> dissolve(Group group) {
-        return group.takesTables() || layout.occupied().contains(group.id())
+        return group.takesTables() || situation.occupied().contains(group.id())
                 ? Optional.empty()
                 : Optional.of(new ClusterChange.DissolveGroup(group.id()));
     }
@@ -83,10 +83,10 @@ public final class GroupPlans {
     private Optional<ClusterChange> repair(Group group) {
         List<String> replicas = group.replicas();
         Optional<ClusterChange> replacement = replicas.stream()
-                .filter(replica -> !layout.stays(replica))
+                .filter(replica -> !situation.stays(replica))
                 .flatMap(replica -> replace(group, replica).stream())
                 .findFirst();
-        if (replacement.isPresent() || !layout.settled().contains(group.id()) || !group.takesTables()) {
+        if (replacement.isPresent() || !situation.settled().contains(group.id()) || !group.takesTables()) {
             return replacement;
         }
         String home = group.home();
@@ -115,19 +115,19 @@ public final class GroupPlans {
     private Optional<ClusterChange> makeRoomForHome(Group group) {
         Function<String, List<String>> instead = out -> with(without(group.replicas(), out), group.home());
         return group.replicas().stream()
-                .min(Comparator.comparing((String out) -> layout.live().contains(out))
-                        .thenComparingLong(out -> -layout.zonesOf(instead.apply(out)))
-                        .thenComparingInt(out -> -layout.replicasOn(out)))
+                .min(Comparator.comparing((String out) -> situation.live().contains(out))
+                        .thenComparingLong(out -> -situation.zonesOf(instead.apply(out)))
+                        .thenComparingInt(out -> -situation.replicasOn(out)))
                 .flatMap(out -> change(group, instead.apply(out)));
     }
 
     /** Nothing is at risk here, so it waits until all else is done, and copies one log at a time. */
     private Optional<ClusterChange> spread() {
-        return layout.settled().containsAll(map.groups().keySet()) ? inAnyGroup(this::spread) : Optional.empty();
+        return situation.settled().containsAll(map.groups().keySet()) ? inAnyGroup(this::spread) : Optional.empty();
     }
 
     private Optional<ClusterChange> spread(Group group) {
-        if (!group.takesTables() || !layout.live().containsAll(group.replicas())) {
+        if (!group.takesTables() || !situation.live().containsAll(group.replicas())) {
             return Optional.empty();
         }
         for (String out : without(group.replicas(), group.home())) {
@@ -135,8 +135,9 @@ public final class GroupPlans {
             Optional<String> in = bestBeside(rest, group.id());
             if (in.isPresent()) {
                 List<String> next = with(rest, in.get());
-                long moreZones = layout.zonesOf(next) - layout.zonesOf(group.replicas());
-                if (moreZones > 0 || (moreZones == 0 && layout.replicasOn(out) - layout.replicasOn(in.get()) > 1)) {
+                long moreZones = situation.zonesOf(next) - situation.zonesOf(group.replicas());
+                if (moreZones > 0
+                        || (moreZones == 0 && situation.replicasOn(out) - situation.replicasOn(in.get()) > 1)) {
                     return change(group, next);
                 }
             }
@@ -146,8 +147,8 @@ public final class GroupPlans {
 
     private Optional<String> bestBeside(List<String> others, int group) {
         return candidates(others, group)
-                .min(Comparator.comparingLong((String server) -> -layout.zonesOf(with(others, server)))
-                        .thenComparingInt(layout::replicasOn));
+                .min(Comparator.comparingLong((String server) -> -situation.zonesOf(with(others, server)))
+                        .thenComparingInt(situation::replicasOn));
     }
 
     /** A server that still has a replica from earlier may be deleting it, and would then forget what it had voted for. */
@@ -158,17 +159,17 @@ public final class GroupPlans {
                         group.filter(found -> found.needs(member.id())).isPresent())
                 .map(Member::address)
                 .collect(Collectors.toSet());
-        return layout.servers().stream()
+        return situation.servers().stream()
                 .filter(server -> !taken.contains(server.address()))
                 .map(Member::id)
-                .filter(server -> !others.contains(server) && (group.isEmpty() || !layout.holds(server, id)));
+                .filter(server -> !others.contains(server) && (group.isEmpty() || !situation.holds(server, id)));
     }
 
     /** Until a group has had an owner, its founders may still be making their replicas. */
     private Optional<ClusterChange> change(Group group, List<String> replicas) {
         return group.founders().isEmpty()
-                        && layout.hasLiveMajority(group.replicas())
-                        && layout.hasLiveMajority(replicas)
+                        && situation.hasLiveMajority(group.replicas())
+                        && situation.hasLiveMajority(replicas)
                 ? Optional.of(new ClusterChange.PlanGroup(group.id(), replicas, group.home(), group.takesTables()))
                 : Optional.empty();
     }

@@ -16,20 +16,20 @@ public final class MasterPlans {
     private MasterPlans() {}
 
     /** The replicas after the next step, which adds or removes one and leaves a live majority. */
-    public static Optional<List<Replica>> next(Layout layout, List<Replica> replicas) {
-        Stream<List<Replica>> added = layout.map().members().values().stream()
-                .filter(member -> layout.live().contains(member.id())
-                        && layout.holds(member.id(), LOG)
+    public static Optional<List<Replica>> next(Situation situation, List<Replica> replicas) {
+        Stream<List<Replica>> added = situation.map().members().values().stream()
+                .filter(member -> situation.live().contains(member.id())
+                        && situation.holds(member.id(), LOG)
                         && mayEnter(member, replicas))
                 .map(member -> Stream.concat(replicas.stream(), Stream.of(replicaOf(member)))
                         .toList());
         Stream<List<Replica>> removed = replicas.stream()
-                .filter(replica -> mustLeave(layout.map(), replica))
+                .filter(replica -> mustLeave(situation.map(), replica))
                 .map(out -> replicas.stream()
                         .filter(replica -> !replica.equals(out))
                         .toList());
         return Stream.concat(added, removed)
-                .filter(next -> layout.hasLiveMajority(idsOf(next)))
+                .filter(next -> situation.hasLiveMajority(idsOf(next)))
                 .findFirst();
     }
 

@@ -1,9 +1,9 @@
 package dev.forebay.cluster.members;
 
+import dev.forebay.cluster.balance.Situation;
 import dev.forebay.master.topology.ClusterMap;
 import dev.forebay.master.topology.Member;
 import dev.forebay.master.topology.Role;
-import dev.forebay.model.batch.Layout;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.service.NodeAddress;
@@ -47,10 +47,10 @@ final class Admission {
         }
     }
 
-    static void checkDrain(Layout layout, Member member) {
-        List<Member> others = layout.map().members().values().stream()
+    static void checkDrain(Situation situation, Member member) {
+        List<Member> others = situation.map().members().values().stream()
                 .filter(other ->
-                        !other.id().equals(member.id()) && layout.live().contains(other.id()))
+                        !other.id().equals(member.id()) && situation.live().contains(other.id()))
                 .toList();
         if (member.servesAsMaster() && others.stream().noneMatch(Member::servesAsMaster)) {
             throw refusal("%s cannot be drained, since no other master is up".formatted(member.address()));

@@ -1,6 +1,7 @@
 package dev.forebay.cluster.members;
 
 import dev.forebay.cluster.balance.GroupPlans;
+import dev.forebay.cluster.balance.Situation;
 import dev.forebay.log.ReplicatedLogs;
 import dev.forebay.master.state.MasterState;
 import dev.forebay.master.state.TableState;
@@ -8,7 +9,6 @@ import dev.forebay.master.topology.ClusterMap;
 import dev.forebay.master.topology.Group;
 import dev.forebay.master.topology.Member;
 import dev.forebay.master.topology.Role;
-import dev.forebay.model.batch.Layout;
 import dev.forebay.model.service.ClusterStatus;
 import dev.forebay.model.service.ClusterStatus.GroupStatus;
 import dev.forebay.model.service.ClusterStatus.Load;
@@ -31,14 +31,14 @@ import java.util.stream.Collectors;
 /** Puts a survey into an operator's terms. */
 final class StatusReport {
     private final Survey survey;
-    private final Layout layout;
+    private final Situation situation;
     private final ClusterMap map;
     private final Map<Integer, List<TableState>> tablesByGroup;
     private final Function<TableId, Load> loads;
 
     StatusReport(Survey survey, MasterState state, Function<TableId, Load> loads) {
         this.survey = survey;
-        this.layout = survey.layout();
+        this.situation = survey.situation();
         this.map = survey.map();
         this.loads = loads;
         tablesByGroup = state.allTables().stream()
@@ -101,7 +101,7 @@ final class StatusReport {
                 member.roles().stream().sorted().map(Role::spelled).toList(),
                 stateOf(member),
                 survey.masterLog().leader().filter(member.id()::equals).isPresent(),
-                layout.replicasOn(member.id()),
+                situation.replicasOn(member.id()),
                 served.size(),
                 served.stream()
                         .map(table -> loads.apply(table.definition().id()))
@@ -114,7 +114,7 @@ final class StatusReport {
         } else if (member.leaving()) {
             return survey.isDrained(member) ? State.DRAINED : State.DRAINING;
         }
-        return layout.live().contains(member.id()) ? State.UP : State.DOWN;
+        return situation.live().contains(member.id()) ? State.UP : State.DOWN;
     }
 
     private GroupStatus group(Group group) {
@@ -168,7 +168,7 @@ final class StatusReport {
             return Optional.of("%s has %d of %d replicas in step, and would not survive the loss of one"
                     .formatted(what, inStep.size(), replicas.size()));
         }
-        if (layout.zonesOf(map.members().keySet()) < 2) {
+        if (situation.zonesOf(map.members().keySet()) < 2) {
             return Optional.empty();
         }
         return inStep.stream()

@@ -79,12 +79,12 @@ final class Steward {
         if (!now.roll().isComplete(map, settings.masters())) {
             return PLAN_EVERY;
         }
-        MasterPlans.next(survey.layout(), survey.masterLog().replicas())
+        MasterPlans.next(survey.situation(), survey.masterLog().replicas())
                 .ifPresent(next -> errands.start(CHANGE_MASTERS, () -> changeMasters(now)));
         if (now.mover().hasWork(map)) {
             errands.start("move a table", now.mover()::work);
         }
-        Optional<ClusterChange> change = GroupPlans.next(survey.layout()).or(() -> removal(survey));
+        Optional<ClusterChange> change = GroupPlans.next(survey.situation()).or(() -> removal(survey));
         change.ifPresent(next -> decide(now, next));
         return change.isPresent() ? Duration.ZERO : PLAN_EVERY;
     }
@@ -98,7 +98,7 @@ final class Steward {
 
     private void changeMasters(Term now) {
         Survey survey = survey(now.log(), now.roll());
-        MasterPlans.next(survey.layout(), survey.masterLog().replicas()).ifPresent(next -> {
+        MasterPlans.next(survey.situation(), survey.masterLog().replicas()).ifPresent(next -> {
             if (MasterPlans.idsOf(next).contains(identity.id())) {
                 links.logs().setReplicas(MasterPlans.LOG, next);
                 LOG.info("The masters are now {}", next);
@@ -118,7 +118,7 @@ final class Steward {
     }
 
     private static Optional<ClusterChange> removal(Survey survey) {
-        return survey.layout().gone().stream()
+        return survey.situation().gone().stream()
                 .filter(id -> !survey.map().needs(id) && !survey.voters().contains(id))
                 .findFirst()
                 .map(ClusterChange.RemoveMember::new);
@@ -192,7 +192,7 @@ final class Steward {
         Term now = informed();
         Member member = Admission.memberAt(now.log().state().cluster(), drain.node());
         if (!drain.undo()) {
-            Admission.checkDrain(survey(now.log(), now.roll()).layout(), member);
+            Admission.checkDrain(survey(now.log(), now.roll()).situation(), member);
         }
         decide(now, new ClusterChange.SetLeaving(member.id(), !drain.undo()));
         return new MemberCalls.Nothing();

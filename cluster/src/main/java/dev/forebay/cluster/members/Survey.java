@@ -2,12 +2,12 @@ package dev.forebay.cluster.members;
 
 import dev.forebay.cluster.balance.GroupPlans;
 import dev.forebay.cluster.balance.MasterPlans;
+import dev.forebay.cluster.balance.Situation;
 import dev.forebay.log.ReplicatedLogs.Status;
 import dev.forebay.master.state.MasterState;
 import dev.forebay.master.topology.ClusterMap;
 import dev.forebay.master.topology.Group;
 import dev.forebay.master.topology.Member;
-import dev.forebay.model.batch.Layout;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -19,7 +19,7 @@ import java.util.stream.Collectors;
 final class Survey {
     private final Status masterLog;
     private final Map<String, Roll.Report> reports;
-    private final Layout layout;
+    private final Situation situation;
 
     Survey(MasterState state, ClusterMap map, Status masterLog, Map<String, Roll.Report> reports, Set<String> gone) {
         this.masterLog = masterLog;
@@ -39,15 +39,15 @@ final class Survey {
                 occupied.add(group.id());
             }
         }
-        layout = new Layout(map, reports.keySet(), gone, held, settled, occupied);
+        situation = new Situation(map, reports.keySet(), gone, held, settled, occupied);
     }
 
-    Layout layout() {
-        return layout;
+    Situation situation() {
+        return situation;
     }
 
     ClusterMap map() {
-        return layout.map();
+        return situation.map();
     }
 
     Status masterLog() {
@@ -73,7 +73,7 @@ final class Survey {
     Set<Integer> open() {
         return map().groups().values().stream()
                 .filter(group -> group.takesTables()
-                        && layout.stays(group.home())
+                        && situation.stays(group.home())
                         && served(group).isPresent())
                 .map(Group::id)
                 .collect(Collectors.toSet());
@@ -110,21 +110,21 @@ final class Survey {
 
     /** What is still under way. A group with a dead replica is not waited for, since that may take any time. */
     Optional<String> unfinished() {
-        if (GroupPlans.next(layout).isPresent()
-                || MasterPlans.next(layout, masterLog.replicas()).isPresent()) {
+        if (GroupPlans.next(situation).isPresent()
+                || MasterPlans.next(situation, masterLog.replicas()).isPresent()) {
             return Optional.of("replicas are being placed");
         }
         for (Member member : map().members().values()) {
             if (member.servesAsMaster()
-                    && layout.live().contains(member.id())
+                    && situation.live().contains(member.id())
                     && !masterLog.inStep().contains(member.id())) {
                 return Optional.of("the master at %s is not in step".formatted(member.address()));
             }
         }
         return map().groups().values().stream()
-                .filter(group -> group.takesTables() && layout.live().containsAll(group.replicas()))
-                .filter(group -> !layout.settled().contains(group.id())
-                        || (layout.live().contains(group.home())
+                .filter(group -> group.takesTables() && situation.live().containsAll(group.replicas()))
+                .filter(group -> !situation.settled().contains(group.id())
+                        || (situation.live().contains(group.home())
                                 && !group.home().equals(group.owner())))
                 .findFirst()
                 .map(group -> "group %d does not have its replicas and its owner yet".formatted(group.id()));

@@ -14,9 +14,9 @@ import java.util.Set;
  * @param gone the members that have been silent for so long that they are replaced
  * @param held the logs of which each live member has a replica
  * @param settled the groups whose logs have just the planned replicas, with the live ones in step
- * @param occupied the groups that have a table or are getting one
+ * @param occupied the groups that have a table or may get one
  */
-public record Layout(
+public record Situation(
         ClusterMap map,
         Set<String> live,
         Set<String> gone,
