@@ -6,11 +6,18 @@ import dev.forebay.cluster.owner.Routes;
 import dev.forebay.master.state.Decisions;
 import dev.forebay.master.state.MasterState;
 import dev.forebay.master.state.TableState;
+import dev.forebay.master.topology.ClusterMap;
+import dev.forebay.master.topology.Member;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.service.NodeAddress;
+import dev.forebay.model.service.RouteMap;
 import dev.forebay.model.table.TableId;
+import dev.forebay.model.table.TableName;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
@@ -56,8 +63,8 @@ public final class DecidedRoutes implements Routes {
 
     /** As {@link #toGroup}, with the group chosen anew for each attempt. */
     public <T> T toChosen(ToIntFunction<MasterState> group, Function<Owner, T> here, There<T> there) {
-        long began = System.nanoTime();
-        long nextSync = began;
+        long firstFailure = 0;
+        long nextSync = System.nanoTime();
         for (long pauseMillis = FIRST_PAUSE_MILLIS; ; pauseMillis = Math.min(2 * pauseMillis, LONGEST_PAUSE_MILLIS)) {
             long seen = state().decided();
             try {
@@ -66,7 +73,9 @@ public final class DecidedRoutes implements Routes {
                 if (failure.code() != ErrorCode.NOT_OWNER) {
                     throw failure;
                 }
-                if (System.nanoTime() - began > patience.toNanos()) {
+                // The first attempt may have worked for long, as a compaction does.
+                firstFailure = pauseMillis == FIRST_PAUSE_MILLIS ? System.nanoTime() : firstFailure;
+                if (System.nanoTime() - firstFailure > patience.toNanos()) {
                     throw new ForebayException(
                             ErrorCode.UNAVAILABLE,
                             "No node took the request within %d s. %s"
@@ -80,6 +89,24 @@ public final class DecidedRoutes implements Routes {
             }
             state().awaitAfter(seen, Duration.ofMillis(pauseMillis));
         }
+    }
+
+    /** For clients, from this node's copy of the state. Names that it does not know are left out. */
+    public RouteMap map(List<TableName> tables) {
+        long version = state().decided();
+        ClusterMap cluster = state().cluster();
+        Map<TableName, NodeAddress> found = new HashMap<>();
+        for (TableName name : tables) {
+            state().find(name)
+                    .flatMap(table -> state().table(table.id()))
+                    .flatMap(table -> cluster.ownerOf(table.placement().group()))
+                    .ifPresent(owner -> found.put(name, owner));
+        }
+        List<NodeAddress> nodes = cluster.members().values().stream()
+                .map(Member::address)
+                .distinct()
+                .toList();
+        return new RouteMap(cluster.clusterId(), version, self, nodes, found);
     }
 
     /** The table's owner, if that is this node as far as it knows. */
@@ -117,7 +144,8 @@ public final class DecidedRoutes implements Routes {
         return decisions.sync();
     }
 
-    private <T> T attempt(int group, Function<Owner, T> here, There<T> there) {
+    /** Asks once. */
+    <T> T attempt(int group, Function<Owner, T> here, There<T> there) {
         Optional<Owner> local = localOwnerOf(group);
         return local.isPresent()
                 ? here.apply(local.get())

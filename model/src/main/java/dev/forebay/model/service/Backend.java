@@ -1,5 +1,6 @@
 package dev.forebay.model.service;
 
+import dev.forebay.model.table.TableName;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -27,4 +28,9 @@ public interface Backend {
 
     /** Why the node cannot take writes until it is restarted, if that is so. */
     Optional<String> failure();
+
+    /** Where these tables are served, for a client that wants to go straight there. It never waits. */
+    default RouteMap routes(List<TableName> tables) {
+        return RouteMap.ALONE;
+    }
 }

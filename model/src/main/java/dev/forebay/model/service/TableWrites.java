@@ -15,6 +15,9 @@ public interface TableWrites {
     /** The most Arrow bytes in one batch. */
     int MAX_BATCH_BYTES = 32 << 20;
 
+    /** In place of a sequence number: nothing is remembered of the batch, so it is stored as often as it is sent. */
+    long UNNUMBERED = Long.MIN_VALUE;
+
     /**
      * One atomic batch of a streaming writer. Its sequence numbers start at 0 and rise by 1; a number that is already
      * stored is acknowledged again and stores nothing, and a gap gives {@code OUT_OF_SEQUENCE}.

@@ -52,6 +52,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -156,6 +157,11 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
     /** Starts to carry out the master's decisions about the transactions in this group's tables. */
     public void follow(Decisions decisions, int group) {
         commits.start(decisions, group);
+    }
+
+    /** An atomic write that counts as one batch of a streaming writer, unless it has no rows. */
+    public AtomicWrite beginNumbered(TableDefinition table, UUID writer, long sequence) {
+        return writes.beginNumbered(table, writer, sequence);
     }
 
     /** Seals every acknowledged change into segments, applies the retention, and cuts the log. */

@@ -47,6 +47,7 @@ final class BufferedWrite implements AtomicWrite {
     private long rows;
     private boolean usable = true;
     private boolean ofStatement;
+    private WriteIdentity number = WriteIdentity.NONE;
     private @Nullable UUID key;
     private @Nullable Position read;
     private @Nullable OpenDeletes openDeletes;
@@ -63,6 +64,11 @@ final class BufferedWrite implements AtomicWrite {
 
     BufferedWrite keyed(UUID idempotencyKey) {
         key = idempotencyKey;
+        return this;
+    }
+
+    BufferedWrite numbered(WriteIdentity identity) {
+        number = identity;
         return this;
     }
 
@@ -134,7 +140,7 @@ final class BufferedWrite implements AtomicWrite {
         use();
         if (key == null) {
             if (rows > 0) {
-                commitAs(WriteIdentity.NONE);
+                commitAs(number);
             }
             return rows;
         }

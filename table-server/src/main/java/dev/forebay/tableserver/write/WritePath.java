@@ -57,13 +57,13 @@ public final class WritePath implements TableWrites {
     @Override
     public CompletableFuture<Void> write(
             TableDefinition definition, VectorSchemaRoot batch, UUID writer, long sequence) {
-        if (sequence < 0) {
+        if (sequence < 0 && sequence != UNNUMBERED) {
             throw new ForebayException(ErrorCode.INVALID_ARGUMENT, "A sequence number cannot be " + sequence);
         }
         HostedTable table = writable(definition);
         CheckedBatch checked = CheckedBatch.of(table, definition, batch, 0, limits.rowBytes());
-        WriteIdentity identity = new WriteIdentity.Sequenced(WriteIdentity.scoped(definition.id(), writer), sequence);
-        long turn = writer.hashCode() + sequence;
+        WriteIdentity identity = sequence == UNNUMBERED ? WriteIdentity.NONE : numbered(definition, writer, sequence);
+        long turn = sequence == UNNUMBERED ? ThreadLocalRandom.current().nextInt() : writer.hashCode() + sequence;
         if (checked.openDeletes().count() > 0) {
             try (BufferedWrite write = new BufferedWrite(this, table, definition, turn)) {
                 write.add(checked);
@@ -86,6 +86,10 @@ public final class WritePath implements TableWrites {
     public AtomicWrite begin(TableDefinition table, @Nullable String idempotencyKey) {
         BufferedWrite write = begin(table);
         return idempotencyKey == null ? write : write.keyed(WriteIdentity.scoped(table.id(), idempotencyKey));
+    }
+
+    public AtomicWrite beginNumbered(TableDefinition table, UUID writer, long sequence) {
+        return begin(table).numbered(numbered(table, writer, sequence));
     }
 
     public AtomicWrite beginIfUnchanged(TableDefinition table, Position read) {
@@ -140,6 +144,10 @@ public final class WritePath implements TableWrites {
             }
             throw failure;
         }
+    }
+
+    private static WriteIdentity numbered(TableDefinition table, UUID writer, long sequence) {
+        return new WriteIdentity.Sequenced(WriteIdentity.scoped(table.id(), writer), sequence);
     }
 
     private BufferedWrite begin(TableDefinition table) {

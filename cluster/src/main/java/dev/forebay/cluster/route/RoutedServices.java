@@ -1,0 +1,179 @@
+package dev.forebay.cluster.route;
+
+import dev.forebay.cluster.peer.PeerCall;
+import dev.forebay.master.state.TableState;
+import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.service.Alarm;
+import dev.forebay.model.service.Job;
+import dev.forebay.model.service.Savepoint;
+import dev.forebay.model.service.TableServices;
+import dev.forebay.model.table.TableDefinition;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Has each table's owner do its background work, and gathers the jobs and alarms of all owners. */
+final class RoutedServices implements TableServices {
+    private final DecidedRoutes routes;
+    private final OwnerCall<Work, Done> work;
+    private final OwnerCall<Topic, Report> reports;
+
+    enum Service {
+        FLUSH,
+        COMPACT,
+        CLUSTER,
+        CLEAN,
+        PURGE,
+        RESCALE,
+        SYNC,
+        SAVEPOINT,
+        DROP_SAVEPOINT
+    }
+
+    /** @param name of a savepoint or a partition */
+    record Work(Service service, TableDefinition table, int buckets, Optional<String> name) {}
+
+    record Done(Optional<Savepoint> savepoint) {}
+
+    enum Topic {
+        JOBS,
+        ALARMS
+    }
+
+    record Report(List<Job> jobs, List<Alarm> alarms) {}
+
+    RoutedServices(Forwarding forwarding) {
+        routes = forwarding.routes();
+        work = new OwnerCall<>(
+                forwarding,
+                new PeerCall<>("table-service", Work.class, Done.class),
+                (owner, asked) -> perform(owner.services(), asked));
+        reports = new OwnerCall<>(
+                forwarding,
+                new PeerCall<>("table-service-report", Topic.class, Report.class),
+                (owner, topic) -> topic == Topic.JOBS
+                        ? new Report(owner.services().jobs(), List.of())
+                        : new Report(List.of(), owner.services().alarms()));
+    }
+
+    @Override
+    public void flush(TableDefinition table) {
+        repeat(Service.FLUSH, table);
+    }
+
+    @Override
+    public void compact(TableDefinition table) {
+        repeat(Service.COMPACT, table);
+    }
+
+    @Override
+    public void cluster(TableDefinition table) {
+        repeat(Service.CLUSTER, table);
+    }
+
+    @Override
+    public void clean(TableDefinition table) {
+        repeat(Service.CLEAN, table);
+    }
+
+    @Override
+    public void purge(TableDefinition table) {
+        repeat(Service.PURGE, table);
+    }
+
+    @Override
+    public void sync(TableDefinition table) {
+        repeat(Service.SYNC, table);
+    }
+
+    @Override
+    public void rescale(TableDefinition table, int buckets, Optional<String> partition) {
+        repeat(new Work(Service.RESCALE, table, buckets, partition));
+    }
+
+    @Override
+    public Savepoint savepoint(TableDefinition table, String name) {
+        return once(new Work(Service.SAVEPOINT, table, 0, Optional.of(name)))
+                .savepoint()
+                .orElseThrow();
+    }
+
+    @Override
+    public void dropSavepoint(TableDefinition table, String name) {
+        once(new Work(Service.DROP_SAVEPOINT, table, 0, Optional.of(name)));
+    }
+
+    @Override
+    public List<Job> jobs() {
+        return gather(Topic.JOBS)
+                .flatMap(report -> report.jobs().stream())
+                .distinct()
+                .sorted(Comparator.comparing(Job::planned))
+                .toList();
+    }
+
+    @Override
+    public List<Alarm> alarms() {
+        return gather(Topic.ALARMS)
+                .flatMap(report -> report.alarms().stream())
+                .sorted(Comparator.comparing(Alarm::since))
+                .toList();
+    }
+
+    private void repeat(Service service, TableDefinition table) {
+        repeat(new Work(service, table, 0, Optional.empty()));
+    }
+
+    private void repeat(Work asked) {
+        new Repetition<Done>().run(routes, routes.groupOf(asked.table().id()), work.here(asked), work.there(asked));
+    }
+
+    private Done once(Work asked) {
+        return routes.toTable(asked.table().id(), work.here(asked), work.there(asked));
+    }
+
+    private Stream<Report> gather(Topic topic) {
+        return routes.state().cluster().groups().keySet().stream().map(group -> reportOf(group, topic));
+    }
+
+    /** An operator asks for alarms just when a node is away, so this waits for none. */
+    private Report reportOf(int group, Topic topic) {
+        try {
+            return routes.attempt(group, reports.here(topic), reports.there(topic));
+        } catch (ForebayException failure) {
+            if (!failure.isRetriable()) {
+                throw failure;
+            }
+            String message =
+                    "Its owner does not answer, so its jobs and other alarms are not listed. " + failure.getMessage();
+            Instant now = Instant.now();
+            return new Report(
+                    List.of(),
+                    routes.state().tablesIn(group).stream()
+                            .filter(TableState::isLive)
+                            .map(table -> new Alarm(table.definition().name(), now, message))
+                            .toList());
+        }
+    }
+
+    private static Done perform(TableServices services, Work work) {
+        TableDefinition table = work.table();
+        switch (work.service()) {
+            case FLUSH -> services.flush(table);
+            case COMPACT -> services.compact(table);
+            case CLUSTER -> services.cluster(table);
+            case CLEAN -> services.clean(table);
+            case PURGE -> services.purge(table);
+            case SYNC -> services.sync(table);
+            case RESCALE -> services.rescale(table, work.buckets(), work.name());
+            case DROP_SAVEPOINT -> services.dropSavepoint(table, work.name().orElseThrow());
+            case SAVEPOINT -> {
+                return new Done(
+                        Optional.of(services.savepoint(table, work.name().orElseThrow())));
+            }
+        }
+        return new Done(Optional.empty());
+    }
+}
