@@ -35,7 +35,11 @@ final class Backoff {
         return nextAttempt - System.nanoTime();
     }
 
+    long nanosSinceProgress() {
+        return System.nanoTime() - began;
+    }
+
     long nanosLeft() {
-        return limitNanos - (System.nanoTime() - began);
+        return limitNanos - nanosSinceProgress();
     }
 }

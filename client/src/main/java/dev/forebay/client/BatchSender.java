@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 final class BatchSender {
     private final Connection connection;
     private final TableDefinition table;
+    private final boolean atLeastOnce;
     private final Thread thread;
     private final WriteQueue queue;
     private final Backoff backoff;
@@ -40,7 +41,11 @@ final class BatchSender {
     /** How many batches at the head of the queue an earlier call may have stored. */
     private int inDoubt;
 
-    BatchSender(Connection connection, TableDefinition table, WriteLayout layout) {
+    /** How many a node may still be passing on behind a refused one. They can be stored as soon as that one is. */
+    private int trailing;
+
+    BatchSender(Connection connection, TableDefinition table, WriteLayout layout, Delivery delivery) {
+        atLeastOnce = delivery == Delivery.AT_LEAST_ONCE;
         this.connection = connection;
         this.table = table;
         backoff = new Backoff(connection.retryLimit());
@@ -96,25 +101,40 @@ final class BatchSender {
         if (call == null && backoff.nanosToNextAttempt() > 0) {
             return Math.min(backoff.nanosLeft(), backoff.nanosToNextAttempt());
         }
+        if (call != null && call.isDetour()) {
+            // What is on its way is awaited first, so that it need not be sent twice.
+            if (sent == 0) {
+                disconnect(false);
+            } else {
+                return watch(call);
+            }
+        }
         Call<Frame, Flight.PutResult> current = connected();
         for (Frame next = queue.peek(sent); next != null && current.isReady(); next = queue.peek(sent)) {
             sent++;
             current.send(next);
         }
-        return backoff.nanosLeft();
+        return watch(current);
+    }
+
+    private long watch(Call<Frame, Flight.PutResult> current) {
+        current.checkOn(backoff.nanosSinceProgress());
+        return Math.min(backoff.nanosLeft(), Route.GLANCE_NANOS);
     }
 
     private Call<Frame, Flight.PutResult> connected() {
         if (call == null) {
-            call = connection.call(FlightMethods.putAsClient(), () -> LockSupport.unpark(thread));
+            call = connection.call(FlightMethods.putAsClient(), table.name(), () -> LockSupport.unpark(thread));
+            call.setRepeatable(true);
             call.send(Frame.opening(
-                    new Request.Write(Request.Target.of(table), writer, firstSequence), ArrowSchemas.forWrite(table)));
+                    new Request.Write(Request.Target.of(table), writer, firstSequence, atLeastOnce),
+                    ArrowSchemas.forWrite(table)));
         }
         return call;
     }
 
     private void takeAnswers() {
-        while (call != null && call.awaitAnswer(0)) {
+        while (call != null && call.hasAnswer()) {
             Flight.PutResult answer;
             try {
                 answer = call.take();
@@ -135,7 +155,8 @@ final class BatchSender {
         while (firstSequence <= sequence) {
             firstSequence++;
             sent--;
-            inDoubt = Math.max(0, inDoubt - 1);
+            trailing = Math.max(0, trailing - 1);
+            inDoubt = Math.max(trailing, inDoubt - 1);
             lastFailure = null;
             backoff.reset();
             queue.acknowledgeFirst();
@@ -145,7 +166,13 @@ final class BatchSender {
     /** The server acknowledges all that it stored before it refuses, so a refusal is about the head of the queue. */
     private void recover(ForebayException failure, boolean refused) {
         ErrorCode code = failure.code();
-        disconnect(!refused || code == ErrorCode.OUTCOME_UNKNOWN || code.kind() == ErrorCode.Kind.INTERNAL);
+        // With no numbers, nothing keeps a batch from being stored after the one before it was refused.
+        boolean overtaken = atLeastOnce && Math.max(sent, inDoubt) > 1;
+        if (code == ErrorCode.NOT_OWNER || code == ErrorCode.UNAVAILABLE) {
+            trailing = Math.max(trailing, sent);
+        }
+        disconnect(
+                !refused || overtaken || code == ErrorCode.OUTCOME_UNKNOWN || code.kind() == ErrorCode.Kind.INTERNAL);
         lastFailure = failure;
         if (code == ErrorCode.OUT_OF_SEQUENCE && inDoubt == 0 && firstSequence > 0) {
             // The server has forgotten this writer. Nothing in the queue can be stored yet, so a new one is safe.
@@ -154,7 +181,7 @@ final class BatchSender {
         } else if (failure.isRetriable()) {
             backoff.failed();
         } else {
-            if (code == ErrorCode.INVALID_ROW || code == ErrorCode.NOT_FOUND) {
+            if ((code == ErrorCode.INVALID_ROW && !overtaken) || code == ErrorCode.NOT_FOUND) {
                 // An earlier attempt would have been refused alike, or has gone with its table.
                 inDoubt = 0;
             }

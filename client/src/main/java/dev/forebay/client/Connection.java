@@ -7,57 +7,36 @@ import dev.forebay.client.wire.Json;
 import dev.forebay.client.wire.ReceivedFrame;
 import dev.forebay.client.wire.Request;
 import dev.forebay.client.wire.RequestJson;
-import dev.forebay.client.wire.Statuses;
 import dev.forebay.model.batch.Allocators;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
-import io.grpc.CallOptions;
-import io.grpc.ConnectivityState;
-import io.grpc.ManagedChannel;
+import dev.forebay.model.table.TableName;
 import io.grpc.MethodDescriptor;
-import io.grpc.netty.NettyChannelBuilder;
-import java.net.URI;
-import java.net.URISyntaxException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.arrow.flight.impl.Flight;
 import org.apache.arrow.flight.impl.FlightServiceGrpc;
 import org.apache.arrow.memory.BufferAllocator;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The channel to one server, which connects again by itself, and the memory of what arrives over it. */
+/** A client's way to a server or a cluster, and the memory of what arrives over it. */
 final class Connection implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
-    private static final int MAX_PORT = 65_535;
 
-    private final String address;
-    private final ManagedChannel channel;
+    private final RouteCache routes;
     private final BufferAllocator allocator;
     private final Duration retryLimit;
 
-    Connection(String url, Duration retryLimit) {
-        URI uri = parse(url);
-        int port = uri.getScheme().equals("http") ? uri.getPort() + 1 : uri.getPort();
-        if (uri.getPort() < 1 || port > MAX_PORT) {
-            throw notAnAddress(url);
-        }
-        this.address = url + (port == uri.getPort() ? "" : " (Flight port " + port + ")");
+    Connection(List<String> urls, Duration retryLimit) {
         this.retryLimit = retryLimit;
+        routes = new RouteCache(urls);
         allocator = Allocators.root();
-        channel = NettyChannelBuilder.forAddress(uri.getHost(), port)
-                .usePlaintext()
-                .proxyDetector(target -> null)
-                .disableServiceConfigLookUp()
-                .disableRetry()
-                .directExecutor()
-                .keepAliveTime(20, TimeUnit.SECONDS)
-                .keepAliveTimeout(30, TimeUnit.SECONDS)
-                .maxInboundMessageSize(Integer.MAX_VALUE)
-                .maxInboundMetadataSize(Statuses.MAX_TRAILER_BYTES)
-                .build();
     }
 
     BufferAllocator allocator() {
@@ -68,27 +47,52 @@ final class Connection implements AutoCloseable {
         return retryLimit;
     }
 
-    /** Starts a call. {@code onEvent} runs on a network thread whenever the call's state changes. */
-    <Q, A> Call<Q, A> call(MethodDescriptor<Q, A> method, Runnable onEvent) {
-        if (channel.isShutdown()) {
-            throw new ForebayException(ErrorCode.CANCELLED, "The client is closed");
-        }
-        // In its back-off the channel fails every call at once, even if the server has come back.
-        if (channel.getState(false) == ConnectivityState.TRANSIENT_FAILURE) {
-            channel.enterIdle();
-        }
-        return Call.start(channel.newCall(method, CallOptions.DEFAULT), address, onEvent);
+    /**
+     * Starts a call, at the table's owner if it can. {@code onEvent} runs on a network thread whenever the call's state
+     * changes.
+     */
+    <Q, A> Call<Q, A> call(MethodDescriptor<Q, A> method, @Nullable TableName table, Runnable onEvent) {
+        return Call.start(new Route(routes, routes.choose(table), table), method, onEvent);
     }
 
-    Call<Flight.Ticket, ReceivedFrame> get(Request request) {
+    Call<Flight.Ticket, ReceivedFrame> get(Request request, @Nullable TableName table) {
         Flight.Ticket ticket = Flight.Ticket.newBuilder()
                 .setTicket(ByteString.copyFrom(RequestJson.write(request)))
                 .build();
         checkSize("request", ticket.getSerializedSize());
-        Call<Flight.Ticket, ReceivedFrame> call = call(FlightMethods.getAsClient(allocator), () -> {});
+        Call<Flight.Ticket, ReceivedFrame> call = call(FlightMethods.getAsClient(allocator), table, () -> {});
         call.send(ticket);
         call.finishSending();
         return call;
+    }
+
+    /**
+     * Starts a call and reads its first answers. If its node is lost meanwhile and another answers, it starts again
+     * there, unless it is not {@code repeatable} and may have arrived. A call that fails is closed.
+     */
+    <Q, A, T> T begin(Supplier<Call<Q, A>> start, boolean repeatable, Function<Call<Q, A>, T> read) {
+        Backoff backoff = new Backoff(retryLimit);
+        while (true) {
+            Call<Q, A> call = start.get();
+            call.setRepeatable(repeatable);
+            try {
+                return read.apply(call);
+            } catch (RuntimeException failure) {
+                boolean broken = call.brokeOff();
+                call.close();
+                if (broken && !repeatable && call.mayHaveArrived()) {
+                    throw new ForebayException(
+                            ErrorCode.OUTCOME_UNKNOWN,
+                            "The request may or may not have taken effect. " + failure.getMessage(),
+                            failure);
+                }
+                if (!broken || !routes.hasOthers() || backoff.nanosLeft() <= 0 || !routes.awaitAnyAnswer()) {
+                    throw failure;
+                }
+            }
+            LockSupport.parkNanos(backoff.nanosToNextAttempt());
+            backoff.failed();
+        }
     }
 
     /** The server can only reset the stream of a message that is too large, which would look like a broken connection. */
@@ -101,28 +105,26 @@ final class Connection implements AutoCloseable {
         }
     }
 
+    /** For an action that does no harm if it is done twice. */
     List<JsonNode> act(String type, JsonNode body) {
-        try (Call<Flight.Action, Flight.Result> call = call(FlightServiceGrpc.getDoActionMethod(), () -> {})) {
-            call.send(Flight.Action.newBuilder()
-                    .setType(type)
-                    .setBody(ByteString.copyFrom(Json.write(body)))
-                    .build());
-            call.finishSending();
-            List<JsonNode> results = new ArrayList<>();
-            for (Flight.Result result = call.take(); result != null; result = call.take()) {
-                results.add(Json.read(result.getBody().toByteArray()));
-            }
-            return results;
+        return act(type, body, true);
+    }
+
+    List<JsonNode> act(String type, JsonNode body, boolean repeatable) {
+        return begin(() -> startAction(type, body), repeatable, Connection::results);
+    }
+
+    /** For a caller that repeats the action itself, and must know how often. */
+    List<JsonNode> actAtOneNode(String type, JsonNode body) {
+        try (Call<Flight.Action, Flight.Result> call = startAction(type, body)) {
+            call.setRepeatable(true);
+            return results(call);
         }
     }
 
     @Override
     public void close() {
-        try {
-            channel.shutdownNow().awaitTermination(10, TimeUnit.SECONDS);
-        } catch (InterruptedException interrupted) {
-            Thread.currentThread().interrupt();
-        }
+        routes.close();
         // Another thread may still be reading a batch: freeing it under that thread would crash the process.
         if (allocator.getAllocatedMemory() == 0) {
             allocator.close();
@@ -131,26 +133,18 @@ final class Connection implements AutoCloseable {
         }
     }
 
-    private static URI parse(String url) {
-        try {
-            URI uri = new URI(url);
-            boolean known = "http".equals(uri.getScheme()) || "grpc".equals(uri.getScheme());
-            if (known
-                    && uri.getHost() != null
-                    && uri.getRawUserInfo() == null
-                    && uri.getRawQuery() == null
-                    && uri.getPath().matches("/?")) {
-                return uri;
-            }
-            throw notAnAddress(url);
-        } catch (URISyntaxException malformed) {
-            throw notAnAddress(url);
-        }
+    private Call<Flight.Action, Flight.Result> startAction(String type, JsonNode body) {
+        Call<Flight.Action, Flight.Result> call = call(FlightServiceGrpc.getDoActionMethod(), null, () -> {});
+        call.send(Server.action(type, body));
+        call.finishSending();
+        return call;
     }
 
-    private static ForebayException notAnAddress(String url) {
-        return new ForebayException(
-                ErrorCode.INVALID_ARGUMENT,
-                "'%s' is not a server address: write http://HOST:PORT, or grpc://HOST:FLIGHT_PORT".formatted(url));
+    private static List<JsonNode> results(Call<Flight.Action, Flight.Result> call) {
+        List<JsonNode> results = new ArrayList<>();
+        for (Flight.Result result = call.take(); result != null; result = call.take()) {
+            results.add(Json.read(result.getBody().toByteArray()));
+        }
+        return results;
     }
 }

@@ -29,7 +29,7 @@ import org.apache.arrow.memory.BufferAllocator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A connection to a Forebay server, which any number of threads may share. Every failure is a {@link ForebayException}.
+ * A connection to a Forebay server or cluster, for any number of threads. Every failure is a {@link ForebayException}.
  * A table is named {@code t} or {@code db.t}, with a part that holds a dot in double quotes.
  *
  * <p>Arrow needs the JVM flag {@code --add-opens=java.base/java.nio=ALL-UNNAMED}.
@@ -52,7 +52,8 @@ public final class ForebayClient implements AutoCloseable {
     /**
      * Makes a client with a retry limit of two minutes. The server is first reached by the first call.
      *
-     * @param url {@code http://HOST:PORT}, whose Flight service is on the next port, or {@code grpc://HOST:FLIGHT_PORT}
+     * @param url {@code http://HOST:PORT}, whose Flight service is on the next port, or {@code grpc://HOST:FLIGHT_PORT};
+     *     or several nodes of one cluster, with commas between them
      */
     public static ForebayClient connect(String url) {
         return connect(url, DEFAULT_RETRY_LIMIT);
@@ -68,7 +69,8 @@ public final class ForebayClient implements AutoCloseable {
             throw new ForebayException(
                     ErrorCode.INVALID_ARGUMENT, "The retry limit must be above 0 and at most 30 minutes");
         }
-        return new ForebayClient(new Connection(url, retryLimit));
+        return new ForebayClient(new Connection(
+                Arrays.stream(url.split(",", -1)).map(String::strip).toList(), retryLimit));
     }
 
     /** Holds the batches that arrive, and may be used for batches to write. */
@@ -85,14 +87,14 @@ public final class ForebayClient implements AutoCloseable {
         }
     }
 
-    /** Starts one statement. One with no result gives no columns. It is never retried. */
+    /** Starts one statement. One with no result gives no columns. It is never sent twice. */
     public Result query(String statement) {
         return query(statement, new Cancellation());
     }
 
     /** As {@link #query(String)}. Another thread may stop it at any time through {@code cancellation}. */
     public Result query(String statement, Cancellation cancellation) {
-        return Result.open(connection, new Request.Sql(statement), cancellation);
+        return Result.open(connection, new Request.Sql(statement), null, cancellation);
     }
 
     /** Of every database, sorted by name. */
@@ -114,14 +116,20 @@ public final class ForebayClient implements AutoCloseable {
 
     /** With {@code ifNotExists}, gives the existing table if there is one, whatever its columns. */
     public TableDefinition createTable(TableSpec spec, boolean ifNotExists) {
-        return definitions(
-                        FlightMethods.CREATE_TABLE_ACTION, SpecJson.write(spec).put("ifNotExists", ifNotExists))
-                .get(0);
+        JsonNode body = SpecJson.write(spec).put("ifNotExists", ifNotExists);
+        return DefinitionJson.read(connection
+                .act(FlightMethods.CREATE_TABLE_ACTION, body, ifNotExists)
+                .get(0));
     }
 
     /** Opens a streaming writer. It stays with this very table: one created later under the same name gets nothing. */
     public TableWriter writer(String table) {
-        TableWriter writer = new TableWriter(connection, table(table), writers::remove);
+        return writer(table, Delivery.EXACTLY_ONCE);
+    }
+
+    /** As {@link #writer(String)}, which is exactly-once. */
+    public TableWriter writer(String table, Delivery delivery) {
+        TableWriter writer = new TableWriter(connection, table(table), delivery, writers::remove);
         writers.add(writer);
         return writer;
     }
@@ -177,7 +185,8 @@ public final class ForebayClient implements AutoCloseable {
 
     /** The snapshot view, in no order. */
     public Result scan(String table, Selection selection) {
-        return Result.open(connection, new Request.Scan(named(table), selection), new Cancellation());
+        return Result.open(
+                connection, new Request.Scan(named(table), selection), TableName.parse(table), new Cancellation());
     }
 
     /** The row with this primary key, whose values are of the classes that {@link Row} lists, or text. */
@@ -190,7 +199,8 @@ public final class ForebayClient implements AutoCloseable {
         if (Arrays.asList(key).contains(null)) {
             throw new ForebayException(ErrorCode.INVALID_ARGUMENT, "A key of table " + table + " cannot hold NULL");
         }
-        return Result.open(connection, new Request.Get(named(table), List.of(key)), new Cancellation());
+        return Result.open(
+                connection, new Request.Get(named(table), List.of(key)), TableName.parse(table), new Cancellation());
     }
 
     /**

@@ -90,8 +90,12 @@ final class RemoteAtomicWrite implements AtomicWrite {
         }
         if (call == null) {
             schema = first;
-            call = connection.call(FlightMethods.putAsClient(), () -> {});
-            call.send(Frame.opening(request, first));
+            call = connection.begin(
+                    () -> connection.call(FlightMethods.putAsClient(), table.name(), () -> {}), true, put -> {
+                        send(put, Frame.opening(request, first));
+                        put.setRepeatable(false);
+                        return put;
+                    });
         }
         return call;
     }

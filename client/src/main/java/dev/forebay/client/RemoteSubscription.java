@@ -34,15 +34,13 @@ final class RemoteSubscription implements Subscription {
         this.connection = connection;
         this.request = request;
         this.backoff = new Backoff(connection.retryLimit());
-        Call<Flight.Ticket, ReceivedFrame> first = connection.get(request);
-        try (ReceivedFrame frame = Result.takeSchema(first)) {
-            notePosition(frame);
-            batch = VectorSchemaRoot.create(frame.schema(), connection.allocator());
-        } catch (RuntimeException failure) {
-            first.close();
-            throw failure;
-        }
-        call = first;
+        batch = connection.begin(() -> connection.get(request, request.table().name()), true, first -> {
+            try (ReceivedFrame frame = Result.takeSchema(first)) {
+                notePosition(frame);
+                call = first;
+                return VectorSchemaRoot.create(frame.schema(), connection.allocator());
+            }
+        });
     }
 
     @Override
@@ -89,6 +87,10 @@ final class RemoteSubscription implements Subscription {
 
     /** The open call, or null if the next attempt is not due within the wait. */
     private @Nullable Call<Flight.Ticket, ReceivedFrame> connected(long maxWaitNanos) {
+        if (call != null && request.follow() && position != null && call.isDetour()) {
+            call.close();
+            call = null;
+        }
         if (call == null) {
             try {
                 TimeUnit.NANOSECONDS.sleep(Math.min(maxWaitNanos, backoff.nanosToNextAttempt()));
@@ -98,8 +100,13 @@ final class RemoteSubscription implements Subscription {
             if (backoff.nanosToNextAttempt() <= 0) {
                 Start start = position == null ? request.start() : new Start.At(position);
                 call = connection.get(
-                        new Request.Subscribe(request.table(), start, request.selection(), request.follow()));
+                        new Request.Subscribe(request.table(), start, request.selection(), request.follow()),
+                        request.table().name());
             }
+        }
+        if (call != null) {
+            // A snapshot cannot be resumed, and a read up to now would end later.
+            call.setRepeatable(!gaveRows || (position != null && request.follow()));
         }
         return call;
     }

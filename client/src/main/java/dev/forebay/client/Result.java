@@ -6,6 +6,7 @@ import dev.forebay.model.batch.BatchStream;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.service.Cancellation;
+import dev.forebay.model.table.TableName;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,6 +16,7 @@ import org.apache.arrow.flight.impl.Flight;
 import org.apache.arrow.vector.VectorLoader;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.message.ArrowRecordBatch;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The rows of a query or a scan, computed as they are read, for one thread at a time. Closing it early stops the work
@@ -29,15 +31,19 @@ public final class Result implements BatchStream {
         this.batch = batch;
     }
 
-    static Result open(Connection connection, Request request, Cancellation cancellation) {
-        Call<Flight.Ticket, ReceivedFrame> call = connection.get(request);
-        cancellation.onCancel(call::close);
-        try (ReceivedFrame first = takeSchema(call)) {
-            return new Result(call, VectorSchemaRoot.create(first.schema(), connection.allocator()));
-        } catch (RuntimeException failure) {
-            call.close();
-            throw failure;
-        }
+    /** @param table the one that is read; null for a statement, which may change anything and so is sent only once */
+    static Result open(Connection connection, Request request, @Nullable TableName table, Cancellation cancellation) {
+        return connection.begin(() -> connection.get(request, table), table != null, call -> {
+            cancellation.onCancel(call::close);
+            try (ReceivedFrame first = takeSchema(call)) {
+                if (request instanceof Request.Get) {
+                    // One row at most, so the whole of it can be asked for again.
+                    call.awaitEnd();
+                }
+                call.setRepeatable(false);
+                return new Result(call, VectorSchemaRoot.create(first.schema(), connection.allocator()));
+            }
+        });
     }
 
     @Override

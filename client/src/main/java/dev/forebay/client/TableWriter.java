@@ -12,7 +12,8 @@ import org.apache.arrow.vector.VectorSchemaRoot;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Streams rows into one table, in the order of the calls, each exactly once. Any number of threads may share it.
+ * Streams rows into one table, in the order of the calls, each exactly once unless it was opened for {@link
+ * Delivery#AT_LEAST_ONCE}. Any number of threads may share it.
  *
  * <p>A row leaves at once if nothing is in flight, and otherwise joins a batch. Each call returns its batch's future,
  * which completes when the rows are durable and readable. Futures complete in order on the writer's thread, so actions
@@ -31,12 +32,12 @@ public final class TableWriter implements AutoCloseable {
     private final WriteQueue queue;
     private final Consumer<TableWriter> onClose;
 
-    TableWriter(Connection connection, TableDefinition table, Consumer<TableWriter> onClose) {
+    TableWriter(Connection connection, TableDefinition table, Delivery delivery, Consumer<TableWriter> onClose) {
         this.table = table;
         this.onClose = onClose;
         allocator = connection.allocator();
         layout = new WriteLayout(table);
-        sender = new BatchSender(connection, table, layout);
+        sender = new BatchSender(connection, table, layout, delivery);
         queue = sender.start();
     }
 

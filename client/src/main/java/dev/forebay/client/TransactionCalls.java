@@ -49,7 +49,9 @@ final class TransactionCalls {
         Frame opening =
                 Frame.opening(new Request.Stage(Request.Target.of(table), id, sequence), ArrowSchemas.forWrite(table));
         repeat(() -> {
-            try (Call<Frame, Flight.PutResult> put = connection.call(FlightMethods.putAsClient(), () -> {})) {
+            try (Call<Frame, Flight.PutResult> put =
+                    connection.call(FlightMethods.putAsClient(), table.name(), () -> {})) {
+                put.setRepeatable(true);
                 put.send(opening);
                 put.send(batch);
                 put.finishSending();
@@ -96,7 +98,7 @@ final class TransactionCalls {
         try {
             repeat(() -> {
                 attempts.incrementAndGet();
-                return connection.act(action, body);
+                return connection.actAtOneNode(action, body);
             });
         } catch (ForebayException failure) {
             boolean certain = switch (failure.code()) {

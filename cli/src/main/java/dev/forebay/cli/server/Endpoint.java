@@ -16,7 +16,8 @@ public final class Endpoint {
     @Option(
             names = "--url",
             paramLabel = "URL",
-            description = "The server. Default: $$FOREBAY_URL, or " + DEFAULT_URL + ".")
+            description =
+                    "The server, or several nodes with commas between. Default: $$FOREBAY_URL, or " + DEFAULT_URL + ".")
     @Nullable
     String url;
 

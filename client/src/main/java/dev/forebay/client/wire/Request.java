@@ -36,8 +36,8 @@ public sealed interface Request {
 
     record Get(Target table, List<Object> key) implements Request {}
 
-    /** Batches that are each stored as they come, numbered from {@code sequence}. */
-    record Write(Target table, UUID writer, long sequence) implements Request {}
+    /** Batches that are each stored as they come, numbered from {@code sequence}. At least once, the numbers serve only the answers. */
+    record Write(Target table, UUID writer, long sequence, boolean atLeastOnce) implements Request {}
 
     /** Batches of a transaction, numbered from {@code sequence}. */
     record Stage(Target table, TransactionId transaction, int sequence) implements Request {}

@@ -22,6 +22,7 @@ public final class RequestJson {
     private static final String TABLE_ID = "tableId";
     private static final String SCHEMA_VERSION = "schemaVersion";
     private static final String COLUMNS = "columns";
+    private static final String AT_LEAST_ONCE = "atLeastOnce";
     private static final String FILTERS = "filters";
     private static final String IDEMPOTENCY_KEY = "idempotencyKey";
 
@@ -54,8 +55,12 @@ public final class RequestJson {
             return new Request.Get(readTarget(json, "get"), List.copyOf(Json.texts(json, "key")));
         }
         if (json.has("write")) {
-            Json.allowOnly(json, "write", TABLE_ID, SCHEMA_VERSION, "writer", "sequence");
-            return new Request.Write(readTarget(json, "write"), readWriter(json), Json.count(json, "sequence"));
+            Json.allowOnly(json, "write", TABLE_ID, SCHEMA_VERSION, "writer", "sequence", AT_LEAST_ONCE);
+            return new Request.Write(
+                    readTarget(json, "write"),
+                    readWriter(json),
+                    Json.count(json, "sequence"),
+                    Json.flag(json, AT_LEAST_ONCE));
         }
         if (json.has("stage")) {
             Json.allowOnly(json, "stage", TABLE_ID, SCHEMA_VERSION, "transaction", "sequence");
@@ -92,7 +97,8 @@ public final class RequestJson {
         if (request instanceof Request.Write write) {
             return target("write", write.table())
                     .put("writer", write.writer().toString())
-                    .put("sequence", write.sequence());
+                    .put("sequence", write.sequence())
+                    .put(AT_LEAST_ONCE, write.atLeastOnce());
         }
         if (request instanceof Request.Stage stage) {
             return target("stage", stage.table())

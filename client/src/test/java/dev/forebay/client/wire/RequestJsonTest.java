@@ -27,7 +27,7 @@ class RequestJsonTest {
                 new Request.Subscribe(pinned, new Start.At(Position.of(new TableId(7), 1, 2)), some, true),
                 new Request.Subscribe(pinned, new Start.Since(Instant.EPOCH), Selection.ALL, false),
                 new Request.Get(named, List.of("1", "")),
-                new Request.Write(pinned, new UUID(1, 2), Long.MAX_VALUE),
+                new Request.Write(pinned, new UUID(1, 2), Long.MAX_VALUE, true),
                 new Request.Load(pinned, "key"),
                 new Request.Load(named, null));
     }

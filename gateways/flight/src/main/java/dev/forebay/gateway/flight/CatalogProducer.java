@@ -5,6 +5,7 @@ import dev.forebay.client.wire.FlightMethods;
 import dev.forebay.client.wire.Json;
 import dev.forebay.client.wire.Request;
 import dev.forebay.client.wire.RequestJson;
+import dev.forebay.client.wire.RouteMapJson;
 import dev.forebay.client.wire.SpecJson;
 import dev.forebay.client.wire.Statuses;
 import dev.forebay.client.wire.TransactionActions;
@@ -37,16 +38,19 @@ final class CatalogProducer extends NoOpFlightProducer {
             new ActionType(FlightMethods.TABLES_ACTION, "The definition of every table"),
             new ActionType(FlightMethods.FIND_TABLE_ACTION, "The definition of one table, if it exists"),
             new ActionType(FlightMethods.CREATE_TABLE_ACTION, "Creates a table from a definition"),
+            new ActionType(RouteMapJson.ACTION, "The cluster's nodes, and the owners of some tables"),
             new ActionType(TransactionActions.BEGIN, "Begins a transaction"),
             new ActionType(TransactionActions.PREPARE, "Ends the writing of a transaction"),
             new ActionType(TransactionActions.COMMIT, "Commits a prepared transaction"),
             new ActionType(TransactionActions.ABORT, "Aborts a transaction"),
             new ActionType(TransactionActions.LIST_PREPARED, "The prepared transactions of a writer's name"));
 
+    private final Backend backend;
     private final Catalog catalog;
     private final TransactionService transactions;
 
     CatalogProducer(Backend backend) {
+        this.backend = backend;
         catalog = backend.catalog();
         transactions = backend.transactions();
     }
@@ -96,6 +100,8 @@ final class CatalogProducer extends NoOpFlightProducer {
                     TransactionActions.LIST_PREPARED ->
                 TransactionActions.run(transactions, action.getType(), Json.read(action.getBody())).stream()
                         .map(TransactionActions::about);
+            case RouteMapJson.ACTION ->
+                Stream.of(RouteMapJson.write(backend.routes(RouteMapJson.tablesIn(Json.read(action.getBody())))));
             default -> actOnTables(action).stream().map(DefinitionJson::write);
         };
     }

@@ -102,6 +102,7 @@ sealed interface Put extends AutoCloseable {
         private final TableWrites writes;
         private final PutReplies replies;
         private final UUID writer;
+        private final boolean atLeastOnce;
         private long next;
 
         Sequenced(TableDefinition table, TableWrites writes, Request.Write request, PutReplies replies) {
@@ -109,6 +110,7 @@ sealed interface Put extends AutoCloseable {
             this.writes = writes;
             this.replies = replies;
             writer = request.writer();
+            atLeastOnce = request.atLeastOnce();
             next = request.sequence();
         }
 
@@ -120,7 +122,9 @@ sealed interface Put extends AutoCloseable {
         @Override
         public void add(VectorSchemaRoot batch) {
             long sequence = next++;
-            replies.add(writes.write(table, batch, writer, sequence), "{\"sequence\":" + sequence + "}");
+            replies.add(
+                    writes.write(table, batch, writer, atLeastOnce ? TableWrites.UNNUMBERED : sequence),
+                    "{\"sequence\":" + sequence + "}");
         }
 
         @Override

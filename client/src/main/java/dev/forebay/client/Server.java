@@ -1,0 +1,184 @@
+package dev.forebay.client;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.protobuf.ByteString;
+import dev.forebay.client.wire.Json;
+import dev.forebay.client.wire.RouteMapJson;
+import dev.forebay.client.wire.Statuses;
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.service.NodeAddress;
+import dev.forebay.model.service.RouteMap;
+import dev.forebay.model.table.TableName;
+import io.grpc.CallOptions;
+import io.grpc.ClientCall;
+import io.grpc.ConnectivityState;
+import io.grpc.ManagedChannel;
+import io.grpc.Metadata;
+import io.grpc.MethodDescriptor;
+import io.grpc.Status;
+import io.grpc.netty.NettyChannelBuilder;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.apache.arrow.flight.impl.Flight;
+import org.apache.arrow.flight.impl.FlightServiceGrpc;
+import org.jspecify.annotations.Nullable;
+
+/** The channel to one node, which connects when it is first used, and again by itself. */
+final class Server {
+    private static final int MAX_PORT = 65_535;
+
+    private final String name;
+    private final String host;
+    private final int flightPort;
+    private @Nullable ManagedChannel channel;
+    private boolean closed;
+
+    private Server(String name, String host, int flightPort) {
+        this.name = name;
+        this.host = host;
+        this.flightPort = flightPort;
+    }
+
+    static Server at(String url) {
+        URI uri = parse(url);
+        int port = uri.getScheme().equals("http") ? uri.getPort() + 1 : uri.getPort();
+        if (uri.getPort() < 1 || port > MAX_PORT) {
+            throw notAnAddress(url);
+        }
+        return new Server(url + (port == uri.getPort() ? "" : " (Flight port " + port + ")"), uri.getHost(), port);
+    }
+
+    static Server at(NodeAddress node) {
+        return new Server(
+                "http://%s (Flight port %d)".formatted(node, node.flightPort()), node.host(), node.flightPort());
+    }
+
+    <Q, A> ClientCall<Q, A> newCall(MethodDescriptor<Q, A> method, CallOptions options) {
+        ManagedChannel open = channel();
+        // In its back-off the channel fails every call at once, even if the server has come back.
+        if (open.getState(false) == ConnectivityState.TRANSIENT_FAILURE) {
+            open.enterIdle();
+        }
+        return open.newCall(method, options);
+    }
+
+    /** Completes on a network thread. A node that refuses the question has no map, but is alive. */
+    CompletableFuture<Optional<RouteMap>> askForRoutes(Collection<TableName> tables, Duration maxWait) {
+        CompletableFuture<Optional<byte[]>> answer = new CompletableFuture<>();
+        try {
+            ClientCall<Flight.Action, Flight.Result> call = newCall(
+                    FlightServiceGrpc.getDoActionMethod(),
+                    CallOptions.DEFAULT.withDeadlineAfter(maxWait.toNanos(), TimeUnit.NANOSECONDS));
+            call.start(new OneAnswer(answer), new Metadata());
+            call.request(2);
+            call.sendMessage(action(RouteMapJson.ACTION, RouteMapJson.question(tables)));
+            call.halfClose();
+        } catch (RuntimeException failure) {
+            answer.completeExceptionally(failure);
+        }
+        return answer.thenApply(body -> body.map(Json::read).map(RouteMapJson::read));
+    }
+
+    static Flight.Action action(String type, JsonNode body) {
+        return Flight.Action.newBuilder()
+                .setType(type)
+                .setBody(ByteString.copyFrom(Json.write(body)))
+                .build();
+    }
+
+    /** Ends every call. */
+    void close() {
+        ManagedChannel open;
+        synchronized (this) {
+            closed = true;
+            open = channel;
+        }
+        try {
+            if (open != null) {
+                open.shutdownNow().awaitTermination(10, TimeUnit.SECONDS);
+            }
+        } catch (InterruptedException interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    @Override
+    public String toString() {
+        return name;
+    }
+
+    static ForebayException clientClosed() {
+        return new ForebayException(ErrorCode.CANCELLED, "The client is closed");
+    }
+
+    private synchronized ManagedChannel channel() {
+        if (closed) {
+            throw clientClosed();
+        }
+        if (channel == null) {
+            channel = NettyChannelBuilder.forAddress(host, flightPort)
+                    .usePlaintext()
+                    .proxyDetector(target -> null)
+                    .disableServiceConfigLookUp()
+                    .disableRetry()
+                    .directExecutor()
+                    .keepAliveTime(20, TimeUnit.SECONDS)
+                    .keepAliveTimeout(30, TimeUnit.SECONDS)
+                    .maxInboundMessageSize(Integer.MAX_VALUE)
+                    .maxInboundMetadataSize(Statuses.MAX_TRAILER_BYTES)
+                    .build();
+        }
+        return channel;
+    }
+
+    private static URI parse(String url) {
+        try {
+            URI uri = new URI(url);
+            boolean known = "http".equals(uri.getScheme()) || "grpc".equals(uri.getScheme());
+            if (known
+                    && uri.getHost() != null
+                    && uri.getRawUserInfo() == null
+                    && uri.getRawQuery() == null
+                    && uri.getPath().matches("/?")) {
+                return uri;
+            }
+            throw notAnAddress(url);
+        } catch (URISyntaxException malformed) {
+            throw notAnAddress(url);
+        }
+    }
+
+    private static ForebayException notAnAddress(String url) {
+        return new ForebayException(
+                ErrorCode.INVALID_ARGUMENT,
+                "'%s' is not a server address: write http://HOST:PORT, or grpc://HOST:FLIGHT_PORT".formatted(url));
+    }
+
+    private static final class OneAnswer extends ClientCall.Listener<Flight.Result> {
+        private final CompletableFuture<Optional<byte[]>> answer;
+
+        OneAnswer(CompletableFuture<Optional<byte[]>> answer) {
+            this.answer = answer;
+        }
+
+        @Override
+        public void onMessage(Flight.Result result) {
+            answer.complete(Optional.of(result.getBody().toByteArray()));
+        }
+
+        @Override
+        public void onClose(Status status, Metadata trailers) {
+            if (status.isOk() || Statuses.refusal(status, trailers).isPresent()) {
+                answer.complete(Optional.empty());
+            } else {
+                answer.completeExceptionally(status.asException());
+            }
+        }
+    }
+}
