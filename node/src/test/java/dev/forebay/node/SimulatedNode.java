@@ -179,6 +179,10 @@ final class SimulatedNode implements AutoCloseable {
     }
 
     VectorSchemaRoot batchOf(TableDefinition table, List<Change> changes) {
+        return batchOf(table, changes, allocator);
+    }
+
+    static VectorSchemaRoot batchOf(TableDefinition table, List<Change> changes, BufferAllocator allocator) {
         VectorSchemaRoot batch = VectorSchemaRoot.create(ArrowSchemas.forWrite(table), allocator);
         batch.allocateNew();
         int columns = table.columns().size();

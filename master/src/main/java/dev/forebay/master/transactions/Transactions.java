@@ -78,7 +78,7 @@ public final class Transactions {
             found.ifPresent(transaction -> end(transaction, Ending.ABORTED, abort.nowMicros()));
             return found.isPresent();
         } else if (change instanceof TransactionChange.Expire expire) {
-            endAll(each -> each.deadlineMicros() < expire.nowMicros(), Ending.TIMED_OUT, expire.nowMicros());
+            overdue(expire.nowMicros()).forEach(each -> end(each, Ending.TIMED_OUT, expire.nowMicros()));
             outcomes.expire(expire.nowMicros());
         } else if (change instanceof TransactionChange.Applied applied) {
             stopWaitingFor(Set.copyOf(applied.tables())::contains, applied.through());
@@ -136,24 +136,24 @@ public final class Transactions {
 
     /** Whether {@link TransactionChange.Expire} has anything to do. */
     public synchronized boolean anyExpired(long nowMicros) {
-        return outcomes.anyExpired(nowMicros)
-                || undecided.values().stream().anyMatch(each -> each.deadlineMicros() < nowMicros);
+        return outcomes.anyExpired(nowMicros) || !overdue(nowMicros).isEmpty();
     }
 
     private boolean begin(TransactionChange.Begin begin, long number) {
         String name = begin.name();
+        List<Transaction> fenced = begin.writer().equals(writers.get(name))
+                ? List.of()
+                : undecided.values().stream()
+                        .filter(each -> !each.prepared()
+                                && each.name().equals(name)
+                                && !each.writer().equals(begin.writer()))
+                        .toList();
         if ((begin.resumes() && isHeldByAnother(name, begin.writer()))
-                || undecided.size() + unapplied.size() >= MAX_UNFINISHED) {
+                || undecided.size() + unapplied.size() - fenced.size() >= MAX_UNFINISHED) {
             return false;
         }
-        if (!begin.writer().equals(writers.remove(name))) {
-            endAll(
-                    each -> !each.prepared()
-                            && each.name().equals(name)
-                            && !each.writer().equals(begin.writer()),
-                    Ending.FENCED,
-                    begin.nowMicros());
-        }
+        fenced.forEach(each -> end(each, Ending.FENCED, begin.nowMicros()));
+        writers.remove(name);
         writers.put(name, begin.writer());
         if (writers.size() > MAX_WRITERS) {
             writers.remove(writers.keySet().iterator().next());
@@ -174,8 +174,10 @@ public final class Transactions {
         return found.isPresent();
     }
 
-    private void endAll(Predicate<Transaction> which, Ending ending, long nowMicros) {
-        undecided.values().stream().filter(which).toList().forEach(each -> end(each, ending, nowMicros));
+    private List<Transaction> overdue(long nowMicros) {
+        return undecided.values().stream()
+                .filter(each -> each.deadlineMicros() < nowMicros)
+                .toList();
     }
 
     private void end(Transaction transaction, Ending ending, long nowMicros) {
