@@ -1,5 +1,6 @@
 package dev.forebay.cli;
 
+import dev.forebay.cli.cluster.ClusterCommand;
 import dev.forebay.cli.demo.DemoCommand;
 import dev.forebay.cli.load.LoadCommand;
 import dev.forebay.cli.read.GetCommand;
@@ -31,6 +32,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             DemoCommand.class,
             ServerCommand.class,
             WorkerCommand.class,
+            ClusterCommand.class,
             SqlCommand.class,
             LoadCommand.class,
             TailCommand.class,

@@ -11,7 +11,7 @@ import picocli.CommandLine.Option;
 
 /** The options by which a client command finds its node: a running server, or one that it embeds. */
 public final class Endpoint {
-    static final String DEFAULT_URL = "http://" + Server.LOOPBACK + ":" + Server.DEFAULT_PORT;
+    public static final String DEFAULT_URL = "http://" + Server.LOOPBACK + ":" + Server.DEFAULT_PORT;
 
     @Option(
             names = "--url",
@@ -52,7 +52,8 @@ public final class Endpoint {
         }
     }
 
-    static String serverUrl(@Nullable String url) {
+    /** The one given, or else the default. */
+    public static String serverUrl(@Nullable String url) {
         if (url != null) {
             return url;
         }

@@ -2,8 +2,10 @@ package dev.forebay.cli.server;
 
 import dev.forebay.cli.terminal.StopSignals;
 import dev.forebay.cli.terminal.UsageException;
+import dev.forebay.master.topology.Role;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
+import dev.forebay.node.ClusterSettings;
 import dev.forebay.node.NodeSettings;
 import dev.forebay.node.WorkerSettings;
 import dev.forebay.worker.ThreadBounds;
@@ -11,9 +13,10 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -27,8 +30,6 @@ import picocli.CommandLine.Spec;
 @Command(name = "server", description = "Run a node.", sortOptions = false)
 public final class ServerCommand implements Callable<Integer> {
     private static final String LOG_LEVEL = "org.slf4j.simpleLogger.log.dev.forebay";
-
-    private static final List<String> ROLES = List.of("master", "table-server", "worker");
 
     @Spec
     @SuppressWarnings("NullAway.Init")
@@ -54,7 +55,7 @@ public final class ServerCommand implements Callable<Integer> {
             paramLabel = "N",
             converter = Converters.Port.class,
             description =
-                    "HTTP listens on N, Arrow Flight on N+1, and workers connect to N+5. Default: ${DEFAULT-VALUE}.")
+                    "HTTP listens on N and Arrow Flight on N+1. Workers and other nodes use N+5 to N+7. Default: ${DEFAULT-VALUE}.")
     int port = Server.DEFAULT_PORT;
 
     @Option(
@@ -75,8 +76,10 @@ public final class ServerCommand implements Callable<Integer> {
             names = "--roles",
             paramLabel = "LIST",
             converter = Converters.Text.class,
-            description = "With master,table-server it leaves rewrites to worker processes. Default: ${DEFAULT-VALUE}.")
-    String roles = String.join(",", ROLES);
+            description =
+                    "Some of master, table-server and worker. Default: all, but master only if --masters is absent or lists it.")
+    @Nullable
+    String roles;
 
     @Option(
             names = "--worker-threads",
@@ -97,9 +100,13 @@ public final class ServerCommand implements Callable<Integer> {
     @Mixin
     StorageOptions storage = new StorageOptions();
 
-    @Option(names = "--masters", hidden = true)
+    @Mixin
+    ClusterOptions cluster = new ClusterOptions();
+
+    /** The process that started this one, which it must not outlive. */
+    @Option(names = "--stop-with", hidden = true)
     @Nullable
-    String masters;
+    Long parent;
 
     @Override
     public Integer call() throws Exception {
@@ -107,6 +114,9 @@ public final class ServerCommand implements Callable<Integer> {
         Logger log = talkativeLogger();
         try (StopSignals stop = new StopSignals();
                 Server server = Server.start(settings, host, port, true)) {
+            if (parent != null) {
+                stopWith(parent, stop);
+            }
             log.info(
                     "Ready at {}, with data in {} and tables in {}",
                     server.url(),
@@ -125,34 +135,50 @@ public final class ServerCommand implements Callable<Integer> {
     }
 
     NodeSettings settings() throws IOException {
-        if (masters != null) {
-            throw new ForebayException(
-                    ErrorCode.UNSUPPORTED, "--masters is not supported: Forebay runs as a single node");
-        }
         storage.readConfig(spec);
         if (data == null) {
             throw new UsageException("Missing required option: '--data=DIR'");
         }
-        return storage.node(data, memoryBytes, queryTimeLimit).with(new WorkerSettings(ownWorker(), workerLease));
-    }
-
-    private Optional<ThreadBounds> ownWorker() {
-        List<String> given =
-                Arrays.stream(roles.split(",", -1)).map(String::strip).toList();
-        if (!ROLES.containsAll(given)) {
-            throw new UsageException("--roles takes %s, not '%s'".formatted(String.join(", ", ROLES), roles));
+        Optional<Set<Role>> named = Optional.ofNullable(roles).map(ServerCommand::parseRoles);
+        Optional<ClusterSettings> place = cluster.settings(host, port, named);
+        if (place.isPresent() && storage.warehouse == null) {
+            throw new UsageException(
+                    "--masters needs --warehouse: the same one for every node, which all of them can reach");
         }
-        if (!given.containsAll(List.of("master", "table-server"))) {
+        Set<Role> held = place.map(ClusterSettings::roles).or(() -> named).orElse(Set.of(Role.values()));
+        if (place.isEmpty() && !held.containsAll(Set.of(Role.MASTER, Role.TABLE_SERVER))) {
             throw new ForebayException(
                     ErrorCode.UNSUPPORTED,
-                    "--roles without both master and table-server is not supported. For a worker alone, run 'forebay worker'");
+                    "--roles without both master and table-server needs --masters. For a worker alone, run 'forebay worker'");
         }
-        if (given.contains("worker")) {
+        NodeSettings alone =
+                storage.node(data, memoryBytes, queryTimeLimit).with(new WorkerSettings(ownWorker(held), workerLease));
+        return place.map(alone::with).orElse(alone);
+    }
+
+    private static Set<Role> parseRoles(String list) {
+        return Arrays.stream(list.split(",", -1))
+                .map(name -> Arrays.stream(Role.values())
+                        .filter(role -> role.spelled().equals(name.strip()))
+                        .findFirst()
+                        .orElseThrow(() -> new UsageException(
+                                "--roles takes master, table-server, worker, not '%s'".formatted(list))))
+                .collect(Collectors.toSet());
+    }
+
+    private Optional<ThreadBounds> ownWorker(Set<Role> held) {
+        if (held.contains(Role.WORKER)) {
             return Optional.ofNullable(workerThreads).or(WorkerSettings.forServer(memoryBytes)::ownThreads);
         }
         if (workerThreads != null) {
             throw new UsageException("--worker-threads needs the worker role");
         }
         return Optional.empty();
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored")
+    private static void stopWith(long pid, StopSignals stop) {
+        Runnable cancel = stop.cancellation()::cancel;
+        ProcessHandle.of(pid).ifPresentOrElse(process -> process.onExit().thenRun(cancel), cancel);
     }
 }

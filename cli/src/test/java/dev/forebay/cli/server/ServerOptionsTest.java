@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.forebay.lake.storage.StorageSettings;
+import dev.forebay.master.topology.Role;
+import dev.forebay.model.service.NodeAddress;
+import dev.forebay.node.ClusterSettings;
 import dev.forebay.node.NodeSettings;
 import dev.forebay.node.WorkerSettings;
 import java.io.IOException;
@@ -37,6 +40,38 @@ class ServerOptionsTest {
         assertThat(settings("--data=d", "--warehouse", warehouse).warehouse()).isEqualTo(Path.of("/srv/my lake"));
     }
 
+    @Test
+    void aNodeIsAMasterIfItIsListedByAnySpelling() throws Exception {
+        String masters = "--masters=LOCALHOST:7400, 127.0.0.1:7410";
+        ClusterSettings listed = settings("--data=d", "--warehouse=w", masters, "--zone=east")
+                .cluster()
+                .orElseThrow();
+        assertThat(listed.masters()).containsExactly(listed.self(), new NodeAddress("127.0.0.1", 7410));
+        assertThat(listed.roles()).containsExactlyInAnyOrder(Role.values());
+        assertThat(listed.zone()).isEqualTo("east");
+        assertThat(settings("--data=d", "--warehouse=w", masters, "--port=7420")
+                        .cluster()
+                        .orElseThrow()
+                        .roles())
+                .containsExactlyInAnyOrder(Role.TABLE_SERVER, Role.WORKER);
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "--masters=localhost:7400,127.0.0.1:7400 --zone=a | lists a node twice",
+                "--masters=localhost:7400 --roles=worker | --roles needs master",
+                "--masters=localhost:7410 --roles=master | does not list this node, 127.0.0.1:7400",
+                "--masters=localhost:7400 --host=0.0.0.0 | Give its name with --advertise",
+                "--masters=localhost:7400 --advertise=a:7400 | a host with no port",
+                "--masters=localhost:7400 --replace-after=1s | at least 5s"
+            })
+    void aPlaceInAClusterThatCannotWorkIsRefusedByName(String options, String message) {
+        assertThatThrownBy(() -> settings(("--data=d --warehouse=w " + options).split(" ", -1)))
+                .hasMessageContaining(message);
+    }
+
     @ParameterizedTest
     @CsvSource({
         "--warehouse=gs://bucket/lake, Storage of the kind gs: is not supported",
@@ -46,7 +81,9 @@ class ServerOptionsTest {
         "--warehouse=s3://key:secret@bucket/lake, cannot hold a user or a password",
         "--s3-path-style=yes, must be true or false",
         "--storage-timeout=5ms, must be from 1s to 1h",
-        "--masters=a:1, --masters is not supported",
+        "--masters=a:1, --masters needs --warehouse",
+        "--masters=a, write HOST:PORT",
+        "--zone=east, need --masters",
         "--roles=worker, run 'forebay worker'",
         "--roles=boss, not 'boss'",
         "--worker-threads=4-2, the smaller bound first",

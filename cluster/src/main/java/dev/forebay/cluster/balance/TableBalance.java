@@ -16,6 +16,8 @@ import java.util.function.Predicate;
  * and reads, so all the tables together weigh 3 at most.
  */
 public final class TableBalance {
+    public static final double WEIGHT_OF_ALL = 3;
+
     private final List<Placed> tables;
     private final Care care;
     private final Load total;
@@ -72,7 +74,7 @@ public final class TableBalance {
         if (lightest == null) {
             return Optional.empty();
         }
-        double margin = care.leastGain * 3 / Math.max(3, groups.size());
+        double margin = care.leastGain * WEIGHT_OF_ALL / Math.max(WEIGHT_OF_ALL, groups.size());
         Move best = null;
         double bestGain = 0;
         for (Placed table : tables) {

@@ -113,19 +113,11 @@ public final class Membership implements AutoCloseable {
         return isReady() ? Optional.empty() : Optional.of("This node is not ready: " + waitingFor);
     }
 
-    /** Chosen from this node's copy of the state, so the group's owner may yet refuse. */
-    public int groupForNewTable() {
-        MasterState state = links.decisions().state();
+    /** From 0 to 1, by its tables' measured load. A group that nobody serves just now counts as the busiest. */
+    public double busyness(Group group) {
         Guidance last = guidance;
-        Map<Integer, Double> weights = last == null ? Map.of() : last.groupWeights();
-        List<Integer> open = state.cluster().groups().values().stream()
-                .filter(group -> group.takesTables() && group.owner() != null)
-                .map(Group::id)
-                .toList();
-        List<Integer> served = open.stream().filter(weights::containsKey).toList();
-        return TableBalance.roomiest(served.isEmpty() ? open : served, weights, TableMover.tableCounts(state))
-                .orElseThrow(() -> new ForebayException(
-                        ErrorCode.UNAVAILABLE, "The cluster has no table server that takes tables yet"));
+        double most = TableBalance.WEIGHT_OF_ALL;
+        return last == null ? 0 : last.groupWeights().getOrDefault(group.id(), most) / most;
     }
 
     public ClusterService service() {

@@ -67,7 +67,7 @@ final class TableMover {
         this.errands = errands;
     }
 
-    static Map<Integer, Long> tableCounts(MasterState state) {
+    private Map<Integer, Long> tableCounts() {
         return state.allTables().stream()
                 .collect(Collectors.groupingBy(table -> table.placement().group(), Collectors.counting()));
     }
@@ -164,7 +164,7 @@ final class TableMover {
                 .min(Comparator.comparingLong(
                         table -> triedNanos.getOrDefault(table.definition().id(), now - Long.MAX_VALUE / 2) - now))
                 .flatMap(table -> TableBalance.roomiest(
-                                open, balance(Care.UNASKED).weightsOf(open), tableCounts(state))
+                                open, balance(Care.UNASKED).weightsOf(open), tableCounts())
                         .map(to -> new Move(
                                 table.definition().id(), table.placement().group(), to)));
     }

@@ -26,6 +26,11 @@ public interface Backend {
 
     List<Metric> metrics();
 
+    /** Empty on a single node. */
+    default Optional<ClusterService> cluster() {
+        return Optional.empty();
+    }
+
     /** Why the node cannot take writes until it is restarted, if that is so. */
     Optional<String> failure();
 

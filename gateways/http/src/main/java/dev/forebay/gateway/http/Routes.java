@@ -31,6 +31,10 @@ final class Routes {
             POST /v1/tables/{table}/rows        JSON Lines, JSON, CSV, TSV, Parquet or Arrow
             GET  /v1/tables/{table}/rows/{key}  one row
             GET  /v1/tables/{table}/changes     JSON Lines; from, follow, columns, positions
+            GET  /v1/cluster                    nodes, groups and warnings
+            POST /v1/cluster/drain              node, undo
+            POST /v1/cluster/rebalance          moves tables by their load
+            POST /v1/cluster/move               table, node
             GET  /metrics                       Prometheus text
             """;
 
@@ -56,6 +60,8 @@ final class Routes {
                 exchange.accept("POST");
                 admission.request(() -> SqlRoute.answer(exchange, backend));
             }
+            case "/v1/cluster", "/v1/cluster/drain", "/v1/cluster/rebalance", "/v1/cluster/move" ->
+                admission.request(() -> ClusterRoute.answer(exchange, backend, path));
             default -> table(exchange, path);
         }
     }
