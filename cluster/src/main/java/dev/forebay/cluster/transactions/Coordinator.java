@@ -89,8 +89,9 @@ public final class Coordinator implements TransactionService {
         if (isOpen(id)) {
             Optional<ForebayException> refusal = firstMismatch(id, batches);
             if (refusal.isEmpty()) {
-                List<TableId> tables = batches.keySet().stream()
-                        .filter(table -> batches.get(table) > 0)
+                List<TableId> tables = batches.entrySet().stream()
+                        .filter(sent -> sent.getValue() > 0)
+                        .map(Map.Entry::getKey)
                         .toList();
                 decide(new TransactionChange.Prepare(id, tables, now()));
             } else {
