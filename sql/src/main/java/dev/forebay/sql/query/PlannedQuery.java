@@ -8,11 +8,18 @@ import java.util.List;
  *
  * @param prelude statements to run before it
  */
-public record PlannedQuery(List<String> prelude, String sql, List<Input> inputs, List<ResultColumn> columns) {
+public record PlannedQuery(
+        List<String> prelude, String sql, QueryShape shape, List<Input> inputs, List<ResultColumn> columns) {
+    /** One that we wrote ourselves, with no union and no order. */
+    public PlannedQuery(String sql, List<Input> inputs, List<ResultColumn> columns) {
+        this(List.of(), sql, QueryShape.PLAIN, inputs, columns);
+    }
+
     PlannedQuery withWholeInputs() {
         return new PlannedQuery(
                 prelude,
                 sql,
+                shape,
                 inputs.stream()
                         .map(input -> Input.whole(input.name(), input.relation()))
                         .toList(),

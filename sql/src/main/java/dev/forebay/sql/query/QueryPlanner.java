@@ -147,7 +147,7 @@ public final class QueryPlanner {
                 .map(named -> plan.map(known -> known.inputOf(named, clock.isPresent()))
                         .orElseGet(() -> Input.whole(named.name(), named.relation())))
                 .toList();
-        return new PlannedQuery(prelude, names.sql(), inputs, columns);
+        return new PlannedQuery(prelude, names.sql(), tree.shape(), inputs, columns);
     }
 
     /** Empty for a query that DuckDB makes into several statements, as it does to find the columns of a PIVOT. */

@@ -6,7 +6,6 @@ import dev.forebay.sql.duckdb.DuckDatabase;
 import dev.forebay.sql.duckdb.Resources;
 import dev.forebay.sql.duckdb.Run;
 import dev.forebay.sql.duckdb.Session;
-import java.util.regex.Pattern;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.slf4j.Logger;
@@ -15,10 +14,6 @@ import org.slf4j.LoggerFactory;
 /** Runs planned queries on the tables' pinned files and fresh rows. */
 public final class QueryRunner {
     private static final Logger LOG = LoggerFactory.getLogger(QueryRunner.class);
-
-    private static final Pattern UNION = Pattern.compile("\\bUNION\\b", Pattern.CASE_INSENSITIVE);
-
-    private static final Pattern MAY_HAVE_ORDER = Pattern.compile("\\b(UNION|ORDER)\\b", Pattern.CASE_INSENSITIVE);
 
     private final DuckDatabase database;
     private final TableSources sources;
@@ -51,7 +46,7 @@ public final class QueryRunner {
             Resources scans = resources.add(new Resources());
             Session session = resources.add(database.connect(run, cut.localHomes()));
             query.prelude().forEach(session::execute);
-            boolean mayUniteJoins = UNION.matcher(query.sql()).find();
+            QueryShape shape = query.shape();
             for (Input input : query.inputs()) {
                 InputView view = new InputView(input, session, allocator);
                 if (input.relation() instanceof TableView table) {
@@ -59,12 +54,9 @@ public final class QueryRunner {
                 } else {
                     view.create(((SystemView) input.relation()).rows(services));
                 }
-                mayUniteJoins |= view.unitesMerges();
+                shape = view.unitesMerges() ? shape.withUnitedMerges() : shape;
             }
-            String sql = output.select(query);
-            Session.Cursor cursor = mayUniteJoins
-                    ? session.openWhole(sql, MAY_HAVE_ORDER.matcher(query.sql()).find())
-                    : session.open(sql);
+            Session.Cursor cursor = shape.open(session, output.select(query));
             return new QueryResult(cursor, VectorSchemaRoot.create(output.schema(), allocator), cut, resources, run);
         } catch (RuntimeException | Error failure) {
             resources.close();

@@ -29,6 +29,8 @@ final class QueryTree {
     private final Set<String> commonTables = new HashSet<>();
     private final Set<String> calls = new HashSet<>();
     private int relations;
+    private boolean unites;
+    private boolean orders;
 
     /** {@code database} and {@code alias} are empty where the query gives none. */
     record TableReference(String database, String table, String alias, long byteOffset) {
@@ -73,6 +75,10 @@ final class QueryTree {
         return calls;
     }
 
+    QueryShape shape() {
+        return new QueryShape(unites, unites || orders);
+    }
+
     private void visit(JsonNode node, Set<String> outerScope) {
         if (!node.isObject()) {
             node.forEach(element -> visit(element, outerScope));
@@ -96,6 +102,9 @@ final class QueryTree {
     }
 
     private void inspect(JsonNode node, Set<String> scope) {
+        unites |= node.path("setop_type").asText().startsWith("UNION")
+                || node.path("type").asText().equals("RECURSIVE_CTE_NODE");
+        orders |= !node.path("orders").isEmpty();
         switch (node.path("type").asText()) {
             case "BASE_TABLE" -> addTable(node, scope);
             case "TABLE_FUNCTION" ->

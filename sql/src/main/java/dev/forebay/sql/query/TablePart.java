@@ -53,7 +53,6 @@ public record TablePart(TableView.Kind view, List<String> columns, List<Filter> 
                 .filter(column -> read.contains(column.name()))
                 .toList();
         return new PlannedQuery(
-                List.of(),
                 "SELECT " + values + " FROM " + INPUT + where,
                 List.of(new Input(INPUT, relation, needed, filters, true)),
                 resultColumns(pinned.definition()));

@@ -66,7 +66,6 @@ public final class SnapshotQuery {
                 pruning,
                 true);
         PlannedQuery query = new PlannedQuery(
-                List.of(),
                 columns.stream()
                         .map(this::valueOf)
                         .collect(Collectors.joining(", ", "SELECT ", " FROM " + VIEW + where)),

@@ -95,7 +95,6 @@ record InsertedRows(TableDefinition table, QueryPlanner planner, QueryRunner run
             return planner.plan(sql.toString(), run);
         }
         return new PlannedQuery(
-                List.of(),
                 sql.toString(),
                 List.of(),
                 columns.stream()
