@@ -45,7 +45,8 @@ final class ClusterSources implements TableSources {
             Map<GroupPins, List<TableDefinition>> groups = new LinkedHashMap<>();
             byGroup.forEach((group, wanted) -> groups.put(
                     reached.add(links.routes().<GroupPins>toGroup(group, LocalPins::new, this::reach)), wanted));
-            groups.forEach((group, wanted) -> pinned.addAll(group.pin(new PinCalls.Present(wanted))));
+            Function<List<TableDefinition>, PinCalls.Wanted> cut = cutOf(groups);
+            groups.forEach((group, wanted) -> pinned.addAll(group.pin(cut.apply(wanted))));
             return pinned;
         } catch (RuntimeException | Error failure) {
             pinned.forEach(Resources::closeQuietly);
@@ -79,6 +80,22 @@ final class ClusterSources implements TableSources {
         int group = groupOf(table)
                 .orElseThrow(() -> new ForebayException(ErrorCode.NOT_FOUND, "Table " + table.name() + " was dropped"));
         return links.owners().get(group).tables();
+    }
+
+    /**
+     * Groups apply the decisions on transactions in one order, each at its own pace. At the latest decision that any has
+     * reached, every transaction is in all of them or in none. All are reached first, since a hold does not last long.
+     */
+    private static Function<List<TableDefinition>, PinCalls.Wanted> cutOf(
+            Map<GroupPins, List<TableDefinition>> groups) {
+        if (groups.size() <= 1) {
+            return PinCalls.Present::new;
+        }
+        long latest = groups.entrySet().stream()
+                .mapToLong(group -> group.getKey().hold(group.getValue()))
+                .max()
+                .orElseThrow();
+        return tables -> new PinCalls.AtDecision(tables, latest);
     }
 
     private TableSource pinOne(TableDefinition table, PinCalls.Wanted wanted) {

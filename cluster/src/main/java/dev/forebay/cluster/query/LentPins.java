@@ -49,7 +49,12 @@ final class LentPins {
                 owners.get(PinCalls.await(conversation, PinCalls.InGroup.class).group());
         List<TableSource> pinned;
         try (LocalPins pins = new LocalPins(owner)) {
-            pinned = pins.pin(PinCalls.ask(conversation, new PinCalls.Ready(), PinCalls.Wanted.class));
+            PinCalls.Wanted wanted = PinCalls.ask(conversation, new PinCalls.Ready(), PinCalls.Wanted.class);
+            if (wanted instanceof PinCalls.Hold) {
+                wanted = PinCalls.ask(
+                        conversation, new PinCalls.Held(pins.hold(wanted.tables())), PinCalls.Wanted.class);
+            }
+            pinned = pins.pin(wanted);
         }
         try (Resources held = new Resources()) {
             List<PinCalls.Lent> lent = new ArrayList<>();

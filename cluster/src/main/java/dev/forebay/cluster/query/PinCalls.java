@@ -10,8 +10,6 @@ import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.sql.query.TablePart;
 import dev.forebay.sql.query.TableSource;
-import dev.forebay.tableserver.PinnedTable;
-import dev.forebay.tableserver.ShardAccess;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -19,7 +17,7 @@ import java.util.UUID;
 
 /** What a node says to the owner of tables that its query reads. */
 final class PinCalls {
-    /** A {@link Wanted}, answered by {@link Pinned}. The pins last as long as the conversation. */
+    /** An {@link InGroup}, then a {@link Wanted}, answered by {@link Pinned}. The pins last as long as the conversation. */
     static final String PIN = "query.pin";
 
     /** A {@link Scan}, answered by rows. */
@@ -35,33 +33,23 @@ final class PinCalls {
 
     private PinCalls() {}
 
-    /** Which tables to pin, and when. */
+    /** What a query wants of one group. */
     sealed interface Wanted {
         List<TableDefinition> tables();
-
-        List<PinnedTable> pinIn(ShardAccess shards);
     }
 
-    record Present(List<TableDefinition> tables) implements Wanted {
-        @Override
-        public List<PinnedTable> pinIn(ShardAccess shards) {
-            return shards.pin(tables);
-        }
-    }
+    record Present(List<TableDefinition> tables) implements Wanted {}
 
-    record AtTime(List<TableDefinition> tables, Instant time) implements Wanted {
-        @Override
-        public List<PinnedTable> pinIn(ShardAccess shards) {
-            return List.of(shards.pinAt(tables.get(0), time));
-        }
-    }
+    /** Answered by {@link Held}, and followed by {@link AtDecision}. */
+    record Hold(List<TableDefinition> tables) implements Wanted {}
 
-    record AtPosition(List<TableDefinition> tables, Position position) implements Wanted {
-        @Override
-        public List<PinnedTable> pinIn(ShardAccess shards) {
-            return List.of(shards.pinAt(tables.get(0), position));
-        }
-    }
+    record AtDecision(List<TableDefinition> tables, long number) implements Wanted {}
+
+    record AtTime(List<TableDefinition> tables, Instant time) implements Wanted {}
+
+    record AtPosition(List<TableDefinition> tables, Position position) implements Wanted {}
+
+    record Held(long decided) {}
 
     record InGroup(int group) {}
 

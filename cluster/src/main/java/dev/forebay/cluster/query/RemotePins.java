@@ -36,6 +36,12 @@ final class RemotePins implements GroupPins {
     }
 
     @Override
+    public long hold(List<TableDefinition> tables) {
+        return PinCalls.ask(conversation, new PinCalls.Hold(tables), PinCalls.Held.class)
+                .decided();
+    }
+
+    @Override
     public List<TableSource> pin(PinCalls.Wanted wanted) {
         List<PinCalls.Lent> pins =
                 PinCalls.ask(conversation, wanted, PinCalls.Pinned.class).pins();
