@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.forebay.cluster.owner.Owner;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.sql.query.TableSource;
+import dev.forebay.tableserver.HeldCut;
 import dev.forebay.tableserver.PinnedTable;
 import dev.forebay.tableserver.ShardAccess;
 import java.util.List;
