@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>forebay-log</artifactId>
-  <description>The write-ahead log.</description>
+  <description>The write-ahead log, in plain files or replicated by Raft.</description>
 
   <dependencies>
     <dependency>
@@ -19,6 +19,21 @@
     <dependency>
       <groupId>dev.forebay</groupId>
       <artifactId>forebay-disk</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.ratis</groupId>
+      <artifactId>ratis-server</artifactId>
+      <version>${ratis.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.ratis</groupId>
+      <artifactId>ratis-grpc</artifactId>
+      <version>${ratis.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.ratis</groupId>
+      <artifactId>ratis-metrics-default</artifactId>
+      <version>${ratis.version}</version>
     </dependency>
     <dependency>
       <groupId>dev.forebay</groupId>

@@ -2,7 +2,6 @@ package dev.forebay.log;
 
 import dev.forebay.disk.Disk;
 import dev.forebay.disk.DiskErrors;
-import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -81,12 +80,7 @@ public final class FileLog implements WriteAheadLog {
     }
 
     private static @Nullable ForebayException refusalOf(ByteBuffer payload) {
-        if (payload.remaining() <= MAX_ENTRY_BYTES) {
-            return null;
-        }
-        return new ForebayException(
-                ErrorCode.LIMIT_EXCEEDED,
-                "A log entry may have %d bytes, not %d".formatted(MAX_ENTRY_BYTES, payload.remaining()));
+        return payload.remaining() <= MAX_ENTRY_BYTES ? null : WriteAheadLog.tooLong(payload.remaining());
     }
 
     private void writeUntilClosed() {

@@ -1,5 +1,6 @@
 package dev.forebay.log;
 
+import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import java.nio.ByteBuffer;
 import java.util.Optional;
@@ -7,6 +8,12 @@ import java.util.Optional;
 /** An ordered, durable sequence of entries, shared by many writers so that they share its syncs. */
 public interface WriteAheadLog extends AutoCloseable {
     int MAX_ENTRY_BYTES = 64 << 20;
+
+    /** The refusal of an entry that has more than {@link #MAX_ENTRY_BYTES}. */
+    static ForebayException tooLong(int bytes) {
+        return new ForebayException(
+                ErrorCode.LIMIT_EXCEEDED, "A log entry may have %d bytes, not %d".formatted(MAX_ENTRY_BYTES, bytes));
+    }
 
     /**
      * Queues an entry and returns at once; the caller bounds how much is queued. The payload must stay unchanged until
@@ -23,7 +30,7 @@ public interface WriteAheadLog extends AutoCloseable {
     /** Keeps later entries out of the files of earlier ones, so that those can be freed to the last byte. */
     void startNewFile();
 
-    /** The bytes that the log holds on disk. */
+    /** The bytes that a checkpoint could free: the log's files, or where it is replicated its entries since the last. */
     long sizeBytes();
 
     /** The syncs since it was opened. */

@@ -10,14 +10,14 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /** Text entries in and out of a log. */
-final class Entries {
+public final class Entries {
     private Entries() {}
 
-    static CompletableFuture<LogAddress> append(WriteAheadLog log, String text) {
+    public static CompletableFuture<LogAddress> append(WriteAheadLog log, String text) {
         return append(log, UTF_8.encode(text), () -> {});
     }
 
-    static CompletableFuture<LogAddress> append(WriteAheadLog log, ByteBuffer payload, Runnable onDurable) {
+    public static CompletableFuture<LogAddress> append(WriteAheadLog log, ByteBuffer payload, Runnable onDurable) {
         CompletableFuture<LogAddress> heard = new CompletableFuture<>();
         log.append(payload, new WriteAheadLog.Listener() {
             @Override
@@ -37,13 +37,13 @@ final class Entries {
         return heard;
     }
 
-    static ForebayException failureOf(CompletableFuture<LogAddress> append) {
+    public static ForebayException failureOf(CompletableFuture<LogAddress> append) {
         Throwable failure = append.handle((address, cause) -> cause).join();
         assertThat(failure).isInstanceOf(ForebayException.class);
         return (ForebayException) failure;
     }
 
-    static String read(WriteAheadLog log, LogAddress address, int offset, int length) {
+    public static String read(WriteAheadLog log, LogAddress address, int offset, int length) {
         ByteBuffer bytes = ByteBuffer.allocate(length);
         log.read(address, offset, bytes);
         return new String(bytes.array(), UTF_8);

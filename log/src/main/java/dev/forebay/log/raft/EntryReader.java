@@ -1,0 +1,91 @@
+package dev.forebay.log.raft;
+
+import dev.forebay.log.LogAddress;
+import dev.forebay.log.WriteAheadLog;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.Objects;
+
+/** Finds a log's entries in its committed frames. */
+final class EntryReader {
+    private final StoredFrames frames;
+    private final Path folder;
+
+    EntryReader(StoredFrames frames, Path folder) {
+        this.frames = frames;
+        this.folder = folder;
+    }
+
+    void read(LogAddress entry, int offset, ByteBuffer into) throws IOException {
+        long raftIndex = Frame.raftIndexOf(entry.index());
+        if (entry.position() != Frame.SPLIT) {
+            frames.read(frames.find(raftIndex), Math.toIntExact(entry.position() + offset), into);
+            return;
+        }
+        // A change of replicas may lie between two parts.
+        for (int skip = offset; into.hasRemaining(); raftIndex++) {
+            StoredFrames.Stored part = frames.find(raftIndex);
+            int partBytes = Math.max(0, part.bytes() - Frame.HEADER_BYTES);
+            if (skip >= partBytes) {
+                skip -= partBytes;
+                continue;
+            }
+            int bytes = Math.min(into.remaining(), partBytes - skip);
+            frames.read(part, Frame.HEADER_BYTES + skip, into.slice(into.position(), bytes));
+            into.position(into.position() + bytes);
+            skip = 0;
+        }
+    }
+
+    /** Gives the whole entries in a range of Raft entries. Parts that an election cut short are passed over. */
+    void replay(long fromRaftIndex, long toRaftIndex, WriteAheadLog.Replay replay) throws IOException {
+        ByteBuffer bytes = ByteBuffer.allocateDirect(0);
+        ByteBuffer joined = ByteBuffer.allocateDirect(0);
+        long firstPart = -1;
+        for (long index = fromRaftIndex; index < toRaftIndex; index++) {
+            StoredFrames.Stored stored = frames.find(index);
+            if (stored.bytes() == 0) {
+                continue;
+            }
+            bytes = withRoom(bytes, stored.bytes());
+            frames.read(stored, 0, bytes);
+            if (!Frame.isIntact(bytes.flip())) {
+                throw ReplicaFolder.damaged(
+                        Objects.requireNonNullElse(stored.file(), folder), "entry " + index + " fails its checksum");
+            }
+            Frame frame = Frame.parse(bytes, folder);
+            if (frame.kind() == Frame.Kind.ENTRIES) {
+                replayEntries(index, frame.body(), replay);
+            } else if (frame.kind() == Frame.Kind.ENTRY_PART) {
+                if (frame.offset() == 0) {
+                    joined = withRoom(joined, frame.totalBytes());
+                    firstPart = index;
+                }
+                joined.put(frame.offset(), frame.body(), 0, frame.body().limit());
+                if (frame.isLastPart()) {
+                    replay.entry(new LogAddress(Frame.entryIndex(firstPart, 0), Frame.SPLIT), joined.slice());
+                }
+            }
+        }
+    }
+
+    private static void replayEntries(long raftIndex, ByteBuffer body, WriteAheadLog.Replay replay) {
+        for (int ordinal = 0, at = 0; at < body.limit(); ordinal++) {
+            int length = body.getInt(at);
+            at += Integer.BYTES;
+            replay.entry(
+                    new LogAddress(Frame.entryIndex(raftIndex, ordinal), Frame.HEADER_BYTES + (long) at),
+                    body.slice(at, length));
+            at += length;
+        }
+    }
+
+    /** Grows by doubling, since only a collection frees the buffers that are outgrown. */
+    private static ByteBuffer withRoom(ByteBuffer buffer, int bytes) {
+        int grown = Math.max(bytes, Math.min(2 * buffer.capacity(), WriteAheadLog.MAX_ENTRY_BYTES));
+        return (bytes <= buffer.capacity() ? buffer : ByteBuffer.allocateDirect(grown))
+                .clear()
+                .limit(bytes);
+    }
+}
