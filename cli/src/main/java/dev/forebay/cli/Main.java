@@ -5,6 +5,9 @@ import dev.forebay.cli.demo.DemoCommand;
 import dev.forebay.cli.load.LoadCommand;
 import dev.forebay.cli.read.GetCommand;
 import dev.forebay.cli.read.TailCommand;
+import dev.forebay.cli.recovery.BackupCommand;
+import dev.forebay.cli.recovery.RestoreCommand;
+import dev.forebay.cli.recovery.StandbyCommand;
 import dev.forebay.cli.server.ServerCommand;
 import dev.forebay.cli.server.WorkerCommand;
 import dev.forebay.cli.shell.SqlCommand;
@@ -36,7 +39,10 @@ import picocli.CommandLine.UnmatchedArgumentException;
             SqlCommand.class,
             LoadCommand.class,
             TailCommand.class,
-            GetCommand.class
+            GetCommand.class,
+            BackupCommand.class,
+            RestoreCommand.class,
+            StandbyCommand.class
         })
 public final class Main {
     @Option(

@@ -18,6 +18,11 @@ public interface Lake extends AutoCloseable {
 
     Adoptions adoptions();
 
+    LakeCopies copies();
+
+    /** Using it loads no Hudi or DuckDB class. */
+    WarehouseCatalog catalog();
+
     /** Lets go of all that is known of a table, so that its next use reads it anew. Touches no storage. */
     void forget(TableDefinition table);
 

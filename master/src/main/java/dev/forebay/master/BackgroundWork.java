@@ -63,7 +63,9 @@ final class BackgroundWork implements AutoCloseable {
         for (TableWork table : tables.all()) {
             table.startDueWork(due.contains(table.table().id()), lanes, flushEnded::release);
         }
-        if ((moves.wantsToSettle() || catalog.wantsLeftoversRemoved())
+        if ((moves.wantsToSettle()
+                        || catalog.wantsLeftoversRemoved()
+                        || tables.records().wantsToCatchUp())
                 && removingLeftovers.compareAndSet(false, true)) {
             lanes.cleaning.execute(this::removeLeftovers);
         }
@@ -77,6 +79,9 @@ final class BackgroundWork implements AutoCloseable {
             }
             if (!closed && catalog.wantsLeftoversRemoved()) {
                 catalog.removeLeftoversQuietly();
+            }
+            if (!closed && tables.records().wantsToCatchUp()) {
+                tables.records().catchUpQuietly();
             }
         } finally {
             removingLeftovers.set(false);

@@ -14,6 +14,7 @@ import java.util.function.Consumer;
  */
 record Facilities(
         GroupDecisions log,
+        CatalogRecords records,
         TaskQueue tasks,
         JobHistory history,
         Counters counters,

@@ -52,6 +52,7 @@ final class Handovers {
                 catalog.replaceIfCurrent(table, upgraded.get());
                 table = catalog.current(id);
             }
+            served.records().keep(id);
             lake.adoptions().forgetUpgrade(table);
         }
     }

@@ -70,6 +70,7 @@ final class MasterCatalog implements Catalog {
 
     @Override
     public synchronized void createDatabase(String name, boolean ifNotExists) {
+        served.refuseOnStandby("create database " + name);
         if (RESERVED_DATABASES.contains(Names.fold(Names.check("database", name)))) {
             throw new ForebayException(
                     ErrorCode.INVALID_DEFINITION, "Cannot create database %s: the name is reserved".formatted(name));
@@ -77,14 +78,17 @@ final class MasterCatalog implements Catalog {
         if (!(state.database(name).isEmpty() && tryToDecide(new Decision.CreateDatabase(name))) && !ifNotExists) {
             throw new ForebayException(ErrorCode.ALREADY_EXISTS, "Database " + name + " already exists");
         }
+        served.records().keepDatabaseQuietly(name);
     }
 
     @Override
     public void dropDatabase(String name, boolean ifExists, boolean cascade) {
+        served.refuseOnStandby("drop database " + name);
         if (cascade) {
             state.tablesOf(name).forEach(this::flushIfItStays);
         }
         decideDropOfDatabase(name, ifExists, cascade);
+        served.records().keepDatabaseQuietly(name);
     }
 
     private synchronized void decideDropOfDatabase(String name, boolean ifExists, boolean cascade) {
@@ -186,6 +190,7 @@ final class MasterCatalog implements Catalog {
                 log.decide(new Decision.FinishCreate(table.id()));
                 underWay.remove(table);
             }
+            served.records().keepQuietly(table.id());
             return table;
         } catch (RuntimeException | Error e) {
             synchronized (this) {
@@ -215,6 +220,7 @@ final class MasterCatalog implements Catalog {
 
     /** The name with its database's own spelling, if a new table can have it. */
     private synchronized TableName freeName(TableName name) {
+        served.refuseOnStandby("create table " + name);
         Optional<TableDefinition> holder = find(name)
                 .or(() -> underWay.stream()
                         .filter(table -> table.name().equals(name))
@@ -239,12 +245,14 @@ final class MasterCatalog implements Catalog {
 
     @Override
     public TableDefinition upgrade(TableName name) {
+        served.refuseOnStandby("upgrade table " + name);
         TableDefinition table = table(name);
         return table.isAdopted() ? handovers.upgrade(table) : table;
     }
 
     @Override
     public String detach(TableName name) {
+        served.refuseOnStandby("detach table " + name);
         return handovers.detach(table(name));
     }
 
@@ -305,7 +313,9 @@ final class MasterCatalog implements Catalog {
 
     @Override
     public TableDefinition alterTable(TableName name, TableChange change) {
+        served.refuseOnStandby("alter table " + name);
         TableDefinition altered = decideAlteration(name, change);
+        served.records().keepQuietly(altered.id());
         flushQuietly(altered, "is altered, but Hudi will learn of it only from a later flush");
         return altered;
     }
@@ -333,6 +343,7 @@ final class MasterCatalog implements Catalog {
         try {
             log.decide(new Decision.Redefine(next));
             served.redefine(next);
+            served.records().fallBehind();
         } finally {
             outgoing = null;
         }
@@ -340,6 +351,7 @@ final class MasterCatalog implements Catalog {
 
     @Override
     public void dropTable(TableName name, boolean ifExists) {
+        served.refuseOnStandby("drop table " + name);
         find(name).ifPresent(this::flushIfItStays);
         synchronized (this) {
             if (!ifExists || find(name).isPresent()) {
@@ -350,6 +362,14 @@ final class MasterCatalog implements Catalog {
                         List.of(table));
             }
         }
+    }
+
+    /** Its primary has dropped it. */
+    synchronized void dropFollowed(TableDefinition table) {
+        retire(
+                new Decision.BeginDrop(table.id()),
+                "Table " + table.name() + " is dropped, but its files",
+                List.of(table));
     }
 
     /** An upgraded table's Hudi files outlive its drop, so they get its last rows if they can. */
@@ -434,6 +454,7 @@ final class MasterCatalog implements Catalog {
         TableDefinition table = leftover.definition();
         if (leftover.phase() == TableState.Phase.DETACHING) {
             served.release(table);
+            served.records().remove(table);
             lake.adoptions().detach(table);
         } else {
             // Only a table that had got no further than its folder may have found that to be somebody else's.

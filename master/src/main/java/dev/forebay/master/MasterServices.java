@@ -27,12 +27,12 @@ final class MasterServices implements TableServices {
 
     @Override
     public void flush(TableDefinition table) {
-        tables.workOf(table).flush();
+        workOf("flush", table).flush();
     }
 
     @Override
     public void sync(TableDefinition table) {
-        tables.workOf(table).sync();
+        workOf("sync", table).sync();
     }
 
     @Override
@@ -50,7 +50,7 @@ final class MasterServices implements TableServices {
 
     @Override
     public void clean(TableDefinition table) {
-        tables.workOf(table).upkeep().clean();
+        workOf("clean", table).upkeep().clean();
     }
 
     @Override
@@ -124,12 +124,20 @@ final class MasterServices implements TableServices {
 
     /** The work on a table whose files Forebay may change. */
     private TableWork ownWork(String verb, TableDefinition table) {
-        TableWork work = tables.workOf(table);
+        TableWork work = workOf(verb, table);
         if (work.table().isAdopted()) {
             throw new ForebayException(
                     ErrorCode.UNSUPPORTED,
                     "Cannot %s table %s: it is adopted, so Forebay changes none of its files. CALL upgrade first"
                             .formatted(verb, table.name()));
+        }
+        return work;
+    }
+
+    private TableWork workOf(String verb, TableDefinition table) {
+        TableWork work = tables.workOf(table);
+        if (work.isFollowed()) {
+            tables.refuseOnStandby(verb + " table " + table.name());
         }
         return work;
     }

@@ -88,6 +88,9 @@ final class ServedTables {
     void remove(TableState state) {
         TableDefinition table = state.definition();
         release(table);
+        if (state.phase() == TableState.Phase.DROPPING) {
+            records().remove(table);
+        }
         if (state.phase() == TableState.Phase.DROPPING || ownsFolder(table)) {
             lake.drop(table);
         }
@@ -113,6 +116,7 @@ final class ServedTables {
     void serveAgain(TableDefinition table) {
         stopWork(table, notHere(table));
         lake.forget(table);
+        records().forget(table.id());
         serve(table, owner());
     }
 
@@ -158,6 +162,19 @@ final class ServedTables {
             throw exists ? notHere(table) : dropped(table);
         }
         return found;
+    }
+
+    CatalogRecords records() {
+        return facilities.records();
+    }
+
+    /** @param doing follows "Cannot" */
+    void refuseOnStandby(String doing) {
+        if (log.state().standby().isPresent()) {
+            throw new ForebayException(
+                    ErrorCode.FORBIDDEN,
+                    "Cannot %s: this is a standby. Ask its primary, or promote it".formatted(doing));
+        }
     }
 
     Collection<TableWork> all() {

@@ -21,6 +21,7 @@ final class TableFlushes {
     private final ShardOwner owner;
     private final GroupDecisions log;
     private final Counters counters;
+    private final CatalogRecords records;
     private final Runnable afterCommit;
     private final Backoff backoff;
     private final Turn turn;
@@ -37,6 +38,7 @@ final class TableFlushes {
         this.afterCommit = afterCommit;
         log = facilities.log();
         counters = facilities.counters();
+        records = facilities.records();
         backoff = new Backoff("flush table " + table.name());
         turn = new Turn(table);
     }
@@ -118,6 +120,8 @@ final class TableFlushes {
         long startNanos = System.nanoTime();
         settled = false;
         ShardOwner.Flush written = writeFiles(from);
+        // The warehouse alone must be able to read all that is committed.
+        records.keep(table.id());
         Decision.RecordCommit commit =
                 new Decision.RecordCommit(written.instant(), written.files(), from, written.to());
         log.decide(commit);

@@ -20,16 +20,25 @@ public final class TableKeeper implements AutoCloseable {
     private final MasterCatalog catalog;
     private final TableMoves moves;
     private final MasterServices services;
+    private final Following following;
     private final BackgroundWork background;
 
     /** It touches no storage. Until {@link #start}, tables can only be looked up. */
     public TableKeeper(GroupDecisions log, Lake lake, SharedWork shared) {
         tables = new ServedTables(
                 lake,
-                new Facilities(log, shared.tasks, shared.history, shared.counters, shared.clock, this::followOwner));
+                new Facilities(
+                        log,
+                        new CatalogRecords(log, lake.catalog()),
+                        shared.tasks,
+                        shared.history,
+                        shared.counters,
+                        shared.clock,
+                        this::followOwner));
         catalog = new MasterCatalog(log, tables, lake);
         moves = new TableMoves(log, tables, catalog);
         services = new MasterServices(tables, catalog, shared.history);
+        following = new Following(log, tables, catalog);
         background = new BackgroundWork(tables, catalog, moves);
     }
 
@@ -41,6 +50,10 @@ public final class TableKeeper implements AutoCloseable {
 
     public Catalog catalog() {
         return catalog;
+    }
+
+    public Following following() {
+        return following;
     }
 
     public TableServices services() {

@@ -29,6 +29,7 @@ final class TableMoves {
 
     void move(TableId id, int to, LongConsumer handOver) {
         TableDefinition table = catalog.current(id);
+        served.refuseOnStandby("move table " + table.name());
         if (!leaving.add(id)) {
             throw new ForebayException(ErrorCode.CONFLICT, "Table " + table.name() + " is moving already");
         }

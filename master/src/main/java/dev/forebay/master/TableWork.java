@@ -1,5 +1,6 @@
 package dev.forebay.master;
 
+import dev.forebay.master.state.MasterState;
 import dev.forebay.master.state.TableState;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
@@ -24,6 +25,7 @@ final class TableWork {
     private static final Duration IDLE_UPKEEP_PERIOD = Duration.ofSeconds(1);
 
     private final CurrentTable table;
+    private final MasterState decided;
     private final TableFlushes flushes;
     private final TableFollower follower;
     private final TableUpkeep upkeep;
@@ -39,6 +41,7 @@ final class TableWork {
     TableWork(CurrentTable table, ShardOwner owner, Facilities facilities) {
         TableState state = facilities.log().state().table(table.id()).orElseThrow();
         this.table = table;
+        decided = facilities.log().state();
         rescaling = new Turn(table);
         debt = new CompactionDebt(table);
         flushes = new TableFlushes(table, owner, facilities, this::committed);
@@ -64,6 +67,11 @@ final class TableWork {
 
     TableDefinition table() {
         return table.definition();
+    }
+
+    /** Nothing is run on such a table. */
+    boolean isFollowed() {
+        return decided.isFollowed(table.id());
     }
 
     void redefine(TableDefinition definition) {
@@ -114,7 +122,7 @@ final class TableWork {
 
     /** Starts whatever is due, and waits for nothing. */
     void startDueWork(boolean flushDue, Lanes lanes, Runnable afterFlush) {
-        if (!table.isInService()) {
+        if (!table.isInService() || isFollowed()) {
             return;
         }
         Backoff backoff = flushes.backoff();

@@ -10,6 +10,7 @@ import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.service.Backend;
 import dev.forebay.model.service.Catalog;
 import dev.forebay.model.service.Metric;
+import dev.forebay.model.service.RecoveryCalls;
 import dev.forebay.model.service.Statements;
 import dev.forebay.model.service.TableReads;
 import dev.forebay.model.service.TableServices;
@@ -108,6 +109,11 @@ public final class Node implements Backend, AutoCloseable {
     }
 
     @Override
+    public RecoveryCalls recovery() {
+        return wiring.recovery();
+    }
+
+    @Override
     public BufferAllocator allocator() {
         return ground.allocator;
     }
@@ -124,6 +130,7 @@ public final class Node implements Backend, AutoCloseable {
         metrics.addAll(ground.shared.metrics(ground.owners.keepers()));
         metrics.add(new Metric("forebay_arrow_memory_bytes", "Memory in Arrow buffers", Map.of(), (double)
                 allocator().getAllocatedMemory()));
+        metrics.addAll(wiring.recovery().metrics());
         return metrics;
     }
 

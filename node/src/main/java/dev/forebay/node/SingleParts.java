@@ -1,7 +1,9 @@
 package dev.forebay.node;
 
+import dev.forebay.cluster.copy.RecoveryService;
 import dev.forebay.cluster.owner.GroupOwner;
 import dev.forebay.cluster.owner.Handoffs;
+import dev.forebay.cluster.route.DecidedRoutes;
 import dev.forebay.cluster.transactions.Coordinator;
 import dev.forebay.cluster.transactions.TransactionTimeouts;
 import dev.forebay.disk.Disk;
@@ -30,6 +32,7 @@ final class SingleParts implements Wiring {
     private final GroupOwner owner;
     private final Coordinator transactions;
     private final SqlEngine sql;
+    private final RecoveryService recovery;
 
     SingleParts(Groundwork ground) {
         Parts parts = ground.parts;
@@ -41,6 +44,12 @@ final class SingleParts implements Wiring {
                 ground.owners.close(owner, new ForebayException(ErrorCode.UNAVAILABLE, "The server is stopping")));
         transactions = new Coordinator(master, owner.tables().staging(), ground.clock);
         parts.own(new TransactionTimeouts(master, ground.clock));
+        recovery = parts.own(new RecoveryService(
+                master,
+                ground.owners,
+                new DecidedRoutes(master, ground.owners, null),
+                Optional.empty(),
+                ground.warehouse.toString()));
         sql = parts.own(new SqlEngine(
                 owner.catalog(),
                 owner.services(),
@@ -98,6 +107,11 @@ final class SingleParts implements Wiring {
     @Override
     public Statements statements() {
         return sql;
+    }
+
+    @Override
+    public RecoveryService recovery() {
+        return recovery;
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.forebay.node;
 
+import dev.forebay.cluster.copy.RecoveryService;
 import dev.forebay.master.state.Decisions;
 import dev.forebay.model.service.Catalog;
 import dev.forebay.model.service.Statements;
@@ -25,6 +26,8 @@ interface Wiring {
     TableReads reads();
 
     Statements statements();
+
+    RecoveryService recovery();
 
     /** This node's own engine. */
     SqlEngine sql();

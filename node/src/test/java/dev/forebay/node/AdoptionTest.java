@@ -86,7 +86,8 @@ class AdoptionTest {
         node.sql("DROP TABLE t");
 
         assertThat(rows("owner")).hasSize(20);
-        assertThat(node.disk().list(folder.resolve("warehouse/.forebay"))).isEmpty();
+        assertThat(node.disk().list(folder.resolve("warehouse/.forebay")))
+                .containsExactly(folder.resolve("warehouse/.forebay/catalog"));
     }
 
     @ParameterizedTest

@@ -87,6 +87,15 @@ public final class StorageOptions {
         return node(data, NodeSettings.DEFAULT_MEMORY_BYTES, NodeSettings.DEFAULT_QUERY_TIME_LIMIT);
     }
 
+    /** For a command that has no node: the file may set nothing but storage. */
+    public void readOwnConfig() throws IOException {
+        readConfig(own);
+    }
+
+    public boolean namesWarehouse() {
+        return warehouse != null;
+    }
+
     /** Lets the file, if there is one, set the options of {@code command}. */
     public void readConfig(CommandSpec command) throws IOException {
         if (config != null) {

@@ -20,4 +20,9 @@ record DecidedWhereabouts(MasterState state, int group) implements Whereabouts {
                         .filter(found -> found.placement().concerns(group))
                         .isPresent();
     }
+
+    @Override
+    public boolean isFollowed(TableId table) {
+        return state.isFollowed(table);
+    }
 }

@@ -2,6 +2,7 @@ package dev.forebay.cluster.owner;
 
 import dev.forebay.lake.Lake;
 import dev.forebay.log.Journal;
+import dev.forebay.master.Following;
 import dev.forebay.master.SharedWork;
 import dev.forebay.master.TableKeeper;
 import dev.forebay.master.state.GroupDecisions;
@@ -90,6 +91,11 @@ public final class GroupOwner implements Owner {
     @Override
     public TableServer tables() {
         return tables;
+    }
+
+    @Override
+    public Following following() {
+        return keeper.following();
     }
 
     public TableKeeper keeper() {

@@ -1,5 +1,6 @@
 package dev.forebay.cluster.owner;
 
+import dev.forebay.master.Following;
 import dev.forebay.model.service.Catalog;
 import dev.forebay.model.service.TableServices;
 import dev.forebay.model.table.TableId;
@@ -17,6 +18,9 @@ public interface Owner {
     TableServices services();
 
     TableServer tables();
+
+    /** For a standby. */
+    Following following();
 
     /** Hands a table to another group, and returns once that serves it. After a failure it is in exactly one of them. */
     void move(TableId table, int toGroup);

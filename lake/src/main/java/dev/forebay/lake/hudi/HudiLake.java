@@ -3,9 +3,14 @@ package dev.forebay.lake.hudi;
 import dev.forebay.disk.Disk;
 import dev.forebay.lake.Adoptions;
 import dev.forebay.lake.Lake;
+import dev.forebay.lake.LakeCopies;
 import dev.forebay.lake.LakeTable;
 import dev.forebay.lake.SideFiles;
+import dev.forebay.lake.WarehouseCatalog;
 import dev.forebay.lake.adopt.AdoptedTables;
+import dev.forebay.lake.copy.CatalogFolder;
+import dev.forebay.lake.copy.CopyPlace;
+import dev.forebay.lake.copy.WarehouseCopies;
 import dev.forebay.lake.duckdb.DuckDbSession;
 import dev.forebay.lake.duckdb.EmbeddedDuckDb;
 import dev.forebay.lake.layout.LakeResources;
@@ -170,6 +175,16 @@ public final class HudiLake implements Lake {
     }
 
     @Override
+    public LakeCopies copies() {
+        return new WarehouseCopies(warehouse, table -> open(table).place(table));
+    }
+
+    @Override
+    public WarehouseCatalog catalog() {
+        return new CatalogFolder(resources.files(), warehouse);
+    }
+
+    @Override
     public SideFiles changeSegments(TableDefinition table) {
         return open(table).changeSegments;
     }
@@ -283,11 +298,24 @@ public final class HudiLake implements Lake {
             resources.cache().forgetUnder(side);
         }
 
-        synchronized LakeTable table(TableDefinition definition) {
+        CopyPlace place(TableDefinition definition) {
+            SharedTable table = shared(definition);
+            return new CopyPlace(
+                    new TableContext(definition, folder, gate, resources),
+                    table.commits,
+                    table.savepoints,
+                    side.resolve("changes-" + definition.id()));
+        }
+
+        LakeTable table(TableDefinition definition) {
+            return shared(definition).view(definition);
+        }
+
+        private synchronized SharedTable shared(TableDefinition definition) {
             if (shared == null) {
                 shared = new SharedTable(new TableContext(definition, folder, gate, resources));
             }
-            return shared.view(definition);
+            return shared;
         }
     }
 }

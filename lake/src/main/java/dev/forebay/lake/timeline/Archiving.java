@@ -57,6 +57,6 @@ public final class Archiving {
         TableState state = commits.latest();
         Set<String> held = new HashSet<>(Set.of(state.progress().lastFlush()));
         commits.waiting(state).forEach(instant -> held.add(instant.time()));
-        return TimelineArchive.due(commits.entries(), held);
+        return commits.state().isHeld() ? List.of() : TimelineArchive.due(commits.entries(), held);
     }
 }

@@ -353,6 +353,14 @@ public final class Commits {
         });
     }
 
+    /** Runs a step that puts another warehouse's timeline in the place of this one, and reads it afresh. */
+    public synchronized void reloadAfter(TableGate.Action step) throws IOException, SQLException {
+        settled = false;
+        state.startOver();
+        step.run();
+        refresh();
+    }
+
     /** What the file that completed an instant holds. */
     public synchronized byte[] metadataOf(ForeignInstant completed) throws IOException {
         return timeline.bytes(requireNonNull(entries.get(completed.time())).last());

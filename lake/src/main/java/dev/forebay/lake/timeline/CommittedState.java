@@ -31,6 +31,8 @@ public final class CommittedState {
     private final Timeline timeline;
     private final Map<String, Boolean> oursByTime = new HashMap<>();
     private final NavigableMap<String, Integer> pinsByTime = new TreeMap<>();
+    private final Set<Object> holds = new HashSet<>();
+    private boolean stale;
     private volatile @Nullable TableState latest;
 
     CommittedState(TableContext context, Timeline timeline) {
@@ -62,8 +64,30 @@ public final class CommittedState {
         notifyAll();
     }
 
+    /** Keeps every state that there is, and the timeline that tells of them, until the result is run. */
+    public synchronized Runnable holdAll() {
+        Object hold = new Object();
+        holds.add(hold);
+        return () -> release(hold);
+    }
+
+    private synchronized void release(Object hold) {
+        holds.remove(hold);
+        notifyAll();
+    }
+
+    synchronized boolean isHeld() {
+        return !holds.isEmpty();
+    }
+
+    /** The next {@link #catchUp} starts from the checkpoint. */
+    void startOver() {
+        oursByTime.clear();
+        stale = true;
+    }
+
     public synchronized boolean isPinnedBefore(String completionTime) {
-        return pinsByTime.lowerKey(completionTime) != null;
+        return isHeld() || pinsByTime.lowerKey(completionTime) != null;
     }
 
     /** Says whether the pins went in time. */
@@ -88,7 +112,7 @@ public final class CommittedState {
 
     /** Folds in our instants that have completed since the last call. One thread at a time calls it. */
     void catchUp(NavigableMap<String, Timeline.Entry> entries) throws IOException {
-        TableState state = isLoaded() ? latest() : StateCheckpoint.read(context);
+        TableState state = isLoaded() && !stale ? latest() : StateCheckpoint.read(context);
         List<Timeline.Entry> unseen = entries.values().stream()
                 .filter(entry -> entry.isCompleted() && !oursByTime.containsKey(entry.time()))
                 .filter(entry -> !entry.last().getAction().equals(HoodieTimeline.ROLLBACK_ACTION))
@@ -109,6 +133,7 @@ public final class CommittedState {
             state = state.withProgress(state.progress().withTakenIn(active));
         }
         oursByTime.putAll(seen);
+        stale = false;
         oursByTime.keySet().retainAll(entries.keySet());
         synchronized (this) {
             latest = state;

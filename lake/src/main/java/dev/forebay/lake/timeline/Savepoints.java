@@ -118,6 +118,13 @@ public final class Savepoints {
         }
     }
 
+    /** Their files are read again. */
+    public void forget() {
+        synchronized (commits) {
+            loaded = null;
+        }
+    }
+
     private void checkRoomFor(String name) throws IOException {
         TableName table = context.table().name();
         if (name.isEmpty() || name.length() > MOST_NAME_CHARACTERS) {

@@ -68,6 +68,22 @@ public sealed interface Decision {
 
     record CancelMove(TableId table) implements OfTable {}
 
+    /** Makes a cluster that has never had a table a standby, or changes what a standby follows. */
+    record Follow(Standby.Primary primary) implements Decision {}
+
+    /** A standby's table is as its primary has it. A new one goes to this group, and keeps its id. */
+    record FollowTable(TableDefinition definition, Position flushed, int group) implements OfTable {
+        @Override
+        public TableId table() {
+            return definition.id();
+        }
+    }
+
+    /** No table will follow the primary again. */
+    record BeginPromotion() implements Decision {}
+
+    record EndFollowing(TableId table) implements OfTable {}
+
     /** Holds only while the epoch lasts. */
     record ByOwner(int group, long epoch, Decision decision) implements Decision {}
 

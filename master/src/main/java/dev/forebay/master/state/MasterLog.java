@@ -82,8 +82,11 @@ public final class MasterLog implements Decisions, AutoCloseable {
 
     /** Of a single node. */
     public static MasterLog in(Disk disk, Path folder) {
-        return new MasterLog(
-                new FileJournal(disk, folder.resolve("checkpoint"), folder.resolve("log"), "master checkpoint"));
+        return new MasterLog(journalIn(disk, folder));
+    }
+
+    public static Journal journalIn(Disk disk, Path folder) {
+        return new FileJournal(disk, folder.resolve("checkpoint"), folder.resolve("log"), "master checkpoint");
     }
 
     /** A checkpoint that begins a log with this state. */

@@ -15,9 +15,12 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The fold of the master's decisions. It reads no clock and touches no storage, so its copies agree. It is read
@@ -39,6 +42,7 @@ public final class MasterState {
     private volatile Map<TableName, TableDefinition> liveTables = new ConcurrentHashMap<>();
     private volatile ClusterMap cluster = ClusterMap.EMPTY;
     private volatile Transactions transactions = new Transactions(Transactions.Image.EMPTY);
+    private volatile @Nullable Standby standby;
     private volatile long nextTableId = 1;
     private volatile long decided;
     private volatile long reshuffled;
@@ -50,11 +54,12 @@ public final class MasterState {
             List<String> databases,
             List<TableState> tables,
             ClusterMap cluster,
-            Transactions.Image transactions) {
-        /** With no transactions. */
+            Transactions.Image transactions,
+            Optional<Standby> standby) {
+        /** Of no standby, with no transactions. */
         public Image(
                 long decided, long nextTableId, List<String> databases, List<TableState> tables, ClusterMap cluster) {
-            this(decided, nextTableId, databases, tables, cluster, Transactions.Image.EMPTY);
+            this(decided, nextTableId, databases, tables, cluster, Transactions.Image.EMPTY, Optional.empty());
         }
     }
 
@@ -71,7 +76,7 @@ public final class MasterState {
     }
 
     public synchronized Image image() {
-        return new Image(decided, nextTableId, databases(), allTables(), cluster, transactions.image());
+        return new Image(decided, nextTableId, databases(), allTables(), cluster, transactions.image(), standby());
     }
 
     /** Does nothing with an image that is older. */
@@ -82,6 +87,7 @@ public final class MasterState {
         MasterState next = new MasterState();
         image.databases().forEach(name -> next.databasesByFoldedName.put(Names.fold(name), name));
         image.tables().forEach(next::put);
+        standby = image.standby().orElse(null);
         databasesByFoldedName = next.databasesByFoldedName;
         tables = next.tables;
         liveTables = next.liveTables;
@@ -141,6 +147,14 @@ public final class MasterState {
             return dropDatabase(drop);
         } else if (decision instanceof Decision.BeginCreate create) {
             return beginCreate(create.table(), create.group());
+        } else if (decision instanceof Decision.Follow follow) {
+            return follow(follow.primary());
+        } else if (decision instanceof Decision.FollowTable follow) {
+            return followTable(follow);
+        } else if (decision instanceof Decision.BeginPromotion) {
+            return changeStandby(Standby::promoted);
+        } else if (decision instanceof Decision.EndFollowing ended) {
+            return changeStandby(present -> present.without(ended.table()));
         } else if (decision instanceof Decision.OfCluster of) {
             return changeCluster(of.change());
         } else if (decision instanceof Decision.OfTransactions of) {
@@ -169,7 +183,8 @@ public final class MasterState {
 
     /** What is left of a table holds its name too, since it may still have the folder. */
     private boolean beginCreate(TableDefinition table, int group) {
-        if (table.id().value() != nextTableId
+        if (standby != null
+                || table.id().value() != nextTableId
                 || database(table.name().database()).isEmpty()
                 || holderOf(table.name()).isPresent()) {
             return false;
@@ -177,6 +192,40 @@ public final class MasterState {
         put(new TableState(table, Phase.CREATING, Position.origin(table), Optional.empty(), Placement.in(group)));
         nextTableId = table.id().value() + 1;
         return true;
+    }
+
+    private boolean follow(Standby.Primary primary) {
+        Standby present = standby;
+        if (present == null ? nextTableId > 1 : present.promoting()) {
+            return false;
+        }
+        standby = new Standby(primary, false, present == null ? Set.of() : present.followed());
+        return true;
+    }
+
+    private boolean followTable(Decision.FollowTable follow) {
+        TableDefinition table = follow.definition();
+        boolean mayBegin = standby().filter(present -> !present.promoting()).isPresent()
+                && table(table.id()).isEmpty()
+                && cluster.takesTables(follow.group())
+                && database(table.name().database()).isPresent()
+                && holderOf(table.name()).isEmpty();
+        if (!isFollowed(table.id()) && !mayBegin) {
+            return false;
+        }
+        // First, so that nobody finds the table and takes it for one that can be written.
+        changeStandby(present -> present.with(table.id()));
+        put(new TableState(table, Phase.LIVE, follow.flushed(), Optional.empty(), Placement.in(follow.group())));
+        nextTableId = Math.max(nextTableId, table.id().value() + 1);
+        return true;
+    }
+
+    private boolean changeStandby(Function<Standby, @Nullable Standby> step) {
+        Standby present = standby;
+        if (present != null) {
+            standby = step.apply(present);
+        }
+        return present != null;
     }
 
     private boolean changeCluster(ClusterChange change) {
@@ -199,6 +248,7 @@ public final class MasterState {
             liveTables.put(definition.name(), definition);
         } else {
             liveTables.remove(definition.name(), definition);
+            changeStandby(present -> present.without(definition.id()));
             transactions.stopWaitingFor(definition.id()::equals, Long.MAX_VALUE);
         }
     }
@@ -219,6 +269,16 @@ public final class MasterState {
 
     public Transactions transactions() {
         return transactions;
+    }
+
+    public Optional<Standby> standby() {
+        return Optional.ofNullable(standby);
+    }
+
+    /** Whether a table takes its changes from a primary, and no others. */
+    public boolean isFollowed(TableId table) {
+        Standby present = standby;
+        return present != null && present.followed().contains(table);
     }
 
     public ClusterMap cluster() {

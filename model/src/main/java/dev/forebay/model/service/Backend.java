@@ -18,6 +18,8 @@ public interface Backend {
 
     Statements statements();
 
+    RecoveryCalls recovery();
+
     /** The parent of the allocators that gateways use for batches in flight. */
     BufferAllocator allocator();
 

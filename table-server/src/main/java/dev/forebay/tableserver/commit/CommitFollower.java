@@ -45,6 +45,7 @@ public final class CommitFollower implements AutoCloseable {
     private final BufferAllocator allocator;
     private final Runnable confirmOwner;
     private final HeldCuts cuts;
+    private final CommitPauses pauses = new CommitPauses();
 
     /** Held while the tables are changed, so that closing can wait for that without waiting for the master. */
     private final Object working = new Object();
@@ -154,6 +155,7 @@ public final class CommitFollower implements AutoCloseable {
 
     /** Inside the tables' gates, so that none leaves meanwhile, and a statement that has one alone sees no change. */
     private void apply(DecidedCommit commit) {
+        pauses.awaitTurn(commit.number());
         List<Runnable> leaves = new ArrayList<>();
         synchronized (working) {
             try {
@@ -199,7 +201,12 @@ public final class CommitFollower implements AutoCloseable {
         }
     }
 
-    private void awaitApplied(List<HostedTable> tables, long number) {
+    public CommitPauses.Pause pause() {
+        return pauses.begin();
+    }
+
+    /** Returns once the tables have every commit up to a decision. */
+    public void awaitApplied(List<HostedTable> tables, long number) {
         if (tables.stream().allMatch(table -> table.preCommits().decided() >= number)) {
             return;
         }

@@ -38,7 +38,9 @@ public record EntryHeader(
         /** A batch of the transaction whose number is {@code staging}, with {@code stagedBefore} as its sequence. */
         PRE_COMMIT,
         /** A {@link CommitNote}. It belongs to no one table. */
-        COMMIT
+        COMMIT,
+        /** The handover of a copy, to which a standby's table moves on. */
+        FOLLOWED
     }
 
     void writeTo(ByteBuffer out) {

@@ -49,8 +49,12 @@ public final class Pins {
         }
     }
 
-    /** Changes are held before the lake is pinned, so none after its snapshot can expire. */
     public List<Pin> all(List<TableDefinition> wanted) {
+        return store.standby().reading(wanted, () -> pinAll(wanted));
+    }
+
+    /** Changes are held before the lake is pinned, so none after its snapshot can expire. */
+    private List<Pin> pinAll(List<TableDefinition> wanted) {
         List<HostedTable> tables = wanted.stream().map(store::table).toList();
         List<HostedTable.Hold> holds = new ArrayList<>();
         List<LakeSnapshot> snapshots = new ArrayList<>();
@@ -98,6 +102,10 @@ public final class Pins {
     }
 
     public Pin at(TableDefinition definition, Instant time) {
+        return store.standby().reading(List.of(definition), () -> pinAt(definition, time));
+    }
+
+    private Pin pinAt(TableDefinition definition, Instant time) {
         HostedTable table = store.table(definition);
         try (HostedTable.Hold hold = table.holdAll()) {
             if (Micros.of(time) < table.expiredThroughMicros()) {
@@ -114,6 +122,10 @@ public final class Pins {
      * @param asked names the position in errors
      */
     public Pin at(TableDefinition definition, Position position, Object asked) {
+        return store.standby().reading(List.of(definition), () -> pinAt(definition, position, asked));
+    }
+
+    private Pin pinAt(TableDefinition definition, Position position, Object asked) {
         HostedTable table = store.table(definition);
         HostedTable.Hold hold = table.holdAll();
         Optional<LakeSnapshot> lake = Optional.empty();

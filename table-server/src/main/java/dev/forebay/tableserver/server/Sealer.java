@@ -30,6 +30,7 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.WeakHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -56,6 +57,7 @@ final class Sealer implements AutoCloseable {
     private final Limits limits;
     private final Thread thread = new Thread(this::run, "forebay-sealer");
     private final Object sealing = new Object();
+    private final Map<HostedTable, TableImage> recorded = new WeakHashMap<>();
     private boolean expiredSinceCheckpoint;
 
     private volatile ShardStore.Progress sealed = new ShardStore.Progress(0, 0, 0);
@@ -84,7 +86,7 @@ final class Sealer implements AutoCloseable {
             Map<TableId, TableImage> images = new HashMap<>(cut.parked());
             cut.ends().forEach((table, end) -> {
                 table.inFolder(() -> writeSegments(table, end.position()));
-                table.expire(nowMicros);
+                expire(table, nowMicros);
                 images.put(table.definition().id(), sealPreCommits(table, end.preCommits(), cut.commit()));
             });
             journal.saveCheckpoint(
@@ -97,7 +99,13 @@ final class Sealer implements AutoCloseable {
             }
             for (HostedTable table : cut.ends().keySet()) {
                 TableImage image = requireNonNull(images.get(table.definition().id()));
-                table.inFolder(() -> table.segments().sweep(image.segments(), table::listedSegments, journal::confirm));
+                // A standby's folder holds the segments of a copy before any shard lists them.
+                if (!store.standby().follows(table.definition())) {
+                    table.inFolder(() -> {
+                        record(table, image.forCopy());
+                        table.segments().sweep(image.segments(), table::listedSegments, journal::confirm);
+                    });
+                }
             }
         }
     }
@@ -113,6 +121,27 @@ final class Sealer implements AutoCloseable {
             table.checkOpen();
             return handover;
         });
+    }
+
+    /** Seals a table up to a cut that was taken within the same call of {@link #alone}. */
+    Handover sealCommitted(HostedTable table, ShardStore.Cut cut) {
+        table.inFolder(
+                () -> writeSegments(table, requireNonNull(cut.ends().get(table)).position()));
+        TableImage image = table.image(cut.commit(), PreCommitsImage.NONE).forCopy();
+        table.checkOpen();
+        return cut.handover(table.definition().id(), image);
+    }
+
+    private void record(HostedTable table, TableImage image) {
+        if (image.end(table.definition().id()).total() > 0 && !image.equals(recorded.get(table))) {
+            SealedRecord.keep(store.lake().catalog(), table.definition(), image);
+            recorded.put(table, image);
+        }
+    }
+
+    /** A standby keeps what its primary does. */
+    private boolean expire(HostedTable table, long nowMicros) {
+        return !store.standby().follows(table.definition()) && table.expire(nowMicros);
     }
 
     /** Runs a step while nothing else is sealed or swept. */
@@ -209,7 +238,7 @@ final class Sealer implements AutoCloseable {
             for (HostedTable table : store.tables()) {
                 Duration age = Collections.min(
                         List.of(LONGEST_UNSEALED, table.definition().options().changelogRetention()));
-                expiredSinceCheckpoint |= table.expire(nowMicros);
+                expiredSinceCheckpoint |= expire(table, nowMicros);
                 due |= table.hasUnsealedBefore(nowMicros - TimeUnit.MICROSECONDS.convert(age));
                 allSealed &= !table.hasUnsealedBefore(Long.MAX_VALUE);
             }

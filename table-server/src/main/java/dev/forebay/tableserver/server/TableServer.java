@@ -76,6 +76,7 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
     private final Staging staging;
     private final CommitFollower commits;
     private final TableTransfers transfers;
+    private final TableCopies copies;
     private final FlushFiles flushFiles;
     private final FlushSchedule flushSchedule;
     private final LongAdder slowedNanos = new LongAdder();
@@ -141,6 +142,7 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
         staging = new StagedWrites(writes, journal::confirm);
         commits = new CommitFollower(store, appender, pins, allocator, journal::confirm);
         transfers = new TableTransfers(store, sealer, appender, allocator);
+        copies = new TableCopies(store, sealer, appender, commits, journal, allocator);
         flushFiles = new FlushFiles(sources, limits.chunkBytes());
         flushSchedule = new FlushSchedule(store, clock, limits.flushBytes());
         sealer.start();
@@ -180,6 +182,10 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
                         TableServerMetrics.of(server.store, server.log, server.limits, server.slowedNanos.sum())
                                 .stream())
                 .toList());
+    }
+
+    public TableCopies copies() {
+        return copies;
     }
 
     public TableTransfers transfers() {
@@ -333,6 +339,7 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
 
     @Override
     public TableEdit beginEdit(TableDefinition table) {
+        store.standby().checkWritable(table);
         beginRead(List.of(table));
         return edits.begin(table);
     }

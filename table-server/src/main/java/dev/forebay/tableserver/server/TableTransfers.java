@@ -11,7 +11,7 @@ import dev.forebay.tableserver.write.Appender;
 import java.time.Duration;
 import org.apache.arrow.memory.BufferAllocator;
 
-/** Gives tables to other groups and to copies, and takes them in. */
+/** Gives tables to other groups, and takes them in. */
 public final class TableTransfers {
     private static final Duration LONGEST_PAUSE = Duration.ofSeconds(5);
 
@@ -25,26 +25,6 @@ public final class TableTransfers {
         this.sealer = sealer;
         this.appender = appender;
         this.allocator = allocator;
-    }
-
-    /** A table's sealed state. Retention spares its segments until this is closed. */
-    public record Copy(Handover handover, HostedTable.Hold hold) implements AutoCloseable {
-        @Override
-        public void close() {
-            hold.close();
-        }
-    }
-
-    /** Seals every change that the table has now, while writes go on. */
-    public Copy copy(TableId id) {
-        HostedTable table = store.table(id);
-        HostedTable.Hold hold = table.holdAll();
-        try {
-            return new Copy(sealer.seal(table).withoutPreCommits(), hold);
-        } catch (RuntimeException | Error failure) {
-            hold.close();
-            throw failure;
-        }
     }
 
     /**

@@ -6,7 +6,9 @@ import dev.forebay.model.table.TableId;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 
 /**
  * All that a log's entries amount to, once their rows are in segments. With it, those entries can go. It names no place
@@ -22,6 +24,18 @@ public record Checkpoint(long commit, long timeMicros, byte[] retries, Map<Table
     /** The state before any entry. */
     public static Checkpoint empty() {
         return new Checkpoint(0, 0, new RetryMemory().encode(), Map.of());
+    }
+
+    /** The state of a server that has these tables and no others. */
+    public static Checkpoint of(List<Handover> tables) {
+        long timeMicros = tables.stream().mapToLong(Handover::timeMicros).max().orElse(0);
+        RetryMemory retries = new RetryMemory();
+        tables.forEach(table -> retries.addAll(RetryMemory.decode(table.retries()), timeMicros));
+        return new Checkpoint(
+                tables.stream().mapToLong(Handover::commit).max().orElse(0),
+                timeMicros,
+                retries.encode(),
+                tables.stream().collect(Collectors.toMap(Handover::table, Handover::image)));
     }
 
     public byte[] encode() {

@@ -29,7 +29,7 @@ public final class FlushBacklog {
     }
 
     /** Makes a flush due at once. */
-    synchronized void addUrgent(long bulkBytes) {
+    public synchronized void addUrgent(long bulkBytes) {
         waiting = waiting.plus(new Share(0, bulkBytes, 0));
         notifyAll();
     }

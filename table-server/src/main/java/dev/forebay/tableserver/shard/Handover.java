@@ -19,12 +19,6 @@ public record Handover(TableId table, long commit, long timeMicros, byte[] retri
         return new Handover(table, commit, timeMicros, retries, image.arrivedBy(move));
     }
 
-    /** For another cluster, whose master knows nothing of this one's transactions. */
-    public Handover withoutPreCommits() {
-        return new Handover(
-                table, commit, timeMicros, retries, new TableImage(image.shards(), image.edits(), image.arrival()));
-    }
-
     public byte[] encode() {
         byte[] encodedImage = image.encode();
         return ByteBuffer.allocate(29 + retries.length + encodedImage.length)

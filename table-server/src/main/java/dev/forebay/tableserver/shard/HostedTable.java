@@ -46,12 +46,18 @@ public final class HostedTable {
     private volatile BlockSchemas schemas;
     private @Nullable ForebayException gone;
 
-    HostedTable(TableDefinition definition, TableImage image, Position flushed, Lake lake, BlockCache cache) {
+    HostedTable(
+            TableDefinition definition,
+            TableImage image,
+            Position flushed,
+            Lake lake,
+            BlockCache cache,
+            StandbyGate standby) {
         this.lake = lake;
         this.cache = cache;
         schemas = new BlockSchemas(definition);
         segments = new SegmentFolder(lake, this::schemas);
-        gate = new WriterGate(definition.name());
+        gate = new WriterGate(definition.name(), () -> standby.checkWritable(definition));
         deleteWatch = new DeleteWatch(definition.name());
         edits = new KeptEdits(image.edits());
         arrival = image.arrival();
@@ -172,6 +178,17 @@ public final class HostedTable {
         }
         use.written(bulkBytes);
         backlog.addUrgent(bulkBytes);
+    }
+
+    /** A standby's table has no blocks, so it can simply take another image. */
+    synchronized void follow(TableImage image) {
+        for (int shard = 0; shard < shards.size(); shard++) {
+            shards.set(
+                    shard,
+                    new Shard(image.shards().get(shard), shards.get(shard).flushedOffset()));
+        }
+        edits.replace(image.edits());
+        notifyAll();
     }
 
     public synchronized TableCut cut() {

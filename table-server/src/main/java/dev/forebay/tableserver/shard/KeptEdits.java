@@ -34,6 +34,10 @@ final class KeptEdits {
         edits = Stream.concat(edits.stream(), Stream.of(edit)).toList();
     }
 
+    void replace(List<LoggedEdit> others) {
+        edits = others;
+    }
+
     void flushedThrough(long number) {
         lastFlushed = Math.max(lastFlushed, number);
     }

@@ -41,6 +41,7 @@ public final class ShardStore {
     private final Map<TableId, TableImage> parked;
 
     private final Whereabouts whereabouts;
+    private final StandbyGate standby;
     private final RetryMemory retries;
 
     /** The blocks of the one large write that is being logged. */
@@ -66,6 +67,7 @@ public final class ShardStore {
             BlockCache cache,
             Whereabouts whereabouts) {
         this.whereabouts = whereabouts;
+        standby = new StandbyGate(whereabouts);
         this.lake = lake;
         this.cache = cache;
         retries = RetryMemory.decode(checkpoint.retries());
@@ -108,7 +110,7 @@ public final class ShardStore {
         checkOpen();
         if (!tables.containsKey(table.id())) {
             TableImage image = Objects.requireNonNullElse(parked.remove(table.id()), TableImage.empty(table));
-            tables.put(table.id(), new HostedTable(table, image, flushed, lake, cache));
+            tables.put(table.id(), new HostedTable(table, image, flushed, lake, cache, standby));
         }
     }
 
@@ -154,6 +156,14 @@ public final class ShardStore {
         return tables.values();
     }
 
+    public Lake lake() {
+        return lake;
+    }
+
+    public StandbyGate standby() {
+        return standby;
+    }
+
     public BlockCache cache() {
         return cache;
     }
@@ -174,6 +184,12 @@ public final class ShardStore {
         appliedBytes += entry.remaining();
         if (header.kind() == EntryHeader.Kind.ARRIVAL) {
             arrive(Handover.decode(LogEntry.markerOf(entry, places)));
+            return Optional.empty();
+        }
+        if (header.kind() == EntryHeader.Kind.FOLLOWED) {
+            Handover copy = Handover.decode(LogEntry.markerOf(entry, places));
+            catchUpWith(copy);
+            find(copy.table()).ifPresent(table -> table.follow(copy.image()));
             return Optional.empty();
         }
         if (header.kind() == EntryHeader.Kind.COMMIT) {
@@ -243,6 +259,11 @@ public final class ShardStore {
         return new Cut(index, commit, timeMicros, own, Map.of(table, End.of(table)), Map.of(), progress());
     }
 
+    /** Of each of these tables alone, at one moment. */
+    public synchronized List<Cut> cutEach(List<HostedTable> some) {
+        return some.stream().map(this::cut).toList();
+    }
+
     public synchronized Progress progress() {
         return new Progress(appliedBytes, appliedBlocks, committedRows);
     }
@@ -270,17 +291,23 @@ public final class ShardStore {
         abandonStaged();
     }
 
-    /** A replay finds the table served already, from an earlier stay or from nothing, and starts it afresh. */
-    private void arrive(Handover handover) {
+    private void catchUpWith(Handover handover) {
         commit = Math.max(commit, handover.commit());
         timeMicros = Math.max(timeMicros, handover.timeMicros());
         retries.addAll(RetryMemory.decode(handover.retries()), timeMicros);
+    }
+
+    /** A replay finds the table served already, from an earlier stay or from nothing, and starts it afresh. */
+    private void arrive(Handover handover) {
+        catchUpWith(handover);
         TableImage image = handover.image();
         HostedTable served = tables.get(handover.table());
         if (served == null) {
             parked.merge(handover.table(), image, (old, next) -> next.arrival() > old.arrival() ? next : old);
         } else if (image.arrival() > served.arrival()) {
-            tables.put(handover.table(), new HostedTable(served.definition(), image, served.flushed(), lake, cache));
+            tables.put(
+                    handover.table(),
+                    new HostedTable(served.definition(), image, served.flushed(), lake, cache, standby));
             served.close(notHere(served.definition().name().toString()));
         }
     }

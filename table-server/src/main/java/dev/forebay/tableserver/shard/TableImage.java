@@ -28,6 +28,25 @@ public record TableImage(List<ShardImage> shards, List<LoggedEdit> edits, long a
         return new TableImage(Collections.nCopies(table.shards(), ShardImage.EMPTY), List.of(), 0);
     }
 
+    /** Of a table whose changes before a position are no longer known. */
+    public static TableImage startingAt(Position start, long nowMicros) {
+        return new TableImage(
+                start.offsets().stream()
+                        .map(offset -> offset == 0 ? ShardImage.EMPTY : new ShardImage(offset, nowMicros, List.of()))
+                        .toList(),
+                List.of(),
+                0);
+    }
+
+    public Position end(TableId table) {
+        return new Position(table, shards.stream().map(ShardImage::sealedOffset).toList());
+    }
+
+    /** For another cluster, whose master knows nothing of this one's transactions and moves. */
+    public TableImage forCopy() {
+        return new TableImage(shards, edits, 0);
+    }
+
     public List<Segment> segments() {
         return Stream.concat(
                         shards.stream().flatMap(shard -> shard.segments().stream()), preCommits.segments().stream())

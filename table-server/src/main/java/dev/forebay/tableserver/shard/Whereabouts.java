@@ -9,4 +9,7 @@ public interface Whereabouts {
 
     /** False only if the image which that move left here will certainly never be served. */
     boolean mayArrive(TableId table, long move);
+
+    /** Whether this is a standby, and the table takes its changes from the primary. */
+    boolean isFollowed(TableId table);
 }

@@ -18,11 +18,14 @@ public final class WriterGate {
 
     private final Semaphore places = new Semaphore(EVERYONE, true);
     private final TableName table;
+    private final Runnable checkWritable;
     private final LongAdder held = new LongAdder();
     private volatile boolean shut;
     private volatile @Nullable ForebayException closed;
 
-    WriterGate(TableName table) {
+    /** @param checkWritable throws if the table takes no writes just now */
+    WriterGate(TableName table, Runnable checkWritable) {
+        this.checkWritable = checkWritable;
         this.table = table;
     }
 
@@ -39,6 +42,7 @@ public final class WriterGate {
 
     /** For another writer's commit, which a detach must still take in. */
     public Runnable enterEvenIfShut(boolean alone, Duration maxWait) {
+        checkWritable.run();
         Runnable leave = acquire(alone ? EVERYONE : 1, maxWait);
         ForebayException reason = closed;
         if (reason != null) {

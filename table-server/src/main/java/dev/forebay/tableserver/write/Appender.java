@@ -111,6 +111,11 @@ public final class Appender {
         await(submit(entry, noteHeader(EntryHeader.Kind.COMMIT, new TableId(0))));
     }
 
+    /** As {@link #appendArrival}, for a standby's table. */
+    public void appendFollowed(TableId table, LogEntry entry) {
+        await(submit(entry, noteHeader(EntryHeader.Kind.FOLLOWED, table)));
+    }
+
     private EntryHeader noteHeader(EntryHeader.Kind kind, TableId table) {
         return new EntryHeader(kind, table, 0, Micros.of(clock.instant()), 0, 0, true, WriteIdentity.NONE);
     }

@@ -5,6 +5,7 @@ import dev.forebay.model.service.AtomicWrite;
 import dev.forebay.model.service.Backend;
 import dev.forebay.model.service.Catalog;
 import dev.forebay.model.service.Metric;
+import dev.forebay.model.service.RecoveryCalls;
 import dev.forebay.model.service.Statements;
 import dev.forebay.model.service.TableReads;
 import dev.forebay.model.service.TableWrites;
@@ -121,5 +122,10 @@ final class FaultyBackend implements Backend, TableWrites {
                 openQueries.decrementAndGet();
             }
         };
+    }
+
+    @Override
+    public RecoveryCalls recovery() {
+        return real.recovery();
     }
 }

@@ -49,6 +49,10 @@ final class Routes {
 
     void answer(Exchange exchange) throws IOException {
         String path = exchange.request().getHttpURI().getPath();
+        if (path.startsWith(RecoveryRoute.PREFIX)) {
+            admission.request(() -> RecoveryRoute.answer(exchange, backend, path));
+            return;
+        }
         switch (path) {
             case "/" -> {
                 exchange.accept("GET");

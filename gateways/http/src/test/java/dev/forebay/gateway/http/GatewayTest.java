@@ -3,9 +3,12 @@ package dev.forebay.gateway.http;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.service.Backend;
 import dev.forebay.model.service.Catalog;
 import dev.forebay.model.service.Metric;
+import dev.forebay.model.service.RecoveryCalls;
 import dev.forebay.model.service.Statements;
 import dev.forebay.model.service.TableReads;
 import dev.forebay.model.service.TableWrites;
@@ -117,5 +120,12 @@ class GatewayTest extends Serving {
             Path scratchFolder,
             List<Metric> metrics,
             Optional<String> failure)
-            implements Backend {}
+            implements Backend {
+        @Override
+        public RecoveryCalls recovery() {
+            return (call, question) -> {
+                throw new ForebayException(ErrorCode.UNAVAILABLE, failure.orElseThrow());
+            };
+        }
+    }
 }

@@ -1,0 +1,161 @@
+package dev.forebay.cluster.copy;
+
+import dev.forebay.cluster.owner.Owner;
+import dev.forebay.master.state.Decisions;
+import dev.forebay.master.state.MasterState;
+import dev.forebay.master.state.TableState;
+import dev.forebay.master.topology.Group;
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.table.TableDefinition;
+import dev.forebay.model.table.TableId;
+import dev.forebay.tableserver.server.TableCopies;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BiFunction;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Gives copies of a cluster's tables through any of its nodes. */
+final class CopySource {
+    private static final Logger LOG = LoggerFactory.getLogger(CopySource.class);
+
+    private final Decisions decisions;
+    private final String warehouse;
+    private final BiFunction<Integer, Messages.Wanted, Messages.Surveyed> survey;
+    private final BiFunction<Integer, Messages.OfGroup, Boolean> hold;
+    private final BiFunction<Integer, Messages.Lease, Boolean> pause;
+    private final BiFunction<Integer, Messages.Cut, Messages.Part> cut;
+    private final BiFunction<Integer, Messages.Piece, byte[]> read;
+    private final BiFunction<Integer, Messages.Lease, Boolean> renew;
+    private final BiFunction<Integer, Messages.Lease, Boolean> close;
+
+    CopySource(Decisions decisions, GroupCalls calls, OpenCopies open, String warehouse) {
+        this.decisions = decisions;
+        this.warehouse = warehouse;
+        survey = calls.define("survey", Messages.Wanted.class, Messages.Surveyed.class, this::surveyHere);
+        hold = calls.define("hold", Messages.OfGroup.class, Boolean.class, (owner, wanted) -> {
+            wanted.tables().forEach(table -> definitionIn(owner, table));
+            return open.hold(owner, wanted);
+        });
+        pause = calls.define("pause", Messages.Lease.class, Boolean.class, (owner, lease) -> open.pauseCommits(lease));
+        cut = calls.define("cut", Messages.Cut.class, Messages.Part.class, (owner, asked) -> open.cut(asked));
+        read = calls.define("read", Messages.Piece.class, byte[].class, (owner, piece) -> open.read(piece));
+        renew = calls.define("renew", Messages.Lease.class, Boolean.class, (owner, lease) -> open.renew(lease));
+        close = calls.define("close", Messages.Lease.class, Boolean.class, (owner, lease) -> open.close(lease));
+    }
+
+    Messages.Survey survey() {
+        MasterState state = primaryState();
+        List<TableId> tables =
+                state.liveTables().stream().map(TableDefinition::id).toList();
+        List<Messages.Seen> seen = new ArrayList<>();
+        byGroup(state, tables)
+                .forEach((group, own) -> seen.addAll(
+                        survey.apply(group, new Messages.Wanted(own)).tables()));
+        return new Messages.Survey(
+                warehouse, state.databases(), state.nextTableId().value(), seen);
+    }
+
+    /** Every group stops applying transactions before any is cut, so all are cut at one of the master's decisions. */
+    Messages.Opened open(Messages.Wanted wanted) {
+        List<Messages.Lease> leases = new ArrayList<>();
+        try {
+            byGroup(primaryState(), wanted.tables()).forEach((group, own) -> {
+                Messages.Lease lease = new Messages.Lease(group, UUID.randomUUID());
+                leases.add(lease);
+                hold.apply(group, new Messages.OfGroup(lease, own));
+            });
+            if (leases.size() > 1) {
+                leases.forEach(lease -> pause.apply(lease.group(), lease));
+            }
+            long decided = decisions.sync().decided();
+            List<CompletableFuture<Messages.Part>> parts = leases.stream()
+                    .map(lease -> CompletableFuture.supplyAsync(
+                            () -> cut.apply(lease.group(), new Messages.Cut(lease, decided)),
+                            task -> new Thread(task, "forebay-copy").start()))
+                    .toList();
+            return new Messages.Opened(
+                    parts.stream().map(CompletableFuture::join).toList());
+        } catch (RuntimeException failure) {
+            close(new Messages.Leases(leases));
+            throw ForebayException.from(failure);
+        }
+    }
+
+    byte[] read(Messages.Piece piece) {
+        return read.apply(groupOf(piece.lease()), piece);
+    }
+
+    boolean renew(Messages.Leases leases) {
+        return leases.leases().stream().allMatch(lease -> renew.apply(groupOf(lease), lease));
+    }
+
+    boolean close(Messages.Leases leases) {
+        for (Messages.Lease lease : leases.leases()) {
+            try {
+                close.apply(groupOf(lease), lease);
+            } catch (ForebayException failure) {
+                LOG.debug("A copy of group {} is left to expire", lease.group(), failure);
+            }
+        }
+        return true;
+    }
+
+    private int groupOf(Messages.Lease lease) {
+        if (lease.group() != Group.FIRST
+                && decisions.state().cluster().group(lease.group()).isEmpty()) {
+            throw new ForebayException(
+                    ErrorCode.CONFLICT, "The copy is no longer open: there is no group " + lease.group());
+        }
+        return lease.group();
+    }
+
+    private Messages.Surveyed surveyHere(Owner owner, Messages.Wanted wanted) {
+        return new Messages.Surveyed(wanted.tables().stream()
+                .map(id -> {
+                    TableDefinition table = definitionIn(owner, id);
+                    TableCopies.Progress progress = owner.tables().copies().progress(id);
+                    return new Messages.Seen(table.name(), table.isAdopted(), progress.end(), progress.version());
+                })
+                .toList());
+    }
+
+    private TableDefinition definitionIn(Owner owner, TableId id) {
+        Predicate<TableState> isHere =
+                table -> table.isLive() && table.placement().group() == owner.group();
+        return decisions
+                .state()
+                .table(id)
+                .filter(isHere)
+                .or(() -> decisions.sync().table(id).filter(isHere))
+                .orElseThrow(() -> gone(id))
+                .definition();
+    }
+
+    private MasterState primaryState() {
+        MasterState state = decisions.sync();
+        if (state.standby().isPresent()) {
+            throw new ForebayException(
+                    ErrorCode.UNSUPPORTED, "This is a standby, which gives no copies. Ask its primary");
+        }
+        return state;
+    }
+
+    private static Map<Integer, List<TableId>> byGroup(MasterState state, List<TableId> tables) {
+        return tables.stream()
+                .distinct()
+                .collect(Collectors.groupingBy(id ->
+                        state.table(id).orElseThrow(() -> gone(id)).placement().group()));
+    }
+
+    private static ForebayException gone(TableId id) {
+        return new ForebayException(
+                ErrorCode.CONFLICT, "Table number " + id + " was moved or dropped meanwhile; try again");
+    }
+}

@@ -1,0 +1,118 @@
+package dev.forebay.cluster.copy;
+
+import dev.forebay.cluster.owner.Owner;
+import dev.forebay.master.state.Decision;
+import dev.forebay.master.state.Decisions;
+import dev.forebay.master.state.MasterState;
+import dev.forebay.master.state.Standby;
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.table.TableDefinition;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+
+/** Makes a cluster a standby, tells how far behind it is, and promotes it. */
+final class StandbyControl {
+    private static final Duration PROMOTION_WAIT = Duration.ofMinutes(5);
+    private static final Duration LEAST_PAUSE = Duration.ofMillis(100);
+    private static final Duration LONGEST_PAUSE = Duration.ofDays(1);
+
+    private final Decisions decisions;
+    private final BiFunction<Integer, Boolean, Messages.Lags> lags;
+
+    StandbyControl(Decisions decisions, GroupCalls calls, Function<Owner, Optional<GroupFollower>> followers) {
+        this.decisions = decisions;
+        lags = calls.define(
+                "lags",
+                Boolean.class,
+                Messages.Lags.class,
+                (owner, unused) -> followers
+                        .apply(owner)
+                        .map(follower -> new Messages.Lags(follower.lags()))
+                        .or(() -> decisions.sync().standby().isEmpty()
+                                ? Optional.of(new Messages.Lags(List.of()))
+                                : Optional.empty())
+                        .orElseThrow(() ->
+                                new ForebayException(ErrorCode.NOT_OWNER, "The group has yet to start following")));
+    }
+
+    /** On a standby it changes the addresses and the pause, and can add tables. */
+    StandbyStatus follow(Messages.Follow asked) {
+        if (asked.everyMillis() < LEAST_PAUSE.toMillis() || asked.everyMillis() > LONGEST_PAUSE.toMillis()) {
+            throw refused("the pause between two copies must be from 100ms to 1d");
+        }
+        MasterState state = decisions.sync();
+        Optional<Standby> standby = state.standby();
+        if (standby.isEmpty() && state.nextTableId().value() > 1) {
+            throw refused(
+                    "a standby takes its tables' ids from the primary, so it must never have had a table. Start it with a new data folder and warehouse");
+        }
+        if (standby.filter(Standby::promoting).isPresent()) {
+            throw refused("this standby is being promoted");
+        }
+        Messages.Survey primary = new RemoteNode(asked.urls(), () -> false).survey();
+        primary.choose(asked.tables());
+        Standby.Primary next =
+                new Standby.Primary(asked.urls(), primary.warehouse(), asked.tables(), asked.everyMillis());
+        if (standby.filter(present -> !present.primary().warehouse().equals(next.warehouse()))
+                .isPresent()) {
+            throw refused("this standby follows the primary whose warehouse is %s, not %s"
+                    .formatted(standby.get().primary().warehouse(), next.warehouse()));
+        }
+        for (TableDefinition table : state.liveTables()) {
+            if (!next.includes(table.name())) {
+                throw refused("table " + table.name() + " is followed, and cannot be left out");
+            }
+        }
+        decisions.decide(new Decision.Follow(next));
+        return status();
+    }
+
+    StandbyStatus status() {
+        MasterState state = decisions.sync();
+        Standby standby = state.standby().orElse(null);
+        if (standby == null) {
+            return new StandbyStatus(List.of(), false, List.of());
+        }
+        Set<Integer> groups = new HashSet<>(GroupFollower.groupsTakingTables(state));
+        state.allTables().forEach(table -> groups.add(table.placement().group()));
+        return new StandbyStatus(
+                standby.primary().urls(),
+                standby.promoting(),
+                groups.stream()
+                        .flatMap(group -> lags.apply(group, true).tables().stream())
+                        .distinct()
+                        .sorted(Comparator.comparing(StandbyStatus.Lag::table))
+                        .toList());
+    }
+
+    /** Gives the status just before, which says what is known to be lost. */
+    StandbyStatus promote() {
+        StandbyStatus before = status();
+        if (before.primary().isEmpty()) {
+            throw new ForebayException(
+                    ErrorCode.INVALID_ARGUMENT, "This is no standby, so there is nothing to promote");
+        }
+        decisions.decide(new Decision.BeginPromotion());
+        MasterState state = decisions.state();
+        long deadlineNanos = System.nanoTime() + PROMOTION_WAIT.toNanos();
+        for (long seen = state.decided(); state.standby().isPresent(); seen = state.decided()) {
+            if (!state.awaitAfter(seen, Duration.ofNanos(deadlineNanos - System.nanoTime()))) {
+                throw new ForebayException(
+                        ErrorCode.UNAVAILABLE,
+                        "The promotion is decided and goes on, but some tables are not ready yet. The standby's status says why");
+            }
+        }
+        return before;
+    }
+
+    private static ForebayException refused(String why) {
+        return new ForebayException(ErrorCode.INVALID_ARGUMENT, "Cannot follow: " + why);
+    }
+}
