@@ -1,5 +1,6 @@
 package dev.forebay.node;
 
+import dev.forebay.cluster.members.Membership;
 import dev.forebay.cluster.owner.Owner;
 import dev.forebay.cluster.owner.Owners;
 import dev.forebay.disk.Disk;
@@ -9,19 +10,23 @@ import dev.forebay.master.topology.Group;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.service.Backend;
 import dev.forebay.model.service.Catalog;
+import dev.forebay.model.service.ClusterService;
 import dev.forebay.model.service.Metric;
 import dev.forebay.model.service.RecoveryCalls;
+import dev.forebay.model.service.RouteMap;
 import dev.forebay.model.service.Statements;
 import dev.forebay.model.service.TableReads;
 import dev.forebay.model.service.TableServices;
 import dev.forebay.model.service.TableWrites;
 import dev.forebay.model.service.TransactionService;
+import dev.forebay.model.table.TableName;
 import dev.forebay.tableserver.ShardAccess;
 import dev.forebay.tableserver.server.Limits;
 import dev.forebay.tableserver.server.TableServer;
 import dev.forebay.worker.remote.WorkerPort;
 import java.nio.file.Path;
 import java.time.Clock;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -39,7 +44,9 @@ public final class Node implements Backend, AutoCloseable {
 
     private Node(Groundwork ground) {
         this.ground = ground;
-        wiring = new SingleParts(ground);
+        wiring = ground.settings.cluster().isPresent()
+                ? new ClusterParts(ground, ground.settings.cluster().get())
+                : new SingleParts(ground);
         Thread warmUp = new Thread(this::warmUp, "forebay-warm-up");
         warmUp.setDaemon(true);
         warmUp.start();
@@ -72,7 +79,27 @@ public final class Node implements Backend, AutoCloseable {
 
     /** Lets worker processes take tasks, until the result is closed. Close it before the node. */
     public WorkerPort listenForWorkers(String host, int port) {
-        return WorkerPort.open(host, port, ground.shared.leases(), ground.warehouse.toString());
+        return WorkerPort.open(host, port, ground.shared.leases(), ground.warehouse.toString(), wiring::workerPorts);
+    }
+
+    /** False if it has not joined its cluster and caught up in time. Throws if the cluster has refused it. */
+    public boolean awaitReady(Duration maxWait) {
+        return wiring.membership().map(member -> member.awaitReady(maxWait)).orElse(true);
+    }
+
+    @Override
+    public Optional<ClusterService> cluster() {
+        return wiring.membership().map(Membership::service);
+    }
+
+    /** Before a clean stop, has other nodes take over what this one leads. */
+    public void handOver() {
+        wiring.membership().ifPresent(Membership::handOver);
+    }
+
+    @Override
+    public RouteMap routes(List<TableName> tables) {
+        return wiring.routes(tables);
     }
 
     Owners owners() {
@@ -128,6 +155,7 @@ public final class Node implements Backend, AutoCloseable {
         List<Metric> metrics = new ArrayList<>(TableServer.metrics(
                 ground.owners.all().stream().map(Owner::tables).toList()));
         metrics.addAll(ground.shared.metrics(ground.owners.keepers()));
+        wiring.membership().ifPresent(member -> metrics.addAll(member.metrics()));
         metrics.add(new Metric("forebay_arrow_memory_bytes", "Memory in Arrow buffers", Map.of(), (double)
                 allocator().getAllocatedMemory()));
         metrics.addAll(wiring.recovery().metrics());
@@ -147,9 +175,7 @@ public final class Node implements Backend, AutoCloseable {
     /** Close the gateways first. Fails, once all is closed, if Arrow memory is still held. */
     @Override
     public void close() {
-        ground.parts.closeAll().ifPresent(failure -> {
-            throw failure;
-        });
+        ground.parts.close();
     }
 
     private void warmUp() {

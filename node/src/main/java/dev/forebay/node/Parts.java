@@ -14,6 +14,12 @@ final class Parts {
         return part;
     }
 
+    void close() {
+        closeAll().ifPresent(failure -> {
+            throw failure;
+        });
+    }
+
     /** Gives the first failure, with the others suppressed in it. */
     Optional<ForebayException> closeAll() {
         ForebayException first = null;

@@ -1,6 +1,8 @@
 package dev.forebay.node;
 
 import dev.forebay.cluster.copy.RecoveryService;
+import dev.forebay.cluster.members.Membership;
+import dev.forebay.cluster.members.NodeIdentity;
 import dev.forebay.cluster.owner.GroupOwner;
 import dev.forebay.cluster.owner.Handoffs;
 import dev.forebay.cluster.route.DecidedRoutes;
@@ -15,15 +17,19 @@ import dev.forebay.master.state.MasterLog;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.service.Catalog;
+import dev.forebay.model.service.RouteMap;
 import dev.forebay.model.service.Statements;
 import dev.forebay.model.service.TableReads;
 import dev.forebay.model.service.TableServices;
 import dev.forebay.model.service.TableWrites;
 import dev.forebay.model.service.TransactionService;
+import dev.forebay.model.table.TableName;
 import dev.forebay.sql.SqlEngine;
 import dev.forebay.sql.query.LocalSources;
 import dev.forebay.tableserver.server.RecoveryChecks;
+import java.net.URI;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 
 /** A single node: the master's log and one group, both in plain files. */
@@ -36,6 +42,7 @@ final class SingleParts implements Wiring {
 
     SingleParts(Groundwork ground) {
         Parts parts = ground.parts;
+        NodeIdentity.refuseAlone(ground.disk, ground.data);
         master = parts.own(MasterLog.in(ground.disk, ground.data.resolve("master")));
         ground.startWorker("server");
         owner = openOwner(ground, master);
@@ -72,6 +79,21 @@ final class SingleParts implements Wiring {
         }
         return new GroupOwner(
                 GroupDecisions.alone(master), journal, ground.lake, Handoffs.NOWHERE, ground.means("local", folder));
+    }
+
+    @Override
+    public List<URI> workerPorts() {
+        return List.of();
+    }
+
+    @Override
+    public Optional<Membership> membership() {
+        return Optional.empty();
+    }
+
+    @Override
+    public RouteMap routes(List<TableName> names) {
+        return RouteMap.ALONE;
     }
 
     @Override

@@ -1,18 +1,30 @@
 package dev.forebay.node;
 
 import dev.forebay.cluster.copy.RecoveryService;
+import dev.forebay.cluster.members.Membership;
 import dev.forebay.master.state.Decisions;
 import dev.forebay.model.service.Catalog;
+import dev.forebay.model.service.RouteMap;
 import dev.forebay.model.service.Statements;
 import dev.forebay.model.service.TableReads;
 import dev.forebay.model.service.TableServices;
 import dev.forebay.model.service.TableWrites;
 import dev.forebay.model.service.TransactionService;
+import dev.forebay.model.table.TableName;
 import dev.forebay.sql.SqlEngine;
+import java.net.URI;
+import java.util.List;
 import java.util.Optional;
 
 /** The services that differ between a single node and a node of a cluster. */
 interface Wiring {
+    /** Of all the table servers of a cluster. */
+    List<URI> workerPorts();
+
+    Optional<Membership> membership();
+
+    RouteMap routes(List<TableName> names);
+
     Decisions decisions();
 
     Catalog catalog();

@@ -68,6 +68,10 @@ public final class NodeIdentity {
         return facts.id();
     }
 
+    public boolean hasCluster() {
+        return !facts.clusterId().isEmpty();
+    }
+
     /** Whether the masters' log and the first group's begin with what this folder held as a single node. */
     public boolean seeds() {
         return facts.hasData();

@@ -1,0 +1,215 @@
+package dev.forebay.node;
+
+import static java.util.Objects.requireNonNull;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.forebay.master.state.MasterState;
+import dev.forebay.master.topology.Role;
+import dev.forebay.model.batch.Allocators;
+import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.service.Cancellation;
+import dev.forebay.model.service.NodeAddress;
+import dev.forebay.model.table.TableDefinition;
+import dev.forebay.model.table.TableName;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.IntStream;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.VectorSchemaRoot;
+
+/** Nodes of one cluster in this JVM, on loopback. The first three are the masters. */
+final class TestCluster implements AutoCloseable {
+    static final Duration PATIENCE = Duration.ofMinutes(2);
+
+    private static final int MASTERS = 3;
+    private static final int MOST_NODES = 6;
+    private static final int PORTS_PER_NODE = 10;
+
+    private final Path folder;
+    private final int firstPort = freePorts();
+    private final Map<Integer, Node> nodes = new ConcurrentSkipListMap<>();
+    private final BufferAllocator allocator = Allocators.root();
+    private Duration replaceAfter = ClusterSettings.DEFAULT_REPLACE_AFTER;
+
+    /** With no node started. */
+    TestCluster(Path folder) {
+        this.folder = folder;
+    }
+
+    static TestCluster ofThree(Path folder) {
+        TestCluster cluster = new TestCluster(folder);
+        cluster.start(0, 1, 2);
+        return cluster;
+    }
+
+    /** For the nodes that start from now on. */
+    void replaceDeadNodesAfter(Duration time) {
+        replaceAfter = time;
+    }
+
+    /** Starts them side by side, and returns once all are ready. */
+    void start(int... numbers) {
+        Arrays.stream(numbers)
+                .mapToObj(number -> CompletableFuture.runAsync(() -> open(number), task -> new Thread(task).start()))
+                .toList()
+                .forEach(CompletableFuture::join);
+    }
+
+    private void open(int number) {
+        nodes.put(number, Node.open(settings(number)));
+        assertThat(node(number).awaitReady(PATIENCE))
+                .as(() -> node(number).failure().toString())
+                .isTrue();
+    }
+
+    /** As a crash does, it hands nothing over. */
+    void stop(int number) {
+        nodes.remove(number).close();
+    }
+
+    Node node(int number) {
+        return requireNonNull(nodes.get(number), "The node is stopped");
+    }
+
+    List<Integer> running() {
+        return List.copyOf(nodes.keySet());
+    }
+
+    NodeAddress address(int number) {
+        return new NodeAddress("127.0.0.1", firstPort + number * PORTS_PER_NODE);
+    }
+
+    /** Of the node as a single one. */
+    NodeSettings settingsAlone(int number) {
+        return new NodeSettings(
+                folder.resolve("node" + number),
+                folder.resolve("warehouse"),
+                NodeSettings.MIN_MEMORY_BYTES,
+                Duration.ofMinutes(1));
+    }
+
+    NodeSettings settings(int number) {
+        return settingsAlone(number)
+                .with(new ClusterSettings(
+                        address(number),
+                        "127.0.0.1",
+                        IntStream.range(0, MASTERS).mapToObj(this::address).toList(),
+                        "zone" + number % MASTERS,
+                        Set.of(Role.values()),
+                        replaceAfter));
+    }
+
+    MasterState state() {
+        return any().decisions().sync();
+    }
+
+    Node any() {
+        return node(running().get(0));
+    }
+
+    TableDefinition create(String name, String rest) {
+        sql(running().get(0), "CREATE TABLE " + name + " " + rest);
+        return any().catalog().table(TableName.of(name));
+    }
+
+    List<List<Object>> sql(int node, String statement) {
+        return SimulatedNode.rowsOf(node(node).statements().execute(statement, new Cancellation()));
+    }
+
+    int groupOf(TableDefinition table) {
+        return state().table(table.id()).orElseThrow().placement().group();
+    }
+
+    /** The number of the node that serves the table, once there is one. */
+    int ownerOf(TableDefinition table) {
+        return await().atMost(PATIENCE)
+                .pollInSameThread()
+                .until(
+                        () -> running().stream()
+                                .filter(node ->
+                                        node(node).owners().of(groupOf(table)).isPresent())
+                                .findFirst(),
+                        Optional::isPresent)
+                .get();
+    }
+
+    /** A running node that does not serve the table. */
+    int strangerTo(TableDefinition table) {
+        int owner = ownerOf(table);
+        return running().stream().filter(node -> node != owner).findFirst().orElseThrow();
+    }
+
+    /** To the group after its own. */
+    void moveOn(TableDefinition table) {
+        List<Integer> groups = List.copyOf(state().cluster().groups().keySet());
+        move(table, groups.get((groups.indexOf(groupOf(table)) + 1) % groups.size()));
+    }
+
+    /** Tries again while a leadership is changing hands. */
+    void move(TableDefinition table, int toGroup) {
+        await().atMost(PATIENCE)
+                .pollInSameThread()
+                .pollDelay(Duration.ZERO)
+                .ignoreExceptionsMatching(
+                        failure -> ForebayException.from(failure).isRetriable())
+                .until(() -> {
+                    node(ownerOf(table)).owners().get(groupOf(table)).move(table.id(), toGroup);
+                    return true;
+                });
+    }
+
+    /** One batch of a streaming writer, through a node. */
+    void stream(int node, TableDefinition table, UUID writer, long sequence, List<SimulatedNode.Change> changes) {
+        try (VectorSchemaRoot batch = batchOf(table, changes)) {
+            node(node).writes().write(table, batch, writer, sequence).join();
+        } catch (CompletionException failure) {
+            throw ForebayException.from(failure);
+        }
+    }
+
+    VectorSchemaRoot batchOf(TableDefinition table, List<SimulatedNode.Change> changes) {
+        return SimulatedNode.batchOf(table, changes, allocator);
+    }
+
+    /** Fails if any Arrow memory has leaked. */
+    @Override
+    public void close() {
+        running().stream()
+                .map(number -> CompletableFuture.runAsync(() -> stop(number), task -> new Thread(task).start()))
+                .toList()
+                .forEach(CompletableFuture::join);
+        allocator.close();
+    }
+
+    /** Below the ports that the system gives to outgoing connections. */
+    private static int freePorts() {
+        while (true) {
+            int first = ThreadLocalRandom.current().nextInt(120, 300) * 100;
+            if (IntStream.range(first, first + MOST_NODES * PORTS_PER_NODE).allMatch(TestCluster::isFree)) {
+                return first;
+            }
+        }
+    }
+
+    private static boolean isFree(int port) {
+        try (ServerSocket probe = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
+            return probe.isBound();
+        } catch (IOException taken) {
+            return false;
+        }
+    }
+}
