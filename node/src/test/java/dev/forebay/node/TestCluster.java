@@ -32,7 +32,7 @@ import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
 
 /** Nodes of one cluster in this JVM, on loopback. The first three are the masters. */
-final class TestCluster implements AutoCloseable {
+public final class TestCluster implements AutoCloseable {
     static final Duration PATIENCE = Duration.ofMinutes(2);
 
     private static final int MASTERS = 3;
@@ -50,7 +50,7 @@ final class TestCluster implements AutoCloseable {
         this.folder = folder;
     }
 
-    static TestCluster ofThree(Path folder) {
+    public static TestCluster ofThree(Path folder) {
         TestCluster cluster = new TestCluster(folder);
         cluster.start(0, 1, 2);
         return cluster;
@@ -62,7 +62,7 @@ final class TestCluster implements AutoCloseable {
     }
 
     /** Starts them side by side, and returns once all are ready. */
-    void start(int... numbers) {
+    public void start(int... numbers) {
         Arrays.stream(numbers)
                 .mapToObj(number -> CompletableFuture.runAsync(() -> open(number), task -> new Thread(task).start()))
                 .toList()
@@ -77,19 +77,19 @@ final class TestCluster implements AutoCloseable {
     }
 
     /** As a crash does, it hands nothing over. */
-    void stop(int number) {
+    public void stop(int number) {
         nodes.remove(number).close();
     }
 
-    Node node(int number) {
+    public Node node(int number) {
         return requireNonNull(nodes.get(number), "The node is stopped");
     }
 
-    List<Integer> running() {
+    public List<Integer> running() {
         return List.copyOf(nodes.keySet());
     }
 
-    NodeAddress address(int number) {
+    public NodeAddress address(int number) {
         return new NodeAddress("127.0.0.1", firstPort + number * PORTS_PER_NODE);
     }
 
@@ -121,7 +121,7 @@ final class TestCluster implements AutoCloseable {
         return node(running().get(0));
     }
 
-    TableDefinition create(String name, String rest) {
+    public TableDefinition create(String name, String rest) {
         sql(running().get(0), "CREATE TABLE " + name + " " + rest);
         return any().catalog().table(TableName.of(name));
     }
@@ -135,7 +135,7 @@ final class TestCluster implements AutoCloseable {
     }
 
     /** The number of the node that serves the table, once there is one. */
-    int ownerOf(TableDefinition table) {
+    public int ownerOf(TableDefinition table) {
         return await().atMost(PATIENCE)
                 .pollInSameThread()
                 .until(
@@ -148,13 +148,13 @@ final class TestCluster implements AutoCloseable {
     }
 
     /** A running node that does not serve the table. */
-    int strangerTo(TableDefinition table) {
+    public int strangerTo(TableDefinition table) {
         int owner = ownerOf(table);
         return running().stream().filter(node -> node != owner).findFirst().orElseThrow();
     }
 
     /** To the group after its own. */
-    void moveOn(TableDefinition table) {
+    public void moveOn(TableDefinition table) {
         List<Integer> groups = List.copyOf(state().cluster().groups().keySet());
         move(table, groups.get((groups.indexOf(groupOf(table)) + 1) % groups.size()));
     }
