@@ -8,10 +8,12 @@ import dev.forebay.node.NodeSettings;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.function.Predicate;
 
 /** A node with its gateways. */
 public final class Server implements AutoCloseable {
@@ -22,10 +24,11 @@ public final class Server implements AutoCloseable {
 
     private final Deque<Runnable> closers = new ArrayDeque<>();
     private String url = "";
+    private Predicate<Duration> readiness = maxWait -> false;
 
     private Server() {}
 
-    /** Returns once it serves. HTTP starts beside the node, and answers 503 while that recovers. */
+    /** Returns once a single node serves. HTTP starts beside the node, and answers 503 while that recovers. */
     public static Server start(NodeSettings settings, String host, int port) {
         return start(settings, host, port, false);
     }
@@ -48,6 +51,7 @@ public final class Server implements AutoCloseable {
                 server.closers.push(node.listenForWorkers(host, port + WORKER_PORT_OFFSET)::close);
             }
             http.serve(node);
+            server.closers.push(node::handOver);
             return "http://%s:%d".formatted(host.contains(":") ? "[" + host + "]" : host, port);
         });
     }
@@ -73,6 +77,11 @@ public final class Server implements AutoCloseable {
         }
     }
 
+    /** False if a node of a cluster has not joined and caught up in time. Throws if the cluster has refused it. */
+    public boolean awaitReady(Duration maxWait) {
+        return readiness.test(maxWait);
+    }
+
     /** What a client connects to. */
     public String url() {
         return url;
@@ -94,6 +103,7 @@ public final class Server implements AutoCloseable {
     private Node openNode(NodeSettings settings) {
         Node node = Node.open(settings);
         closers.push(node::close);
+        readiness = node::awaitReady;
         return node;
     }
 

@@ -31,6 +31,8 @@ import picocli.CommandLine.Spec;
 public final class ServerCommand implements Callable<Integer> {
     private static final String LOG_LEVEL = "org.slf4j.simpleLogger.log.dev.forebay";
 
+    private static final Duration CHECK_SIGNALS_EVERY = Duration.ofMillis(200);
+
     @Spec
     @SuppressWarnings("NullAway.Init")
     CommandSpec spec;
@@ -117,11 +119,16 @@ public final class ServerCommand implements Callable<Integer> {
             if (parent != null) {
                 stopWith(parent, stop);
             }
-            log.info(
-                    "Ready at {}, with data in {} and tables in {}",
-                    server.url(),
-                    settings.data(),
-                    settings.warehouse());
+            while (!stop.received()) {
+                if (server.awaitReady(CHECK_SIGNALS_EVERY)) {
+                    log.info(
+                            "Ready at {}, with data in {} and tables in {}",
+                            server.url(),
+                            settings.data(),
+                            settings.warehouse());
+                    break;
+                }
+            }
             stop.await();
         }
         log.info("Stopped");

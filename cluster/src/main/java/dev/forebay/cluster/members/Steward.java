@@ -192,6 +192,11 @@ final class Steward {
         Term now = informed();
         Member member = Admission.memberAt(now.log().state().cluster(), drain.node());
         if (!drain.undo()) {
+            if (now.log().state().standby().isPresent()) {
+                throw new ForebayException(
+                        ErrorCode.UNSUPPORTED,
+                        "A standby's tables cannot move, so its nodes cannot be drained until it is promoted");
+            }
             Admission.checkDrain(survey(now.log(), now.roll()).situation(), member);
         }
         decide(now, new ClusterChange.SetLeaving(member.id(), !drain.undo()));

@@ -100,9 +100,11 @@ final class TableMover {
                 .collect(Collectors.toMap(group -> group, group -> known.getOrDefault(group, 0.0)));
     }
 
+    /** A standby's tables cannot move. */
     boolean hasWork(ClusterMap map) {
-        return System.nanoTime() - nextBalanceNanos >= 0
-                || map.groups().values().stream().anyMatch(group -> !group.takesTables());
+        return state.standby().isEmpty()
+                && (System.nanoTime() - nextBalanceNanos >= 0
+                        || map.groups().values().stream().anyMatch(group -> !group.takesTables()));
     }
 
     /** Empties the closed groups, and then makes one move by load if that is due. */
