@@ -47,7 +47,9 @@ final class Leaderships implements ReplicatedLogs.Leading {
 
     @Override
     public AutoCloseable lead(int log, Journal journal) {
-        seeds.plant(log, journal);
+        if (seeds.plant(log, journal)) {
+            return () -> {};
+        }
         Parts parts = new Parts();
         try {
             if (log < Group.FIRST) {

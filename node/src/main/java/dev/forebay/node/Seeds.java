@@ -5,8 +5,11 @@ import dev.forebay.cluster.owner.GroupOwner;
 import dev.forebay.disk.CheckedFile;
 import dev.forebay.disk.DiskErrors;
 import dev.forebay.log.Journal;
+import dev.forebay.log.WriteAheadLog;
 import dev.forebay.master.state.MasterLog;
 import dev.forebay.master.topology.Group;
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -37,14 +40,21 @@ final class Seeds {
         return Files.exists(ground.data.resolve("master"));
     }
 
-    /** A log that has no checkpoint has had no writer yet, since each is seeded before it is opened. */
-    void plant(int log, Journal journal) {
-        if (log <= Group.FIRST && founds && journal.checkpoint().isEmpty()) {
-            journal.saveCheckpoint(
-                    0,
-                    CheckedFile.read(ground.disk, fileOf(ground, log), KIND, FORMAT_VERSION)
-                            .orElseThrow());
+    /** Gives a log its seed if it has no checkpoint yet. True if it did, which ends the journal. */
+    boolean plant(int log, Journal journal) {
+        if (log > Group.FIRST || !founds || journal.checkpoint().isPresent()) {
+            return false;
         }
+        byte[] seed = CheckedFile.read(ground.disk, fileOf(ground, log), KIND, FORMAT_VERSION)
+                .orElseThrow();
+        WriteAheadLog empty = journal.open((address, entry) -> {
+            throw new ForebayException(
+                    ErrorCode.CORRUPT_DATA, "Log " + log + " has entries, but has lost its checkpoint");
+        });
+        try (empty) {
+            journal.saveCheckpoint(0, seed);
+        }
+        return true;
     }
 
     private void removeSingleNode() {
