@@ -1,14 +1,18 @@
 package dev.forebay.node;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.forebay.cluster.copy.BackupFolder;
 import dev.forebay.disk.LocalDisk;
+import dev.forebay.lake.LakeJson;
 import dev.forebay.lake.storage.StorageSettings;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.filter.Selection;
+import dev.forebay.model.service.RecoveryCalls;
 import dev.forebay.model.service.Start;
 import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableDefinition;
@@ -20,6 +24,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -203,6 +208,75 @@ class RecoveryTest {
         first.stop();
         assertThatThrownBy(() -> Recovery.restoreFromWarehouse(first.settings, true))
                 .hasMessageContaining("is not empty");
+    }
+
+    @Test
+    void aFlushThatWasCutShortIsRolledBack() throws IOException {
+        Path data = folder.resolve("simulated");
+        try (SimulatedNode lost = new SimulatedNode(data, 3, SimulatedNode.ROOMY)) {
+            lost.sql("CREATE TABLE k " + Region.KEYED);
+            Region.sql(
+                    lost.node(), "INSERT INTO k VALUES (1, 0, 1)", "CALL flush('k')", "INSERT INTO k VALUES (2, 0, 1)");
+            lost.disk().crashWhen(operation -> operation.contains(".deltacommit.tmp"));
+            assertThatThrownBy(() -> lost.sql("CALL flush('k')")).hasMessageContaining("crashed");
+            lost.cutPower();
+        }
+        Files.move(
+                data.resolve("warehouse"),
+                Files.createDirectories(second.settings.warehouse().getParent()).resolve("warehouse"));
+        Recovery.restoreFromWarehouse(second.settings, false);
+        String pending = "SELECT count(*) FROM \"k$timeline\" WHERE state <> 'COMPLETED'";
+        assertThat(second.start().sql(pending)).containsExactly(List.of(1L));
+
+        second.sql("INSERT INTO k VALUES (3, 0, 1)", "CALL flush('k')");
+        assertThat(second.sql(pending)).containsExactly(List.of(0L));
+        assertThat(second.sql("SELECT id FROM k ORDER BY id")).containsExactly(List.of(1L), List.of(3L));
+    }
+
+    @Test
+    void anAdoptedTableIsInTheWarehousesCatalogAndOnceUpgradedInABackup() throws IOException {
+        Region.churn(first.node(), 1);
+        Path home = folder.resolve("home");
+        first.sql("CALL detach('k')");
+        Files.move(first.settings.warehouse().resolve("default/k"), home);
+        first.sql("CALL adopt('theirs', '" + home + "')");
+        List<List<Object>> rows = Region.snapshot(first.node(), "theirs");
+        loseDisk();
+        assertThat(Recovery.restoreFromWarehouse(first.settings, false).ends())
+                .containsOnlyKeys(TableName.of("a"), TableName.of("theirs"));
+        assertThat(Region.snapshot(first.start().node(), "theirs"))
+                .isEqualTo(rows)
+                .hasSize(10);
+        assertThat(backUp().adopted()).containsExactly(TableName.of("theirs"));
+
+        first.sql("CALL upgrade('theirs')", "INSERT INTO theirs VALUES (77, 0, 1)");
+        List<Object> views = Region.views(first.node(), "theirs");
+        backUp();
+        first.stop();
+        new LocalDisk().delete(home);
+        Recovery.restore(backup, second.settings);
+        second.start().sql("CALL flush('theirs')");
+        assertThat(Region.views(second.node(), "theirs")).isEqualTo(views);
+    }
+
+    @Test
+    void aCopyGivesOnlyTheFilesThatItLists() {
+        RecoveryCalls calls = first.node().recovery();
+        JsonNode lease = LakeJson.read(calls.answer("open", "{\"tables\":[\"1\"]}".getBytes(UTF_8)), JsonNode.class)
+                .requiredAt("/parts/0/lease");
+        Function<String, byte[]> piece = path ->
+                "{\"lease\":%s,\"table\":\"1\",\"position\":0,\"file\":{\"path\":\"%s\",\"bytes\":1,\"stamp\":0}}"
+                        .formatted(lease, path)
+                        .getBytes(UTF_8);
+
+        assertThatThrownBy(() -> calls.answer("read", piece.apply("other")))
+                .hasMessageContaining("The copy has no file 'other'");
+        assertThatThrownBy(() -> calls.answer("read", piece.apply("../a/other")))
+                .hasMessageContaining("is no file of a table");
+        for (String malformed : List.of("", "null", "{}", "{\"tables\":[null]}", "{\"tables\":[\"x\"]}")) {
+            assertThatThrownBy(() -> calls.answer("open", malformed.getBytes(UTF_8)))
+                    .hasMessageContaining("That is no valid");
+        }
     }
 
     private void assertExpired(String name, Position position) {

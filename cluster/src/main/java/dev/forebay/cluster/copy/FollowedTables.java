@@ -42,7 +42,7 @@ final class FollowedTables {
             Optional<byte[]> staged = target.staged();
             if (staged.isPresent()) {
                 switchTo(Messages.read(staged.get(), TableCopy.class));
-            } else if (target.hasCopy()) {
+            } else if (!copies.standby().isWhole(table.id()) && target.hasCopy()) {
                 copies.standby().switching(table.id(), () -> untidy.add(table.id()));
             }
             settled.add(table.id());

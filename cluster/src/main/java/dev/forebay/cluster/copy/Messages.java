@@ -1,5 +1,7 @@
 package dev.forebay.cluster.copy;
 
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.forebay.lake.CopiedFile;
@@ -25,7 +27,8 @@ final class Messages {
     static final String STATUS = "status";
     static final String PROMOTE = "promote";
 
-    private static final ObjectMapper JSON = MasterJson.newMapper();
+    private static final ObjectMapper JSON =
+            MasterJson.newMapper().setDefaultSetterInfo(JsonSetter.Value.forContentNulls(Nulls.FAIL));
 
     private Messages() {}
 

@@ -1,0 +1,106 @@
+package dev.forebay.node;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import dev.forebay.cluster.copy.StandbyStatus;
+import dev.forebay.disk.LocalDisk;
+import dev.forebay.lake.storage.StorageSettings;
+import dev.forebay.model.table.TableDefinition;
+import dev.forebay.model.table.TableName;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A cluster as the source of copies, as a standby, and after the loss of all its disks. */
+class ClusterRecoveryTest {
+    private static final Duration OFTEN = Duration.ofMillis(200);
+
+    @TempDir
+    Path folder;
+
+    @Test
+    void aClusterGivesWholeTransactionsToABackupAndItsWarehouseToANewCluster() throws IOException {
+        Path backup = folder.resolve("backup");
+        try (TestCluster cluster = TestCluster.ofThree(folder.resolve("cluster"));
+                RecoveryPort port = new RecoveryPort(cluster::any);
+                Region standby = new Region(folder.resolve("standby")).start();
+                Region restored = new Region(folder.resolve("restored"))) {
+            TableDefinition debits = cluster.create("debits", Ledger.COLUMNS);
+            TableDefinition credits = cluster.create("credits", Ledger.COLUMNS);
+            if (cluster.groupOf(debits) == cluster.groupOf(credits)) {
+                cluster.moveOn(credits);
+            }
+            standby.port.client().follow(port.urls(), List.of(), OFTEN);
+            try (Ledger ledger = new Ledger(cluster::any, debits, credits)) {
+                ledger.awaitProgress();
+                Recovery.backUp(port.urls(), List.of(), backup, StorageSettings.NONE);
+                ledger.awaitProgress();
+            }
+            Recovery.restore(backup, restored.settings);
+            assertThat(restored.start()
+                            .sql("SELECT sum(amount)::BIGINT, count(*) > 0 FROM (FROM debits UNION ALL FROM credits)"))
+                    .containsExactly(List.of(0L, true));
+
+            cluster.stop(cluster.ownerOf(debits));
+            Region.sql(
+                    cluster.any(), "INSERT INTO debits VALUES (0, 0)", "CALL flush('debits')", "CALL flush('credits')");
+            Region.awaitSame(standby.node(), cluster.any(), "debits", "credits");
+            cluster.running().forEach(cluster::stop);
+
+            for (int node = 0; node < 3; node++) {
+                new LocalDisk().delete(cluster.settingsAlone(node).data());
+            }
+            Recovery.restoreFromWarehouse(cluster.settingsAlone(0), false);
+            cluster.start(0, 1, 2);
+            for (String table : List.of("debits", "credits")) {
+                assertThat(Region.snapshot(cluster.node(1), table)).isEqualTo(Region.snapshot(standby.node(), table));
+            }
+            assertThat(Region.sql(
+                            cluster.node(2),
+                            "INSERT INTO debits VALUES (-1, 0)",
+                            "CALL flush('debits')",
+                            "SELECT min(entry) FROM debits"))
+                    .containsExactly(List.of(-1L));
+        }
+    }
+
+    @Test
+    void aStandbyClusterOutlivesAFailoverAndIsPromoted() throws IOException {
+        try (Region primary = new Region(folder.resolve("primary")).start();
+                TestCluster standby = TestCluster.ofThree(folder.resolve("standby"));
+                RecoveryPort port = new RecoveryPort(standby::any)) {
+
+            primary.sql("CREATE TABLE k " + Region.KEYED, "CREATE TABLE a " + Region.APPENDED);
+            port.client().follow(primary.port.urls(), List.of(), OFTEN);
+            Region.underChurn(primary.node(), () -> {
+                await().atMost(TestCluster.PATIENCE)
+                        .ignoreExceptions()
+                        .until(() -> !Region.snapshot(standby.any(), "k").isEmpty());
+                standby.stop(standby.ownerOf(standby.any().catalog().table(TableName.of("k"))));
+            });
+            Region.awaitSame(standby.any(), primary.node(), "k", "a");
+            for (int node : standby.running()) {
+                assertThatThrownBy(() -> standby.sql(node, "INSERT INTO k VALUES (1, 1, 1)"))
+                        .hasMessageContaining("this is a standby");
+            }
+
+            List<Object> views = Region.views(primary.node(), "k", "a");
+            primary.stop();
+            assertThat(port.client().promote().tables())
+                    .extracting(StandbyStatus.Lag::table)
+                    .contains("a", "k");
+            assertThat(Region.views(standby.any(), "k", "a")).isEqualTo(views);
+            assertThat(Region.sql(
+                            standby.any(),
+                            "INSERT INTO k VALUES (-1, 0, 0)",
+                            "CALL compact('k')",
+                            "SELECT min(id) FROM k"))
+                    .containsExactly(List.of(-1L));
+        }
+    }
+}
