@@ -160,8 +160,9 @@ public record Restored(MasterState.Image master, Checkpoint tables) {
                         tables.stream().map(table -> table.definition().name().database()))
                 .distinct()
                 .toList();
+        // The restore counts as a decision, or a node that has none yet would not be sent this state.
         return new Restored(
-                new MasterState.Image(0, nextTableId, all, states, ClusterMap.EMPTY),
+                new MasterState.Image(1, nextTableId, all, states, ClusterMap.EMPTY),
                 Checkpoint.of(tables.stream().map(TableCopy::decodeHandover).toList()));
     }
 }
