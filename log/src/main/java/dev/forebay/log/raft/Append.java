@@ -26,7 +26,7 @@ final class Append {
     }
 
     /** One frame of entries that fit together. */
-    static byte[] frameOf(List<Append> entries) {
+    static ByteBuffer frameOf(List<Append> entries) {
         int bodyBytes = entries.stream().mapToInt(Append::bytesInFrame).sum();
         ByteBuffer frame = Frame.allocate(bodyBytes);
         entries.forEach(entry -> entry.take(frame.putInt(entry.bytes)));
@@ -61,7 +61,7 @@ final class Append {
         return bytes - takenBytes <= Frame.MAX_BODY_BYTES;
     }
 
-    byte[] nextPart() {
+    ByteBuffer nextPart() {
         int offset = takenBytes;
         ByteBuffer frame = Frame.allocate(Math.min(Frame.MAX_BODY_BYTES, bytes - offset));
         take(frame);

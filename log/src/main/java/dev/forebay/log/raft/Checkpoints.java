@@ -187,7 +187,7 @@ final class Checkpoints implements AutoCloseable {
 
     private static CRC32C checksumOf(ByteBuffer header) {
         CRC32C crc = new CRC32C();
-        crc.update(header.array(), CHECKED_FROM, HEADER_BYTES - CHECKED_FROM);
+        crc.update(header.slice(CHECKED_FROM, HEADER_BYTES - CHECKED_FROM));
         return crc;
     }
 }

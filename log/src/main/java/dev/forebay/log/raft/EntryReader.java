@@ -51,8 +51,8 @@ final class EntryReader {
             bytes = withRoom(bytes, stored.bytes());
             frames.read(stored, 0, bytes);
             if (!Frame.isIntact(bytes.flip())) {
-                throw ReplicaFolder.damaged(
-                        Objects.requireNonNullElse(stored.file(), folder), "entry " + index + " fails its checksum");
+                throw new IOException("entry %d in %s fails its checksum"
+                        .formatted(index, Objects.requireNonNullElse(stored.file(), folder)));
             }
             Frame frame = Frame.parse(bytes, folder);
             if (frame.kind() == Frame.Kind.ENTRIES) {

@@ -39,12 +39,12 @@ record Frame(Kind kind, int totalBytes, int offset, ByteBuffer body) {
     }
 
     /** Writes the header, once the body is there. */
-    static byte[] finish(ByteBuffer frame, Kind kind, int totalBytes, int offset) {
+    static ByteBuffer finish(ByteBuffer frame, Kind kind, int totalBytes, int offset) {
         frame.put(0, VERSION)
                 .put(1, (byte) kind.ordinal())
                 .putInt(CHECKED_FROM, totalBytes)
                 .putInt(10, offset);
-        return frame.putInt(2, checksum(frame)).array();
+        return frame.putInt(2, checksum(frame)).rewind();
     }
 
     /** @param bytes one frame, from 0 to the limit */

@@ -104,12 +104,15 @@ final class LocalReplica implements AutoCloseable {
         leadership.close();
     }
 
-    @Override
-    public void close() {
+    void beginClosing() {
         endLeadership();
         closed.countDown();
+    }
+
+    @Override
+    public void close() {
+        beginClosing();
         Threads.join(thread);
-        shut();
     }
 
     private Optional<Term> term() {
@@ -133,6 +136,8 @@ final class LocalReplica implements AutoCloseable {
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
+        } finally {
+            shut();
         }
     }
 
@@ -214,11 +219,14 @@ final class LocalReplica implements AutoCloseable {
             }
         }
         // Ratis tells nobody if it cannot store a vote or a checkpoint that it was sent. It just stays as it is.
-        ticksUnsettled = division.getInfo().isCandidate() || open.isInstalling() ? ticksUnsettled + 1 : 0;
+        long storedTerm =
+                division.getRaftStorage().getMetadataFile().getMetadata().getTerm();
+        boolean unsettled = storedTerm < division.getInfo().getCurrentTerm() || open.isInstalling();
+        ticksUnsettled = unsettled ? ticksUnsettled + 1 : 0;
         if (ticksUnsettled > TICKS_TO_SUSPECT) {
             ticksUnsettled = 0;
             folder.probe();
-            shut();
+            throw new IOException("a vote or a checkpoint could not be stored");
         }
     }
 

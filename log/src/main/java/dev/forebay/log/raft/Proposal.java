@@ -1,5 +1,6 @@
 package dev.forebay.log.raft;
 
+import java.nio.ByteBuffer;
 import org.apache.ratis.protocol.Message;
 import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
 import org.apache.ratis.thirdparty.com.google.protobuf.UnsafeByteOperations;
@@ -14,7 +15,7 @@ final class Proposal implements Message {
         this.term = term;
     }
 
-    void fill(byte[] bytes) {
+    void fill(ByteBuffer bytes) {
         frame = UnsafeByteOperations.unsafeWrap(bytes);
     }
 

@@ -141,6 +141,8 @@ public final class RaftLogs implements ReplicatedLogs {
         }
         replicas.descendingMap().values().forEach(LocalReplica::endLeadership);
         synchronized (this) {
+            // Ratis takes up to a second to close each.
+            replicas.values().forEach(LocalReplica::beginClosing);
             replicas.values().forEach(LocalReplica::close);
             replicas.clear();
         }

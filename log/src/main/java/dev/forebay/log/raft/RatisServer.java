@@ -38,15 +38,17 @@ final class RatisServer implements AutoCloseable {
         Thread.setDefaultUncaughtExceptionHandler(handler);
     }
 
-    private final Map<RaftGroupId, LogStateMachine> machines = new ConcurrentHashMap<>();
+    private final Map<RaftGroupId, LogStateMachine> opening = new ConcurrentHashMap<>();
+    private final Map<RaftGroupId, RaftServer.Division> opened = new ConcurrentHashMap<>();
     private final RaftServer server;
 
     RatisServer(RaftLogs.Settings settings) {
         RaftProperties properties = RatisProperties.of(settings);
         Parameters parameters = new Parameters();
-        AppendReplyCheck check = new AppendReplyCheck(
-                group -> Optional.ofNullable(machines.get(group)).map(LogStateMachine::division));
-        GrpcConfigKeys.Server.setServicesCustomizer(parameters, (builder, types) -> builder.intercept(check));
+        AppendReplyCheck check = new AppendReplyCheck(group -> Optional.ofNullable(opened.get(group)));
+        GrpcConfigKeys.Server.setServicesCustomizer(
+                parameters,
+                (builder, types) -> builder.intercept(check).intercept(new InstallGate(opened::containsKey)));
         // Ratis is shown the folder only once it runs. It would open the groups unrepaired, and all of them or none.
         RaftServerConfigKeys.setStorageDir(
                 properties, List.of(settings.folder().resolve("none").toFile()));
@@ -55,7 +57,7 @@ final class RatisServer implements AutoCloseable {
                     .setServerId(RaftPeerId.valueOf(settings.self().id()))
                     .setProperties(properties)
                     .setParameters(parameters)
-                    .setStateMachineRegistry(machines::get)
+                    .setStateMachineRegistry(opening::get)
                     .build();
         } catch (IOException | RuntimeException e) {
             throw cannotListen(settings, e);
@@ -102,25 +104,24 @@ final class RatisServer implements AutoCloseable {
     void open(int log, List<Replica> founders, LogStateMachine machine) throws IOException {
         RaftGroup group = RaftGroup.valueOf(
                 groupId(log), founders.stream().map(RatisServer::peer).toList());
-        machines.put(group.getGroupId(), machine);
+        opening.put(group.getGroupId(), machine);
         try {
             check(server.groupManagement(
                     GroupManagementRequest.newAdd(ClientId.randomId(), server.getId(), 0, group, false)));
+            opened.put(group.getGroupId(), machine.division());
         } catch (IOException | RuntimeException e) {
-            machines.remove(group.getGroupId());
             machine.abandon();
             throw e;
+        } finally {
+            opening.remove(group.getGroupId());
         }
     }
 
     /** Leaves its files. */
     void close(int log) throws IOException {
-        try {
-            check(server.groupManagement(GroupManagementRequest.newRemove(
-                    ClientId.randomId(), server.getId(), 0, groupId(log), false, false)));
-        } finally {
-            machines.remove(groupId(log));
-        }
+        opened.remove(groupId(log));
+        check(server.groupManagement(
+                GroupManagementRequest.newRemove(ClientId.randomId(), server.getId(), 0, groupId(log), false, false)));
     }
 
     @Override

@@ -60,7 +60,7 @@ class RaftRestartTest {
         assertThat(third.checkpoint().orElseThrow()).containsExactly(1);
         assertThat(third.texts()).containsExactly("kept");
 
-        Stream.of("a", "b", "c").map(replicas::node).forEach(Node::stop);
+        replicas.close();
         Stream.of("a", "b", "c").map(replicas::node).forEach(Node::start);
         assertThat(replicas.leader(LOG).checkpoint().orElseThrow()).containsExactly(1);
         assertThat(replicas.leader(LOG).texts()).containsExactly("kept");
@@ -72,7 +72,7 @@ class RaftRestartTest {
         leader.write("before");
         leader.journal().confirm();
         List<Node> followers = replicas.followers(LOG, leader);
-        followers.forEach(follower -> follower.logs.delete(LOG));
+        Replicas.onEach(followers, follower -> follower.logs.delete(LOG));
 
         CompletableFuture<LogAddress> lonely = Entries.append(leader.log(), "lonely");
 

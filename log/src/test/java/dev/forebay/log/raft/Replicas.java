@@ -17,6 +17,7 @@ import java.net.ServerSocket;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -25,6 +26,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.awaitility.core.ConditionFactory;
 
@@ -112,7 +114,7 @@ final class Replicas implements AutoCloseable {
     }
 
     static int freePort() {
-        try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getByName(HOST))) {
+        try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             return socket.getLocalPort();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -172,12 +174,21 @@ final class Replicas implements AutoCloseable {
     }
 
     void delete(int log) {
-        nodes.values().forEach(node -> node.logs.delete(log));
+        onEach(nodes.values(), node -> node.logs.delete(log));
     }
 
     @Override
     public void close() {
-        nodes.values().forEach(Node::stop);
+        onEach(nodes.values(), Node::stop);
+    }
+
+    /** All at once, since closing a replica is mostly waiting. */
+    static void onEach(Collection<Node> nodes, Consumer<Node> action) {
+        CompletableFuture.allOf(nodes.stream()
+                        .map(node ->
+                                CompletableFuture.runAsync(() -> action.accept(node), task -> new Thread(task).start()))
+                        .toArray(CompletableFuture<?>[]::new))
+                .join();
     }
 
     private Optional<Leader> working(int log) {
