@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.forebay.disk.CheckedFile;
 import dev.forebay.disk.DiskErrors;
-
 import dev.forebay.lake.LakeJson;
 import dev.forebay.lake.WarehouseCatalog;
 import dev.forebay.lake.storage.DurableFiles;
