@@ -1,0 +1,150 @@
+package dev.forebay.gateway.flight;
+
+import static dev.forebay.gateway.flight.TestServer.awaitTrue;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.forebay.client.Delivery;
+import dev.forebay.client.ForebayClient;
+import dev.forebay.client.Row;
+import dev.forebay.client.TableWriter;
+import dev.forebay.model.filter.Selection;
+import dev.forebay.model.service.Start;
+import dev.forebay.model.service.Subscription;
+import dev.forebay.model.table.TableDefinition;
+import dev.forebay.node.TestCluster;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The Java client before three nodes, each of whose Flight ports is a {@link Doorway}. */
+class ClusterClientTest {
+    private static final String LOG = "(n BIGINT, pad VARCHAR) WITH ('shards' = '1')";
+    private static final String PAD = "x".repeat(200_000);
+
+    private static final FlightGateway[] GATEWAYS = new FlightGateway[3];
+    private static final Doorway[] DOORWAYS = new Doorway[3];
+    private static TestCluster cluster;
+
+    private long written;
+
+    @BeforeAll
+    static void start(@TempDir Path folder) throws IOException {
+        cluster = TestCluster.ofThree(folder);
+        for (int node : cluster.running()) {
+            GATEWAYS[node] = FlightGateway.start(cluster.node(node), TestServer.HOST, 0);
+            openDoorway(node);
+        }
+    }
+
+    @AfterAll
+    static void stop() throws IOException {
+        for (int node : cluster.running()) {
+            DOORWAYS[node].close();
+            GATEWAYS[node].close();
+        }
+        cluster.close();
+    }
+
+    @Test
+    void aWriterAndASubscriberFollowTheirTableAwayFromTheOnlyNodeTheyWereGiven() throws IOException {
+        TableDefinition table = cluster.create("followed", LOG);
+        int first = cluster.ownerOf(table);
+        try (ForebayClient client = ForebayClient.connect(urlOf(first));
+                TableWriter writer = client.writer("followed");
+                Subscription changes = client.subscribe("followed", Start.Named.EARLIEST, Selection.of("n"))) {
+            List<Long> seen = new ArrayList<>();
+            writeSome(writer);
+            cluster.moveOn(table);
+            awaitDirect(writer, table);
+            follow(changes, seen);
+
+            int paused = cluster.ownerOf(table);
+            DOORWAYS[paused].pause();
+            writeSome(writer);
+            writer.flush();
+            follow(changes, seen);
+            DOORWAYS[paused].resume();
+            awaitDirect(writer, table);
+
+            int stopped = cluster.ownerOf(table);
+            writeSome(writer);
+            DOORWAYS[stopped].close();
+            cluster.stop(stopped);
+            GATEWAYS[stopped].close();
+            writeSome(writer);
+            writer.flush();
+            follow(changes, seen);
+
+            assertThat(seen).isEqualTo(LongStream.range(0, written).boxed().toList());
+            assertThat(client.query("SELECT count(*) FROM followed")
+                            .toList()
+                            .get(0)
+                            .values())
+                    .containsExactly(written);
+            cluster.start(stopped);
+            GATEWAYS[stopped] = FlightGateway.start(cluster.node(stopped), TestServer.HOST, 0);
+            openDoorway(stopped);
+        }
+    }
+
+    @Test
+    void aClientThatCannotReachTheOwnerWorksThroughAnyNodeOnItsList() throws IOException {
+        TableDefinition table = cluster.create("walled", "(n BIGINT, pad VARCHAR, PRIMARY KEY (n))");
+        int owner = cluster.ownerOf(table);
+        DOORWAYS[owner].close();
+        try (ForebayClient client = ForebayClient.connect(urlOf(owner) + ", " + urlOf(cluster.strangerTo(table)))) {
+            client.execute("INSERT INTO walled VALUES (-1, 'sql')");
+            try (TableWriter writer = client.writer("walled", Delivery.AT_LEAST_ONCE)) {
+                writeSome(writer);
+            }
+
+            assertThat(client.get("walled", -1L).orElseThrow().values()).containsExactly(-1L, "sql");
+            assertThat(client.scan("walled", Selection.ALL).toList()).hasSize((int) written + 1);
+            assertThat(client.allocator().getAllocatedMemory()).isZero();
+        } finally {
+            openDoorway(owner);
+        }
+    }
+
+    private void writeSome(TableWriter writer) {
+        for (int row = 0; row < 500; row++) {
+            writer.upsert(written++, "");
+        }
+    }
+
+    /** Until a large row enters by the owner's own port. */
+    private void awaitDirect(TableWriter writer, TableDefinition table) {
+        awaitTrue(() -> {
+            AtomicLong bytes = DOORWAYS[cluster.ownerOf(table)].bytesIn;
+            long before = bytes.get();
+            writer.upsert(written++, PAD).join();
+            return bytes.get() - before >= PAD.length();
+        });
+    }
+
+    private void follow(Subscription changes, List<Long> seen) {
+        awaitTrue(() -> {
+            while (changes.poll(Duration.ofMillis(50)) == Subscription.Poll.BATCH) {
+                Row.listOf(changes.batch())
+                        .forEach(row -> seen.add((Long) row.values().get(0)));
+            }
+            return seen.size() >= written;
+        });
+    }
+
+    private static void openDoorway(int node) throws IOException {
+        DOORWAYS[node] = new Doorway(cluster.address(node).flightPort(), GATEWAYS[node].port());
+    }
+
+    private static String urlOf(int node) {
+        return "http://" + cluster.address(node);
+    }
+}
