@@ -15,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
@@ -27,13 +26,13 @@ final class CopySource {
 
     private final Decisions decisions;
     private final String warehouse;
-    private final BiFunction<Integer, Messages.Wanted, Messages.Surveyed> survey;
-    private final BiFunction<Integer, Messages.OfGroup, Boolean> hold;
-    private final BiFunction<Integer, Messages.Lease, Boolean> pause;
-    private final BiFunction<Integer, Messages.Cut, Messages.Part> cut;
-    private final BiFunction<Integer, Messages.Piece, byte[]> read;
-    private final BiFunction<Integer, Messages.Lease, Boolean> renew;
-    private final BiFunction<Integer, Messages.Lease, Boolean> close;
+    private final GroupCalls.Call<Messages.Wanted, Messages.Surveyed> survey;
+    private final GroupCalls.Call<Messages.OfGroup, Boolean> hold;
+    private final GroupCalls.Call<Messages.Lease, Boolean> pause;
+    private final GroupCalls.Call<Messages.Cut, Messages.Part> cut;
+    private final GroupCalls.Call<Messages.Piece, byte[]> read;
+    private final GroupCalls.Call<Messages.Lease, Boolean> renew;
+    private final GroupCalls.Call<Messages.Lease, Boolean> close;
 
     CopySource(Decisions decisions, GroupCalls calls, OpenCopies open, String warehouse) {
         this.decisions = decisions;
@@ -56,8 +55,8 @@ final class CopySource {
                 state.liveTables().stream().map(TableDefinition::id).toList();
         List<Messages.Seen> seen = new ArrayList<>();
         byGroup(state, tables)
-                .forEach((group, own) -> seen.addAll(
-                        survey.apply(group, new Messages.Wanted(own)).tables()));
+                .forEach((group, own) ->
+                        seen.addAll(survey.ask(group, new Messages.Wanted(own)).tables()));
         return new Messages.Survey(
                 warehouse, state.databases(), state.nextTableId().value(), seen);
     }
@@ -69,15 +68,15 @@ final class CopySource {
             byGroup(primaryState(), wanted.tables()).forEach((group, own) -> {
                 Messages.Lease lease = new Messages.Lease(group, UUID.randomUUID());
                 leases.add(lease);
-                hold.apply(group, new Messages.OfGroup(lease, own));
+                hold.ask(group, new Messages.OfGroup(lease, own));
             });
             if (leases.size() > 1) {
-                leases.forEach(lease -> pause.apply(lease.group(), lease));
+                leases.forEach(lease -> pause.ask(lease.group(), lease));
             }
             long decided = decisions.sync().decided();
             List<CompletableFuture<Messages.Part>> parts = leases.stream()
                     .map(lease -> CompletableFuture.supplyAsync(
-                            () -> cut.apply(lease.group(), new Messages.Cut(lease, decided)),
+                            () -> cut.ask(lease.group(), new Messages.Cut(lease, decided)),
                             task -> new Thread(task, "forebay-copy").start()))
                     .toList();
             return new Messages.Opened(
@@ -89,17 +88,17 @@ final class CopySource {
     }
 
     byte[] read(Messages.Piece piece) {
-        return read.apply(groupOf(piece.lease()), piece);
+        return read.ask(groupOf(piece.lease()), piece);
     }
 
     boolean renew(Messages.Leases leases) {
-        return leases.leases().stream().allMatch(lease -> renew.apply(groupOf(lease), lease));
+        return leases.leases().stream().allMatch(lease -> renew.ask(groupOf(lease), lease));
     }
 
     boolean close(Messages.Leases leases) {
         for (Messages.Lease lease : leases.leases()) {
             try {
-                close.apply(groupOf(lease), lease);
+                close.ask(groupOf(lease), lease);
             } catch (ForebayException failure) {
                 LOG.debug("A copy of group {} is left to expire", lease.group(), failure);
             }

@@ -20,15 +20,18 @@ final class GroupCalls {
     /** A question for a group's owner, in the form of {@link Messages}. */
     record Asked(int group, byte[] question) {}
 
+    /** One such step. */
+    interface Call<Q, A> {
+        A ask(int group, Q question);
+    }
+
     GroupCalls(Owners owners, Routes routes, Optional<Peers> peers) {
         this.owners = owners;
         this.routes = routes;
         this.peers = peers;
     }
 
-    /** The result takes a group and a question. */
-    <Q, A> BiFunction<Integer, Q, A> define(
-            String name, Class<Q> questions, Class<A> answers, BiFunction<Owner, Q, A> step) {
+    <Q, A> Call<Q, A> define(String name, Class<Q> questions, Class<A> answers, BiFunction<Owner, Q, A> step) {
         PeerCall<Asked, A> call = new PeerCall<>("recovery." + name, Asked.class, answers);
         peers.ifPresent(others -> others.answer(
                 call, asked -> step.apply(owners.get(asked.group()), Messages.read(asked.question(), questions))));

@@ -26,7 +26,7 @@ final class OpenCopies implements AutoCloseable {
 
     private static final class Open {
         final TableCopies.Session session;
-        final Map<TableId, Readable> tables = new ConcurrentHashMap<>();
+        final Map<TableId, Listed> tables = new ConcurrentHashMap<>();
         volatile long renewedNanos = System.nanoTime();
         volatile boolean sealing;
 
@@ -35,7 +35,7 @@ final class OpenCopies implements AutoCloseable {
         }
     }
 
-    private record Readable(LakeCopies.Held lake, Set<CopiedFile> files) {}
+    private record Listed(LakeCopies.Held lake, Set<CopiedFile> files) {}
 
     boolean hold(Owner owner, Messages.OfGroup wanted) {
         if (open.size() >= MOST) {
@@ -62,7 +62,7 @@ final class OpenCopies implements AutoCloseable {
         copy.sealing = true;
         try {
             for (TableCopies.Copy table : copy.session.cut(cut.decided())) {
-                copy.tables.put(table.definition().id(), new Readable(table.lake(), Set.copyOf(table.files())));
+                copy.tables.put(table.definition().id(), new Listed(table.lake(), Set.copyOf(table.files())));
                 tables.add(new TableCopy(
                         table.definition(), table.flushed(), table.handover().encode(), table.files()));
             }
@@ -75,7 +75,7 @@ final class OpenCopies implements AutoCloseable {
 
     /** Only of a file that the copy lists. */
     byte[] read(Messages.Piece piece) {
-        Readable table = renewed(piece.lease()).tables.get(piece.table());
+        Listed table = renewed(piece.lease()).tables.get(piece.table());
         if (table == null
                 || !table.files().contains(piece.file())
                 || piece.position() < 0

@@ -14,7 +14,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BiFunction;
 import java.util.function.Function;
 
 /** Makes a cluster a standby, tells how far behind it is, and promotes it. */
@@ -24,7 +23,7 @@ final class StandbyControl {
     private static final Duration LONGEST_PAUSE = Duration.ofDays(1);
 
     private final Decisions decisions;
-    private final BiFunction<Integer, Boolean, Messages.Lags> lags;
+    private final GroupCalls.Call<Boolean, Messages.Lags> lags;
 
     StandbyControl(Decisions decisions, GroupCalls calls, Function<Owner, Optional<GroupFollower>> followers) {
         this.decisions = decisions;
@@ -86,7 +85,7 @@ final class StandbyControl {
                 standby.primary().urls(),
                 standby.promoting(),
                 groups.stream()
-                        .flatMap(group -> lags.apply(group, true).tables().stream())
+                        .flatMap(group -> lags.ask(group, true).tables().stream())
                         .distinct()
                         .sorted(Comparator.comparing(StandbyStatus.Lag::table))
                         .toList());
