@@ -79,7 +79,7 @@ class GrpcPeersTest {
 
     @Test
     void aNodeThatTakesConnectionsButSaysNothingIsNotTheOwner() throws IOException {
-        try (ServerSocket paused = new ServerSocket(0, 8, InetAddress.getByName(HOST));
+        try (ServerSocket paused = new ServerSocket(0, 8, InetAddress.getLoopbackAddress());
                 GrpcPeers idle = GrpcPeers.listen(HOST, 0, allocator, () -> 0)) {
             assertFails(
                     () -> idle.call(addressOf(paused.getLocalPort()), ECHO, "anyone?", WAIT),
