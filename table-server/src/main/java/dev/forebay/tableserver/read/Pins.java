@@ -23,12 +23,14 @@ public final class Pins {
     private final BlockSources sources;
     private final ShardStore store;
     private final String owner;
+    private final Runnable confirmOwner;
 
     /** @param owner how {@code t$shards} names this server */
-    public Pins(BlockSources sources, ShardStore store, String owner) {
+    public Pins(BlockSources sources, ShardStore store, String owner, Runnable confirmOwner) {
         this.sources = sources;
         this.store = store;
         this.owner = owner;
+        this.confirmOwner = confirmOwner;
     }
 
     public Pin of(TableDefinition table) {
@@ -61,6 +63,8 @@ public final class Pins {
         try {
             tables.forEach(table -> holds.add(table.holdUnflushed()));
             List<TableCut> cuts = cutAndPin(tables, snapshots);
+            // A table that has left stands still here, while transactions go on in the others.
+            tables.forEach(HostedTable::checkOpen);
             List<Pin> pins = new ArrayList<>();
             for (int i = 0; i < tables.size(); i++) {
                 HostedTable table = tables.get(i);
@@ -164,9 +168,12 @@ public final class Pins {
             for (int i = 0; i < tables.size(); i++) {
                 snapshots.add(tables.get(i).lake().pin());
                 Position inLake = snapshots.get(i).flushed();
-                // A lake that is past the table's end is another table's, and no later cut would reach it.
-                passed |= !cuts.get(i).position().hasReached(inLake)
-                        && tables.get(i).end().hasReached(inLake);
+                if (tables.get(i).end().hasReached(inLake)) {
+                    passed |= !cuts.get(i).position().hasReached(inLake);
+                } else {
+                    // A later owner has flushed it, or else the lake is another table's. No later cut would reach it.
+                    confirmOwner.run();
+                }
             }
             if (!passed) {
                 return cuts;

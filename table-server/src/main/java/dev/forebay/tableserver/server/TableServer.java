@@ -135,13 +135,13 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
         sources = new BlockSources(store.cache(), log, allocator);
         Appender appender = new Appender(log, store, clock);
         sealer = new Sealer(store, appender, sources, journal, clock, limits);
-        pins = new Pins(sources, store, settings.name());
+        pins = new Pins(sources, store, settings.name(), journal::confirm);
         writes = new WritePath(
                 store, appender, sources, pins, this::awaitRoom, settings.scratchFolder(), clock, limits.ofWrites());
         edits = new Edits(writes, flush);
         staging = new StagedWrites(writes, journal::confirm);
         commits = new CommitFollower(store, appender, pins, allocator, journal::confirm);
-        transfers = new TableTransfers(store, sealer, appender, allocator);
+        transfers = new TableTransfers(store, sealer, appender, journal::confirm, allocator);
         copies = new TableCopies(store, sealer, appender, commits, journal, allocator);
         flushFiles = new FlushFiles(sources, limits.chunkBytes());
         flushSchedule = new FlushSchedule(store, clock, limits.flushBytes());

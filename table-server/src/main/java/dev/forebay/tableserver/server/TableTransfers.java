@@ -18,12 +18,15 @@ public final class TableTransfers {
     private final ShardStore store;
     private final Sealer sealer;
     private final Appender appender;
+    private final Runnable confirmOwner;
     private final BufferAllocator allocator;
 
-    TableTransfers(ShardStore store, Sealer sealer, Appender appender, BufferAllocator allocator) {
+    TableTransfers(
+            ShardStore store, Sealer sealer, Appender appender, Runnable confirmOwner, BufferAllocator allocator) {
         this.store = store;
         this.sealer = sealer;
         this.appender = appender;
+        this.confirmOwner = confirmOwner;
         this.allocator = allocator;
     }
 
@@ -46,6 +49,9 @@ public final class TableTransfers {
             sealer.seal(table);
             table.gate().close(moving, LONGEST_PAUSE);
             try {
+                // A write of unknown outcome ends the journal. This group may yet remember it as stored, and the
+                // handover would lack its rows.
+                confirmOwner.run();
                 Handover handover = sealer.seal(table).numbered(move);
                 store.park(table, handover.image(), moving);
                 return handover;
