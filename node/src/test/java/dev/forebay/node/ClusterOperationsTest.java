@@ -51,7 +51,7 @@ class ClusterOperationsTest {
     @BeforeAll
     static void found() {
         cluster = new TestCluster(folder);
-        cluster.replaceDeadNodesAfter(Duration.ofSeconds(8));
+        cluster.replaceDeadNodesAfter(Duration.ofSeconds(6));
         cluster.start(0, 1, 2);
         assertThat(service().status().groups())
                 .hasSize(3)

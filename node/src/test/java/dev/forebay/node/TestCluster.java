@@ -109,7 +109,7 @@ public final class TestCluster implements AutoCloseable {
                         "127.0.0.1",
                         IntStream.range(0, MASTERS).mapToObj(this::address).toList(),
                         "zone" + number % MASTERS,
-                        Set.of(Role.values()),
+                        number < MASTERS ? Set.of(Role.values()) : Set.of(Role.TABLE_SERVER, Role.WORKER),
                         replaceAfter));
     }
 

@@ -230,7 +230,7 @@ public final class Membership implements AutoCloseable {
         List<Owner> owners = links.owners().all();
         MemberCalls.Heartbeat heartbeat = new MemberCalls.Heartbeat(
                 identity.id(),
-                links.logs().statuses(),
+                keeper.held(),
                 owners.stream().collect(Collectors.toMap(Owner::group, Owner::epoch)),
                 meter.sample(owners),
                 isReady() ? Awaits.NOTHING : awaits);

@@ -1,5 +1,7 @@
 package dev.forebay.cluster.members;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.forebay.cluster.balance.MasterPlans;
 import dev.forebay.log.Replica;
 import dev.forebay.log.ReplicatedLogs;
@@ -11,11 +13,13 @@ import dev.forebay.master.topology.Group;
 import dev.forebay.master.topology.Member;
 import dev.forebay.model.error.ForebayException;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -30,6 +34,7 @@ final class ReplicaKeeper {
     private final Membership.Links links;
     private final ReplicatedLogs logs;
     private final Errands errands;
+    private final Map<Integer, Status> deleting = new ConcurrentHashMap<>();
 
     ReplicaKeeper(String self, Membership.Links links, Errands errands) {
         this.self = self;
@@ -59,10 +64,22 @@ final class ReplicaKeeper {
         for (int log : statuses.keySet()) {
             if (isSpare(map, log, masterReplica)
                     && isSpare(links.decisions().sync().cluster(), log, masterReplica)) {
-                logs.delete(log);
+                deleting.put(log, requireNonNull(statuses.get(log)));
+                try {
+                    logs.delete(log);
+                } finally {
+                    deleting.remove(log);
+                }
                 LOG.info("Deleted this node's replica of log {}", log);
             }
         }
+    }
+
+    /** A replica counts until it is wholly deleted, or the leader might add this node again while the old one still answers. */
+    Map<Integer, Status> held() {
+        Map<Integer, Status> held = new HashMap<>(logs.statuses());
+        held.putAll(deleting);
+        return held;
     }
 
     /** Gives each log that this node leads to another replica, if one is in step. */
