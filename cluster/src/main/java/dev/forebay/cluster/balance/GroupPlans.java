@@ -123,10 +123,13 @@ public final class GroupPlans {
 
     /** Nothing is at risk here, so it waits until all else is done, and copies one log at a time. */
     private Optional<ClusterChange> spread() {
-        return situation.settled().containsAll(map.groups().keySet()) ? inAnyGroup(this::spread) : Optional.empty();
+        return situation.settled().containsAll(map.groups().keySet())
+                ? inAnyGroup(group -> spread(group, false)).or(() -> inAnyGroup(group -> spread(group, true)))
+                : Optional.empty();
     }
 
-    private Optional<ClusterChange> spread(Group group) {
+    /** @param forEvenness whether a swap that gains no zone may do */
+    private Optional<ClusterChange> spread(Group group, boolean forEvenness) {
         if (!group.takesTables() || !situation.live().containsAll(group.replicas())) {
             return Optional.empty();
         }
@@ -137,7 +140,9 @@ public final class GroupPlans {
                 List<String> next = with(rest, in.get());
                 long moreZones = situation.zonesOf(next) - situation.zonesOf(group.replicas());
                 if (moreZones > 0
-                        || (moreZones == 0 && situation.replicasOn(out) - situation.replicasOn(in.get()) > 1)) {
+                        || (forEvenness
+                                && moreZones == 0
+                                && situation.replicasOn(out) - situation.replicasOn(in.get()) > 1)) {
                     return change(group, next);
                 }
             }
