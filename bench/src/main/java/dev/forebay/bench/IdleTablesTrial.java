@@ -4,8 +4,9 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.forebay.client.ForebayClient;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 
-/** The share of one core that a server uses while it holds many tables, and nobody asks anything of it. */
+/** The share of one core that all servers together use while they hold many tables, and nobody asks anything. */
 final class IdleTablesTrial {
     private static final int MOST_TABLES = 1000;
     private static final int KEYS_PER_TABLE = 1000;
@@ -15,36 +16,37 @@ final class IdleTablesTrial {
 
     private IdleTablesTrial() {}
 
-    static ObjectNode run(Settings settings, Path folder) throws IOException, InterruptedException {
+    static ObjectNode run(Settings settings, Path folder, int nodes) throws IOException, InterruptedException {
         int tables = Math.min(MOST_TABLES, settings.keys() / KEYS_PER_TABLE);
         long millis = Math.min(MOST_MILLIS, settings.duration().toMillis());
-        try (ServerProcess server = new ServerProcess(settings, folder.resolve("data"));
-                ForebayClient client = server.connect()) {
+        try (ServerGroup servers = new ServerGroup(settings, folder.resolve("of-" + nodes), nodes);
+                ForebayClient client = servers.connect()) {
             for (int nth = 0; nth < tables; nth++) {
                 fill(client, "idle_" + nth, nth % 2 == 0);
             }
             // A table is cleaned one and two minutes after its last flush, and then ever more rarely.
             Thread.sleep(millis);
-            double whileCleaning = corePercent(server, millis);
+            double whileCleaning = corePercent(servers, millis);
             Thread.sleep(5 * millis);
-            double settled = corePercent(server, millis);
+            double settled = corePercent(servers, millis);
             long checked = Digest.ofTable(client, "idle_" + (tables - 1))
                     .verify(StandardRows.DISTINCT.digestOfAll(FLUSHES * ROWS_PER_FLUSH));
             return Figures.create()
                     .put("core_percent", settled)
                     .put("while_cleaning_percent", whileCleaning)
+                    .put("nodes", nodes)
                     .put("tables", tables)
                     .put("rows_checked", checked);
         }
     }
 
-    private static double corePercent(ServerProcess server, long millis) throws InterruptedException {
-        ObjectNode used = Figures.create();
-        Usage usage = server.usage().fromNow();
+    private static double corePercent(ServerGroup servers, long millis) throws InterruptedException {
+        Duration before = servers.cpu();
         Thread.sleep(millis);
-        usage.addTo(used);
+
         // The system counts CPU time in hundredths of a second, and a ratio needs more than none.
-        double cpuSeconds = Math.max(0.01, used.required("server_cpu_s").asDouble());
+        double cpuSeconds =
+                Math.max(0.01, Figures.seconds(servers.cpu().minus(before).toNanos()));
         return Figures.round(100 * cpuSeconds / (millis / 1e3));
     }
 

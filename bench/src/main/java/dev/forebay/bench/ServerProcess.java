@@ -19,19 +19,31 @@ import java.util.concurrent.TimeUnit;
 
 /** A real {@code bin/forebay server} on free loopback ports. */
 final class ServerProcess implements AutoCloseable {
+    static final int PORTS = 10;
+
     private static final String HOST = "127.0.0.1";
 
     /** Long enough for the launcher to build the server first. */
     private static final Duration READY_LIMIT = Duration.ofMinutes(10);
 
-    private final Process process;
+    private final String address;
     private final String url;
-    private final long readyNanos;
+    private final ProcessBuilder builder;
+    private final Path output;
+    private Process process;
+    private long launchedAt;
+    private long readyNanos;
 
     /** Returns once the server answers that it is ready. */
     ServerProcess(Settings settings, Path data, String... options) throws IOException, InterruptedException {
-        int port = freePorts();
-        url = "http://" + HOST + ":" + port;
+        this(settings, data, freePorts(1), List.of(options));
+        awaitReady();
+    }
+
+    /** Returns at once, since a node of a cluster is not ready before the others have started. */
+    ServerProcess(Settings settings, Path data, int port, List<String> options) throws IOException {
+        address = addressOf(port);
+        url = "http://" + address;
         List<String> command = new ArrayList<>(List.of(
                 settings.home().resolve("bin/forebay").toString(),
                 "server",
@@ -39,20 +51,35 @@ final class ServerProcess implements AutoCloseable {
                 data.toString(),
                 "--port",
                 Integer.toString(port)));
-        command.addAll(List.of(options));
-        Path output = data.resolveSibling(data.getFileName() + ".log");
-        ProcessBuilder builder =
-                new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(output.toFile());
+        command.addAll(options);
+        output = data.resolveSibling(data.getFileName() + ".log");
+        builder = new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(output.toFile());
         builder.environment().put("FOREBAY_JAVA_OPTS", System.getenv().getOrDefault("FOREBAY_SERVER_JAVA_OPTS", ""));
-        long began = System.nanoTime();
+        launch();
+    }
+
+    static String addressOf(int port) {
+        return HOST + ":" + port;
+    }
+
+    /** Starts it again after a {@link #kill}. */
+    void launch() throws IOException {
+        launchedAt = System.nanoTime();
         process = builder.start();
+    }
+
+    void awaitReady() throws IOException, InterruptedException {
         while (!isReady()) {
-            if (process.waitFor(20, TimeUnit.MILLISECONDS) || System.nanoTime() - began > READY_LIMIT.toNanos()) {
+            if (process.waitFor(20, TimeUnit.MILLISECONDS) || System.nanoTime() - launchedAt > READY_LIMIT.toNanos()) {
                 kill();
                 throw new IllegalStateException("The server did not start:\n" + TrialRunner.tail(output));
             }
         }
-        readyNanos = System.nanoTime() - began;
+        readyNanos = System.nanoTime() - launchedAt;
+    }
+
+    String address() {
+        return address;
     }
 
     ForebayClient connect() {
@@ -61,16 +88,26 @@ final class ServerProcess implements AutoCloseable {
 
     /** The sum of a metric's series. */
     double metric(String name) throws IOException {
-        try (InputStream text = URI.create(url + "/metrics")
-                .toURL()
-                .openConnection(Proxy.NO_PROXY)
-                .getInputStream()) {
-            return new String(text.readAllBytes(), UTF_8)
-                    .lines()
-                    .filter(line -> line.startsWith(name + " ") || line.startsWith(name + "{"))
-                    .mapToDouble(line -> Double.parseDouble(line.substring(line.lastIndexOf(' ') + 1)))
-                    .reduce(Double::sum)
-                    .orElseThrow(() -> new IllegalStateException("The server has no metric " + name));
+        return request("GET", "/metrics")
+                .lines()
+                .filter(line -> line.startsWith(name + " ") || line.startsWith(name + "{"))
+                .mapToDouble(line -> Double.parseDouble(line.substring(line.lastIndexOf(' ') + 1)))
+                .reduce(Double::sum)
+                .orElseThrow(() -> new IllegalStateException("The server has no metric " + name));
+    }
+
+    /** Sends a request with no body, and gives the answer. */
+    String request(String method, String path) throws IOException {
+        HttpURLConnection call =
+                (HttpURLConnection) URI.create(url + path).toURL().openConnection(Proxy.NO_PROXY);
+        call.setRequestMethod(method);
+        boolean refused = call.getResponseCode() != HttpURLConnection.HTTP_OK;
+        try (InputStream body = refused ? call.getErrorStream() : call.getInputStream()) {
+            String answer = body == null ? "" : new String(body.readAllBytes(), UTF_8);
+            if (refused) {
+                throw new IOException(method + " " + path + " was refused: " + answer);
+            }
+            return answer;
         }
     }
 
@@ -109,14 +146,15 @@ final class ServerProcess implements AutoCloseable {
         }
     }
 
-    /** The first of two free ports in a row, below the range from which the system gives ports to outgoing connections. */
-    private static int freePorts() throws IOException {
-        InetAddress host = InetAddress.getLoopbackAddress();
+    /** The first port of so many nodes in a row, below the range from which the system gives ports to outgoing connections. */
+    static int freePorts(int nodes) throws IOException {
         for (int attempt = 1; ; attempt++) {
-            int port = ThreadLocalRandom.current().nextInt(20_000, 30_000);
-            try (ServerSocket http = new ServerSocket(port, 1, host);
-                    ServerSocket flight = new ServerSocket(port + 1, 1, host)) {
-                return Math.min(http.getLocalPort(), flight.getLocalPort());
+            int first = ThreadLocalRandom.current().nextInt(20_000, 30_000);
+            try {
+                for (int port = first; port < first + nodes * PORTS; port++) {
+                    new ServerSocket(port, 1, InetAddress.getLoopbackAddress()).close();
+                }
+                return first;
             } catch (IOException taken) {
                 if (attempt == 100) {
                     throw taken;

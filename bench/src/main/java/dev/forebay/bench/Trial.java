@@ -21,7 +21,12 @@ enum Trial {
     FOREBAY_COMPACTION(CompactionTrial::runOnForebay),
     HUDI_COMPACTION(CompactionTrial::runOnHudi),
     FOREBAY_AGEING(AgeingTrial::run),
-    FOREBAY_IDLE_TABLES(IdleTablesTrial::run);
+    IDLE_TABLES_ON_ONE_NODE((settings, folder) -> IdleTablesTrial.run(settings, folder, 1)),
+    IDLE_TABLES_ON_THREE_NODES((settings, folder) -> IdleTablesTrial.run(settings, folder, 3)),
+    FOREBAY_FAILOVER(PauseTrial::runWithKills),
+    FOREBAY_MOVE(PauseTrial::runWithMoves),
+    UPSERT_ON_ONE_NODE((settings, folder) -> ReplicationTrial.run(settings, folder, 1)),
+    UPSERT_ON_THREE_NODES((settings, folder) -> ReplicationTrial.run(settings, folder, 3));
 
     private interface Body {
         ObjectNode run(Settings settings, Path folder) throws Exception;

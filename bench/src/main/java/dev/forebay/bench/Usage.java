@@ -41,7 +41,8 @@ final class Usage {
         return megabytes("VmRSS:");
     }
 
-    private Duration cpu() {
+    /** Since the launch. */
+    Duration cpu() {
         return process.info()
                 .totalCpuDuration()
                 .orElseThrow(() -> new IllegalStateException("The " + role + "'s CPU time cannot be read"));

@@ -84,7 +84,32 @@ enum Workload {
     IDLE_TABLES {
         @Override
         List<Comparison> run(TrialRunner runner) throws IOException {
-            return List.of(Comparison.ofLimit("core_percent", "%", runner.run(Trial.FOREBAY_IDLE_TABLES), 5));
+            return List.of(
+                    Comparison.ofLimit("core_percent", "%", runner.run(Trial.IDLE_TABLES_ON_ONE_NODE), 5),
+                    Comparison.ofLimit("core_percent", "%", runner.run(Trial.IDLE_TABLES_ON_THREE_NODES), 5));
+        }
+    },
+    FAILOVER {
+        @Override
+        List<Comparison> run(TrialRunner runner) throws IOException {
+            ObjectNode figures = runner.run(Trial.FOREBAY_FAILOVER);
+            return List.of(
+                    Comparison.ofLimit("owner_pause_s", "s", figures.withObjectProperty("owner"), 3),
+                    Comparison.ofLimit("master_pause_s", "s", figures.withObjectProperty("master"), 3));
+        }
+    },
+    MOVE {
+        @Override
+        List<Comparison> run(TrialRunner runner) throws IOException {
+            return List.of(Comparison.ofLimit("move_pause_s", "s", runner.run(Trial.FOREBAY_MOVE), 1));
+        }
+    },
+    REPLICATION {
+        @Override
+        List<Comparison> run(TrialRunner runner) throws IOException {
+            ObjectNode ours = runner.run(Trial.UPSERT_ON_THREE_NODES);
+            return List.of(Comparison.ofTime(
+                    "cpu_us_per_row", "us", ours, "one-node", runner.run(Trial.UPSERT_ON_ONE_NODE), 3.5));
         }
     };
 

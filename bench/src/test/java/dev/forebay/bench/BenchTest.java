@@ -63,7 +63,12 @@ class BenchTest {
                         "ageing earlier",
                         "ageing earlier",
                         "ageing earlier",
-                        "idle-tables limit");
+                        "idle-tables limit",
+                        "idle-tables limit",
+                        "failover limit",
+                        "failover limit",
+                        "move limit",
+                        "replication one-node");
         for (JsonNode line : lines) {
             assertThat(List.of("ours", "theirs", "ratio", "target"))
                     .allMatch(name -> line.path(name).isNumber());

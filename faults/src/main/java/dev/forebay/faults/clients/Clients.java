@@ -44,7 +44,7 @@ public final class Clients implements AutoCloseable {
     /** Creates the tables first. */
     public void start(long seed) {
         for (Table table : Table.values()) {
-            cluster.sql(
+            cluster.execute(
                     "CREATE TABLE IF NOT EXISTS %s (k BIGINT%s, v BIGINT) WITH ('shards' = '2', 'flush.interval' = '3s')"
                             .formatted(table, table.isKeyed() ? " PRIMARY KEY" : ""));
         }

@@ -15,8 +15,11 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** The processes of a run on loopback, with the network and the warehouse that they share. One node is a plain server. */
 public final class Cluster implements AutoCloseable {
@@ -92,25 +95,24 @@ public final class Cluster implements AutoCloseable {
     }
 
     /** Runs a statement that may be repeated, at one node after another until it succeeds. */
-    public JsonNode sql(String statement) {
-        AtomicInteger attempts = new AtomicInteger();
-        return Waiting.forAnswer(
-                statement,
-                () -> nodes.get(attempts.getAndIncrement() % nodes.size())
-                        .http(PATIENCE)
-                        .sql(statement));
+    public void execute(String statement) {
+        askAnyNode(statement, http -> http.sql(statement));
     }
 
     public NodeProcess leadingMaster() {
-        return nodeNamedBy("SELECT address FROM system.nodes WHERE leads_masters");
+        return nodeIn("nodes", node -> node.path("leadsMasters").asBoolean(), "address");
     }
 
     public NodeProcess ownerOf(String table) {
-        return nodeNamedBy("SELECT owner FROM \"%s$shards\"".formatted(table));
+        return nodeIn(
+                "groups",
+                group -> streamOf(group.path("tables"))
+                        .anyMatch(name -> name.asText().equals(table)),
+                "owner");
     }
 
     public void move(String table, NodeProcess target) {
-        sql("CALL move('%s', '%s')".formatted(table, target.address()));
+        askAnyNode("a move of " + table + " to " + target, http -> http.move(table, target.address()));
     }
 
     public void killAll() {
@@ -124,14 +126,31 @@ public final class Cluster implements AutoCloseable {
         Runtime.getRuntime().removeShutdownHook(onExit);
     }
 
-    private NodeProcess nodeNamedBy(String query) {
-        return Waiting.forAnswer(query, () -> {
-            String address = sql(query).path(0).path(0).asText();
-            return nodes.stream()
-                    .filter(node -> node.address().toString().equals(address))
+    private <T> T askAnyNode(String what, Function<HttpApi, T> question) {
+        AtomicInteger attempts = new AtomicInteger();
+        return Waiting.forAnswer(
+                what,
+                () -> question.apply(
+                        nodes.get(attempts.getAndIncrement() % nodes.size()).http(PATIENCE)));
+    }
+
+    /** The node that a field names, in the chosen item of one of the status's lists. */
+    private NodeProcess nodeIn(String list, Predicate<JsonNode> chosen, String field) {
+        return askAnyNode("the " + field + " among the " + list, http -> {
+            JsonNode status = http.clusterStatus();
+            return streamOf(status.path(list))
+                    .filter(chosen)
+                    .flatMap(item -> nodes.stream()
+                            .filter(node -> node.address()
+                                    .toString()
+                                    .equals(item.path(field).asText())))
                     .findFirst()
-                    .orElseThrow(() -> new ForebayException(ErrorCode.UNAVAILABLE, "No node is '" + address + "'"));
+                    .orElseThrow(() -> new ForebayException(ErrorCode.UNAVAILABLE, "The status is " + status));
         });
+    }
+
+    private static Stream<JsonNode> streamOf(JsonNode array) {
+        return IntStream.range(0, array.size()).mapToObj(array::get);
     }
 
     /** The launcher builds the server if it must, which takes longer than any node may take to start. */

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.service.NodeAddress;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.URI;
@@ -59,6 +60,16 @@ public final class HttpApi {
             }
             throw refusal;
         }
+    }
+
+    JsonNode clusterStatus() {
+        return parse(send(to("/v1/cluster")));
+    }
+
+    /** Gives the answer, once the table has moved. */
+    String move(String table, NodeAddress target) {
+        return send(
+                to("/v1/cluster/move?table=" + table + "&node=" + target).POST(HttpRequest.BodyPublishers.noBody()));
     }
 
     public boolean isReady() {
