@@ -154,7 +154,10 @@ public final class Clients implements AutoCloseable {
     }
 
     private static void callService(Session session) {
-        String call = "CALL %s('%s')".formatted(session.anyOf(SERVICES), session.anyOf(List.of(Table.values())));
+        Table table = session.anyOf(List.of(Table.values()));
+        // A purge makes a checkpoint and cuts the log. It changes no answer where nothing is ever deleted.
+        String service = table == Table.CREDITS ? "purge" : session.anyOf(SERVICES);
+        String call = "CALL %s('%s')".formatted(service, table);
         session.recorder().attempt(new Action.Other(call), () -> session.http().sql(call));
     }
 
