@@ -32,6 +32,12 @@
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
       </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <argLine>${test.jvm.flags} "-Djdk.net.hosts.file=${project.basedir}/hosts"</argLine>
+        </configuration>
+      </plugin>
     </plugins>
   </build>
 </project>

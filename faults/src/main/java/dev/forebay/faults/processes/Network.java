@@ -19,7 +19,7 @@ import java.util.concurrent.ConcurrentHashMap;
  * lost packets do, and they arrive late when it is mended.
  */
 public final class Network implements AutoCloseable {
-    static final String NAME = "localhost";
+    static final String NAME = "forebay-node";
 
     private record Wire(int from, int to) {}
 
@@ -45,8 +45,7 @@ public final class Network implements AutoCloseable {
     /** The node's hosts file. It stands in for all name services, so it must also have the machine's own name. */
     static List<String> hostsOf(int node) throws IOException {
         String machine = Files.readString(Path.of("/proc/sys/kernel/hostname")).strip();
-        String wires = relayHost(node) + " " + NAME;
-        return machine.equals(NAME) ? List.of(wires) : List.of(wires, "127.0.0.1 " + machine);
+        return List.of(relayHost(node) + " " + NAME, "127.0.0.1 localhost " + machine);
     }
 
     /** Holds what {@code from} sends to {@code to}, whichever of them opened the connection. */
