@@ -37,18 +37,13 @@ public final class DecidedRoutes implements Routes {
     private final Decisions decisions;
     private final Owners owners;
     private final @Nullable NodeAddress self;
-    private final Duration patience;
 
     /** @param self null on a single node */
     public DecidedRoutes(Decisions decisions, Owners owners, @Nullable NodeAddress self) {
-        this(decisions, owners, self, PATIENCE);
-    }
 
-    DecidedRoutes(Decisions decisions, Owners owners, @Nullable NodeAddress self, Duration patience) {
         this.decisions = decisions;
         this.owners = owners;
         this.self = self;
-        this.patience = patience;
     }
 
     @Override
@@ -75,11 +70,11 @@ public final class DecidedRoutes implements Routes {
                 }
                 // The first attempt may have worked for long, as a compaction does.
                 firstFailure = pauseMillis == FIRST_PAUSE_MILLIS ? System.nanoTime() : firstFailure;
-                if (System.nanoTime() - firstFailure > patience.toNanos()) {
+                if (System.nanoTime() - firstFailure > PATIENCE.toNanos()) {
                     throw new ForebayException(
                             ErrorCode.UNAVAILABLE,
                             "No node took the request within %d s. %s"
-                                    .formatted(patience.toSeconds(), failure.getMessage()),
+                                    .formatted(PATIENCE.toSeconds(), failure.getMessage()),
                             failure);
                 }
             }

@@ -77,8 +77,8 @@ class ClusterClientTest {
             int stopped = cluster.ownerOf(table);
             writeSome(writer);
             DOORWAYS[stopped].close();
-            cluster.stop(stopped);
             GATEWAYS[stopped].close();
+            cluster.stop(stopped);
             writeSome(writer);
             writer.flush();
             follow(changes, seen);
