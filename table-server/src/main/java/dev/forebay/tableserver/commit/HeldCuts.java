@@ -12,7 +12,6 @@ import dev.forebay.tableserver.read.Pins;
 import dev.forebay.tableserver.shard.HostedTable;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.NavigableMap;
@@ -60,9 +59,7 @@ final class HeldCuts implements AutoCloseable {
     /** Runs the step that applies the commit with this number to these tables. */
     void around(long number, List<HostedTable> changed, Runnable apply) {
         locked(() -> {
-            List.copyOf(holds).stream()
-                    .filter(hold -> !Collections.disjoint(hold.tables, changed))
-                    .forEach(hold -> hold.pinBefore(number));
+            List.copyOf(holds).forEach(hold -> hold.pinBefore(number, changed));
             apply.run();
         });
     }
@@ -87,20 +84,22 @@ final class HeldCuts implements AutoCloseable {
         }
     }
 
+    /**
+     * One table as it was just before each commit, by the commit's number. Each table has its own, since one that has
+     * just arrived can apply a commit after its neighbours have applied later ones.
+     */
+    private record Past(TableDefinition wanted, HostedTable table, NavigableMap<Long, Pin> before) {}
+
     private final class Hold implements HeldCut {
-        private final List<TableDefinition> wanted;
-        private final List<HostedTable> tables;
+        private final List<Past> pasts = new ArrayList<>();
         private final long sinceNanos = System.nanoTime();
-
-        /** The tables as they were just before each commit, by its number. */
-        private final NavigableMap<Long, List<Pin>> before = new TreeMap<>();
-
         private long decided;
         private @Nullable ForebayException failure;
 
         Hold(List<TableDefinition> wanted, List<HostedTable> tables) {
-            this.wanted = wanted;
-            this.tables = tables;
+            for (int i = 0; i < tables.size(); i++) {
+                pasts.add(new Past(wanted.get(i), tables.get(i), new TreeMap<>()));
+            }
         }
 
         @Override
@@ -110,11 +109,10 @@ final class HeldCuts implements AutoCloseable {
 
         @Override
         public List<PinnedTable> pin(long number) {
-            awaitApplied.accept(tables, number);
+            awaitApplied.accept(pasts.stream().map(Past::table).toList(), number);
             List<PinnedTable> pinned = new ArrayList<>();
-            locked(() -> {
-                // A table that has left gets its commits elsewhere.
-                tables.forEach(HostedTable::checkOpen);
+            betweenCommits.lock();
+            try {
                 if (!holds.contains(this)) {
                     throw failure != null
                             ? failure
@@ -122,35 +120,36 @@ final class HeldCuts implements AutoCloseable {
                                     ErrorCode.CONFLICT,
                                     "The query took too long to reach the owners of its tables; try again");
                 }
-                Long next = before.higherKey(number);
-                pinned.addAll(next == null ? pinNow() : requireNonNull(before.remove(next)));
-                close();
-            });
-            return pinned;
-        }
-
-        /** A commit cannot fail, so it is the hold that does. */
-        void pinBefore(long number) {
-            try {
-                if (before.size() >= MOST_COMMITS_IN_A_HOLD) {
-                    close();
-                } else if (!before.containsKey(number)) {
-                    before.put(number, pinNow());
+                for (Past past : pasts) {
+                    Long next = past.before().higherKey(number);
+                    pinned.add(
+                            next == null
+                                    ? pins.of(past.wanted())
+                                    : requireNonNull(past.before().remove(next)));
                 }
-            } catch (RuntimeException cause) {
-                failure = ForebayException.from(cause);
+                // A table that has left, even if it is back, has had its commits behind this hold's back.
+                pasts.forEach(past -> past.table().checkOpen());
+                return pinned;
+            } catch (RuntimeException | Error cause) {
+                pinned.forEach(PinnedTable::close);
+                throw cause;
+            } finally {
                 close();
+                betweenCommits.unlock();
             }
         }
 
-        private List<Pin> pinNow() {
-            List<Pin> pinned = pins.all(wanted);
+        /** A commit cannot fail, so it is the hold that does. */
+        void pinBefore(long number, List<HostedTable> changed) {
             try {
-                tables.forEach(HostedTable::checkOpen);
-                return pinned;
-            } catch (ForebayException left) {
-                pinned.forEach(Pin::close);
-                throw left;
+                pasts.stream()
+                        .filter(past -> changed.contains(past.table()))
+                        .forEach(past -> past.before().computeIfAbsent(number, unused -> pins.of(past.wanted())));
+            } catch (RuntimeException cause) {
+                failure = ForebayException.from(cause);
+            }
+            if (failure != null || pasts.stream().anyMatch(past -> past.before().size() > MOST_COMMITS_IN_A_HOLD)) {
+                close();
             }
         }
 
@@ -158,8 +157,10 @@ final class HeldCuts implements AutoCloseable {
         public void close() {
             locked(() -> {
                 holds.remove(this);
-                before.values().forEach(pinned -> pinned.forEach(Pin::close));
-                before.clear();
+                for (Past past : pasts) {
+                    past.before().values().forEach(Pin::close);
+                    past.before().clear();
+                }
             });
         }
     }
