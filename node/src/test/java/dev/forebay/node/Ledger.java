@@ -18,14 +18,12 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
 import java.util.UUID;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Consumer;
-import java.util.function.Function;
-import java.util.function.Supplier;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
 
@@ -34,7 +32,7 @@ final class Ledger implements AutoCloseable {
     static final String COLUMNS = "(entry BIGINT, amount BIGINT) WITH ('shards' = '2', 'flush.interval' = '1s')";
     private static final Duration PATIENCE = Duration.ofMinutes(2);
 
-    private final Supplier<Node> anyNode;
+    private final Node node;
     private final List<TableDefinition> tables;
     private final String both;
     private final BufferAllocator allocator = Allocators.root();
@@ -45,8 +43,8 @@ final class Ledger implements AutoCloseable {
     private final AtomicLong reads = new AtomicLong();
     private volatile boolean running = true;
 
-    Ledger(Supplier<Node> anyNode, TableDefinition debits, TableDefinition credits) {
-        this.anyNode = anyNode;
+    Ledger(Node node, TableDefinition debits, TableDefinition credits) {
+        this.node = node;
         tables = List.of(debits, credits);
         both = "(SELECT * FROM %s UNION ALL SELECT * FROM %s)".formatted(debits.name(), credits.name());
         for (int seed = 0; seed < 2; seed++) {
@@ -93,22 +91,22 @@ final class Ledger implements AutoCloseable {
         boolean commits = random.nextInt(5) > 0;
         long entry = entries.incrementAndGet() * (commits ? 1 : -1);
         long amount = random.nextInt(1, 1000);
-        TransactionId id = ask(node ->
-                node.transactions().begin(writer.toString(), writer, false, TransactionService.DEFAULT_TIMEOUT));
+        TransactionId id = patiently(
+                () -> node.transactions().begin(writer.toString(), writer, false, TransactionService.DEFAULT_TIMEOUT));
         for (int side = 0; side < 2; side++) {
             TableDefinition table = tables.get(side);
             List<Change> rows = List.of(Change.upsert(entry, side == 0 ? -amount : amount));
             try (VectorSchemaRoot batch = SimulatedNode.batchOf(table, rows, allocator)) {
-                tell(service -> service.write(id, table, batch, 0));
+                insist(() -> node.transactions().write(id, table, batch, 0));
             }
         }
         tell(service ->
                 service.prepare(id, Map.of(tables.get(0).id(), 1, tables.get(1).id(), 1)));
         if (commits) {
-            tell(service -> service.commit(id));
+            insist(() -> node.transactions().commit(id));
             committed.incrementAndGet();
         } else {
-            tell(service -> service.abort(id));
+            insist(() -> node.transactions().abort(id));
         }
     }
 
@@ -121,24 +119,25 @@ final class Ledger implements AutoCloseable {
     }
 
     private List<Object> query(String sql) {
-        return ask(node -> SimulatedNode.rowsOf(node.statements().execute(sql, new Cancellation())))
+        return patiently(() -> SimulatedNode.rowsOf(node.statements().execute(sql, new Cancellation())))
                 .get(0);
     }
 
-    private void tell(Consumer<TransactionService> step) {
-        ask(node -> {
-            step.accept(node.transactions());
+    /** Repeats a step for as long as its failure says to try again. */
+    static void insist(Runnable step) {
+        patiently(() -> {
+            step.run();
             return true;
         });
     }
 
-    private <T> T ask(Function<Node, T> step) {
+    static <T> T patiently(Callable<T> step) {
         return await().atMost(PATIENCE)
                 .pollInSameThread()
                 .pollDelay(Duration.ZERO)
                 .dontCatchUncaughtExceptions()
                 .ignoreExceptionsMatching(
                         failure -> ForebayException.from(failure).isRetriable())
-                .until(() -> step.apply(anyNode.get()), Objects::nonNull);
+                .until(step, Objects::nonNull);
     }
 }

@@ -269,8 +269,8 @@ class TransactionsTest {
 
     @Test
     void aLedgersTotalHoldsBesideSealsAndFlushes() {
-        try (Ledger ledger =
-                new Ledger(node::node, node.create("debits", Ledger.COLUMNS), node.create("credits", Ledger.COLUMNS))) {
+        try (Ledger ledger = new Ledger(
+                node.node(), node.create("debits", Ledger.COLUMNS), node.create("credits", Ledger.COLUMNS))) {
             for (int round = 0; round < 6; round++) {
                 ledger.awaitProgress();
                 node.node().checkpoint();
