@@ -100,8 +100,8 @@ final class Ledger implements AutoCloseable {
                 insist(() -> node.transactions().write(id, table, batch, 0));
             }
         }
-        tell(service ->
-                service.prepare(id, Map.of(tables.get(0).id(), 1, tables.get(1).id(), 1)));
+        insist(() -> node.transactions()
+                .prepare(id, Map.of(tables.get(0).id(), 1, tables.get(1).id(), 1)));
         if (commits) {
             insist(() -> node.transactions().commit(id));
             committed.incrementAndGet();
