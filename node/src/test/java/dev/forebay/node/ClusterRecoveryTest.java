@@ -36,7 +36,7 @@ class ClusterRecoveryTest {
                 cluster.moveOn(credits);
             }
             standby.port.client().follow(port.urls(), List.of(), OFTEN);
-            try (Ledger ledger = new Ledger(cluster::any, debits, credits)) {
+            try (Ledger ledger = new Ledger(cluster.any(), debits, credits)) {
                 ledger.awaitProgress();
                 Recovery.backUp(port.urls(), List.of(), backup, StorageSettings.NONE);
                 ledger.awaitProgress();

@@ -9,10 +9,9 @@ import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.service.AtomicWrite;
 import dev.forebay.model.service.Backend;
 import dev.forebay.model.service.TableWrites;
-import dev.forebay.model.service.TransactionId;
-import dev.forebay.model.service.TransactionService;
 import dev.forebay.model.table.TableDefinition;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import org.apache.arrow.flight.impl.Flight;
 import org.apache.arrow.vector.VectorSchemaRoot;
 
@@ -28,15 +27,14 @@ sealed interface Put extends AutoCloseable {
         }
         Request request = RequestJson.read(descriptor.getCmd().toByteArray());
         if (request instanceof Request.Write write) {
-            return new Sequenced(Targets.resolve(backend.catalog(), write.table()), backend.writes(), write, replies);
+            return Sequenced.of(write, backend, replies);
         }
         if (request instanceof Request.Load load) {
             TableDefinition table = Targets.resolve(backend.catalog(), load.table());
             return new Atomic(table, backend.writes().begin(table, load.idempotencyKey()), replies);
         }
         if (request instanceof Request.Stage stage) {
-            return new Staged(
-                    Targets.resolve(backend.catalog(), stage.table()), backend.transactions(), stage, replies);
+            return Sequenced.of(stage, backend, replies);
         }
         throw new ForebayException(
                 ErrorCode.INVALID_ARGUMENT,
@@ -96,22 +94,41 @@ sealed interface Put extends AutoCloseable {
         }
     }
 
-    /** A streaming writer: each batch takes the next sequence number, and is acknowledged with it. */
+    /** Of a streaming writer or a transaction: each batch takes the next sequence number, and is acknowledged with it. */
     final class Sequenced implements Put {
         private final TableDefinition table;
-        private final TableWrites writes;
+        private final Store store;
         private final PutReplies replies;
-        private final UUID writer;
-        private final boolean atLeastOnce;
         private long next;
 
-        Sequenced(TableDefinition table, TableWrites writes, Request.Write request, PutReplies replies) {
+        private interface Store {
+            CompletableFuture<Void> store(VectorSchemaRoot batch, long sequence);
+        }
+
+        private Sequenced(TableDefinition table, long first, PutReplies replies, Store store) {
             this.table = table;
-            this.writes = writes;
+            this.store = store;
             this.replies = replies;
-            writer = request.writer();
-            atLeastOnce = request.atLeastOnce();
-            next = request.sequence();
+            next = first;
+        }
+
+        static Put of(Request.Write request, Backend backend, PutReplies replies) {
+            TableDefinition table = Targets.resolve(backend.catalog(), request.table());
+            TableWrites writes = backend.writes();
+            return new Sequenced(
+                    table,
+                    request.sequence(),
+                    replies,
+                    (batch, sequence) -> writes.write(
+                            table, batch, request.writer(), request.atLeastOnce() ? TableWrites.UNNUMBERED : sequence));
+        }
+
+        static Put of(Request.Stage request, Backend backend, PutReplies replies) {
+            TableDefinition table = Targets.resolve(backend.catalog(), request.table());
+            return new Sequenced(table, request.sequence(), replies, (batch, sequence) -> {
+                backend.transactions().write(request.transaction(), table, batch, Math.toIntExact(sequence));
+                return CompletableFuture.completedFuture(null);
+            });
         }
 
         @Override
@@ -122,40 +139,7 @@ sealed interface Put extends AutoCloseable {
         @Override
         public void add(VectorSchemaRoot batch) {
             long sequence = next++;
-            replies.add(
-                    writes.write(table, batch, writer, atLeastOnce ? TableWrites.UNNUMBERED : sequence),
-                    "{\"sequence\":" + sequence + "}");
-        }
-
-        @Override
-        public void end() {}
-    }
-
-    /** A transaction's batches for one table, numbered and acknowledged as a streaming writer's are. */
-    final class Staged implements Put {
-        private final TableDefinition table;
-        private final TransactionService transactions;
-        private final TransactionId id;
-        private final PutReplies replies;
-        private int next;
-
-        Staged(TableDefinition table, TransactionService transactions, Request.Stage request, PutReplies replies) {
-            this.table = table;
-            this.transactions = transactions;
-            this.replies = replies;
-            id = request.transaction();
-            next = request.sequence();
-        }
-
-        @Override
-        public TableDefinition table() {
-            return table;
-        }
-
-        @Override
-        public void add(VectorSchemaRoot batch) {
-            transactions.write(id, table, batch, next);
-            replies.add("{\"sequence\":" + next++ + "}");
+            replies.add(store.store(batch, sequence), "{\"sequence\":" + sequence + "}");
         }
 
         @Override
