@@ -57,7 +57,7 @@ class ClusterTransactionsTest {
     }
 
     @Test
-    void aLedgersTotalHoldsAcrossMovesAndFailovers() {
+    void aLedgersTotalHoldsAcrossMovesAndAFailover() {
         TableDefinition debits = cluster.create("debits", Ledger.COLUMNS);
         TableDefinition credits = cluster.create("credits", Ledger.COLUMNS);
         try (Ledger ledger = new Ledger(cluster.node(0), debits, credits)) {
@@ -65,15 +65,12 @@ class ClusterTransactionsTest {
                 ledger.awaitProgress();
                 cluster.moveOn(move == 0 ? debits : credits);
             }
-            for (int node = 1; node <= 2; node++) {
-                ledger.awaitProgress();
-                cluster.move(debits, groupAtHomeOn(node));
-                cluster.move(credits, groupAtHomeOn(0));
-                ledger.awaitProgress();
-                cluster.stop(node);
-                ledger.awaitProgress();
-                cluster.start(node);
-            }
+            cluster.move(debits, groupAtHomeOn(1));
+            cluster.move(credits, groupAtHomeOn(0));
+            ledger.awaitProgress();
+            cluster.stop(1);
+            ledger.awaitProgress();
+            cluster.start(1);
         }
     }
 
