@@ -1,12 +1,15 @@
 package dev.forebay.log.raft;
 
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto.AppendResult;
+import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
 import org.apache.ratis.protocol.RaftGroupId;
 import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.thirdparty.io.grpc.ForwardingServerCall.SimpleForwardingServerCall;
+import org.apache.ratis.thirdparty.io.grpc.ForwardingServerCallListener.SimpleForwardingServerCallListener;
 import org.apache.ratis.thirdparty.io.grpc.Metadata;
 import org.apache.ratis.thirdparty.io.grpc.ServerCall;
 import org.apache.ratis.thirdparty.io.grpc.ServerCallHandler;
@@ -28,25 +31,41 @@ final class AppendReplyCheck implements ServerInterceptor {
     @Override
     public <Q, R> ServerCall.Listener<Q> interceptCall(
             ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
-        return next.startCall(
+        // A stream belongs to one leader in one term. A reply names the follower's term from before the request.
+        AtomicLong leaderTerm = new AtomicLong();
+        ServerCall.Listener<Q> requests = next.startCall(
                 new SimpleForwardingServerCall<>(call) {
                     @Override
                     @SuppressWarnings("unchecked") // R is the type that the message was just found to have.
                     public void sendMessage(R message) {
                         super.sendMessage(
-                                message instanceof AppendEntriesReplyProto reply ? (R) checked(reply) : message);
+                                message instanceof AppendEntriesReplyProto reply
+                                        ? (R) checked(reply, leaderTerm.get())
+                                        : message);
                     }
                 },
                 headers);
+        return new SimpleForwardingServerCallListener<>(requests) {
+            @Override
+            public void onMessage(Q message) {
+                if (message instanceof AppendEntriesRequestProto append) {
+                    leaderTerm.set(append.getLeaderTerm());
+                }
+                super.onMessage(message);
+            }
+        };
     }
 
-    AppendEntriesReplyProto checked(AppendEntriesReplyProto reply) {
+    AppendEntriesReplyProto checked(AppendEntriesReplyProto reply, long leaderTerm) {
         if (reply.getResult() != AppendResult.SUCCESS || reply.getIsHearbeat()) {
             return reply;
         }
         RaftGroupId group =
                 RaftGroupId.valueOf(reply.getServerReply().getRaftGroupId().getId());
-        return divisions.apply(group).filter(division -> holds(reply, division)).isPresent()
+        return divisions
+                        .apply(group)
+                        .filter(division -> holds(reply, leaderTerm, division))
+                        .isPresent()
                 ? reply
                 : reply.toBuilder()
                         .setServerReply(reply.getServerReply().toBuilder().setSuccess(false))
@@ -57,9 +76,9 @@ final class AppendReplyCheck implements ServerInterceptor {
     }
 
     /** Votes are given under the division's lock, so every one after this takes the entries into account. */
-    private static boolean holds(AppendEntriesReplyProto reply, RaftServer.Division division) {
+    private static boolean holds(AppendEntriesReplyProto reply, long leaderTerm, RaftServer.Division division) {
         synchronized (division) {
-            return division.getInfo().getCurrentTerm() == reply.getTerm()
+            return division.getInfo().getCurrentTerm() == leaderTerm
                     && division.getRaftLog().getFlushIndex() >= reply.getMatchIndex();
         }
     }

@@ -23,7 +23,7 @@ final class EntryReader {
             frames.read(frames.find(raftIndex), Math.toIntExact(entry.position() + offset), into);
             return;
         }
-        // A change of replicas may lie between two parts.
+        // A change of replicas, with its empty frames, may lie between two parts.
         for (int skip = offset; into.hasRemaining(); raftIndex++) {
             StoredFrames.Stored part = frames.find(raftIndex);
             int partBytes = Math.max(0, part.bytes() - Frame.HEADER_BYTES);

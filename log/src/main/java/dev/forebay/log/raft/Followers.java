@@ -11,7 +11,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import org.apache.ratis.client.RaftClient;
+import org.apache.ratis.proto.RaftProtos.CommitInfoProto;
 import org.apache.ratis.proto.RaftProtos.ServerRpcProto;
 import org.apache.ratis.protocol.ClientId;
 import org.apache.ratis.protocol.Message;
@@ -26,6 +31,8 @@ import org.apache.ratis.server.RaftServer;
 /** The other replicas of a log, as its leader sees and changes them. */
 final class Followers {
     private static final Duration LONGEST_ERASURE = Duration.ofSeconds(30);
+    private static final Duration LONGEST_CHANGE = Duration.ofMinutes(10);
+    private static final Duration NUDGE_EVERY = Duration.ofMillis(500);
     private static final Duration ASK_EVERY = Duration.ofMillis(50);
 
     private final Term term;
@@ -154,17 +161,43 @@ final class Followers {
                 }
             }
         }
+        // A follower that had it all already, or whose acknowledgement was lost, shows that only in what it has
+        // committed.
+        for (CommitInfoProto commit : division.getCommitInfos()) {
+            stored.computeIfPresent(
+                    RaftPeerId.valueOf(commit.getServer().getId()),
+                    (id, index) -> Math.max(index, commit.getCommitIndex()));
+        }
         return stored;
     }
 
     private void configure(List<RaftPeer> peers) throws IOException {
-        RatisServer.check(division.getRaftServer()
-                .setConfiguration(new SetConfigurationRequest(
+        CompletableFuture<RaftClientReply> change = division.getRaftServer()
+                .setConfigurationAsync(new SetConfigurationRequest(
                         ClientId.randomId(),
                         division.getId(),
                         division.getMemberId().getGroupId(),
                         0,
-                        peers)));
+                        peers));
+        long deadline = System.nanoTime() + LONGEST_CHANGE.toNanos();
+        while (true) {
+            try {
+                RatisServer.check(change.get(NUDGE_EVERY.toMillis(), TimeUnit.MILLISECONDS));
+                return;
+            } catch (TimeoutException e) {
+                if (!term.seemsCurrent() || System.nanoTime() - deadline > 0) {
+                    throw new IOException("the new replicas have not caught up", e);
+                }
+                // Ratis counts a replica as caught up only by an entry that it acknowledges, and an idle log has none.
+                Proposal padding = new Proposal(term.number());
+                padding.fill(Frame.finish(Frame.allocate(0), Frame.Kind.PADDING, 0, 0));
+                var unused = term.propose(padding, ClientId.randomId(), 0);
+            } catch (ExecutionException e) {
+                throw new IOException(String.valueOf(e.getCause()), e);
+            } catch (InterruptedException e) {
+                throw ForebayException.interrupted(e);
+            }
+        }
     }
 
     private ForebayException failure(String action, IOException cause) {

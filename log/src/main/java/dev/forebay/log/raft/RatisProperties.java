@@ -39,9 +39,10 @@ final class RatisProperties {
     private static void setTimes(RaftProperties properties, Duration min, Duration max) {
         Rpc.setTimeoutMin(properties, time(min));
         Rpc.setTimeoutMax(properties, time(max));
-        // Thanks to the pre-vote, a replica that asks early disturbs no leader.
-        Rpc.setFirstElectionTimeoutMin(properties, time(min.dividedBy(2)));
-        Rpc.setFirstElectionTimeoutMax(properties, time(max.multipliedBy(2).dividedBy(3)));
+        // A start need not wait out long time-outs: thanks to the pre-vote, a replica that asks early disturbs no
+        // leader.
+        Rpc.setFirstElectionTimeoutMin(properties, time(Duration.ofMillis(400)));
+        Rpc.setFirstElectionTimeoutMax(properties, time(Duration.ofMillis(900)));
         // A leader that lost its majority may be the only one that can be elected when the majority is back.
         LeaderElection.setLeaderStepDownWaitTime(properties, time(max.multipliedBy(2)));
         // Ratis would close itself for good after a pause of a minute.

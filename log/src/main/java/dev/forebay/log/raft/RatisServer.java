@@ -44,17 +44,18 @@ final class RatisServer implements AutoCloseable {
 
     RatisServer(RaftLogs.Settings settings) {
         RaftProperties properties = RatisProperties.of(settings);
+        RaftPeerId self = RaftPeerId.valueOf(settings.self().id());
         Parameters parameters = new Parameters();
         AppendReplyCheck check = new AppendReplyCheck(group -> Optional.ofNullable(opened.get(group)));
         GrpcConfigKeys.Server.setServicesCustomizer(
                 parameters,
-                (builder, types) -> builder.intercept(check).intercept(new InstallGate(opened::containsKey)));
+                (builder, types) -> builder.intercept(check).intercept(new RequestGate(self, opened::containsKey)));
         // Ratis is shown the folder only once it runs. It would open the groups unrepaired, and all of them or none.
         RaftServerConfigKeys.setStorageDir(
                 properties, List.of(settings.folder().resolve("none").toFile()));
         try {
             server = RaftServer.newBuilder()
-                    .setServerId(RaftPeerId.valueOf(settings.self().id()))
+                    .setServerId(self)
                     .setProperties(properties)
                     .setParameters(parameters)
                     .setStateMachineRegistry(opening::get)

@@ -31,7 +31,6 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -58,12 +57,6 @@ class RaftLogsTest {
     @BeforeEach
     void found() {
         leader = replicas.found(log, "a", "b", "c");
-    }
-
-    @AfterEach
-    void delete() {
-        replicas.delete(log);
-        assertThat(replicas.node("a").folderOf(log).root()).doesNotExist();
     }
 
     @Test
@@ -222,6 +215,7 @@ class RaftLogsTest {
 
         leader.node().logs.setReplicas(log, wanted);
         followers.get(1).logs.delete(log);
+        assertThat(followers.get(1).folderOf(log).root()).doesNotExist();
 
         Leader next = replicas.moveTo(log, added);
         assertThat(added.status(log).replicas()).containsExactlyInAnyOrderElementsOf(wanted);

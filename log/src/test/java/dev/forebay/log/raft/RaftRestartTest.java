@@ -83,6 +83,31 @@ class RaftRestartTest {
     }
 
     @Test
+    void aNodeThatLostItsDiskDoesNotAnswerForItsOldId() {
+        Leader leader = replicas.found(LOG, "a", "b", "c");
+        leader.write("before");
+        List<Node> followers = replicas.followers(LOG, leader);
+        Node lost = followers.get(0);
+        lost.stop();
+        Node renewed = replicas.node("d", lost.replica::port);
+        renewed.logs.create(LOG, List.of());
+
+        replicas.leader(LOG)
+                .node()
+                .logs
+                .setReplicas(
+                        LOG,
+                        Stream.of(leader.node(), followers.get(1), lost, renewed)
+                                .map(node -> node.replica)
+                                .toList());
+        replicas.leader(LOG).write("after");
+
+        assertThat(replicas.awaitInStep(LOG, 3).node().status(LOG).inStep())
+                .contains("d")
+                .doesNotContain(lost.replica.id());
+    }
+
+    @Test
     void foundersThatRestartBeforeTheirFirstElectionStillHoldIt() {
         Node first = replicas.node("a");
         List<Replica> founders = replicas.named("a", "b");

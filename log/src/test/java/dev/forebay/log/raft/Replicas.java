@@ -27,12 +27,15 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
+import java.util.function.IntSupplier;
 import java.util.stream.Stream;
 import org.awaitility.core.ConditionFactory;
 
 /** Nodes with replicated logs in one JVM. Each leader replays its log, as a server would. */
 final class Replicas implements AutoCloseable {
     private static final String HOST = "127.0.0.1";
+    /** Long enough that a busy machine holds no election that a test did not ask for. */
+    private static final Duration PATIENCE = Duration.ofMillis(1400);
 
     private final Path folder;
     private final Map<String, Node> nodes = new ConcurrentHashMap<>();
@@ -66,13 +69,14 @@ final class Replicas implements AutoCloseable {
         final FailingDisk disk = new FailingDisk();
         volatile RaftLogs logs;
 
-        private Node(String id) {
-            replica = new Replica(id, HOST, freePort());
+        private Node(String id, int port) {
+            replica = new Replica(id, HOST, port);
             folder = Replicas.this.folder.resolve(id);
         }
 
         void start() {
-            logs = RaftLogs.open(new RaftLogs.Settings(folder, replica, HOST), disk, this::lead);
+            logs = RaftLogs.open(
+                    new RaftLogs.Settings(folder, replica, HOST, PATIENCE, PATIENCE.plusMillis(600)), disk, this::lead);
         }
 
         void stop() {
@@ -110,7 +114,7 @@ final class Replicas implements AutoCloseable {
     }
 
     static ConditionFactory soon() {
-        return await().atMost(Duration.ofMinutes(1)).pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(10));
+        return await().atMost(Duration.ofSeconds(90)).pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(10));
     }
 
     static int freePort() {
@@ -123,8 +127,12 @@ final class Replicas implements AutoCloseable {
 
     /** Started at its first use. */
     Node node(String id) {
+        return node(id, Replicas::freePort);
+    }
+
+    Node node(String id, IntSupplier port) {
         return nodes.computeIfAbsent(id, unused -> {
-            Node node = new Node(id);
+            Node node = new Node(id, port.getAsInt());
             node.start();
             return node;
         });
@@ -171,10 +179,6 @@ final class Replicas implements AutoCloseable {
             return leader(log).node().equals(node);
         });
         return leader(log);
-    }
-
-    void delete(int log) {
-        onEach(nodes.values(), node -> node.logs.delete(log));
     }
 
     @Override
