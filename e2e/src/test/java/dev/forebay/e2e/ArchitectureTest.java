@@ -38,7 +38,7 @@ class ArchitectureTest {
             node:           model disk log lake master worker tableserver sql cluster
             gateway.http:   model ingest
             gateway.flight: model ingest client.wire
-            cli:            model client ingest sql node gateway worker lake.storage cluster.copy
+            cli:            model client ingest sql node gateway worker lake.storage cluster.copy master.topology
             """)
     void dependenciesPointTowardsTheModel(String module, String allowed) {
         classes()
