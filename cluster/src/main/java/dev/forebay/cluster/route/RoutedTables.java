@@ -31,11 +31,6 @@ public final class RoutedTables implements AutoCloseable {
         return catalog;
     }
 
-    /** For a statement that has synced with the master once, at its start: look-ups cost nothing more. */
-    public Catalog catalogSinceLastSync() {
-        return catalog.withoutSyncs();
-    }
-
     public TableServices services() {
         return services;
     }
