@@ -27,7 +27,7 @@ class CopiedTablesTest {
                 primary, spark, "(id INT PRIMARY KEY, v VARCHAR) WITH ('buckets' = '2', 'shards' = '2')");
         table.forebay("INSERT INTO @ VALUES (1, 'a'), (2, 'b'), (3, 'c')");
         table.call("flush", "compact");
-        table.spark("INSERT INTO @ VALUES (4, 'theirs')");
+        table.spark("INSERT INTO @ VALUES (4, 'theirs', false)");
         table.forebay("DELETE FROM @ WHERE id = 2");
         table.call("sync", "flush");
         List<String> rows = List.of("1|a", "3|c", "4|theirs");
