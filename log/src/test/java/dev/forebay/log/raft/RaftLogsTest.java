@@ -185,19 +185,22 @@ class RaftLogsTest {
 
     @Test
     void anEntryWhosePartsAreCutShortVanishes() {
-        leader.write("before");
-        long proposed = leader.log().syncs();
-        CompletableFuture<LogAddress> large = leader.append(new byte[WriteAheadLog.MAX_ENTRY_BYTES]);
-        soon().pollInterval(Duration.ofMillis(1)).until(() -> leader.log().syncs() > proposed);
+        RaftJournal journal = (RaftJournal) leader.journal();
+        CompletableFuture<CompletableFuture<LogAddress>> large = new CompletableFuture<>();
 
-        ((RaftJournal) leader.journal()).end("on purpose");
+        // Queued on the writer's own thread, so that the first parts are in flight when the entry before them commits.
+        Entries.append(leader.log(), UTF_8.encode("1"), () -> {
+                    var unused = Entries.append(leader.log(), UTF_8.encode("22"), () -> journal.end("on purpose"));
+                    large.complete(leader.append(new byte[12 << 20]));
+                })
+                .join();
 
-        assertThat(Entries.failureOf(large).code()).isEqualTo(ErrorCode.NOT_OWNER);
+        assertThat(Entries.failureOf(large.join()).code()).isEqualTo(ErrorCode.NOT_OWNER);
         replicas.leader(log).append(new byte[2 << 20]).join();
         leader = replicas.leader(log);
         assertThat(nextLeader().replayed().values())
                 .extracting(bytes -> bytes.length)
-                .containsExactly(6, 2 << 20);
+                .containsExactly(1, 2, 2 << 20);
     }
 
     @Test
