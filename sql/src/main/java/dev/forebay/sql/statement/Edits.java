@@ -9,6 +9,7 @@ import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableName;
 import dev.forebay.sql.duckdb.Run;
+import dev.forebay.sql.duckdb.Runs;
 import dev.forebay.sql.query.Relation;
 import dev.forebay.sql.query.Replanning;
 import dev.forebay.sql.query.TableSources;
@@ -41,10 +42,18 @@ public final class Edits {
      */
     public void replace(String statement, TableName table, Run run, Consumer<TableEdit> work) {
         AtomicReference<@Nullable Position> start = new AtomicReference<>();
-        repeat(statement, table, run, work, edit -> {
-            Position position = edit.pinned().position();
-            return start.compareAndSet(null, position) || position.equals(start.get());
-        });
+        try {
+            repeat(statement, table, run, work, edit -> {
+                Position position = edit.pinned().position();
+                return start.compareAndSet(null, position) || position.equals(start.get());
+            });
+        } catch (ForebayException failure) {
+            boolean wouldBeRouted = failure.code() == ErrorCode.NOT_OWNER || failure instanceof Runs.ShuttingDown;
+            // Another owner would not know where this one began.
+            throw wouldBeRouted && start.get() != null
+                    ? changedNothing(ErrorCode.UNAVAILABLE, statement, table, failure)
+                    : failure;
+        }
     }
 
     /** Runs a statement that picks its rows anew each time. Such statements take turns, or they would undo each other's work. */
@@ -82,10 +91,15 @@ public final class Edits {
                 conflict = failure;
             }
         }
-        throw new ForebayException(
-                ErrorCode.CONFLICT,
+        throw changedNothing(ErrorCode.CONFLICT, statement, table, requireNonNull(conflict));
+    }
+
+    private static ForebayException changedNothing(
+            ErrorCode code, String statement, TableName table, ForebayException cause) {
+        return new ForebayException(
+                code,
                 "%s changed nothing in table %s, and can be run again: %s"
-                        .formatted(statement, table, requireNonNull(conflict).getMessage()),
-                conflict);
+                        .formatted(statement, table, cause.getMessage()),
+                cause);
     }
 }
