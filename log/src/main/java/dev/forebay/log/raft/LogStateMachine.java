@@ -70,10 +70,21 @@ final class LogStateMachine extends BaseStateMachine {
 
     ForebayException fail(String action, Throwable cause) {
         ForebayException described = cause instanceof IOException io
-                ? DiskErrors.describe(action, folder.root(), io)
+                ? DiskErrors.describe(action, folder.root(), innermost(io))
                 : ForebayException.from(cause);
         failure.compareAndSet(null, described);
         return described;
+    }
+
+    /** Ratis wraps what the system said in messages that name only its own classes. */
+    private static IOException innermost(IOException failure) {
+        IOException innermost = failure;
+        for (Throwable cause = failure.getCause(); cause != null; cause = cause.getCause()) {
+            if (cause instanceof IOException io) {
+                innermost = io;
+            }
+        }
+        return innermost;
     }
 
     boolean isInstalling() {
