@@ -84,9 +84,13 @@ enum Workload {
     IDLE_TABLES {
         @Override
         List<Comparison> run(TrialRunner runner) throws IOException {
-            return List.of(
-                    Comparison.ofLimit("core_percent", "%", runner.run(Trial.IDLE_TABLES_ON_ONE_NODE), 5),
-                    Comparison.ofLimit("core_percent", "%", runner.run(Trial.IDLE_TABLES_ON_THREE_NODES), 5));
+            return List.of(Comparison.ofLimit("core_percent", "%", runner.run(Trial.IDLE_TABLES_ON_ONE_NODE), 5));
+        }
+    },
+    IDLE_CLUSTER {
+        @Override
+        List<Comparison> run(TrialRunner runner) throws IOException {
+            return List.of(Comparison.ofLimit("core_percent", "%", runner.run(Trial.IDLE_TABLES_ON_THREE_NODES), 5));
         }
     },
     FAILOVER {

@@ -64,7 +64,7 @@ class BenchTest {
                         "ageing earlier",
                         "ageing earlier",
                         "idle-tables limit",
-                        "idle-tables limit",
+                        "idle-cluster limit",
                         "failover limit",
                         "failover limit",
                         "move limit",
