@@ -148,7 +148,7 @@ public final class Clients implements AutoCloseable {
                 new Kind("transaction", 300, Transfers::make),
                 new Kind("get", 300, Reads::byKey),
                 new Kind("query", 800, Reads::byQuery),
-                new Kind("ledger", 800, Reads::ofLedger),
+                new Kind("ledger", 1200, Reads::ofLedger),
                 new Kind("subscriber", 150, new Subscriber()::follow),
                 new Kind("service", 4000, Clients::callService));
     }
@@ -158,7 +158,8 @@ public final class Clients implements AutoCloseable {
         // A purge makes a checkpoint and cuts the log. It changes no answer where nothing is ever deleted.
         String service = table == Table.CREDITS ? "purge" : session.anyOf(SERVICES);
         String call = "CALL %s('%s')".formatted(service, table);
-        session.recorder().attempt(new Action.Other(call), () -> session.http().sql(call));
+        session.recorder()
+                .attempt(new Action.Other(call), () -> session.patientHttp().sql(call));
     }
 
     private void repeat(Kind kind, Session session) {

@@ -46,7 +46,7 @@ final class Reads {
         session.recorder()
                 .read(
                         "balance",
-                        () -> new Action.Balance(session.http()
+                        () -> new Action.Balance(session.patientHttp()
                                 .sql(query)
                                 .required(0)
                                 .required(0)

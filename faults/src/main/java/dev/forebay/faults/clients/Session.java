@@ -4,6 +4,7 @@ import dev.forebay.client.ForebayClient;
 import dev.forebay.faults.history.Table;
 import dev.forebay.faults.processes.HttpApi;
 import dev.forebay.faults.processes.NodeProcess;
+import dev.forebay.faults.processes.Waiting;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;
@@ -30,6 +31,11 @@ record Session(
 
     HttpApi http() {
         return node.http(PATIENCE);
+    }
+
+    /** For what takes seconds on a busy machine, where giving up and asking again would only add to the work. */
+    HttpApi patientHttp() {
+        return node.http(Waiting.LIMIT.dividedBy(4));
     }
 
     HttpApi httpOfAnyNode() {
