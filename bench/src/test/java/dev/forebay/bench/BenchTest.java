@@ -15,6 +15,8 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.apache.arrow.memory.BufferAllocator;
@@ -33,11 +35,16 @@ class BenchTest {
     private final ByteArrayOutputStream out = new ByteArrayOutputStream();
     private final ByteArrayOutputStream log = new ByteArrayOutputStream();
 
+    /** Each workload of a cluster starts three JVMs, so one stands for them all. */
     @Test
     @Tag("slow")
     @Timeout(value = 15, unit = TimeUnit.MINUTES)
-    void everyWorkloadRunsAndChecksItsRows(@TempDir Path scratch) throws IOException {
-        int status = run("--seconds", "1", "--keys", "10000", "--format", "jsonl", "--scratch", scratch.toString());
+    void workloadsRunAndCheckTheirRows(@TempDir Path scratch) throws IOException {
+        List<String> arguments = new ArrayList<>(
+                List.of("--seconds", "1", "--keys", "10000", "--format", "jsonl", "--scratch", scratch.toString()));
+        EnumSet.complementOf(EnumSet.of(Workload.IDLE_CLUSTER, Workload.MOVE, Workload.REPLICATION))
+                .forEach(workload -> arguments.add(workload.toString()));
+        int status = run(arguments.toArray(String[]::new));
 
         assertThat(status).as(log.toString(UTF_8)).isZero();
         List<JsonNode> lines = new ObjectMapper()
@@ -64,11 +71,8 @@ class BenchTest {
                         "ageing earlier",
                         "ageing earlier",
                         "idle-tables limit",
-                        "idle-cluster limit",
                         "failover limit",
-                        "failover limit",
-                        "move limit",
-                        "replication one-node");
+                        "failover limit");
         for (JsonNode line : lines) {
             assertThat(List.of("ours", "theirs", "ratio", "target"))
                     .allMatch(name -> line.path(name).isNumber());
