@@ -30,6 +30,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
+import org.awaitility.Awaitility;
 
 /** Nodes of one cluster in this JVM, on loopback. The first three are the masters. */
 public final class TestCluster implements AutoCloseable {
@@ -38,6 +39,11 @@ public final class TestCluster implements AutoCloseable {
     private static final int MASTERS = 3;
     private static final int MOST_NODES = 6;
     private static final int PORTS_PER_NODE = 10;
+
+    static {
+        // Ratis's own threads end in an exception when a replica is closed under them.
+        Awaitility.doNotCatchUncaughtExceptionsByDefault();
+    }
 
     private final Path folder;
     private final int firstPort = freePorts();

@@ -101,7 +101,10 @@ public final class Masters implements AutoCloseable {
         } catch (InterruptedException e) {
             throw ForebayException.interrupted(e);
         } catch (RejectedExecutionException closed) {
-            throw new ForebayException(ErrorCode.UNAVAILABLE, "The server is shutting down", closed);
+            throw new ForebayException(
+                    mayHaveArrived ? ErrorCode.OUTCOME_UNKNOWN : ErrorCode.UNAVAILABLE,
+                    "The server is shutting down",
+                    closed);
         }
         throw new ForebayException(
                 mayHaveArrived ? ErrorCode.OUTCOME_UNKNOWN : ErrorCode.UNAVAILABLE,

@@ -82,7 +82,14 @@ public final class RemoteDecisions implements Decisions, AutoCloseable {
     @Override
     public long decide(Decision decision) {
         DecisionCalls.Proposal proposal = new DecisionCalls.Proposal(UUID.randomUUID(), decision, state.decided());
-        DecisionCalls.Judged judged = masters.callRepeatable(DecisionCalls.DECIDE, proposal, maxWait);
+        DecisionCalls.Judged judged;
+        try {
+            judged = masters.callRepeatable(DecisionCalls.DECIDE, proposal, maxWait);
+        } catch (ForebayException e) {
+            throw e.code() == ErrorCode.CANCELLED
+                    ? new ForebayException(ErrorCode.OUTCOME_UNKNOWN, "Interrupted while the masters were deciding", e)
+                    : e;
+        }
         learn(judged.news());
         return judged.verdict().numberOf(decision);
     }

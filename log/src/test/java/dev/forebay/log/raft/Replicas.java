@@ -113,8 +113,12 @@ final class Replicas implements AutoCloseable {
         this.folder = folder;
     }
 
+    /** Ratis's own threads end in an exception when a replica is closed under them. */
     static ConditionFactory soon() {
-        return await().atMost(Duration.ofSeconds(90)).pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(10));
+        return await().dontCatchUncaughtExceptions()
+                .atMost(Duration.ofSeconds(90))
+                .pollDelay(Duration.ZERO)
+                .pollInterval(Duration.ofMillis(10));
     }
 
     static int freePort() {
