@@ -163,6 +163,7 @@ final class LocalReplica implements AutoCloseable {
                 throw e;
             }
             machine = opened;
+            RatisInternals.guardVotes(opened.division(), folder);
             leadership.roleChanged();
             if (failure != null) {
                 LOG.warn("This node's replica of the log {} works again", log);

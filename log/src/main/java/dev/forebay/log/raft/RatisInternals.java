@@ -1,12 +1,16 @@
 package dev.forebay.log.raft;
 
 import java.io.IOException;
+import java.lang.reflect.Field;
+import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
 import org.apache.ratis.grpc.server.GrpcServicesImpl;
 import org.apache.ratis.protocol.RaftPeerId;
 import org.apache.ratis.server.RaftServer;
+import org.apache.ratis.server.storage.RaftStorage;
 
-/** Two calls that Ratis has, makes too seldom, and does not export. Every test of a replicated log runs both. */
+/** What Ratis needs done and does not export. Every test of a replicated log runs all of it. */
 final class RatisInternals {
     private static final Method EVICT =
             method("org.apache.ratis.server.raftlog.segmented.SegmentedRaftLog", "checkAndEvictCache");
@@ -28,6 +32,30 @@ final class RatisInternals {
         invoke(
                 RECONNECT,
                 ((GrpcServicesImpl) server.getServerRpc()).getProxies().getProxy(peer));
+    }
+
+    /** Has the replica's log store its votes through a {@link VoteFile}. */
+    static void guardVotes(RaftServer.Division division, ReplicaFolder folder) throws IOException {
+        // Ratis stores a vote under this lock.
+        synchronized (division) {
+            RaftStorage storage = division.getRaftStorage();
+            VoteFile votes = new VoteFile(
+                    folder.disk(),
+                    folder.segments().resolve("raft-meta"),
+                    storage.getMetadataFile().getMetadata());
+            InvocationHandler guard = (proxy, method, arguments) ->
+                    method.getName().equals("getMetadataFile") ? votes : method.invoke(storage, arguments);
+            try {
+                Field field = division.getRaftLog().getClass().getDeclaredField("storage");
+                field.setAccessible(true);
+                field.set(
+                        division.getRaftLog(),
+                        Proxy.newProxyInstance(
+                                RaftStorage.class.getClassLoader(), new Class<?>[] {RaftStorage.class}, guard));
+            } catch (ReflectiveOperationException e) {
+                throw new LinkageError("This version of Ratis keeps a log's storage elsewhere", e);
+            }
+        }
     }
 
     private static Method method(String className, String name) {
