@@ -216,6 +216,11 @@ public final class ForebayClient implements AutoCloseable {
         return openSubscription(table, start, selection, false);
     }
 
+    /** Parallel reads, for engines. */
+    public ReadPlans plans() {
+        throw new ForebayException(ErrorCode.UNSUPPORTED, "This version cannot plan reads");
+    }
+
     /** Closes the open writers, which flushes them, and ends every other call. */
     @Override
     public void close() {
