@@ -7,12 +7,12 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** Names with commas between them. One that has a comma, a quote or outer spaces stands in double quotes, as in SQL. */
-final class NameList {
+public final class NameList {
     private static final Pattern ITEM = Pattern.compile("\\G(?:\\s*+\"((?:[^\"]++|\"\")*+)\"\\s*+|([^,]*+))(,|\\z)");
 
     private NameList() {}
 
-    static List<String> parse(String text) {
+    public static List<String> parse(String text) {
         List<String> names = new ArrayList<>();
         Matcher item = ITEM.matcher(text);
         boolean more = true;
@@ -26,7 +26,7 @@ final class NameList {
         return names;
     }
 
-    static String spell(List<String> names) {
+    public static String spell(List<String> names) {
         return names.stream()
                 .map(name -> name.equals(name.strip()) && !name.contains(",") && !name.contains("\"")
                         ? name
