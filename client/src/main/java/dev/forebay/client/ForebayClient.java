@@ -129,7 +129,12 @@ public final class ForebayClient implements AutoCloseable {
 
     /** As {@link #writer(String)}, which is exactly-once. */
     public TableWriter writer(String table, Delivery delivery) {
-        TableWriter writer = new TableWriter(connection, table(table), delivery, writers::remove);
+        return writer(table(table), delivery);
+    }
+
+    /** As {@link #writer(String, Delivery)}, for rows that were made for this definition, whatever has changed since. */
+    public TableWriter writer(TableDefinition table, Delivery delivery) {
+        TableWriter writer = new TableWriter(connection, table, delivery, writers::remove);
         writers.add(writer);
         return writer;
     }
@@ -187,6 +192,12 @@ public final class ForebayClient implements AutoCloseable {
     public Result scan(String table, Selection selection) {
         return Result.open(
                 connection, new Request.Scan(named(table), selection), TableName.parse(table), new Cancellation());
+    }
+
+    /** As {@link #scan(String, Selection)}, of this very table. If its columns have changed since, it gives {@code CONFLICT}. */
+    public Result scan(TableDefinition table, Selection selection) {
+        return Result.open(
+                connection, new Request.Scan(Request.Target.of(table), selection), table.name(), new Cancellation());
     }
 
     /** The row with this primary key, whose values are of the classes that {@link Row} lists, or text. */

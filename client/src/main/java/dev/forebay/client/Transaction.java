@@ -33,6 +33,7 @@ public final class Transaction implements AutoCloseable {
     private final BufferAllocator allocator;
     private final TransactionId id;
     private final Map<TableName, Part> parts = new LinkedHashMap<>();
+    private final Map<TableName, TableDefinition> definitions = new HashMap<>();
     private final Map<String, Part> partsBySpelling = new HashMap<>();
     private Phase phase = Phase.OPEN;
     private @Nullable ForebayException failure;
@@ -88,6 +89,12 @@ public final class Transaction implements AutoCloseable {
                 part.send(frame);
             }
         });
+    }
+
+    /** As {@link #write(String, VectorSchemaRoot)}, for a batch that was made for this definition, whatever has changed since. */
+    public synchronized void write(TableDefinition table, VectorSchemaRoot batch) {
+        definitions.put(table.name(), table);
+        write(table.name().toString(), batch);
     }
 
     /** Ends the writing, and gives the id. From here on it survives any restart, and its commit cannot be refused. */
@@ -151,7 +158,10 @@ public final class Transaction implements AutoCloseable {
                     ErrorCode.LIMIT_EXCEEDED,
                     "A transaction may write to " + TransactionService.MAX_TABLES + " tables");
         }
-        return parts.computeIfAbsent(name, unused -> new Part(calls.repeat(() -> catalog.apply(table))));
+        return parts.computeIfAbsent(
+                name,
+                unused -> new Part(
+                        definitions.computeIfAbsent(name, absent -> calls.repeat(() -> catalog.apply(table)))));
     }
 
     /** The other rows must not be committed without those that failed. */

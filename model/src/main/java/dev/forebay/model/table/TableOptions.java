@@ -15,6 +15,10 @@ import org.jspecify.annotations.Nullable;
 /** The {@code WITH} options of a table, checked, with their defaults. */
 public final class TableOptions {
     public static final String ORDERING = "ordering";
+
+    /** Begins the options in which Flink keeps what only it reads, such as a watermark. They are stored as they come. */
+    public static final String FLINK_PREFIX = "flink.";
+
     public static final int MAX_SHARDS = 256;
     public static final int MAX_BUCKETS = 4096;
 
@@ -22,6 +26,7 @@ public final class TableOptions {
     static final String BUCKETS = "buckets";
     static final String SORT = "sort";
 
+    private static final int MAX_CHARACTERS = 256 << 10;
     private static final List<String> KNOWN = List.of(
             ORDERING,
             SHARDS,
@@ -53,6 +58,13 @@ public final class TableOptions {
                 throw invalid("Table option '" + key + "' is given twice");
             }
         });
+        if (given.entrySet().stream()
+                        .mapToLong(option -> (long) option.getKey().length()
+                                + option.getValue().length())
+                        .sum()
+                > MAX_CHARACTERS) {
+            throw invalid("A table's options may have %d characters in all".formatted(MAX_CHARACTERS));
+        }
         // A bucket count alone takes the most shards, up to the default, that divide it.
         int askedBuckets = count(BUCKETS, 4, MAX_BUCKETS);
         int dividingShards = IntStream.of(4, 3, 2)
@@ -143,7 +155,7 @@ public final class TableOptions {
         if (UNSUPPORTED.matcher(folded).matches()) {
             throw new ForebayException(ErrorCode.UNSUPPORTED, "Table option '" + key + "' is not supported");
         }
-        if (!KNOWN.contains(folded)) {
+        if (!KNOWN.contains(folded) && !folded.startsWith(FLINK_PREFIX)) {
             throw invalid("Unknown table option '%s'. The options are: %s".formatted(key, String.join(", ", KNOWN)));
         }
         return folded;
