@@ -49,7 +49,7 @@ final class LocalReplica implements AutoCloseable {
     // The thread's own.
     private long ticks;
     private int ticksUncut;
-    private int ticksUnsettled;
+    private int ticksInstalling;
 
     LocalReplica(int log, RatisServer server, ReplicaFolder folder, ReplicatedLogs.Leading leading, Executor calls) {
         this.log = log;
@@ -163,7 +163,6 @@ final class LocalReplica implements AutoCloseable {
                 throw e;
             }
             machine = opened;
-            RatisInternals.guardVotes(opened.division(), folder);
             leadership.roleChanged();
             if (failure != null) {
                 LOG.warn("This node's replica of the log {} works again", log);
@@ -219,15 +218,12 @@ final class LocalReplica implements AutoCloseable {
                 }
             }
         }
-        // Ratis tells nobody if it cannot store a vote or a checkpoint that it was sent. It just stays as it is.
-        long storedTerm =
-                division.getRaftStorage().getMetadataFile().getMetadata().getTerm();
-        boolean unsettled = storedTerm < division.getInfo().getCurrentTerm() || open.isInstalling();
-        ticksUnsettled = unsettled ? ticksUnsettled + 1 : 0;
-        if (ticksUnsettled > TICKS_TO_SUSPECT) {
-            ticksUnsettled = 0;
+        // Ratis tells nobody if it cannot store a checkpoint that it was sent. It just stays as it is.
+        ticksInstalling = open.isInstalling() ? ticksInstalling + 1 : 0;
+        if (ticksInstalling > TICKS_TO_SUSPECT) {
+            ticksInstalling = 0;
             folder.probe();
-            throw new IOException("a vote or a checkpoint could not be stored");
+            throw new IOException("a checkpoint could not be stored");
         }
     }
 

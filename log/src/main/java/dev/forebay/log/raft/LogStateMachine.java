@@ -12,6 +12,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.ratis.proto.RaftProtos.LogEntryProto;
+import org.apache.ratis.proto.RaftProtos.RaftConfigurationProto;
 import org.apache.ratis.protocol.Message;
 import org.apache.ratis.protocol.RaftGroupId;
 import org.apache.ratis.protocol.exceptions.StateMachineException;
@@ -196,6 +197,21 @@ final class LogStateMachine extends BaseStateMachine {
     @Override
     public void notifyLogFailed(Throwable cause, @Nullable LogEntryProto entry) {
         fail("write the replicated log", cause);
+    }
+
+    /** A replica that could not store its peers must stop before a checkpoint lets the entry that names them go. */
+    @Override
+    public void notifyConfigurationChanged(long term, long index, RaftConfigurationProto peers) {
+        try {
+            folder.keepConfiguration(LogEntryProto.newBuilder()
+                    .setTerm(term)
+                    .setIndex(index)
+                    .setConfigurationEntry(peers)
+                    .build()
+                    .toByteArray());
+        } catch (IOException e) {
+            fail("write the replicated log", e);
+        }
     }
 
     @Override

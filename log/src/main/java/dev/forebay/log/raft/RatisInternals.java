@@ -35,14 +35,17 @@ final class RatisInternals {
     }
 
     /** Has the replica's log store its votes through a {@link VoteFile}. */
-    static void guardVotes(RaftServer.Division division, ReplicaFolder folder) throws IOException {
+    static void guardVotes(LogStateMachine machine) throws IOException {
+        RaftServer.Division division = machine.division();
+        ReplicaFolder folder = machine.folder();
         // Ratis stores a vote under this lock.
         synchronized (division) {
             RaftStorage storage = division.getRaftStorage();
             VoteFile votes = new VoteFile(
                     folder.disk(),
                     folder.segments().resolve("raft-meta"),
-                    storage.getMetadataFile().getMetadata());
+                    storage.getMetadataFile().getMetadata(),
+                    failure -> machine.fail("write a vote in", failure));
             InvocationHandler guard = (proxy, method, arguments) ->
                     method.getName().equals("getMetadataFile") ? votes : method.invoke(storage, arguments);
             try {

@@ -109,6 +109,7 @@ final class RatisServer implements AutoCloseable {
         try {
             check(server.groupManagement(
                     GroupManagementRequest.newAdd(ClientId.randomId(), server.getId(), 0, group, false)));
+            RatisInternals.guardVotes(machine);
             opened.put(group.getGroupId(), machine.division());
         } catch (IOException | RuntimeException e) {
             machine.abandon();

@@ -20,6 +20,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -161,6 +162,14 @@ final class ReplicaFolder {
         if (changed.plus(CLOCK_GRAIN).isAfter(namesSynced) || now.isBefore(namesSynced)) {
             disk.syncFolder(segments());
             namesSynced = now;
+        }
+    }
+
+    /** Ratis has just tried to store this itself, but ignores a failure, and then leaves the file old or empty. */
+    void keepConfiguration(byte[] entry) throws IOException {
+        Path file = segments().resolve("raft-meta.conf");
+        if (!Files.exists(file) || !Arrays.equals(Files.readAllBytes(file), entry)) {
+            disk.replace(file, opened -> opened.write(0, ByteBuffer.wrap(entry)));
         }
     }
 

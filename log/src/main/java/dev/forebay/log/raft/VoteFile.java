@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.forebay.disk.Disk;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.function.Consumer;
 import org.apache.ratis.server.storage.RaftStorageMetadata;
 import org.apache.ratis.server.storage.RaftStorageMetadataFile;
 
@@ -15,9 +16,12 @@ import org.apache.ratis.server.storage.RaftStorageMetadataFile;
 final class VoteFile implements RaftStorageMetadataFile {
     private final Disk disk;
     private final Path file;
+    private final Consumer<IOException> onFailure;
     private RaftStorageMetadata stored;
 
-    VoteFile(Disk disk, Path file, RaftStorageMetadata stored) {
+    /** @param onFailure hears of a vote that was not stored, which Ratis would tell nobody */
+    VoteFile(Disk disk, Path file, RaftStorageMetadata stored, Consumer<IOException> onFailure) {
+        this.onFailure = onFailure;
         this.disk = disk;
         this.file = file;
         this.stored = stored;
@@ -32,7 +36,12 @@ final class VoteFile implements RaftStorageMetadataFile {
     public synchronized void persist(RaftStorageMetadata next) throws IOException {
         if (!next.equals(stored)) {
             String text = "term=" + next.getTerm() + "\nvotedFor=" + next.getVotedFor() + "\n";
-            disk.replace(file, opened -> opened.write(0, UTF_8.encode(text)));
+            try {
+                disk.replace(file, opened -> opened.write(0, UTF_8.encode(text)));
+            } catch (IOException e) {
+                onFailure.accept(e);
+                throw e;
+            }
             stored = next;
         }
     }

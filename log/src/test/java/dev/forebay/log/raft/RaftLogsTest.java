@@ -248,6 +248,18 @@ class RaftLogsTest {
     }
 
     @Test
+    void aListOfReplicasThatRatisLeftEmptyIsWrittenAgain() throws IOException {
+        ReplicaFolder folder = leader.node().folderOf(log);
+        Path file = folder.segments().resolve("raft-meta.conf");
+        byte[] stored = Files.readAllBytes(file);
+        Files.write(file, new byte[0]);
+
+        folder.keepConfiguration(stored);
+
+        assertThat(file).isNotEmptyFile().hasBinaryContent(stored);
+    }
+
+    @Test
     void onlyTheLeaderChangesALog() {
         RaftLogs follower = replicas.followers(log, leader).get(0).logs;
 
