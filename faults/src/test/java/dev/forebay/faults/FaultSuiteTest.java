@@ -8,7 +8,10 @@ import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -16,6 +19,25 @@ class FaultSuiteTest {
     private static final Path HOME = Path.of(System.getProperty("forebay.root"));
 
     private final ByteArrayOutputStream out = new ByteArrayOutputStream();
+
+    /** A failure leaves its history and logs in {@code faults/target}. */
+    @Test
+    @Tag("slow")
+    @Timeout(value = 20, unit = TimeUnit.MINUTES)
+    void threeNodesSurviveOneFaultOfEachKind() throws IOException {
+        String faults = Integer.toString(Fault.Kind.values().length);
+        int status = run(
+                "--seed",
+                "1",
+                "--faults",
+                faults,
+                "--scratch",
+                HOME.resolve("faults/target").toString());
+
+        String report = out.toString(UTF_8);
+        assertThat(status).as(report).isZero();
+        assertThat(Fault.Kind.values()).allSatisfy(kind -> assertThat(report).contains(" " + kind + ": "));
+    }
 
     @Test
     void aSeedFixesTheSchedule() {
