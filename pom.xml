@@ -36,6 +36,7 @@
     <module>bench</module>
     <module>faults</module>
     <module>stock-spark</module>
+    <module>connectors/spark</module>
     <module>e2e</module>
   </modules>
 
