@@ -119,9 +119,39 @@
       </exclusions>
     </dependency>
     <dependency>
+      <groupId>com.esotericsoftware</groupId>
+      <artifactId>kryo-shaded</artifactId>
+      <version>4.0.2</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-client-api</artifactId>
       <version>${hadoop.version}</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.parquet</groupId>
+      <artifactId>parquet-column</artifactId>
+      <version>1.15.2</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.parquet</groupId>
+      <artifactId>parquet-hadoop</artifactId>
+      <version>1.15.2</version>
       <scope>provided</scope>
       <exclusions>
         <exclusion>
@@ -209,6 +239,7 @@
                     <exclude>META-INF/*.properties</exclude>
                     <exclude>META-INF/DEPENDENCIES</exclude>
                     <exclude>META-INF/maven/**</exclude>
+                    <exclude>META-INF/services/reactor.*</exclude>
                     <exclude>META-INF/native-image/**</exclude>
                     <exclude>META-INF/proguard/**</exclude>
                     <exclude>META-INF/versions/**</exclude>
@@ -263,6 +294,12 @@
                 <relocation>
                   <pattern>shaded.parquet</pattern>
                   <shadedPattern>dev.forebay.spark.shaded.thrift</shadedPattern>
+                </relocation>
+                <relocation>
+                  <!-- gRPC would read the version of Spark's Netty here, and then corrupt messages on ours. -->
+                  <pattern>META-INF/io.netty.versions.properties</pattern>
+                  <shadedPattern>META-INF/forebay.netty.versions.properties</shadedPattern>
+                  <rawString>true</rawString>
                 </relocation>
               </relocations>
               <transformers>

@@ -6,6 +6,8 @@ import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.table.Names;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableName;
+import dev.forebay.model.value.Micros;
+import dev.forebay.spark.read.TableView;
 import dev.forebay.spark.table.Clients;
 import dev.forebay.spark.table.TableHandle;
 import java.util.List;
@@ -32,6 +34,7 @@ import org.apache.spark.sql.util.CaseInsensitiveStringMap;
  */
 public final class ForebayCatalog implements TableCatalog, SupportsNamespaces {
     private static final String URL = "url";
+    private static final String CHANGES = "$changes";
 
     private String name = "";
     private String url = "";
@@ -70,7 +73,28 @@ public final class ForebayCatalog implements TableCatalog, SupportsNamespaces {
 
     @Override
     public Table loadTable(Identifier identifier) throws NoSuchTableException {
-        return new ForebayTable(existing(identifier));
+        Optional<TableHandle> table = find(identifier);
+        String view = identifier.name();
+        if (table.isEmpty()
+                && view.length() > CHANGES.length()
+                && Names.fold(view).endsWith(CHANGES)) {
+            return find(Identifier.of(identifier.namespace(), view.substring(0, view.length() - CHANGES.length())))
+                    .map(changed -> new ReadOnlyTable(TableView.changes(changed)))
+                    .orElseThrow(() -> new NoSuchTableException(identifier));
+        }
+        return new ForebayTable(table.orElseThrow(() -> new NoSuchTableException(identifier)));
+    }
+
+    /** {@code TIMESTAMP AS OF}. */
+    @Override
+    public Table loadTable(Identifier identifier, long micros) throws NoSuchTableException {
+        return new ReadOnlyTable(TableView.atTime(existing(identifier), Micros.toInstant(micros)));
+    }
+
+    /** {@code VERSION AS OF}. */
+    @Override
+    public Table loadTable(Identifier identifier, String savepoint) throws NoSuchTableException {
+        return new ReadOnlyTable(TableView.atSavepoint(existing(identifier), savepoint));
     }
 
     @Override

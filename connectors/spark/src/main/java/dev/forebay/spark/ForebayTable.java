@@ -1,23 +1,28 @@
 package dev.forebay.spark;
 
+import dev.forebay.spark.read.TableView;
 import dev.forebay.spark.table.SparkTypes;
 import dev.forebay.spark.table.TableHandle;
 import java.util.EnumSet;
 import java.util.Map;
 import java.util.Set;
-import org.apache.spark.sql.connector.catalog.Table;
+import org.apache.spark.sql.connector.catalog.SupportsRead;
 import org.apache.spark.sql.connector.catalog.TableCapability;
 import org.apache.spark.sql.connector.expressions.Expressions;
 import org.apache.spark.sql.connector.expressions.Transform;
+import org.apache.spark.sql.connector.read.ScanBuilder;
 import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.jspecify.annotations.Nullable;
 
 /** A table's snapshot view, at the present. */
-final class ForebayTable implements Table {
+final class ForebayTable implements SupportsRead {
     private final TableHandle table;
+    private final TableView view;
 
     ForebayTable(TableHandle table) {
         this.table = table;
+        view = TableView.now(table);
     }
 
     @Override
@@ -28,13 +33,13 @@ final class ForebayTable implements Table {
     @Override
     @SuppressWarnings("deprecation")
     public StructType schema() {
-        return SparkTypes.schemaOf(table.definition().columns());
+        return view.schema();
     }
 
     @Override
     public Transform[] partitioning() {
         return table.definition().partitionColumns().stream()
-                .map(column -> Expressions.identity("`" + column.name().replace("`", "``") + "`"))
+                .map(column -> Expressions.identity(SparkTypes.quote(column.name())))
                 .toArray(Transform[]::new);
     }
 
@@ -45,7 +50,12 @@ final class ForebayTable implements Table {
 
     @Override
     public Set<TableCapability> capabilities() {
-        return EnumSet.noneOf(TableCapability.class);
+        return EnumSet.of(TableCapability.BATCH_READ, TableCapability.MICRO_BATCH_READ);
+    }
+
+    @Override
+    public ScanBuilder newScanBuilder(CaseInsensitiveStringMap options) {
+        return view.newScanBuilder(options);
     }
 
     @Override

@@ -27,6 +27,11 @@ public final class SparkTypes {
                 .toList());
     }
 
+    /** A column's name as Spark parses it. */
+    public static String quote(String name) {
+        return "`" + name.replace("`", "``") + "`";
+    }
+
     public static DataType of(ColumnType type) {
         if (type instanceof ColumnType.Decimal decimal) {
             return DataTypes.createDecimalType(decimal.precision(), decimal.scale());

@@ -1,0 +1,53 @@
+package dev.forebay.spark.read;
+
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.service.Start;
+import java.util.Arrays;
+import org.apache.spark.sql.connector.read.streaming.ReadLimit;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+
+/** The options of one read. One that does not apply to it is refused. */
+record ReadOptions(CaseInsensitiveStringMap given) {
+    static final String FROM = "from";
+    static final String TO = "to";
+    static final String DELETES = "deletes";
+    static final String MAX_ROWS = "maxRowsPerTrigger";
+
+    /** @param read what is read, as the subject of a sentence */
+    void allowOnly(String read, String... allowed) {
+        for (String key : given.asCaseSensitiveMap().keySet()) {
+            if (Arrays.stream(allowed).noneMatch(key::equalsIgnoreCase)) {
+                throw invalid("%s has no option '%s'. It takes %s"
+                        .formatted(read, key, allowed.length == 0 ? "none" : String.join(", ", allowed)));
+            }
+        }
+    }
+
+    Start start(String key, Start.Named fallback) {
+        return given.containsKey(key) ? Start.parse(given.get(key)) : fallback;
+    }
+
+    boolean skipsDeletes() {
+        String value = given.getOrDefault(DELETES, "fail");
+        if (!value.equalsIgnoreCase("fail") && !value.equalsIgnoreCase("skip")) {
+            throw invalid("Option '%s' must be fail or skip, not '%s'".formatted(DELETES, value));
+        }
+        return value.equalsIgnoreCase("skip");
+    }
+
+    ReadLimit limit() {
+        String rows = given.get(MAX_ROWS);
+        if (rows == null) {
+            return ReadLimit.allAvailable();
+        }
+        if (!rows.matches("[1-9][0-9]{0,17}")) {
+            throw invalid("Option '%s' must be a whole number above 0, not '%s'".formatted(MAX_ROWS, rows));
+        }
+        return ReadLimit.maxRows(Long.parseLong(rows));
+    }
+
+    private static ForebayException invalid(String message) {
+        return new ForebayException(ErrorCode.INVALID_ARGUMENT, message);
+    }
+}

@@ -1,0 +1,37 @@
+package dev.forebay.spark.read;
+
+import dev.forebay.model.plan.Split;
+import dev.forebay.spark.table.Clients;
+import java.util.List;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.spark.sql.connector.read.PartitionReader;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+
+/** Reads some splits of a plan, one after the other. */
+final class SplitsTask implements ReadTask {
+    private static final long serialVersionUID = 1L;
+
+    private final String url;
+    private final List<Split> splits;
+
+    /** The driver keeps a task for as long as it may run it, and so keeps the lease. */
+    @SuppressWarnings("UnusedVariable")
+    private final transient PinnedPlan pin;
+
+    private SplitsTask(String url, List<Split> splits, PinnedPlan pin) {
+        this.url = url;
+        this.splits = splits;
+        this.pin = pin;
+    }
+
+    static List<ReadTask> of(String url, PinnedPlan pin, SplitSizes sizes) {
+        return sizes.group(pin.plan().splits()).stream()
+                .<ReadTask>map(group -> new SplitsTask(url, group, pin))
+                .toList();
+    }
+
+    @Override
+    public PartitionReader<ColumnarBatch> open(Configuration hadoop) {
+        return new SplitsReader(Clients.of(url).plans(), splits, hadoop);
+    }
+}
