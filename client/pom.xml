@@ -20,5 +20,9 @@
       <groupId>org.apache.arrow</groupId>
       <artifactId>flight-core</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.airlift</groupId>
+      <artifactId>aircompressor</artifactId>
+    </dependency>
   </dependencies>
 </project>

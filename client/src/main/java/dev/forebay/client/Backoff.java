@@ -1,8 +1,11 @@
 package dev.forebay.client;
 
+import dev.forebay.model.error.ForebayException;
 import java.time.Duration;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 
 /** Pauses that grow, between attempts that share one time limit. */
 final class Backoff {
@@ -29,6 +32,25 @@ final class Backoff {
     void failed() {
         nextAttempt = System.nanoTime() + ThreadLocalRandom.current().nextLong(pauseNanos / 2, pauseNanos);
         pauseNanos = Math.min(2 * pauseNanos, LONGEST_PAUSE_NANOS);
+    }
+
+    /** Makes a call again while its failures are worth it, and there is time. */
+    <T> T repeat(Supplier<T> call, Predicate<ForebayException> worthIt) {
+        while (true) {
+            try {
+                return call.get();
+            } catch (ForebayException failure) {
+                failed();
+                if (!worthIt.test(failure) || nanosLeft() <= nanosToNextAttempt()) {
+                    throw failure;
+                }
+            }
+            try {
+                TimeUnit.NANOSECONDS.sleep(nanosToNextAttempt());
+            } catch (InterruptedException interrupt) {
+                throw ForebayException.interrupted(interrupt);
+            }
+        }
     }
 
     long nanosToNextAttempt() {

@@ -110,13 +110,21 @@ final class Connection implements AutoCloseable {
         return act(type, body, true);
     }
 
+    /** As {@link #act(String, JsonNode)}, for a body that can be large. */
+    List<JsonNode> act(String type, ByteString body) {
+        checkSize("request", body.size());
+        Flight.Action action =
+                Flight.Action.newBuilder().setType(type).setBody(body).build();
+        return begin(() -> startAction(action), true, Connection::results);
+    }
+
     List<JsonNode> act(String type, JsonNode body, boolean repeatable) {
-        return begin(() -> startAction(type, body), repeatable, Connection::results);
+        return begin(() -> startAction(Server.action(type, body)), repeatable, Connection::results);
     }
 
     /** For a caller that repeats the action itself, and must know how often. */
     List<JsonNode> actAtOneNode(String type, JsonNode body) {
-        try (Call<Flight.Action, Flight.Result> call = startAction(type, body)) {
+        try (Call<Flight.Action, Flight.Result> call = startAction(Server.action(type, body))) {
             call.setRepeatable(true);
             return results(call);
         }
@@ -133,9 +141,9 @@ final class Connection implements AutoCloseable {
         }
     }
 
-    private Call<Flight.Action, Flight.Result> startAction(String type, JsonNode body) {
+    private Call<Flight.Action, Flight.Result> startAction(Flight.Action action) {
         Call<Flight.Action, Flight.Result> call = call(FlightServiceGrpc.getDoActionMethod(), null, () -> {});
-        call.send(Server.action(type, body));
+        call.send(action);
         call.finishSending();
         return call;
     }

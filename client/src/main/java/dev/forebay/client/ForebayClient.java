@@ -158,6 +158,11 @@ public final class ForebayClient implements AutoCloseable {
         return new RemoteAtomicWrite(connection, table, idempotencyKey);
     }
 
+    /** For a batch job, whose tasks write straight to the warehouse. */
+    public DirectWrites directWrites() {
+        return new DirectWrites(connection);
+    }
+
     /** As {@link #beginTransaction(String, Duration)}, with a time-out of ten minutes. */
     public Transaction beginTransaction(String name) {
         return beginTransaction(name, TransactionService.DEFAULT_TIMEOUT);

@@ -17,7 +17,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import org.apache.arrow.flight.impl.Flight;
@@ -117,21 +116,6 @@ final class TransactionCalls {
     }
 
     <T> T repeat(Supplier<T> call) {
-        Backoff backoff = new Backoff(connection.retryLimit());
-        while (true) {
-            try {
-                return call.get();
-            } catch (ForebayException failure) {
-                backoff.failed();
-                if (!failure.isRetriable() || backoff.nanosLeft() <= backoff.nanosToNextAttempt()) {
-                    throw failure;
-                }
-            }
-            try {
-                TimeUnit.NANOSECONDS.sleep(backoff.nanosToNextAttempt());
-            } catch (InterruptedException interrupt) {
-                throw ForebayException.interrupted(interrupt);
-            }
-        }
+        return new Backoff(connection.retryLimit()).repeat(call, ForebayException::isRetriable);
     }
 }

@@ -10,6 +10,7 @@ import dev.forebay.model.table.Names;
 import dev.forebay.model.table.TableDefinition;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.BitVector;
@@ -71,6 +72,15 @@ final class WriteLayout {
 
     /** Copies a batch that has the table's columns, with or without the delete flag after them. */
     Frame encode(VectorSchemaRoot batch, BufferAllocator allocator) {
+        return checked(batch, allocator, flagged -> {
+            Frame frame = Frame.batch(flagged, "");
+            checkSize("batch", frame.size());
+            return frame.detach();
+        });
+    }
+
+    /** Shows {@code use} such a batch with the delete flag, for the time of its call. */
+    <T> T checked(VectorSchemaRoot batch, BufferAllocator allocator, Function<VectorSchemaRoot, T> use) {
         checkFields(batch.getSchema().getFields());
         List<FieldVector> vectors = new ArrayList<>(batch.getFieldVectors());
         int width = table.columns().size();
@@ -83,9 +93,7 @@ final class WriteLayout {
                 vectors.add(noDeletes);
             }
             checkValues(vectors, rows);
-            Frame frame = Frame.batch(new VectorSchemaRoot(schema, vectors, rows), "");
-            checkSize("batch", frame.size());
-            return frame.detach();
+            return use.apply(new VectorSchemaRoot(schema, vectors, rows));
         }
     }
 

@@ -16,6 +16,9 @@ public interface Lake extends AutoCloseable {
     /** The table's change segments. Using them loads no Hudi or DuckDB class. */
     SideFiles changeSegments(TableDefinition table);
 
+    /** Where the tasks of direct writes put change segments that are not committed. */
+    SideFiles stagedSegments(TableDefinition table);
+
     Adoptions adoptions();
 
     LakeCopies copies();

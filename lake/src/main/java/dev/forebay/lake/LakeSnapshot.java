@@ -66,6 +66,14 @@ public interface LakeSnapshot extends AutoCloseable {
      */
     FileChange removeRows(BatchStream rowIds);
 
+    /**
+     * As {@link #removeRows}, taking one equal row away for each that is given. Throws {@code CONFLICT} if one is missing.
+     *
+     * @param rows in the layout of {@code ArrowSchemas.forMerge} with all columns; the caller closes it
+     * @param partitions the paths of those that the rows are in
+     */
+    FileChange removeEqualRows(BatchStream rows, Set<String> partitions);
+
     /** Of the other writers' completed commits that this snapshot has not taken in, the one that completed first. */
     Optional<FileChange> nextOutsideCommit();
 }

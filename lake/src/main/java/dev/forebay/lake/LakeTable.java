@@ -1,6 +1,7 @@
 package dev.forebay.lake;
 
 import dev.forebay.model.batch.BatchStream;
+import dev.forebay.model.filter.Filter;
 import dev.forebay.model.service.Alarm;
 import dev.forebay.model.service.Cancellation;
 import dev.forebay.model.service.Savepoint;
@@ -8,6 +9,7 @@ import dev.forebay.model.table.Position;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One Hudi table. Any threads may read it, while one flush, one rewrite and one cleaning run. */
@@ -16,6 +18,13 @@ public interface LakeTable {
 
     /** The folder, within the table's, of the partition with these values. */
     String partitionPath(List<@Nullable Object> values);
+
+    /**
+     * Those of some partitions that pass all the filters. Gives {@code UNSUPPORTED} if a folder's name cannot tell.
+     *
+     * @param filters typed, on partition columns
+     */
+    Set<String> partitionsMatching(Set<String> paths, List<Filter> filters);
 
     /** The latest committed state. Its files stay until it is closed. */
     LakeSnapshot pin();

@@ -2,6 +2,7 @@ package dev.forebay.lake;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.Collection;
 import java.util.List;
 
 /** Immutable files of ours that lie inside a Hudi table's folder, where Hudi does not look. */
@@ -14,7 +15,10 @@ public interface SideFiles {
 
     List<String> list() throws IOException;
 
-    void delete(String name) throws IOException;
+    void delete(Collection<String> names) throws IOException;
+
+    /** Durably moves a file to another folder of the same table. */
+    void move(String name, SideFiles to, String newName) throws IOException;
 
     /** Where a file is, for messages. */
     String location(String name);

@@ -148,7 +148,7 @@ class FoldersTest {
         after.read("a", 2, read);
         assertThat(read.array()).asString(UTF_8).isEqualTo("etw");
         assertThat(after.list()).containsExactly("a");
-        after.delete("a");
+        after.delete(List.of("a"));
         assertThat(after.list()).isEmpty();
     }
 }

@@ -54,6 +54,9 @@ public interface ShardOwner {
     /** Forgets the partitions that are past the table's {@code ttl}. It flushes, so do not call it between flushes. */
     void dropExpiredPartitions(TableId table);
 
+    /** Removes the files of the direct writes that can no longer commit. */
+    void removeAbandonedWrites(TableId table);
+
     /** Waits for the edits that are open now. False if one is still open after that time. */
     boolean awaitOpenEdits(TableId table, Duration maxWait);
 

@@ -157,6 +157,7 @@ final class TableUpkeep {
                 owner.dropExpiredPartitions(table.id());
             }
             table.lake().clean();
+            owner.removeAbandonedWrites(table.id());
         });
         // Logs that were not worth a compaction can become so by lying idle.
         mayNeedRewrite = true;

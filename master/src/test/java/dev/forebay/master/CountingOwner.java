@@ -148,6 +148,9 @@ public final class CountingOwner implements ShardOwner {
     }
 
     @Override
+    public void removeAbandonedWrites(TableId table) {}
+
+    @Override
     public void dropExpiredPartitions(TableId table) {
         throw onlyCounts();
     }

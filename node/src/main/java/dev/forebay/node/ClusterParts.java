@@ -20,6 +20,7 @@ import dev.forebay.log.raft.RaftLogs;
 import dev.forebay.master.state.Decisions;
 import dev.forebay.master.topology.Role;
 import dev.forebay.model.service.Catalog;
+import dev.forebay.model.service.DirectWriteService;
 import dev.forebay.model.service.NodeAddress;
 import dev.forebay.model.service.RouteMap;
 import dev.forebay.model.service.Statements;
@@ -168,6 +169,11 @@ final class ClusterParts implements Wiring {
     @Override
     public TableWrites writes() {
         return tables.writes();
+    }
+
+    @Override
+    public DirectWriteService directWrites() {
+        return tables.directWrites();
     }
 
     @Override

@@ -11,6 +11,7 @@ import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.service.Backend;
 import dev.forebay.model.service.Catalog;
 import dev.forebay.model.service.ClusterService;
+import dev.forebay.model.service.DirectWriteService;
 import dev.forebay.model.service.Metric;
 import dev.forebay.model.service.RecoveryCalls;
 import dev.forebay.model.service.RouteMap;
@@ -118,6 +119,11 @@ public final class Node implements Backend, AutoCloseable {
     @Override
     public TableWrites writes() {
         return wiring.writes();
+    }
+
+    @Override
+    public DirectWriteService directWrites() {
+        return wiring.directWrites();
     }
 
     @Override

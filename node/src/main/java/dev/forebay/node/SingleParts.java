@@ -17,6 +17,7 @@ import dev.forebay.master.state.MasterLog;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.service.Catalog;
+import dev.forebay.model.service.DirectWriteService;
 import dev.forebay.model.service.RouteMap;
 import dev.forebay.model.service.Statements;
 import dev.forebay.model.service.TableReads;
@@ -114,6 +115,11 @@ final class SingleParts implements Wiring {
     @Override
     public TableWrites writes() {
         return owner.tables().writes();
+    }
+
+    @Override
+    public DirectWriteService directWrites() {
+        return owner.tables().directWrites();
     }
 
     @Override

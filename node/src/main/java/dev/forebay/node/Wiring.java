@@ -4,6 +4,7 @@ import dev.forebay.cluster.copy.RecoveryService;
 import dev.forebay.cluster.members.Membership;
 import dev.forebay.master.state.Decisions;
 import dev.forebay.model.service.Catalog;
+import dev.forebay.model.service.DirectWriteService;
 import dev.forebay.model.service.RouteMap;
 import dev.forebay.model.service.Statements;
 import dev.forebay.model.service.TableReads;
@@ -32,6 +33,8 @@ interface Wiring {
     TableServices services();
 
     TableWrites writes();
+
+    DirectWriteService directWrites();
 
     TransactionService transactions();
 

@@ -110,7 +110,7 @@ public final class RequestJson {
         return load.idempotencyKey() == null ? json : json.put(IDEMPOTENCY_KEY, load.idempotencyKey());
     }
 
-    private static ObjectNode target(String kind, Request.Target table) {
+    static ObjectNode target(String kind, Request.Target table) {
         ObjectNode json = Json.object().put(kind, table.name().toString());
         TableId id = table.id();
         if (id != null) {
@@ -119,7 +119,7 @@ public final class RequestJson {
         return table.schemaVersion() == null ? json : json.put(SCHEMA_VERSION, table.schemaVersion());
     }
 
-    private static Request.Target readTarget(JsonNode json, String kind) {
+    static Request.Target readTarget(JsonNode json, String kind) {
         return new Request.Target(
                 TableName.parse(Json.text(json, kind)),
                 json.has(TABLE_ID) ? new TableId(Json.count(json, TABLE_ID)) : null,
@@ -143,9 +143,12 @@ public final class RequestJson {
     }
 
     private static ObjectNode withSelection(ObjectNode json, Selection selection) {
-        withValues(json, COLUMNS, selection.columns());
+        return withFilters(withValues(json, COLUMNS, selection.columns()), selection.filters());
+    }
+
+    static ObjectNode withFilters(ObjectNode json, List<Filter> all) {
         ArrayNode filters = json.putArray(FILTERS);
-        for (Filter filter : selection.filters()) {
+        for (Filter filter : all) {
             withValues(filters.addObject(), "values", filter.values())
                     .put("column", filter.column())
                     .put("operator", filter.operator().name());
@@ -160,11 +163,13 @@ public final class RequestJson {
     }
 
     private static Selection readSelection(JsonNode json) {
-        return new Selection(
-                Json.texts(json, COLUMNS),
-                Json.elements(json, FILTERS).stream()
-                        .map(RequestJson::readFilter)
-                        .toList());
+        return new Selection(Json.texts(json, COLUMNS), readFilters(json));
+    }
+
+    static List<Filter> readFilters(JsonNode json) {
+        return Json.elements(json, FILTERS).stream()
+                .map(RequestJson::readFilter)
+                .toList();
     }
 
     private static Filter readFilter(JsonNode json) {

@@ -3,6 +3,7 @@ package dev.forebay.cluster.route;
 import dev.forebay.cluster.peer.Peers;
 import dev.forebay.master.topology.Group;
 import dev.forebay.model.service.Catalog;
+import dev.forebay.model.service.DirectWriteService;
 import dev.forebay.model.service.TableReads;
 import dev.forebay.model.service.TableServices;
 import dev.forebay.model.service.TableWrites;
@@ -16,6 +17,7 @@ public final class RoutedTables implements AutoCloseable {
     private final RoutedCatalog catalog;
     private final RoutedServices services;
     private final RoutedWrites writes;
+    private final RoutedDirectWrites directWrites;
 
     /** @param load how busy a group's owner is, from 0 to 1. New tables go to the least busy, then to the emptiest. */
     public RoutedTables(DecidedRoutes routes, Peers peers, ToDoubleFunction<Group> load, BufferAllocator allocator) {
@@ -24,6 +26,7 @@ public final class RoutedTables implements AutoCloseable {
         catalog = new RoutedCatalog(forwarding, load);
         services = new RoutedServices(forwarding);
         writes = new RoutedWrites(forwarding, allocator);
+        directWrites = new RoutedDirectWrites(forwarding);
     }
 
     /** Each look-up sees every change that was acknowledged before it began, on any node. */
@@ -37,6 +40,10 @@ public final class RoutedTables implements AutoCloseable {
 
     public TableWrites writes() {
         return writes;
+    }
+
+    public DirectWriteService directWrites() {
+        return directWrites;
     }
 
     /** Call this once. {@code local} reads the tables that this node owns, for other nodes too. */

@@ -144,6 +144,11 @@ final class AdoptedSnapshot implements LakeSnapshot {
     }
 
     @Override
+    public FileChange removeEqualRows(BatchStream rows, Set<String> partitions) {
+        throw AdoptedTable.readOnly(table, "remove rows of");
+    }
+
+    @Override
     public Optional<FileChange> nextOutsideCommit() {
         return adoption.call("follow", () -> adoption.next(table, state));
     }

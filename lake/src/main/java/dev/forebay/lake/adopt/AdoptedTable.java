@@ -8,6 +8,7 @@ import dev.forebay.lake.Rewrite;
 import dev.forebay.model.batch.BatchStream;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.filter.Filter;
 import dev.forebay.model.service.Alarm;
 import dev.forebay.model.service.Cancellation;
 import dev.forebay.model.service.Savepoint;
@@ -161,6 +162,11 @@ final class AdoptedTable implements LakeTable {
 
     @Override
     public String partitionPath(List<@Nullable Object> values) {
+        throw readOnly(table, "write to");
+    }
+
+    @Override
+    public Set<String> partitionsMatching(Set<String> paths, List<Filter> filters) {
         throw readOnly(table, "write to");
     }
 

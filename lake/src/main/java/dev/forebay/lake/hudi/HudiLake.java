@@ -190,6 +190,11 @@ public final class HudiLake implements Lake {
     }
 
     @Override
+    public SideFiles stagedSegments(TableDefinition table) {
+        return open(table).stagedSegments;
+    }
+
+    @Override
     public void forget(TableDefinition table) {
         adopted.forget(table.id());
         Optional.ofNullable(tables.remove(table.id())).ifPresent(OpenTable::forgetCopies);
@@ -270,6 +275,7 @@ public final class HudiLake implements Lake {
         private final Path side;
         private final TableGate gate;
         private final SideFiles changeSegments;
+        private final SideFiles stagedSegments;
         private @Nullable SharedTable shared;
 
         OpenTable(TableDefinition definition) {
@@ -284,6 +290,7 @@ public final class HudiLake implements Lake {
             }
             gate = new TableGate(definition.name(), folder.root(), fenced == null ? () -> {} : fenced::confirm);
             changeSegments = new SideFolder(resources.files(), side.resolve("changes-" + definition.id()), gate);
+            stagedSegments = new SideFolder(resources.files(), side.resolve("direct-" + definition.id()), gate);
         }
 
         void release() throws IOException {

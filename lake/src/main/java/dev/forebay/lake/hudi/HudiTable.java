@@ -25,6 +25,7 @@ import dev.forebay.lake.write.NewGroups;
 import dev.forebay.model.batch.BatchStream;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.filter.Filter;
 import dev.forebay.model.service.Alarm;
 import dev.forebay.model.service.Cancellation;
 import dev.forebay.model.service.Savepoint;
@@ -35,6 +36,8 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -66,6 +69,16 @@ final class HudiTable implements LakeTable {
     @Override
     public String partitionPath(List<@Nullable Object> values) {
         return new PartitionPaths(context.table()).of(values);
+    }
+
+    @Override
+    public Set<String> partitionsMatching(Set<String> paths, List<Filter> filters) {
+        PartitionPaths folders = new PartitionPaths(context.table());
+        return paths.stream()
+                .filter(path -> filters.stream()
+                        .allMatch(
+                                filter -> folders.matches(path, context.table().column(filter.column()), filter)))
+                .collect(Collectors.toSet());
     }
 
     @Override

@@ -1,6 +1,8 @@
 package dev.forebay.lake.layout;
 
 import dev.forebay.lake.storage.FolderNames;
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.filter.Filter;
 import dev.forebay.model.table.Column;
 import dev.forebay.model.table.ColumnType;
@@ -82,6 +84,26 @@ public final class PartitionPaths {
             return filter.matches(null) || (canBeEmpty && filter.matches(parse(column.type(), "")));
         }
         return filter.matches(parse(column.type(), PartitionPathEncodeUtils.unescapePathName(escaped)));
+    }
+
+    /** As {@link #mayMatch}, but exact. A filter that names NULL or the empty text names the one partition of both. */
+    public boolean matches(String partitionPath, Column column, Filter filter) {
+        String folder = partitionPath.split("/", -1)[columns.indexOf(column)];
+        boolean holdsNull = folder.equals(folder(column, null, MAX_FOLDER_BYTES))
+                || folder.equals(folder(column, null, tightFolderBytes()));
+        if (filter.operator() == Filter.Operator.IS_NULL) {
+            return holdsNull;
+        }
+        boolean may = mayMatch(partitionPath, column, filter);
+        boolean certain = filter.operator() == Filter.Operator.IN
+                || (!holdsNull && (filter.operator() == Filter.Operator.IS_NOT_NULL || !folder.contains(SHORTENED)));
+        if (may && !certain) {
+            throw new ForebayException(
+                    ErrorCode.UNSUPPORTED,
+                    "The name of partition %s does not tell whether all its rows pass the filter %s on '%s'; list the partitions' values"
+                            .formatted(partitionPath, filter.operator(), column.name()));
+        }
+        return may;
     }
 
     private String of(List<@Nullable Object> values, int folderBytes) {

@@ -5,7 +5,6 @@ import dev.forebay.model.table.Column;
 import dev.forebay.model.table.ColumnType;
 import dev.forebay.model.table.TableDefinition;
 import java.util.List;
-import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -19,22 +18,39 @@ public final class RowRemoval {
      */
     public static Changes without(TableDefinition table, Changes rows, Changes deletes) {
         List<Column> all = table.columns();
+        return columns -> Changes.union(Stream.of(
+                                byHash(all, rows.select(all), "ANTI", deletes),
+                                countedOff(all, rows.select(all), "ANTI", deletes))
+                        .map(source -> Changes.from(source, SqlText::name, "false", "0"))
+                        .toList())
+                .select(columns);
+    }
+
+    /** A query for the {@link RowIds#ID} of each row of some base files that {@link #without} takes away. */
+    public static String idsOfRemoved(TableDefinition table, Changes rows, Changes deletes) {
+        List<Column> all = table.columns();
+        String withIds = rows.select(Changes.including(all, List.of(RowIds.ID)));
+        return "SELECT %s FROM %s".formatted(SqlText.name(RowIds.ID), countedOff(all, withIds, "SEMI", deletes));
+    }
+
+    private static String byHash(List<Column> all, String rows, String join, Changes deletes) {
         String hash = "hash(" + SqlText.names(all) + ")";
+        return "(%s) %s JOIN (SELECT %s AS _forebay_hash FROM (%s)) ON %s = _forebay_hash"
+                .formatted(rows, join, hash, deletes.select(all), hash);
+    }
+
+    private static String countedOff(List<Column> all, String rows, String join, Changes deletes) {
+        return "%s AS own %s JOIN %s AS other USING (_forebay_identity, _forebay_copy)"
+                .formatted(
+                        numbered(all, byHash(all, rows, "SEMI", deletes)),
+                        join,
+                        numbered(all, "(" + deletes.select(all) + ")"));
+    }
+
+    private static String numbered(List<Column> all, String source) {
         String identity = all.stream().map(RowRemoval::identityOf).collect(Collectors.joining(", ", "row(", ")"));
-        UnaryOperator<String> numbered = source ->
-                "(SELECT *, %1$s AS _forebay_identity, row_number() OVER (PARTITION BY %1$s) AS _forebay_copy FROM %2$s)"
-                        .formatted(identity, source);
-        UnaryOperator<String> joined =
-                kind -> "(%s) %s JOIN (SELECT %s AS _forebay_hash FROM (%s)) ON %s = _forebay_hash"
-                        .formatted(rows.select(all), kind, hash, deletes.select(all), hash);
-        return columns -> {
-            String countedOff = "%s AS own ANTI JOIN %s AS other USING (_forebay_identity, _forebay_copy)"
-                    .formatted(numbered.apply(joined.apply("SEMI")), numbered.apply("(" + deletes.select(all) + ")"));
-            return Changes.union(Stream.of(joined.apply("ANTI"), countedOff)
-                            .map(source -> Changes.from(source, SqlText::name, "false", "0"))
-                            .toList())
-                    .select(columns);
-        };
+        return "(SELECT *, %1$s AS _forebay_identity, row_number() OVER (PARTITION BY %1$s) AS _forebay_copy FROM %2$s)"
+                .formatted(identity, source);
     }
 
     /** DuckDB takes -0.0 and 0.0 for equal, but a reader can tell them apart. A NaN's sign means nothing. */

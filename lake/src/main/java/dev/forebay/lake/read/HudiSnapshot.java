@@ -159,6 +159,11 @@ public final class HudiSnapshot implements LakeSnapshot {
     }
 
     @Override
+    public FileChange removeEqualRows(BatchStream rows, Set<String> partitions) {
+        return Removals.ofEqualRows(context, state, rows, partitions, pinAgain());
+    }
+
+    @Override
     public Optional<FileChange> nextOutsideCommit() {
         Commits commits = source.commits();
         return context.gate()

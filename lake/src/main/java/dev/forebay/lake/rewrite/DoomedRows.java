@@ -8,11 +8,14 @@ import dev.forebay.lake.duckdb.DuckDbSession;
 import dev.forebay.lake.duckdb.SqlText;
 import dev.forebay.lake.layout.TableContext;
 import dev.forebay.lake.merge.Changes;
+import dev.forebay.lake.merge.GroupReader;
 import dev.forebay.lake.merge.RowIds;
+import dev.forebay.lake.merge.RowRemoval;
 import dev.forebay.lake.storage.ParquetCache;
 import dev.forebay.model.batch.BatchStream;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.table.Column;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.LinkedHashMap;
@@ -39,18 +42,37 @@ final class DoomedRows implements AutoCloseable {
 
     /** Reads the ids, of which any may come twice, and gives those of {@code files} that they are in. Call it once. */
     List<DataFile> take(BatchStream rowIds, List<DataFile> files) throws IOException, SQLException {
-        draft = context.resources().cache().draft();
-        ArrowFeed feed =
-                new ArrowFeed(rowIds.batch(), () -> rowIds.next() ? Optional.of(rowIds.batch()) : Optional.empty());
+        ArrowFeed feed = feedOf(rowIds);
         try (DuckDbSession session = context.resources().duckDb().session(List.of())) {
-            session.writeParquet(
-                    "SELECT DISTINCT %s AS tag, %s AS number FROM %s ORDER BY ALL"
-                            .formatted(
-                                    RowIds.tagSql("id"),
-                                    RowIds.rowNumberSql("id"),
-                                    session.register(feed, feed.allocator(), "id")),
-                    draft.path());
-            count(session, files.stream().collect(Collectors.toMap(RowIds::tagOf, file -> file)));
+            note(session, session.register(feed, feed.allocator(), "id"), files);
+        } catch (SQLException failure) {
+            feed.rethrowFailure();
+            throw failure;
+        }
+        return List.copyOf(counts.keySet());
+    }
+
+    /** In place of {@link #take}: finds one equal row in the files for each that is given. */
+    List<DataFile> takeEqual(BatchStream rows, List<DataFile> files) throws IOException, SQLException {
+        List<Column> columns = context.table().columns();
+        ArrowFeed feed = feedOf(rows);
+        try (ParquetCache.Draft copy = context.resources().cache().draft();
+                GroupReader reader = new GroupReader(context);
+                DuckDbSession session = context.resources().duckDb().session(columns)) {
+            // The search reads them twice, and a stream can be read once.
+            long wanted = session.writeParquet(
+                    Changes.fromArrow(session.register(feed, feed.allocator(), Changes.outputs(columns)))
+                            .select(columns),
+                    copy.path());
+            Changes deletes = Changes.from(SqlText.readParquet(copy.path()), SqlText::name, "true", "0");
+            Changes stored = reader.baseFiles(files).orElse(Changes.none());
+            if (note(
+                            session,
+                            "(%s) AS found(id)".formatted(RowRemoval.idsOfRemoved(context.table(), stored, deletes)),
+                            files)
+                    < wanted) {
+                throw gone();
+            }
         } catch (SQLException failure) {
             feed.rethrowFailure();
             throw failure;
@@ -77,6 +99,27 @@ final class DoomedRows implements AutoCloseable {
         }
     }
 
+    private static ArrowFeed feedOf(BatchStream stream) {
+        return new ArrowFeed(stream.batch(), () -> stream.next() ? Optional.of(stream.batch()) : Optional.empty());
+    }
+
+    /** Gives how many different rows the relation's column {@code id} names. */
+    private long note(DuckDbSession session, String ids, List<DataFile> files) throws IOException, SQLException {
+        draft = context.resources().cache().draft();
+        long rows = session.writeParquet(
+                "SELECT DISTINCT %s AS tag, %s AS number FROM %s ORDER BY ALL"
+                        .formatted(RowIds.tagSql("id"), RowIds.rowNumberSql("id"), ids),
+                draft.path());
+        count(session, files.stream().collect(Collectors.toMap(RowIds::tagOf, file -> file)));
+        return rows;
+    }
+
+    private ForebayException gone() {
+        return new ForebayException(
+                ErrorCode.CONFLICT,
+                "A row to be removed is no longer in table " + context.table().name());
+    }
+
     private void count(DuckDbSession session, Map<String, DataFile> byTag) throws IOException, SQLException {
         ArrowReader result = session.query(
                 "SELECT tag, count(*), max(CASE WHEN number >= 0 THEN number ELSE %d END) FROM %s GROUP BY tag ORDER BY tag"
@@ -87,10 +130,7 @@ final class DoomedRows implements AutoCloseable {
             for (int row = 0; row < batch.getRowCount(); row++) {
                 DataFile file = byTag.get(String.valueOf(batch.getVector(0).getObject(row)));
                 if (file == null || ((BigIntVector) batch.getVector(2)).get(row) >= file.rows()) {
-                    throw new ForebayException(
-                            ErrorCode.CONFLICT,
-                            "A row to be removed is no longer in table "
-                                    + context.table().name());
+                    throw gone();
                 }
                 counts.put(file, ((BigIntVector) batch.getVector(1)).get(row));
             }

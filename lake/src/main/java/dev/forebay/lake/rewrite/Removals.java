@@ -57,6 +57,24 @@ public final class Removals {
 
     /** @param unpin runs when the change is closed, or when this fails */
     public static FileChange ofRows(TableContext context, TableState state, BatchStream rowIds, Runnable unpin) {
+        return ofRows(context, doomed -> doomed.take(rowIds, state.files()), unpin);
+    }
+
+    /** @param unpin as for {@link #ofRows} */
+    public static FileChange ofEqualRows(
+            TableContext context, TableState state, BatchStream rows, Set<String> partitions, Runnable unpin) {
+        List<DataFile> files = state.files().stream()
+                .filter(file -> partitions.contains(file.partitionPath()))
+                .toList();
+        return ofRows(context, doomed -> doomed.takeEqual(rows, files), unpin);
+    }
+
+    /** Gives the files that hold the rows. */
+    private interface Finding {
+        List<DataFile> find(DoomedRows doomed) throws IOException, SQLException;
+    }
+
+    private static FileChange ofRows(TableContext context, Finding finding, Runnable unpin) {
         DoomedRows doomed = new DoomedRows(context);
         Runnable release = () -> {
             doomed.close();
@@ -69,7 +87,7 @@ public final class Removals {
                         "Rows of table " + context.table().name() + " are removed by their keys");
             }
             return context.gate().call("edit", () -> {
-                List<DataFile> touched = doomed.take(rowIds, state.files());
+                List<DataFile> touched = finding.find(doomed);
                 List<DataFile> remainders = new ArrayList<>();
                 List<ChangeStream.Query> deletes = new ArrayList<>();
                 for (DataFile file : touched) {

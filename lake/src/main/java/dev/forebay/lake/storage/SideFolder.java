@@ -5,6 +5,7 @@ import dev.forebay.lake.SideFiles;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.locks.Lock;
 
@@ -47,8 +48,18 @@ public final class SideFolder implements SideFiles {
     }
 
     @Override
-    public void delete(String name) throws IOException {
-        files.delete(List.of(folder.resolve(name)));
+    public void delete(Collection<String> names) throws IOException {
+        files.delete(names.stream().map(folder::resolve).toList());
+    }
+
+    @Override
+    public void move(String name, SideFiles to, String newName) throws IOException {
+        Lock held = gate.enter();
+        try {
+            files.move(folder.resolve(name), ((SideFolder) to).folder.resolve(newName));
+        } finally {
+            held.unlock();
+        }
     }
 
     @Override

@@ -12,6 +12,8 @@ public interface Backend {
 
     TableWrites writes();
 
+    DirectWriteService directWrites();
+
     TransactionService transactions();
 
     TableReads reads();

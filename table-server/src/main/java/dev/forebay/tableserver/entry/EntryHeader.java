@@ -29,6 +29,7 @@ public record EntryHeader(
     private static final byte ANONYMOUS = 0;
     private static final byte SEQUENCED = 1;
     private static final byte KEYED = 2;
+    private static final byte RISING = 3;
 
     /** What an entry holds. Stored by ordinal. */
     public enum Kind {
@@ -55,6 +56,10 @@ public record EntryHeader(
             identityKind = KEYED;
             name = keyed.key();
             number = keyed.rows();
+        } else if (identity instanceof WriteIdentity.Rising rising) {
+            identityKind = RISING;
+            name = rising.writer();
+            number = rising.number();
         }
         out.put(FORMAT_VERSION).put((byte) (commits ? 1 : 0)).put(identityKind).put((byte) kind.ordinal());
         out.putInt(schemaVersion).putLong(table.value()).putLong(timeMicros);
@@ -86,6 +91,7 @@ public record EntryHeader(
         WriteIdentity identity = switch (identityKind) {
             case SEQUENCED -> new WriteIdentity.Sequenced(name, number);
             case KEYED -> new WriteIdentity.Keyed(name, number);
+            case RISING -> new WriteIdentity.Rising(name, number);
             default -> WriteIdentity.NONE;
         };
         return new EntryHeader(kind, table, schemaVersion, timeMicros, staging, stagedBefore, commits, identity);

@@ -18,6 +18,9 @@ public sealed interface WriteIdentity {
     /** A batch of a streaming writer. */
     record Sequenced(UUID writer, long sequence) implements WriteIdentity {}
 
+    /** The commit of a direct write. Unlike a streaming writer's, its numbers may have gaps. */
+    record Rising(UUID writer, long number) implements WriteIdentity {}
+
     /** A request with an idempotency key, and the answer that a repeat of it gets. */
     record Keyed(UUID key, long rows) implements WriteIdentity {}
 

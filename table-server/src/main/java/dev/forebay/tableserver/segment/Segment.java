@@ -1,7 +1,7 @@
 package dev.forebay.tableserver.segment;
 
+import dev.forebay.model.segment.SegmentFormat;
 import java.nio.ByteBuffer;
-import java.util.Locale;
 
 /**
  * One file of a shard's changes in the warehouse: a header, compressed blocks, an index of them, and a trailer. The file
@@ -23,21 +23,8 @@ public record Segment(
         boolean settled) {
     public static final int ENCODED_BYTES = 53;
 
-    static final long MAGIC = 0x53474E4843424646L;
-    static final int FORMAT_VERSION = 1;
-
-    /** Magic, format version, table id, shard. */
-    static final int HEADER_BYTES = 24;
-
-    /** The segment's id, the count of index lines, their checksum, format version, magic. */
-    static final int TRAILER_BYTES = 28;
-
-    public static String fileName(int shard, long id) {
-        return String.format(Locale.ROOT, "%03d-%016x.changes", shard, id);
-    }
-
     public String fileName() {
-        return fileName(shard, id);
+        return SegmentFormat.fileName(shard, id);
     }
 
     public long rows() {

@@ -1,6 +1,10 @@
 package dev.forebay.tableserver.segment;
 
+import dev.forebay.disk.DiskErrors;
+import dev.forebay.lake.storage.Storage;
+import dev.forebay.model.segment.SegmentFormat;
 import dev.forebay.tableserver.block.BlockRows;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
@@ -24,9 +28,20 @@ public final class SegmentDrafts implements AutoCloseable {
      */
     public Segment write(int shard, Supplier<@Nullable BlockRows> source, BufferAllocator allocator) {
         long id = ThreadLocalRandom.current().nextLong();
-        names.add(Segment.fileName(shard, id));
-        folder.protect(Segment.fileName(shard, id));
+        names.add(SegmentFormat.fileName(shard, id));
+        folder.protect(SegmentFormat.fileName(shard, id));
         return new SegmentWriter(folder.schemas(), shard, id, allocator).write(folder.files(), source);
+    }
+
+    /** Makes a staged file one of these. No file of the segment's name may have been here before. */
+    public void moveIn(StagingFolder staging, String name, Segment segment) {
+        names.add(segment.fileName());
+        folder.protect(segment.fileName());
+        try {
+            staging.files().move(name, folder.files(), segment.fileName());
+        } catch (IOException failure) {
+            throw DiskErrors.describe("move", Storage.path(staging.files().location(name)), failure);
+        }
     }
 
     /** Says that shards list all the files now, so that there is nothing to sweep. */

@@ -32,6 +32,19 @@ public final class SegmentFolder {
         return lake.changeSegments(schemas().latest());
     }
 
+    public StagingFolder staging() {
+        return new StagingFolder(lake.stagedSegments(schemas().latest()));
+    }
+
+    /** Of all the files, listed or not. */
+    public Set<String> names() {
+        try {
+            return new HashSet<>(files().list());
+        } catch (IOException failure) {
+            throw DiskErrors.describe("list", Storage.path(files().location("")), failure);
+        }
+    }
+
     public SegmentDrafts drafts() {
         return new SegmentDrafts(this);
     }
@@ -61,9 +74,7 @@ public final class SegmentFolder {
             if (!unused.isEmpty()) {
                 confirmOwner.run();
             }
-            for (String name : unused) {
-                files.delete(name);
-            }
+            files.delete(unused);
             swept = unused.size() == unlisted;
         } catch (IOException failure) {
             throw DiskErrors.describe("remove old change segments in", Storage.path(files.location("")), failure);

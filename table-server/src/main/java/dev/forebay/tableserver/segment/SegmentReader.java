@@ -3,48 +3,71 @@ package dev.forebay.tableserver.segment;
 import static java.util.Objects.requireNonNull;
 
 import com.github.luben.zstd.Zstd;
+import com.github.luben.zstd.ZstdException;
 import dev.forebay.disk.DiskErrors;
 import dev.forebay.lake.SideFiles;
 import dev.forebay.lake.storage.Storage;
 import dev.forebay.model.batch.ColumnView;
+import dev.forebay.model.batch.Layout;
+import dev.forebay.model.batch.PackedCheck;
 import dev.forebay.model.batch.PackedRows;
+import dev.forebay.model.direct.StagedFile;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.segment.IndexLine;
+import dev.forebay.model.segment.SegmentFormat;
+import dev.forebay.model.service.TableWrites;
 import dev.forebay.tableserver.block.BlockSchemas;
 import dev.forebay.tableserver.block.CommitRuns;
 import dev.forebay.tableserver.block.OpenBlock;
 import dev.forebay.tableserver.entry.BlockPlace;
 import java.io.EOFException;
 import java.io.IOException;
+import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
 
 /** Reads the blocks of one segment, checking each. */
 public final class SegmentReader {
+    /** More than a batch of the greatest size takes, with the padding of the most columns. */
+    private static final int MAX_UNTRUSTED_PACKED_BYTES = TableWrites.MAX_BATCH_BYTES + (4 << 20);
+
     private final SideFiles files;
+    private final String name;
     private final Segment segment;
     private final NavigableMap<Long, IndexLine> index = new TreeMap<>();
 
     public SegmentReader(SideFiles files, Segment segment) {
+        this(files, segment.fileName(), segment);
+    }
+
+    public SegmentReader(StagingFolder folder, String name, Segment segment) {
+        this(folder.files(), name, segment);
+    }
+
+    private SegmentReader(SideFiles files, String name, Segment segment) {
         this.files = files;
+        this.name = name;
         this.segment = segment;
-        long trailerPosition = segment.fileBytes() - Segment.TRAILER_BYTES;
-        ByteBuffer trailer = read(trailerPosition, ByteBuffer.allocate(Segment.TRAILER_BYTES));
+        long trailerPosition = segment.fileBytes() - SegmentFormat.TRAILER_BYTES;
+        ByteBuffer trailer = read(trailerPosition, ByteBuffer.allocate(SegmentFormat.TRAILER_BYTES));
         long id = trailer.getLong();
         long indexBytes = (long) trailer.getInt() * IndexLine.BYTES;
         int checksum = trailer.getInt();
         int version = trailer.getInt();
-        if (trailer.getLong() != Segment.MAGIC || indexBytes <= 0 || indexBytes > trailerPosition) {
+        if (trailer.getLong() != SegmentFormat.MAGIC || indexBytes <= 0 || indexBytes > trailerPosition) {
             throw damaged("its trailer is not valid");
         }
-        if (version != Segment.FORMAT_VERSION) {
-            throw DiskErrors.otherVersion("change segment", path(), version, Segment.FORMAT_VERSION);
+        if (version != SegmentFormat.VERSION) {
+            throw DiskErrors.otherVersion("change segment", path(), version, SegmentFormat.VERSION);
         }
         ByteBuffer lines = read(trailerPosition - indexBytes, ByteBuffer.allocate((int) indexBytes));
         if (BlockPlace.checksumOf(lines) != checksum) {
@@ -65,7 +88,39 @@ public final class SegmentReader {
 
     /** The block that holds {@code offset}. */
     public OpenBlock open(long offset, BlockSchemas schemas, BufferAllocator allocator) {
-        IndexLine line = requireNonNull(index.floorEntry(offset)).getValue();
+        return open(requireNonNull(index.floorEntry(offset)).getValue(), true, schemas, allocator);
+    }
+
+    /** Reads all of a segment that another process wrote, and proves that {@link #open} is safe at any of its offsets. */
+    public void readUntrusted(
+            int schemaVersion, BlockSchemas schemas, BufferAllocator allocator, Consumer<OpenBlock> sink) {
+        long rows = 0;
+        for (IndexLine line : index.values()) {
+            boolean inFile = line.position() >= 0
+                    && line.storedBytes() > 0
+                    && line.position() <= segment.fileBytes() - line.storedBytes();
+            boolean bounded = line.packedBytes() > 0 && line.packedBytes() <= MAX_UNTRUSTED_PACKED_BYTES;
+            if (!inFile || !bounded || line.firstRow() != rows || line.schemaVersion() != schemaVersion) {
+                throw damaged("its index does not fit its blocks, or the write's columns");
+            }
+            try (OpenBlock block = open(line, false, schemas, allocator)) {
+                if (block.rows() < 1
+                        || block.rows() > StagedFile.MAX_BLOCK_ROWS
+                        || block.rows() != block.commits().rows()) {
+                    throw damaged("the block at byte " + line.position() + " has the wrong count of rows");
+                }
+                sink.accept(block);
+                rows += block.rows();
+            } catch (BufferUnderflowException | ZstdException malformed) {
+                throw damaged("the block at byte " + line.position() + " cannot be decoded");
+            }
+        }
+        if (rows != segment.rows()) {
+            throw damaged("it has %d rows, not %d".formatted(rows, segment.rows()));
+        }
+    }
+
+    private OpenBlock open(IndexLine line, boolean trusted, BlockSchemas schemas, BufferAllocator allocator) {
         try (ArrowBuf input = allocator.buffer(line.storedBytes());
                 ArrowBuf packed = allocator.buffer(line.packedBytes())) {
             ByteBuffer stored = read(line.position(), input.nioBuffer(0, line.storedBytes()));
@@ -79,7 +134,11 @@ public final class SegmentReader {
             if (Zstd.decompress(packed.nioBuffer(0, line.packedBytes()), stored) != line.packedBytes()) {
                 throw damaged("the block at byte " + line.position() + " has the wrong size");
             }
-            ColumnView[] columns = PackedRows.view(schemas.layouts(line.schemaVersion()), packed.memoryAddress());
+            List<Layout> layouts = schemas.layouts(line.schemaVersion());
+            if (!trusted && !PackedCheck.isWellFormed(layouts, packed.memoryAddress(), line.packedBytes())) {
+                throw damaged("the block at byte " + line.position() + " does not have the table's layout");
+            }
+            ColumnView[] columns = PackedRows.view(layouts, packed.memoryAddress());
             packed.getReferenceManager().retain();
             return new OpenBlock(
                     packed,
@@ -93,7 +152,7 @@ public final class SegmentReader {
 
     private ByteBuffer read(long position, ByteBuffer into) {
         try {
-            files.read(segment.fileName(), position, into);
+            files.read(name, position, into);
             return into.flip().order(ByteOrder.LITTLE_ENDIAN);
         } catch (EOFException | NoSuchFileException missing) {
             throw damaged("it is missing or cut short");
@@ -103,7 +162,7 @@ public final class SegmentReader {
     }
 
     private Path path() {
-        return Storage.path(files.location(segment.fileName()));
+        return Storage.path(files.location(name));
     }
 
     private ForebayException damaged(String reason) {

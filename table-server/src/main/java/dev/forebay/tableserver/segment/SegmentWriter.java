@@ -6,6 +6,8 @@ import dev.forebay.disk.DiskErrors;
 import dev.forebay.lake.SideFiles;
 import dev.forebay.lake.storage.Storage;
 import dev.forebay.model.batch.BatchBuilder;
+import dev.forebay.model.segment.IndexLine;
+import dev.forebay.model.segment.SegmentFormat;
 import dev.forebay.tableserver.block.Block;
 import dev.forebay.tableserver.block.BlockRows;
 import dev.forebay.tableserver.block.BlockSchemas;
@@ -48,15 +50,15 @@ final class SegmentWriter {
     }
 
     Segment write(SideFiles files, Supplier<@Nullable BlockRows> source) {
-        String name = Segment.fileName(shard, id);
+        String name = SegmentFormat.fileName(shard, id);
         try (ZstdCompressCtx compressor = new ZstdCompressCtx().setLevel(COMPRESSION_LEVEL)) {
             files.write(name, sink -> {
-                writeHeader(sink);
+                emit(sink, SegmentFormat.header(schemas.latest().id(), shard));
                 for (BlockRows rows = source.get(); rows != null; rows = source.get()) {
                     hold(rows, sink, compressor);
                 }
                 writeBlock(sink, compressor);
-                writeIndex(sink);
+                emit(sink, SegmentFormat.indexAndTrailer(id, index));
             });
             return new Segment(shard, id, 0, nextRow, lastTimeMicros, position, 0, false);
         } catch (IOException failure) {
@@ -83,12 +85,6 @@ final class SegmentWriter {
 
     private int heldVersion() {
         return held.get(0).block().schemaVersion();
-    }
-
-    private void writeHeader(SideFiles.Sink sink) throws IOException {
-        ByteBuffer header = ByteBuffer.allocate(Segment.HEADER_BYTES).order(ByteOrder.LITTLE_ENDIAN);
-        header.putLong(Segment.MAGIC).putInt(Segment.FORMAT_VERSION);
-        emit(sink, header.putLong(schemas.latest().id().value()).putInt(shard).flip());
     }
 
     private void writeBlock(SideFiles.Sink sink, ZstdCompressCtx compressor) throws IOException {
@@ -118,19 +114,6 @@ final class SegmentWriter {
         BlockRows.closeAll(held);
         heldBytes = 0;
         heldRows = 0;
-    }
-
-    private void writeIndex(SideFiles.Sink sink) throws IOException {
-        ByteBuffer tail = ByteBuffer.allocate(index.size() * IndexLine.BYTES + Segment.TRAILER_BYTES)
-                .order(ByteOrder.LITTLE_ENDIAN);
-        index.forEach(line -> line.writeTo(tail));
-        int checksum = BlockPlace.checksumOf(tail.duplicate().flip());
-        tail.putLong(id)
-                .putInt(index.size())
-                .putInt(checksum)
-                .putInt(Segment.FORMAT_VERSION)
-                .putLong(Segment.MAGIC);
-        emit(sink, tail.flip());
     }
 
     private void emit(SideFiles.Sink sink, ByteBuffer bytes) throws IOException {

@@ -10,6 +10,7 @@ import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.filter.Selection;
 import dev.forebay.model.service.AtomicWrite;
+import dev.forebay.model.service.DirectWriteService;
 import dev.forebay.model.service.Metric;
 import dev.forebay.model.service.Start;
 import dev.forebay.model.service.Subscription;
@@ -42,6 +43,7 @@ import dev.forebay.tableserver.shard.Whereabouts;
 import dev.forebay.tableserver.shard.WriterGate;
 import dev.forebay.tableserver.write.Admission;
 import dev.forebay.tableserver.write.Appender;
+import dev.forebay.tableserver.write.DirectWritePath;
 import dev.forebay.tableserver.write.Edits;
 import dev.forebay.tableserver.write.StagedWrites;
 import dev.forebay.tableserver.write.WritePath;
@@ -74,6 +76,7 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
     private final WritePath writes;
     private final Edits edits;
     private final Staging staging;
+    private final DirectWritePath directWrites;
     private final CommitFollower commits;
     private final TableTransfers transfers;
     private final TableCopies copies;
@@ -126,6 +129,7 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
             store.apply(address, entry, null);
         });
         store.abandonStaged();
+        store.tables().forEach(table -> table.statements().knowNothingBefore(table.end()));
         try {
             store.tables().forEach(checks::logReachesLake);
         } catch (ForebayException refusal) {
@@ -140,6 +144,7 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
                 store, appender, sources, pins, this::awaitRoom, settings.scratchFolder(), clock, limits.ofWrites());
         edits = new Edits(writes, flush);
         staging = new StagedWrites(writes, journal::confirm);
+        directWrites = new DirectWritePath(writes, edits, clock, journal::confirm);
         commits = new CommitFollower(store, appender, pins, allocator, journal::confirm);
         transfers = new TableTransfers(store, sealer, appender, journal::confirm, allocator);
         copies = new TableCopies(store, sealer, appender, commits, journal, allocator);
@@ -150,6 +155,10 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
 
     public TableWrites writes() {
         return writes;
+    }
+
+    public DirectWriteService directWrites() {
+        return directWrites;
     }
 
     public Staging staging() {
@@ -262,6 +271,11 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
     }
 
     @Override
+    public void removeAbandonedWrites(TableId table) {
+        directWrites.removeAbandoned(store.table(table));
+    }
+
+    @Override
     public boolean awaitOpenEdits(TableId table, Duration maxWait) {
         return store.table(table).editTurns().awaitAnnounced(maxWait);
     }
@@ -270,6 +284,7 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
     public void purge(Position flushed) {
         HostedTable table = store.table(flushed.table());
         commits.discardEnded(table);
+        directWrites.removeAbandoned(table);
         sealer.sealAndErase();
         try (HostedTable.Hold hold = table.holdAll()) {
             for (int shard = 0; shard < table.definition().shards(); shard++) {

@@ -33,6 +33,7 @@ public final class HostedTable {
     private final FlushBacklog backlog = new FlushBacklog();
     private final FlushStops flushStops = new FlushStops(this);
     private final EditTurns editTurns = new EditTurns();
+    private final RecentStatements statements = new RecentStatements();
     private final SegmentFolder segments;
     private final WriterGate gate;
     private final DeleteWatch deleteWatch;
@@ -65,6 +66,7 @@ public final class HostedTable {
         for (ShardImage shard : image.shards()) {
             shards.add(new Shard(shard, flushed.offset(shards.size())));
         }
+        statements.knowNothingBefore(position(Shard::sealedOffset));
         if (!flushed.hasReached(position(Shard::sealedOffset)) || edits.anyUnflushed()) {
             // Their size and age are not kept, so these changes are flushed at once.
             backlog.addUrgent(0);
@@ -116,6 +118,10 @@ public final class HostedTable {
 
     public EditTurns editTurns() {
         return editTurns;
+    }
+
+    public RecentStatements statements() {
+        return statements;
     }
 
     public DeleteWatch deleteWatch() {

@@ -47,13 +47,26 @@ public final class RetryMemory {
             if (batch.sequence() != expected) {
                 return batch.sequence() < expected ? Verdict.REPEAT : Verdict.OUT_OF_SEQUENCE;
             }
-            writers.remove(batch.writer());
-            writers.put(batch.writer(), new Seen(table.value(), batch.sequence(), timeMicros));
+            remember(batch.writer(), new Seen(table.value(), batch.sequence(), timeMicros));
+        }
+        if (identity instanceof WriteIdentity.Rising commit) {
+            if (isRepeat(commit, timeMicros)) {
+                return Verdict.REPEAT;
+            }
+            remember(commit.writer(), new Seen(table.value(), commit.number(), timeMicros));
         }
         return Verdict.STORE;
     }
 
+    private void remember(UUID writer, Seen last) {
+        writers.remove(writer);
+        writers.put(writer, last);
+    }
+
     boolean isRepeat(WriteIdentity identity, long nowMicros) {
+        if (identity instanceof WriteIdentity.Rising commit) {
+            return commit.number() < nextSequence(commit.writer());
+        }
         return identity instanceof WriteIdentity.Sequenced batch
                 ? batch.sequence() < nextSequence(batch.writer())
                 : identity instanceof WriteIdentity.Keyed keyed
@@ -91,8 +104,7 @@ public final class RetryMemory {
         other.keys.forEach((key, seen) -> keys.putIfAbsent(key, new Seen(seen.table, seen.number, timeMicros)));
         other.writers.forEach((writer, seen) -> {
             long last = Math.max(seen.number, nextSequence(writer) - 1);
-            writers.remove(writer);
-            writers.put(writer, new Seen(seen.table, last, timeMicros));
+            remember(writer, new Seen(seen.table, last, timeMicros));
         });
     }
 

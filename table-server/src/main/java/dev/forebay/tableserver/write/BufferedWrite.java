@@ -173,6 +173,9 @@ final class BufferedWrite implements AtomicWrite {
                 refuseConflicts();
                 path.appender.appendAll(definition, entries.size(), entries::open, identity);
             }
+            if (ofStatement) {
+                table.statements().revised(table.end());
+            }
             if (watched) {
                 LaterDeletes.tell(table, definition, entries, ofStatement);
             }

@@ -2,6 +2,7 @@ package dev.forebay.tableserver.write;
 
 import dev.forebay.model.batch.ColumnView;
 import dev.forebay.model.batch.Layout;
+import dev.forebay.model.batch.RowRules;
 import dev.forebay.model.batch.Rows;
 import dev.forebay.tableserver.entry.LogEntry;
 import dev.forebay.tableserver.segment.Segment;
@@ -10,6 +11,7 @@ import dev.forebay.tableserver.shard.HostedTable;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
@@ -48,6 +50,24 @@ final class BulkRows implements AutoCloseable {
         }
     }
 
+    /** Of a file that is among the {@link #drafts} by the time of the marker. */
+    void add(Segment segment) {
+        writePending();
+        segments.add(segment);
+    }
+
+    SegmentDrafts drafts() {
+        return drafts;
+    }
+
+    /** All the rows, if none is in a segment yet and the log may as well carry them. */
+    Optional<PendingEntries> allIfFew() {
+        boolean few = segments.isEmpty()
+                && pending.bytes() <= path.limits.bulkBytes()
+                && pending.blocks() <= path.limits.blocks();
+        return few ? Optional.of(pending) : Optional.empty();
+    }
+
     /** Writes entries that the caller keeps. */
     void addAll(PendingEntries entries) {
         writePending();
@@ -60,7 +80,7 @@ final class BulkRows implements AutoCloseable {
         int count = batch.table().shards();
         for (int from = 0; from < batch.rows(); ) {
             int to = batch.rows();
-            while (to - from > 1 && batch.valueBytes(from, to) > SLICE_BYTES) {
+            while (to - from > 1 && RowRules.bytesOf(batch.columns(), from, to) > SLICE_BYTES) {
                 to = (from + to) >>> 1;
             }
             sink.accept(Router.route(

@@ -86,7 +86,7 @@ public final class Edits {
         }
     }
 
-    private OpenEdit open(TableDefinition definition) {
+    OpenEdit open(TableDefinition definition) {
         HostedTable table = path.writable(definition);
         Runnable ended = table.editTurns().announce();
         LaterDeletes deletes = new LaterDeletes(path, table, definition);

@@ -7,7 +7,6 @@ import dev.forebay.model.batch.ColumnView;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.table.TableDefinition;
-import dev.forebay.tableserver.entry.LogEntry;
 import dev.forebay.tableserver.entry.WriteIdentity;
 import dev.forebay.tableserver.read.Pin;
 import dev.forebay.tableserver.segment.Segment;
@@ -32,6 +31,7 @@ final class FileChanges implements AutoCloseable {
     private final TableDefinition definition;
     private final SegmentDrafts drafts;
     private final BulkRows rows;
+    private WriteIdentity identity = WriteIdentity.NONE;
 
     /** @param pin the table as the change found it */
     FileChanges(WritePath path, HostedTable table, Pin pin) {
@@ -43,9 +43,13 @@ final class FileChanges implements AutoCloseable {
         rows = new BulkRows(path, table, definition.schemaVersion(), drafts);
     }
 
-    /** Takes over an entry of rows that are to follow the change's settled ones. */
-    void add(LogEntry entry) {
-        rows.add(entry);
+    /** Those that are to follow the change's settled ones. */
+    BulkRows rows() {
+        return rows;
+    }
+
+    void identify(WriteIdentity other) {
+        identity = other;
     }
 
     /** Of another writer. */
@@ -86,7 +90,7 @@ final class FileChanges implements AutoCloseable {
     }
 
     private LaterWrites laterWrites(LakeEdit edit) {
-        return new LaterWrites(path, table, pin, edit.forgottenPartitions(), drafts);
+        return LaterWrites.toPartitions(path, table, pin, edit.forgottenPartitions(), drafts);
     }
 
     private void log(List<Segment> segments, LakeEdit edit, Set<String> replaced, LaterWrites later) {
@@ -98,14 +102,14 @@ final class FileChanges implements AutoCloseable {
                     : table.gate().enterEvenIfShut(later.needsWritersHeld(), Admission.MAX_WAIT);
             try {
                 segments.addAll(later.finish());
-                path.logMarker(
-                        later.definition(), later.tail(), new Marker(segments, edit), WriteIdentity.NONE, drafts);
+                path.logMarker(later.definition(), later.tail(), new Marker(segments, edit), identity, drafts);
             } finally {
                 leave.run();
             }
             List<LoggedEdit> logged = table.cut().edits();
-            table.editTurns()
-                    .noteReplaced(replaced, logged.get(logged.size() - 1).number());
+            LoggedEdit own = logged.get(logged.size() - 1);
+            table.editTurns().noteReplaced(replaced, own.number());
+            table.statements().replaced(replaced, own.start());
             return true;
         });
     }

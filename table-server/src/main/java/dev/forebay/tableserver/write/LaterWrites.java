@@ -6,7 +6,6 @@ import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.tableserver.block.BlockRows;
 import dev.forebay.tableserver.block.OpenBlock;
-import dev.forebay.tableserver.block.RowPartitions;
 import dev.forebay.tableserver.entry.LogEntry;
 import dev.forebay.tableserver.read.Forgotten;
 import dev.forebay.tableserver.read.Pin;
@@ -14,12 +13,15 @@ import dev.forebay.tableserver.read.ShardCursor;
 import dev.forebay.tableserver.segment.Segment;
 import dev.forebay.tableserver.segment.SegmentDrafts;
 import dev.forebay.tableserver.shard.HostedTable;
+import dev.forebay.tableserver.shard.LoggedEdit;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The changes that reached some partitions of a keyed table after an edit began, and that its marker would make void.
- * They are written again behind the edit's own rows, so the result is as if the edit had come first.
+ * The changes that reached a keyed table while a batch change was made, and that its marker would make void or
+ * override. They are written again behind its own rows, so the result is as if it had come first.
  */
 final class LaterWrites implements AutoCloseable {
     /** What may go through the log, while the table's writers wait. */
@@ -29,22 +31,44 @@ final class LaterWrites implements AutoCloseable {
 
     private final WritePath path;
     private final HostedTable table;
-    private final Pin pin;
+    private final Supplier<List<LoggedEdit>> laterEdits;
     private final TableDefinition definition;
-    private final Set<String> partitions;
+    private final @Nullable Choice choice;
     private final BulkRows bulk;
     private PendingEntries tail;
     private Position reached;
+    private boolean foundAny;
 
-    LaterWrites(WritePath path, HostedTable table, Pin pin, Set<String> partitions, SegmentDrafts drafts) {
+    /** Tells which changes are concerned. */
+    interface Choice {
+        Rows among(OpenBlock block, Rows rows);
+    }
+
+    /** Of the partitions that an edit forgets. */
+    static LaterWrites toPartitions(
+            WritePath path, HostedTable table, Pin pin, Set<String> partitions, SegmentDrafts drafts) {
+        TableDefinition definition = table.definition();
+        Choice choice = partitions.isEmpty() ? null : new PartitionChoice(table, definition, partitions);
+        return new LaterWrites(path, table, definition, pin.position(), choice, pin::laterEdits, drafts);
+    }
+
+    /** @param choice null if no change is concerned */
+    LaterWrites(
+            WritePath path,
+            HostedTable table,
+            TableDefinition definition,
+            Position from,
+            @Nullable Choice choice,
+            Supplier<List<LoggedEdit>> laterEdits,
+            SegmentDrafts drafts) {
         this.path = path;
         this.table = table;
-        this.pin = pin;
-        this.partitions = partitions;
-        definition = table.definition();
+        this.definition = definition;
+        this.choice = choice;
+        this.laterEdits = laterEdits;
         bulk = new BulkRows(path, table, definition.schemaVersion(), drafts);
         tail = path.pendingEntries();
-        reached = pin.position();
+        reached = from;
     }
 
     /** That of the rows in {@link #tail}. */
@@ -53,7 +77,11 @@ final class LaterWrites implements AutoCloseable {
     }
 
     boolean needsWritersHeld() {
-        return !partitions.isEmpty();
+        return choice != null;
+    }
+
+    boolean foundAny() {
+        return foundAny;
     }
 
     /** Copies while the writers go on, until little is left. */
@@ -89,11 +117,11 @@ final class LaterWrites implements AutoCloseable {
     }
 
     private void copyToEnd() {
-        if (partitions.isEmpty()) {
+        if (choice == null) {
             return;
         }
         Position end = table.end();
-        Forgotten forgotten = new Forgotten(definition, table.lake(), pin.laterEdits());
+        Forgotten forgotten = new Forgotten(definition, table.lake(), laterEdits.get());
         for (int shard = 0; shard < definition.shards(); shard++) {
             ShardCursor cursor = path.sources
                     .cursor(table, shard, reached.offset(shard), end.offset(shard))
@@ -102,7 +130,7 @@ final class LaterWrites implements AutoCloseable {
                     .withoutSettled();
             for (BlockRows part = cursor.next(); part != null; part = cursor.next()) {
                 try (OpenBlock block = part.block()) {
-                    copy(shard, block, part.rows());
+                    copy(shard, block, choice.among(block, part.rows()));
                 }
             }
         }
@@ -110,14 +138,10 @@ final class LaterWrites implements AutoCloseable {
     }
 
     private void copy(int shard, OpenBlock block, Rows rows) {
-        RowPartitions found = new RowPartitions(definition);
-        int[] partitionOfRow = found.of(block.columns(), Rows.range(0, block.rows()));
-        List<Boolean> concerned = found.values().stream()
-                .map(values -> partitions.contains(table.lake().partitionPath(values)))
-                .toList();
         BatchBuilder copied = new BatchBuilder(table.schemas().layouts(definition.schemaVersion()));
-        copied.add(block.columns(), rows.filter(row -> concerned.get(partitionOfRow[row])));
+        copied.add(block.columns(), rows);
         if (copied.rows() > 0) {
+            foundAny = true;
             tail.add(LogEntry.pack(List.of(new LogEntry.ShardRows(shard, copied)), path.sources.allocator()));
         }
     }

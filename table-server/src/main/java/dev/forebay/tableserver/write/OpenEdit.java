@@ -8,6 +8,7 @@ import dev.forebay.model.error.ForebayException;
 import dev.forebay.tableserver.PinnedTable;
 import dev.forebay.tableserver.TableEdit;
 import dev.forebay.tableserver.block.RowPartitions;
+import dev.forebay.tableserver.entry.WriteIdentity;
 import dev.forebay.tableserver.read.Pin;
 import dev.forebay.tableserver.shard.HostedTable;
 import java.util.HashSet;
@@ -58,7 +59,7 @@ final class OpenEdit implements TableEdit {
             RowPartitions partitions = new RowPartitions(pin.definition());
             partitions.of(batch.columns(), Rows.range(0, batch.rows()));
             partitions.values().forEach(values -> written.add(table.lake().partitionPath(values)));
-            changes.add(Router.route(batch, turn++, path.sources.allocator()));
+            changes.rows().add(Router.route(batch, turn++, path.sources.allocator()));
         }
         rows += batch.rows();
         usable = true;
@@ -84,7 +85,23 @@ final class OpenEdit implements TableEdit {
 
     long commitReplacing(Set<String> partitions) {
         use();
-        return partitions.isEmpty() ? 0 : commit(pin.lake().removePartitions(partitions), partitions);
+        return commit(pin.lake().removePartitions(partitions), partitions);
+    }
+
+    /** As {@code LakeSnapshot.removeEqualRows}. */
+    void commitRemovingEqual(BatchStream removed, Set<String> partitions) {
+        use();
+        commit(pin.lake().removeEqualRows(removed, partitions), Set.of());
+    }
+
+    /** For rows that are checked and routed already. */
+    BulkRows rows() {
+        return changes.rows();
+    }
+
+    OpenEdit identified(WriteIdentity identity) {
+        changes.identify(identity);
+        return this;
     }
 
     @Override

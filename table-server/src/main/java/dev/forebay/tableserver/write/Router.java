@@ -1,9 +1,8 @@
 package dev.forebay.tableserver.write;
 
 import dev.forebay.model.batch.BatchBuilder;
-import dev.forebay.model.batch.ColumnView;
 import dev.forebay.model.batch.Rows;
-import dev.forebay.model.key.RecordKeys;
+import dev.forebay.model.key.KeyShards;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.tableserver.block.Block;
 import dev.forebay.tableserver.entry.LogEntry;
@@ -29,7 +28,8 @@ final class Router {
         List<LogEntry.ShardRows> blocks = new ArrayList<>();
         for (int from = all.from(); from < all.to(); from += Block.MAX_ROWS) {
             Rows rows = new Rows(all.indexes(), from, Math.min(all.to(), from + Block.MAX_ROWS));
-            int[] shards = table.isKeyed() ? shardsOfKeys(batch, rows) : shardsOfAppends(rows, shardOfAppend);
+            int[] shards =
+                    table.isKeyed() ? KeyShards.of(table, batch.columns(), rows) : shardsOfAppends(rows, shardOfAppend);
             if (Arrays.stream(shards).allMatch(shard -> shard == shards[0])) {
                 add(blocks, shards[0], batch, rows);
             } else {
@@ -45,20 +45,6 @@ final class Router {
     private static int[] shardsOfAppends(Rows rows, IntUnaryOperator shardOfRow) {
         int[] shards = new int[rows.count()];
         Arrays.setAll(shards, nth -> shardOfRow.applyAsInt(rows.get(nth)));
-        return shards;
-    }
-
-    private static int[] shardsOfKeys(CheckedBatch batch, Rows rows) {
-        TableDefinition table = batch.table();
-        int count = table.shards();
-        int[] shards = new int[rows.count()];
-        if (count > 1) {
-            ColumnView[] keys = ColumnView.pick(batch.columns(), table.indexesOf(table.recordKeyColumns()));
-            RecordKeys recordKeys = new RecordKeys(table);
-            for (int nth = 0; nth < shards.length; nth++) {
-                shards[nth] = RecordKeys.bucketOf(recordKeys.hash(keys, rows.get(nth)), count);
-            }
-        }
         return shards;
     }
 

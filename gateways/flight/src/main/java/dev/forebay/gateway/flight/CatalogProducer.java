@@ -1,6 +1,7 @@
 package dev.forebay.gateway.flight;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.forebay.client.wire.DirectWriteActions;
 import dev.forebay.client.wire.FlightMethods;
 import dev.forebay.client.wire.Json;
 import dev.forebay.client.wire.Request;
@@ -39,6 +40,10 @@ final class CatalogProducer extends NoOpFlightProducer {
             new ActionType(FlightMethods.FIND_TABLE_ACTION, "The definition of one table, if it exists"),
             new ActionType(FlightMethods.CREATE_TABLE_ACTION, "Creates a table from a definition"),
             new ActionType(RouteMapJson.ACTION, "The cluster's nodes, and the owners of some tables"),
+            new ActionType(DirectWriteActions.BEGIN, "Begins a write whose tasks put files into the warehouse"),
+            new ActionType(DirectWriteActions.UPLOAD, "Stores one file of a direct write"),
+            new ActionType(DirectWriteActions.COMMIT, "Commits some files of a direct write"),
+            new ActionType(DirectWriteActions.ABORT, "Removes the files of a direct write"),
             new ActionType(TransactionActions.BEGIN, "Begins a transaction"),
             new ActionType(TransactionActions.PREPARE, "Ends the writing of a transaction"),
             new ActionType(TransactionActions.COMMIT, "Commits a prepared transaction"),
@@ -100,6 +105,15 @@ final class CatalogProducer extends NoOpFlightProducer {
                     TransactionActions.LIST_PREPARED ->
                 TransactionActions.run(transactions, action.getType(), Json.read(action.getBody())).stream()
                         .map(TransactionActions::about);
+            case DirectWriteActions.BEGIN,
+                    DirectWriteActions.UPLOAD,
+                    DirectWriteActions.COMMIT,
+                    DirectWriteActions.ABORT ->
+                Stream.of(DirectWriteActions.run(
+                        backend.directWrites(),
+                        target -> Targets.resolve(catalog, target),
+                        action.getType(),
+                        action.getBody()));
             case RouteMapJson.ACTION ->
                 Stream.of(RouteMapJson.write(backend.routes(RouteMapJson.tablesIn(Json.read(action.getBody())))));
             default -> actOnTables(action).stream().map(DefinitionJson::write);

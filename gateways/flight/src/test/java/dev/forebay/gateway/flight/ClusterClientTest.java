@@ -4,9 +4,14 @@ import static dev.forebay.gateway.flight.TestServer.awaitTrue;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.forebay.client.Delivery;
+import dev.forebay.client.DirectWrite;
+import dev.forebay.client.FolderAccess;
 import dev.forebay.client.ForebayClient;
 import dev.forebay.client.Row;
 import dev.forebay.client.TableWriter;
+import dev.forebay.model.direct.Effect;
+import dev.forebay.model.direct.StagedFile;
+import dev.forebay.model.filter.Filter;
 import dev.forebay.model.filter.Selection;
 import dev.forebay.model.service.Start;
 import dev.forebay.model.service.Subscription;
@@ -15,8 +20,10 @@ import dev.forebay.node.TestCluster;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterAll;
@@ -92,6 +99,30 @@ class ClusterClientTest {
             cluster.start(stopped);
             GATEWAYS[stopped] = FlightGateway.start(cluster.node(stopped), TestServer.HOST, 0);
             openDoorway(stopped);
+        }
+    }
+
+    @Test
+    void aDirectWriteOutlastsAMoveOfItsTable() {
+        TableDefinition table = cluster.create("direct", "(n BIGINT, day DATE) PARTITIONED BY (day)");
+        LocalDate day = LocalDate.of(2024, 5, 1);
+        try (ForebayClient client = ForebayClient.connect(urlOf(cluster.strangerTo(table)))) {
+            client.execute("INSERT INTO direct VALUES (0, '2024-05-01'), (1, '2024-05-02')");
+            DirectWrite write = client.directWrites().begin(table);
+            List<StagedFile> files = new ArrayList<>();
+            for (FolderAccess access : List.<FolderAccess>of(location -> Optional.empty(), FolderAccess.LOCAL)) {
+                files.addAll(DirectRows.write(
+                        client, write, access, List.of(new DirectRows.Change(List.of(files.size() + 2L, day), false))));
+            }
+            Effect effect = new Effect.ReplaceMatching(List.of(Filter.equal("day", day)), write.position());
+            for (int attempt = 0; attempt < 2; attempt++) {
+                cluster.moveOn(table);
+                client.directWrites().commit(write, files, effect);
+            }
+
+            assertThat(client.query("SELECT n FROM direct ORDER BY n").toList())
+                    .extracting(row -> row.values().get(0))
+                    .containsExactly(1L, 2L, 3L);
         }
     }
 

@@ -4,6 +4,7 @@ import dev.forebay.model.batch.BatchStream;
 import dev.forebay.model.service.AtomicWrite;
 import dev.forebay.model.service.Backend;
 import dev.forebay.model.service.Catalog;
+import dev.forebay.model.service.DirectWriteService;
 import dev.forebay.model.service.Metric;
 import dev.forebay.model.service.RecoveryCalls;
 import dev.forebay.model.service.Statements;
@@ -60,6 +61,11 @@ final class FaultyBackend implements Backend, TableWrites {
                 throw failure;
             }
         };
+    }
+
+    @Override
+    public DirectWriteService directWrites() {
+        return real.directWrites();
     }
 
     @Override

@@ -85,6 +85,10 @@ final class TestServer implements BeforeAllCallback, AfterEachCallback, AfterAll
         return node;
     }
 
+    Path warehouse() {
+        return data.resolve("warehouse");
+    }
+
     ForebayClient client() {
         return client;
     }

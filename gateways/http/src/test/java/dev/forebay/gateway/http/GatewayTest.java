@@ -7,6 +7,7 @@ import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.service.Backend;
 import dev.forebay.model.service.Catalog;
+import dev.forebay.model.service.DirectWriteService;
 import dev.forebay.model.service.Metric;
 import dev.forebay.model.service.RecoveryCalls;
 import dev.forebay.model.service.Statements;
@@ -43,6 +44,7 @@ class GatewayTest extends Serving {
             failed.serve(new FailedBackend(
                     node.catalog(),
                     node.writes(),
+                    node.directWrites(),
                     node.transactions(),
                     node.reads(),
                     node.statements(),
@@ -113,6 +115,7 @@ class GatewayTest extends Serving {
     private record FailedBackend(
             Catalog catalog,
             TableWrites writes,
+            DirectWriteService directWrites,
             TransactionService transactions,
             TableReads reads,
             Statements statements,

@@ -1,12 +1,13 @@
-package dev.forebay.tableserver.segment;
+package dev.forebay.model.segment;
 
 import java.nio.ByteBuffer;
 
 /** Where one block is in a segment. Its stored bytes are its commit runs, then its packed rows in Zstandard. */
-record IndexLine(long firstRow, long position, int storedBytes, int packedBytes, int schemaVersion, int checksum) {
-    static final int BYTES = 32;
+public record IndexLine(
+        long firstRow, long position, int storedBytes, int packedBytes, int schemaVersion, int checksum) {
+    public static final int BYTES = 32;
 
-    static IndexLine read(ByteBuffer in) {
+    public static IndexLine read(ByteBuffer in) {
         return new IndexLine(in.getLong(), in.getLong(), in.getInt(), in.getInt(), in.getInt(), in.getInt());
     }
 

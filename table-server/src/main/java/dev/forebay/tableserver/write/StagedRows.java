@@ -1,0 +1,159 @@
+package dev.forebay.tableserver.write;
+
+import dev.forebay.model.batch.BatchBuilder;
+import dev.forebay.model.batch.RowRules;
+import dev.forebay.model.batch.Rows;
+import dev.forebay.model.direct.DirectCommit;
+import dev.forebay.model.direct.Effect;
+import dev.forebay.model.direct.StagedFile;
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.key.KeyShards;
+import dev.forebay.model.table.TableDefinition;
+import dev.forebay.tableserver.block.OpenBlock;
+import dev.forebay.tableserver.entry.LogEntry;
+import dev.forebay.tableserver.segment.Segment;
+import dev.forebay.tableserver.segment.SegmentReader;
+import dev.forebay.tableserver.segment.StagingFolder;
+import dev.forebay.tableserver.shard.HostedTable;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** The files of one direct write's commit. Another process made them, so every byte and every row is checked. */
+final class StagedRows {
+    /** A smaller file is joined with others, since every segment is listed in each checkpoint. */
+    private static final long LEAST_KEPT_BYTES = 1 << 20;
+
+    private final WritePath path;
+    private final HostedTable table;
+    private final TableDefinition definition;
+    private final DirectCommit commit;
+    private final StagingFolder staging;
+    private final Set<String> partitions = new HashSet<>();
+    private long rows;
+
+    /** Sees each block once it is checked. */
+    interface Onlooker {
+        /** Gives the rows that are to be stored. */
+        Rows look(int shard, OpenBlock block);
+    }
+
+    StagedRows(WritePath path, HostedTable table, TableDefinition definition, DirectCommit commit) {
+        this.path = path;
+        this.table = table;
+        this.definition = definition;
+        this.commit = commit;
+        staging = table.segments().staging();
+        if (definition.partitionColumns().isEmpty()) {
+            partitions.add("");
+        }
+    }
+
+    /** The paths of those that have rows, once the files have been read for any effect but {@code Add}. */
+    Set<String> partitions() {
+        return partitions;
+    }
+
+    void storeIn(BulkRows target) {
+        storeIn(target, (shard, block) -> Rows.range(0, block.rows()));
+    }
+
+    /** A large file becomes a segment as it is. The rows of the others are copied. */
+    void storeIn(BulkRows target, Onlooker onlooker) {
+        Set<String> staged = staging.names();
+        Map<String, Segment> toMove = new LinkedHashMap<>();
+        boolean mayKeep = commit.files().stream().mapToLong(StagedFile::bytes).sum() > path.limits.bulkBytes() / 2
+                && !removesEqualRows();
+        boolean anyMissing =
+                !commit.files().stream().map(commit.write()::fileName).allMatch(staged::contains);
+        // An attempt that failed may have moved some files. A sweep may be about to take those, so they are only
+        // copied.
+        Set<String> movedBefore = mayKeep || anyMissing ? table.segments().names() : Set.of();
+        Set<String> listed = table.listedSegments().stream()
+                .map(Segment::fileName)
+                .filter(movedBefore::contains)
+                .collect(Collectors.toSet());
+        for (StagedFile file : commit.files()) {
+            String name = commit.write().fileName(file);
+            Segment segment = new Segment(file.shard(), file.id(), 0, file.rows(), 0, file.bytes(), 0, false);
+            boolean moved = movedBefore.contains(segment.fileName());
+            if (listed.contains(segment.fileName()) || !(moved || staged.contains(name))) {
+                throw new ForebayException(
+                        ErrorCode.ABORTED,
+                        "Nothing was stored in table %s, since the file %s is not in %s"
+                                .formatted(definition.name(), name, staging.location()));
+            }
+            boolean keep = mayKeep && !moved && file.bytes() >= LEAST_KEPT_BYTES;
+            read(segment, staged.contains(name) ? name : null, block -> {
+                Rows wanted = onlooker.look(file.shard(), block);
+                if (!keep && wanted.count() > 0) {
+                    target.add(pack(file.shard(), block, wanted));
+                }
+            });
+            if (keep) {
+                target.add(segment);
+                toMove.put(name, segment);
+            }
+        }
+        toMove.forEach((name, segment) -> target.drafts().moveIn(staging, name, segment));
+    }
+
+    LogEntry pack(int shard, OpenBlock block, Rows picked) {
+        BatchBuilder builder = new BatchBuilder(table.schemas().layouts(definition.schemaVersion()));
+        builder.add(block.columns(), picked);
+        return LogEntry.pack(List.of(new LogEntry.ShardRows(shard, builder)), path.sources.allocator());
+    }
+
+    private boolean removesEqualRows() {
+        return !definition.isKeyed() && commit.effect() instanceof Effect.Revise;
+    }
+
+    /** @param name in the staging folder; null if the file is among the segments */
+    private void read(Segment segment, @Nullable String name, Consumer<OpenBlock> sink) {
+        try {
+            if (segment.shard() >= definition.shards()) {
+                throw new ForebayException(ErrorCode.CORRUPT_DATA, "The table has no shard " + segment.shard());
+            }
+            SegmentReader reader = name == null
+                    ? new SegmentReader(table.segments().files(), segment)
+                    : new SegmentReader(staging, name, segment);
+            reader.readUntrusted(definition.schemaVersion(), table.schemas(), path.sources.allocator(), block -> {
+                table.checkOpen();
+                check(segment.shard(), block);
+                rows += block.rows();
+                sink.accept(block);
+            });
+        } catch (ForebayException failure) {
+            throw failure.code() != ErrorCode.CORRUPT_DATA
+                    ? failure
+                    : new ForebayException(
+                            ErrorCode.INVALID_FILE,
+                            "Nothing was stored in table %s. %s".formatted(definition.name(), failure.getMessage()),
+                            failure);
+        }
+    }
+
+    private void check(int shard, OpenBlock block) {
+        Rows all = Rows.range(0, block.rows());
+        RowRules.check(definition, block.columns(), rows, path.limits.rowBytes());
+        RowRules.checkDeletesHaveOrdering(definition, block.columns());
+        if (definition.isKeyed()) {
+            if (Arrays.stream(KeyShards.of(definition, block.columns(), all)).anyMatch(own -> own != shard)) {
+                throw new ForebayException(
+                        ErrorCode.CORRUPT_DATA, "A file of shard " + shard + " has another shard's key");
+            }
+        } else if (!removesEqualRows()) {
+            CheckedBatch.refuseDeletes(definition, block.columns(), rows);
+        }
+        if (!(commit.effect() instanceof Effect.Add)) {
+            partitions.addAll(PartitionChoice.pathsOf(table, definition, block, all));
+        }
+    }
+}
