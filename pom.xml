@@ -37,6 +37,8 @@
     <module>faults</module>
     <module>stock-spark</module>
     <module>connectors/spark</module>
+    <module>stock-presto</module>
+    <module>connectors/presto</module>
     <module>e2e</module>
   </modules>
 

@@ -5,7 +5,9 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.IntStream;
 
@@ -16,6 +18,7 @@ public final class ServerProcess implements AutoCloseable {
     private final Path folder;
     private final int port = freePorts();
     private final HttpApi http = new HttpApi(url());
+    private final Map<String, String> environment = new HashMap<>(System.getenv());
     private RunningCommand running;
 
     /** The server keeps everything in {@code folder}, which stays the caller's. It is not yet started. */
@@ -36,6 +39,12 @@ public final class ServerProcess implements AutoCloseable {
                 .orElseThrow();
     }
 
+    /** For every later start. */
+    public ServerProcess withJvmFlags(String flags) {
+        environment.merge("FOREBAY_JAVA_OPTS", flags, (earlier, added) -> earlier + " " + added);
+        return this;
+    }
+
     /** Returns once it serves. */
     public ServerProcess start(String... moreOptions) {
         running = new RunningCommand(serverCommand(moreOptions));
@@ -51,7 +60,9 @@ public final class ServerProcess implements AutoCloseable {
     public ProcessBuilder serverCommand(String... moreOptions) {
         List<String> arguments = new ArrayList<>(List.of("server", "--data", data().toString(), "--port", "" + port));
         arguments.addAll(List.of(moreOptions));
-        return Launcher.command(arguments);
+        ProcessBuilder command = Launcher.command(arguments);
+        command.environment().putAll(environment);
+        return command;
     }
 
     /** {@code kill -9}. */

@@ -1,14 +1,8 @@
 package dev.forebay.e2e.spark;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import java.io.BufferedReader;
+import dev.forebay.e2e.harness.EngineProcess;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -23,13 +17,9 @@ import org.junit.jupiter.api.extension.ParameterResolver;
 
 /** Stock Spark with stock Hudi, in a process that holds nothing of Forebay. */
 public final class StockSpark implements AutoCloseable {
-    private static final ObjectMapper JSON = new ObjectMapper();
     private static final Path MODULE = Path.of(System.getProperty("forebay.root"), "stock-spark");
 
-    private final Path log;
-    private final Process process;
-    private final Writer requests;
-    private final BufferedReader replies;
+    private final EngineProcess process;
 
     /** Gives every test the same Spark, since one takes many seconds to start. */
     static final class Shared implements ParameterResolver {
@@ -49,7 +39,6 @@ public final class StockSpark implements AutoCloseable {
 
     /** @param moreSettings system properties, as name=value */
     public StockSpark(String logName, List<String> moreSettings) {
-        log = MODULE.resolve("target").resolve(logName);
         try {
             List<String> command = new ArrayList<>(List.of(
                     Path.of(System.getProperty("java.home"), "bin", "java").toString(),
@@ -59,20 +48,17 @@ public final class StockSpark implements AutoCloseable {
             moreSettings.forEach(setting -> command.add("-D" + setting));
             command.add(MODULE.resolve("SparkShell.java").toString());
             ProcessBuilder builder = new ProcessBuilder(command)
-                    .directory(MODULE.resolve("target").toFile())
-                    .redirectError(log.toFile());
+                    .directory(MODULE.resolve("target").toFile());
             builder.environment().put("SPARK_LOCAL_IP", "127.0.0.1");
-            process = builder.start();
+            process = new EngineProcess(builder, MODULE.resolve("target").resolve(logName));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        requests = process.outputWriter(UTF_8);
-        replies = process.inputReader(UTF_8);
     }
 
     /** Each row's values, with a bar between them. */
     public List<String> sql(String statement) {
-        return request(statement, Map.of("sql", statement));
+        return process.sql(statement);
     }
 
     /** Appends a query's rows to a Hudi table as a DataFrame. The options are keys and values in turn. */
@@ -81,23 +67,7 @@ public final class StockSpark implements AutoCloseable {
         for (int i = 0; i < options.length; i += 2) {
             all.put(options[i], options[i + 1]);
         }
-        request(query, Map.of("sql", query, "options", all));
-    }
-
-    private List<String> request(String statement, Map<String, Object> request) {
-        try {
-            requests.write(JSON.writeValueAsString(request) + "\n");
-            requests.flush();
-            String line = replies.readLine();
-            assertThat(line).as("Spark's answer; its log is " + log).isNotNull();
-            JsonNode reply = JSON.readTree(line);
-            if (reply.has("error")) {
-                throw new AssertionError(statement + "\n" + reply.get("error").asText());
-            }
-            return List.of(JSON.treeToValue(reply.get("rows"), String[].class));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        process.rows(query, Map.of("sql", query, "options", all));
     }
 
     /** Makes the view {@code lake} show a Hudi table as it is now. Each option is a key and a value in quotes. */
@@ -111,7 +81,6 @@ public final class StockSpark implements AutoCloseable {
 
     @Override
     public void close() {
-        process.destroy();
-        process.onExit().join();
+        process.close();
     }
 }

@@ -251,7 +251,8 @@ public final class ColumnView {
         return mix(hash, tail);
     }
 
-    private long low(int row) {
+    /** The low half of a decimal, whose high half is {@link #getLong}. Of any other type, 0. */
+    public long low(int row) {
         return kind == Kind.DECIMAL ? MemoryUtil.getLong(data + 16L * row) : 0;
     }
 
