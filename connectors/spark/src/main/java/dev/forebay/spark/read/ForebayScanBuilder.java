@@ -1,5 +1,7 @@
 package dev.forebay.spark.read;
 
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.filter.Filter;
 import dev.forebay.model.table.Column;
 import java.util.ArrayList;
@@ -49,6 +51,11 @@ public final class ForebayScanBuilder implements SupportsPushDownV2Filters, Supp
         columns = view.columns().stream()
                 .filter(column -> names.contains(column.name()))
                 .toList();
+        if (columns.size() < names.size()) {
+            throw new ForebayException(
+                    ErrorCode.UNSUPPORTED,
+                    "The hidden column of table " + view + " is only for UPDATE, DELETE and MERGE");
+        }
     }
 
     @Override

@@ -15,7 +15,7 @@ import org.slf4j.LoggerFactory;
  * The warehouse through Spark's own file systems, for one task. Once they have failed to open a file, the rest of the
  * task's files come through the server, since each further attempt could wait out the same retries.
  */
-final class HadoopFiles implements FileAccess {
+public final class HadoopFiles implements FileAccess {
     private static final Logger LOG = LoggerFactory.getLogger(HadoopFiles.class);
 
     private static final String S3 = "s3a://";
@@ -24,11 +24,11 @@ final class HadoopFiles implements FileAccess {
     private boolean reachable = true;
 
     /** Opens something by its path. */
-    interface Opener<T> {
+    public interface Opener<T> {
         T open(Path path, Configuration settings) throws IOException;
     }
 
-    HadoopFiles(Configuration settings) {
+    public HadoopFiles(Configuration settings) {
         this.settings = settings;
     }
 
@@ -43,7 +43,7 @@ final class HadoopFiles implements FileAccess {
     }
 
     /** Empty if the file cannot be opened from here. */
-    <T> Optional<T> attempt(String location, Opener<T> opener) {
+    public <T> Optional<T> attempt(String location, Opener<T> opener) {
         if (!reachable || (location.startsWith(S3) && !hasS3Credentials(location))) {
             return Optional.empty();
         }
@@ -51,7 +51,7 @@ final class HadoopFiles implements FileAccess {
             return Optional.of(opener.open(new Path(isLocal(location) ? "file://" + location : location), settings));
         } catch (IOException | RuntimeException | NoClassDefFoundError failure) {
             LOG.warn(
-                    "Spark cannot open {}, so this task reads through Forebay's server: {}",
+                    "Spark cannot open {}, so this task goes through Forebay's server: {}",
                     location,
                     failure.toString());
             reachable = false;

@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * Spark's predicates as Forebay's filters. Spark tests every row again, so a filter may let more rows through than its
  * predicate, but never fewer.
  */
-final class Predicates {
+public final class Predicates {
     /** Every split carries the filters, so a longer list would cost more than it saves. */
     private static final int MAX_VALUES = 10_000;
 
@@ -49,7 +49,7 @@ final class Predicates {
 
     private final Map<String, Column> columns = new HashMap<>();
 
-    Predicates(List<Column> columns) {
+    public Predicates(List<Column> columns) {
         columns.forEach(column -> this.columns.put(column.name(), column));
     }
 
@@ -64,6 +64,19 @@ final class Predicates {
             case "OR" -> either(filtersOf((Predicate) operands.get(0)), filtersOf((Predicate) operands.get(1)));
             default -> comparison(predicate.name(), operands).stream().toList();
         };
+    }
+
+    /** The filter that passes just the predicate's rows, if there is one. */
+    public Optional<Filter> exactFilterOf(Predicate predicate) {
+        List<Expression> operands = List.of(predicate.children());
+        if (!predicate.name().equals("OR")) {
+            return comparison(predicate.name(), operands);
+        }
+        return either(
+                        exactFilterOf((Predicate) operands.get(0)).stream().toList(),
+                        exactFilterOf((Predicate) operands.get(1)).stream().toList())
+                .stream()
+                .findFirst();
     }
 
     /** {@code c = 1 OR c = 2} is a list. */

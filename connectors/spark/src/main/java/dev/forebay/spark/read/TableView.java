@@ -9,13 +9,12 @@ import dev.forebay.model.service.Start;
 import dev.forebay.model.table.Column;
 import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableDefinition;
+import dev.forebay.spark.table.QueryPositions;
 import dev.forebay.spark.table.SparkTypes;
 import dev.forebay.spark.table.TableHandle;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
-import java.util.WeakHashMap;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.apache.spark.SparkContext;
@@ -28,9 +27,6 @@ import org.jspecify.annotations.Nullable;
 public final class TableView {
     private final TableHandle table;
     private final ReadRequest.View view;
-
-    /** Where each running query first pinned the table, by its execution id, which Spark lets go of when it ends. */
-    private final Map<String, Position> firstPositions = new WeakHashMap<>();
 
     private TableView(TableHandle table, ReadRequest.View view) {
         this.table = table;
@@ -110,17 +106,21 @@ public final class TableView {
     }
 
     /**
-     * All of one query's scans of this view read the same state, however the table changes between their starts. The
+     * All of one query's scans of this table read the same state, however the table changes between their starts. The
      * lease ends with the query, unless the splits cannot be read again without it.
      */
-    synchronized PinnedPlan planForQuery(SparkContext context, ReadRequest request) {
+    PinnedPlan planForQuery(SparkContext context, ReadRequest request) {
         String query = context.getLocalProperty(SQLExecution.EXECUTION_ID_KEY());
         if (query == null || !endsAtPresent(request)) {
             return plan(request);
         }
-        Position first = firstPositions.get(query);
-        PinnedPlan pinned = plan(first == null ? request : endAt(request, first));
-        firstPositions.putIfAbsent(query, pinned.plan().position());
+        QueryPositions positions = QueryPositions.current(context);
+        PinnedPlan pinned;
+        synchronized (positions) {
+            pinned =
+                    plan(positions.of(table).map(first -> endAt(request, first)).orElse(request));
+            positions.note(table, pinned.plan().position());
+        }
         pinned.releaseAfter(context, Long.parseLong(query));
         return pinned;
     }

@@ -1,0 +1,114 @@
+package dev.forebay.spark;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import dev.forebay.client.ForebayClient;
+import dev.forebay.client.Row;
+import dev.forebay.spark.harness.SparkOnForebay;
+import dev.forebay.spark.harness.SparkProcess;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Structured Streaming from one table to another. */
+@Tag("slow")
+@ExtendWith(SparkOnForebay.class)
+class StreamSinkTest {
+    private static final String CHECKPOINT = "checkpointLocation";
+
+    private final SparkProcess spark;
+    private final ForebayClient forebay;
+
+    StreamSinkTest(SparkProcess spark, ForebayClient forebay) {
+        this.spark = spark;
+        this.forebay = forebay;
+    }
+
+    @Test
+    void aStreamThatIsKilledAndRestoredStoresEveryRowOnce(@TempDir Path checkpoint) throws IOException {
+        forebay.execute("CREATE TABLE killed_from (n INT)");
+        forebay.execute("CREATE TABLE killed_to (note VARCHAR, n BIGINT)");
+        AtomicInteger written = new AtomicInteger();
+        Runnable writeMore = () -> forebay.execute(
+                "INSERT INTO killed_from FROM range(%d, %d)".formatted(written.get(), written.addAndGet(50)));
+        writeMore.run();
+        spark.readStream("to_kill", "killed_from");
+        spark.startStream("SELECT n FROM to_kill", "killed_to", CHECKPOINT, checkpoint.toString());
+        await().atMost(Duration.ofMinutes(5)).until(() -> {
+            writeMore.run();
+            return (Long) rows("SELECT count(DISTINCT _commit) FROM \"killed_to$changes\"")
+                            .get(0)
+                            .get(0)
+                    >= 3;
+        });
+
+        spark.close();
+        forgetLastCommit(checkpoint);
+        writeMore.run();
+        spark.readStream("to_kill", "killed_from");
+        spark.drainStream("SELECT n FROM to_kill", "killed_to", CHECKPOINT, checkpoint.toString());
+
+        long all = written.get();
+        assertThat(rows("SELECT count(*), count(DISTINCT n), max(n) + 1, count(note) FROM killed_to"))
+                .containsExactly(List.of(all, all, all, 0L));
+    }
+
+    @Test
+    void changesCarryTheirDeletesAndABatchThatRunsAgainStoresNothing(@TempDir Path checkpoints) throws IOException {
+        forebay.execute("CREATE TABLE mirror_from (k INT PRIMARY KEY, v VARCHAR)");
+        forebay.execute("CREATE TABLE mirror_to (k INT PRIMARY KEY, v VARCHAR)");
+        forebay.execute("INSERT INTO mirror_from VALUES (1, 'a'), (2, 'b')");
+        spark.readStream("mirrored", "`mirror_from$changes`");
+        String checkpoint = checkpoints.resolve("mirror").toString();
+        spark.drainStream("SELECT v, k, _op FROM mirrored", "mirror_to", CHECKPOINT, checkpoint);
+        forebay.execute("DELETE FROM mirror_from WHERE k = 1");
+
+        spark.drainStream("SELECT v, k, _op FROM mirrored", "mirror_to", CHECKPOINT, checkpoint);
+
+        forebay.execute("INSERT INTO mirror_to VALUES (1, 'again')");
+        forgetLastCommit(Path.of(checkpoint));
+        spark.drainStream("SELECT v, k, _op FROM mirrored", "mirror_to", CHECKPOINT, checkpoint);
+
+        assertThat(rows("SELECT _op FROM \"mirror_to$changes\" WHERE k = 1 ORDER BY _offset"))
+                .containsExactly(List.of("upsert"), List.of("delete"), List.of("upsert"));
+        assertThat(rows("SELECT * FROM mirror_to ORDER BY k")).containsExactly(List.of(1, "again"), List.of(2, "b"));
+        assertThatThrownBy(() -> spark.drainStream(
+                        "SELECT k, _offset FROM mirrored",
+                        "mirror_to",
+                        CHECKPOINT,
+                        checkpoints.resolve("other").toString()))
+                .hasMessageContaining("has no column '_offset'");
+    }
+
+    /** Wherever the kill fell, has Spark run its last batch again, as after a crash just behind the sink's commit. */
+    private static void forgetLastCommit(Path checkpoint) throws IOException {
+        int last = lastBatchIn(checkpoint.resolve("offsets"));
+        for (String file : List.of("commits/%d", "commits/.%d.crc")) {
+            Files.deleteIfExists(checkpoint.resolve(file.formatted(last)));
+        }
+    }
+
+    private static int lastBatchIn(Path log) throws IOException {
+        try (Stream<Path> files = Files.list(log)) {
+            return files.map(file -> file.getFileName().toString())
+                    .filter(name -> name.matches("\\d+"))
+                    .mapToInt(Integer::parseInt)
+                    .max()
+                    .orElseThrow();
+        }
+    }
+
+    private List<List<Object>> rows(String query) {
+        return forebay.query(query).toList().stream().map(Row::values).toList();
+    }
+}
