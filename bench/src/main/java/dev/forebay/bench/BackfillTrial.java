@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -82,7 +83,7 @@ final class BackfillTrial {
             feed.sendUpTo((long) BACKFILLS * backfillRows);
         }
         client.execute("CALL flush('corrections')");
-        spark.open("corrections", database.resolve("corrections"));
+        spark.open("corrections", "hudi", database.resolve("corrections"));
     }
 
     /** A write that fails ends the trial. */
@@ -116,9 +117,11 @@ final class BackfillTrial {
                 Selection.of("version").where(Filter.of("version", Filter.Operator.GREATER_OR_EQUAL, first));
         try (Subscription changes = client.subscribe(target, Start.Named.LATEST, corrected)) {
             CompletableFuture<Instant> seen = CompletableFuture.supplyAsync(() -> awaitRow(changes));
-            spark.upsert(database.resolve(target), """
+            spark.write(
+                    """
                     SELECT id, version, quantity, amount, created, region, token, note, false AS _hoodie_is_deleted
-                    FROM corrections WHERE version >= %d AND version < %d""".formatted(first, first + backfillRows));
+                    FROM corrections WHERE version >= %d AND version < %d""".formatted(first, first + backfillRows),
+                    Map.of("path", database.resolve(target).toString()));
             return Duration.between(lastOutsideCommit(target), seen.join()).toNanos();
         }
     }

@@ -82,6 +82,10 @@ final class ServerProcess implements AutoCloseable {
         return address;
     }
 
+    String url() {
+        return url;
+    }
+
     ForebayClient connect() {
         return ForebayClient.connect(url);
     }

@@ -2,13 +2,18 @@ package dev.forebay.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.BufferedReader;
+import java.io.File;
 import java.io.IOException;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** Stock Spark with stock Hudi, in a process of its own. */
 final class SparkProcess implements AutoCloseable {
@@ -19,35 +24,73 @@ final class SparkProcess implements AutoCloseable {
     private final BufferedReader replies;
 
     SparkProcess(Settings settings, Path folder) throws IOException, InterruptedException {
+        this(settings, folder, "", List.of());
+    }
+
+    private SparkProcess(Settings settings, Path folder, String moreJars, List<String> flags)
+            throws IOException, InterruptedException {
         Path module = settings.home().resolve("stock-spark");
         log = folder.resolve("spark.log");
-        ProcessBuilder builder = new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "@" + module.resolve("java.options"),
-                        "-XX:TieredStopAtLevel=4",
-                        "-Dspark.master=local[2]",
-                        "-cp",
-                        classpath(settings.home(), module),
-                        module.resolve("SparkShell.java").toString())
-                .directory(folder.toFile())
-                .redirectError(log.toFile());
+        Path listed = module.resolve("target/classpath");
+        if (!Files.exists(listed)) {
+            maven(settings, log, "-pl", "stock-spark", "generate-test-resources");
+        }
+        List<String> command = new ArrayList<>(List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "@" + module.resolve("java.options"),
+                "-XX:TieredStopAtLevel=4",
+                "-Dspark.master=local[2]"));
+        command.addAll(flags);
+        command.addAll(List.of(
+                "-cp",
+                Files.readString(listed) + moreJars,
+                module.resolve("SparkShell.java").toString()));
+        ProcessBuilder builder =
+                new ProcessBuilder(command).directory(folder.toFile()).redirectError(log.toFile());
         builder.environment().put("SPARK_LOCAL_IP", "127.0.0.1");
         process = builder.start();
         requests = process.outputWriter(UTF_8);
         replies = process.inputReader(UTF_8);
     }
 
-    /** Makes a view show a Hudi table as it is now. */
-    void open(String view, Path table) throws IOException {
-        ask(Map.of(
-                "sql",
-                "CREATE OR REPLACE TEMPORARY VIEW %s USING hudi OPTIONS (path '%s')"
-                        .formatted(view, table.toString().replace("\\", "\\\\").replace("'", "\\'"))));
+    /** With the connector as the checkout has it now, and the server at {@code url} as the catalog {@code forebay}. */
+    static SparkProcess withConnector(Settings settings, Path folder, String url)
+            throws IOException, InterruptedException {
+        maven(
+                settings,
+                folder.resolve("maven.log"),
+                "-Dunchecked",
+                "-pl",
+                "connectors/spark",
+                "-am",
+                "process-classes");
+        return new SparkProcess(
+                settings,
+                folder,
+                File.pathSeparator + settings.home().resolve("connectors/spark/target/forebay-spark-3.5.jar"),
+                List.of(
+                        "-Dspark.sql.catalog.forebay=dev.forebay.spark.ForebayCatalog",
+                        "-Dspark.sql.catalog.forebay.url=" + url));
     }
 
-    /** Returns once the query's rows are committed. */
-    void upsert(Path table, String query) throws IOException {
-        ask(Map.of("sql", query, "options", Map.of("path", table.toString())));
+    /** Makes a view show a Hudi table, or a folder of Parquet files, as it is now. */
+    void open(String view, String format, Path table) throws IOException {
+        sql("CREATE OR REPLACE TEMPORARY VIEW %s USING %s OPTIONS (path '%s')"
+                .formatted(view, format, table.toString().replace("\\", "\\\\").replace("'", "\\'")));
+    }
+
+    /** Each row's values, with a bar between them. */
+    List<String> sql(String statement) throws IOException {
+        return List.of(json.treeToValue(ask(Map.of("sql", statement)).get("rows"), String[].class));
+    }
+
+    /** Returns once Hudi has committed the query's rows. With no option but {@code path}, they are upserts. */
+    void write(String query, Map<String, String> options) throws IOException {
+        ask(Map.of("sql", query, "options", options));
+    }
+
+    Usage usage() {
+        return Usage.sinceLaunch("spark", process.toHandle());
     }
 
     @Override
@@ -55,27 +98,26 @@ final class SparkProcess implements AutoCloseable {
         process.destroyForcibly().onExit().join();
     }
 
-    private void ask(Map<String, Object> request) throws IOException {
+    private JsonNode ask(Map<String, Object> request) throws IOException {
         requests.write(json.writeValueAsString(request) + "\n");
         requests.flush();
         String reply = replies.readLine();
         if (reply == null || json.readTree(reply).has("error")) {
             throw new IllegalStateException("Spark failed:\n" + (reply == null ? TrialRunner.tail(log) : reply));
         }
+        return json.readTree(reply);
     }
 
-    private String classpath(Path home, Path module) throws IOException, InterruptedException {
-        Path listed = module.resolve("target/classpath");
-        if (!Files.exists(listed)) {
-            Process maven = new ProcessBuilder("mvn", "-B", "-q", "-pl", "stock-spark", "generate-test-resources")
-                    .directory(home.toFile())
-                    .redirectErrorStream(true)
-                    .redirectOutput(log.toFile())
-                    .start();
-            if (maven.waitFor() != 0) {
-                throw new IllegalStateException("Maven could not fetch Spark:\n" + TrialRunner.tail(log));
-            }
+    private static void maven(Settings settings, Path log, String... arguments)
+            throws IOException, InterruptedException {
+        Process maven = new ProcessBuilder(Stream.concat(Stream.of("mvn", "-B", "-q"), Stream.of(arguments))
+                        .toList())
+                .directory(settings.home().toFile())
+                .redirectErrorStream(true)
+                .redirectOutput(log.toFile())
+                .start();
+        if (maven.waitFor() != 0) {
+            throw new IllegalStateException("Maven could not prepare Spark:\n" + TrialRunner.tail(log));
         }
-        return Files.readString(listed);
     }
 }

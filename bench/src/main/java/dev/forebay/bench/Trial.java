@@ -26,7 +26,10 @@ enum Trial {
     FOREBAY_FAILOVER(PauseTrial::runWithKills),
     FOREBAY_MOVE(PauseTrial::runWithMoves),
     UPSERT_ON_ONE_NODE((settings, folder) -> ReplicationTrial.run(settings, folder, 1)),
-    UPSERT_ON_THREE_NODES((settings, folder) -> ReplicationTrial.run(settings, folder, 3));
+    UPSERT_ON_THREE_NODES((settings, folder) -> ReplicationTrial.run(settings, folder, 3)),
+    SPARK_SCANS(SparkTrial::runScans),
+    SPARK_MERGED_SCANS(SparkTrial::runMergedScans),
+    SPARK_WRITES(SparkTrial::runWrites);
 
     private interface Body {
         ObjectNode run(Settings settings, Path folder) throws Exception;

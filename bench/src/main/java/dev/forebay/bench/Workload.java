@@ -115,6 +115,24 @@ enum Workload {
             return List.of(Comparison.ofTime(
                     "cpu_us_per_row", "us", ours, "one-node", runner.run(Trial.UPSERT_ON_ONE_NODE), 3.5));
         }
+    },
+    SPARK_SCAN {
+        @Override
+        List<Comparison> run(TrialRunner runner) throws IOException {
+            return ofBothSides(runner.run(Trial.SPARK_SCANS), "parquet", 1.2);
+        }
+    },
+    SPARK_MERGED_SCAN {
+        @Override
+        List<Comparison> run(TrialRunner runner) throws IOException {
+            return ofBothSides(runner.run(Trial.SPARK_MERGED_SCANS), "hudi", 0.5);
+        }
+    },
+    SPARK_WRITE {
+        @Override
+        List<Comparison> run(TrialRunner runner) throws IOException {
+            return ofBothSides(runner.run(Trial.SPARK_WRITES), "hudi", 1);
+        }
     };
 
     abstract List<Comparison> run(TrialRunner runner) throws IOException;
@@ -129,5 +147,15 @@ enum Workload {
     @Override
     public String toString() {
         return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+
+    private static List<Comparison> ofBothSides(ObjectNode figures, String peer, double mostTimesSlower) {
+        return List.of(Comparison.ofTime(
+                "p50_ms",
+                "ms",
+                figures.withObjectProperty("ours"),
+                peer,
+                figures.withObjectProperty("theirs"),
+                mostTimesSlower));
     }
 }
