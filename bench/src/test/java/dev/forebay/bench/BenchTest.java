@@ -35,14 +35,20 @@ class BenchTest {
     private final ByteArrayOutputStream out = new ByteArrayOutputStream();
     private final ByteArrayOutputStream log = new ByteArrayOutputStream();
 
-    /** Each workload of a cluster starts three JVMs, so one stands for them all. */
+    /** Each workload of a cluster starts three JVMs, so one stands for them all. Those of Spark would run Maven on its connector. */
     @Test
     @Tag("slow")
     @Timeout(value = 15, unit = TimeUnit.MINUTES)
     void workloadsRunAndCheckTheirRows(@TempDir Path scratch) throws IOException {
         List<String> arguments = new ArrayList<>(
                 List.of("--seconds", "1", "--keys", "10000", "--format", "jsonl", "--scratch", scratch.toString()));
-        EnumSet.complementOf(EnumSet.of(Workload.IDLE_CLUSTER, Workload.MOVE, Workload.REPLICATION))
+        EnumSet.complementOf(EnumSet.of(
+                        Workload.IDLE_CLUSTER,
+                        Workload.MOVE,
+                        Workload.REPLICATION,
+                        Workload.SPARK_SCAN,
+                        Workload.SPARK_MERGED_SCAN,
+                        Workload.SPARK_WRITE))
                 .forEach(workload -> arguments.add(workload.toString()));
         int status = run(arguments.toArray(String[]::new));
 

@@ -114,7 +114,9 @@ class WriteTest {
         forebay.execute("INSERT INTO merged SELECT n, 'p', 5, 'old' FROM range(7) r(n)");
 
         spark.sql("""
-                MERGE INTO merged t USING (VALUES (1, 6, 'new'), (2, 4, 'late'), (3, 0, NULL), (9, 1, 'new')) s(k, seq, v) ON t.`k.1` = s.k
+                MERGE INTO merged t
+                USING (SELECT * FROM VALUES (1, 6, 'new'), (2, 4, 'late'), (3, 0, NULL), (9, 1, 'new') r(k, seq, v)) s
+                ON t.`k.1` = s.k
                 WHEN MATCHED AND s.v IS NULL THEN DELETE
                 WHEN MATCHED THEN UPDATE SET seq = s.seq, v = s.v
                 WHEN NOT MATCHED THEN INSERT (`k.1`, p, seq, v) VALUES (s.k, 'q', s.seq, s.v)
@@ -135,7 +137,7 @@ class WriteTest {
                 "CREATE TABLE events AS SELECT * FROM VALUES (1, 'a'), (1, 'a'), (2, 'b'), (3, 'c'), (4, NULL) t(n, v)");
 
         spark.sql("""
-                MERGE INTO events t USING (VALUES (1, 'x'), (2, NULL), (5, 'e')) s(n, v) ON t.n = s.n
+                MERGE INTO events t USING (SELECT * FROM VALUES (1, 'x'), (2, NULL), (5, 'e') r(n, v)) s ON t.n = s.n
                 WHEN MATCHED AND s.v IS NULL THEN DELETE WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *""");
         spark.sql("DELETE FROM events WHERE v IS NULL");
 

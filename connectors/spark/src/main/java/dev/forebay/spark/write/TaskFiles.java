@@ -1,9 +1,8 @@
 package dev.forebay.spark.write;
 
+import dev.forebay.model.direct.StagedFile;
 import java.util.Arrays;
 import java.util.List;
-import dev.forebay.model.direct.StagedFile;
-
 import org.apache.spark.sql.connector.write.WriterCommitMessage;
 
 /** What one attempt of a task wrote. Spark hands the driver that of only one, maybe by Kryo, which takes no records. */
