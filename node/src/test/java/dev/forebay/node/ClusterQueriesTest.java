@@ -7,8 +7,11 @@ import static org.awaitility.Awaitility.await;
 import dev.forebay.model.batch.BatchStream;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.service.Cancellation;
+import dev.forebay.model.service.Statements;
+import dev.forebay.model.table.ColumnType;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableName;
+import dev.forebay.value.TypedValue;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -52,6 +55,26 @@ class ClusterQueriesTest {
                     SELECT "who ""é", page FROM orders JOIN visits USING (id) WHERE amount > 5 AND page <> 'b' ORDER BY page""")).containsExactly(List.of("ada", "a"), List.of("bo", "c"));
             assertThat(cluster.sql(node, "SELECT count(*) FROM orders, visits a, visits b"))
                     .containsExactly(List.of(32L));
+        }
+    }
+
+    @Test
+    void parametersTravelWithTheirStatementToItsOwner() {
+        String query = "SELECT count(*) FROM orders WHERE amount = ? AND list_contains(?, id)";
+        List<TypedValue> values = List.of(
+                new TypedValue(ColumnType.Scalar.DOUBLE, Double.NaN),
+                new TypedValue(new ColumnType.ListOf(ColumnType.Scalar.BIGINT), List.of(1, 2)));
+        for (int node : cluster.running()) {
+            Statements statements = cluster.node(node).statements();
+            assertThat(statements.prepare(query, new Cancellation()).parameters())
+                    .startsWith(ColumnType.Scalar.DOUBLE);
+            assertThat(SimulatedNode.rowsOf(statements.execute(query, values, new Cancellation())))
+                    .containsExactly(List.of(1L));
+            try (BatchStream result = statements.execute(
+                    "UPDATE orders SET amount = ? WHERE id = 2", values.subList(0, 1), new Cancellation())) {
+                assertThat(result.batch().getSchema().getCustomMetadata())
+                        .containsEntry(Statements.CHANGED_ROWS_KEY, "1");
+            }
         }
     }
 

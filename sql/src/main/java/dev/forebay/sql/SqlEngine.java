@@ -12,6 +12,7 @@ import dev.forebay.model.service.TableReads;
 import dev.forebay.model.service.TableServices;
 import dev.forebay.model.service.TableWrites;
 import dev.forebay.model.table.TableDefinition;
+import dev.forebay.service.Signature;
 import dev.forebay.sql.duckdb.DeepStacks;
 import dev.forebay.sql.duckdb.DuckDatabase;
 import dev.forebay.sql.duckdb.Resources;
@@ -36,19 +37,27 @@ import dev.forebay.sql.statement.Explanation;
 import dev.forebay.sql.statement.Inserts;
 import dev.forebay.sql.statement.Mutations;
 import dev.forebay.sql.statement.Procedures;
+import dev.forebay.sql.statement.Signatures;
 import dev.forebay.sql.statement.TableCreation;
+import dev.forebay.sql.syntax.Placeholders;
+import dev.forebay.sql.syntax.ResultColumn;
 import dev.forebay.sql.syntax.Statement;
 import dev.forebay.sql.syntax.StatementParser;
 import dev.forebay.tableserver.TableEdit;
+import dev.forebay.value.TypedValue;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.types.pojo.Schema;
 import org.slf4j.LoggerFactory;
 
 /** Runs statements and snapshot scans on an embedded DuckDB, which is loaded when it is first needed. */
 public final class SqlEngine implements Statements, TableReads, AutoCloseable {
+    private static final Schema NO_COLUMNS = new Schema(List.of());
+
     private final Catalog catalog;
 
     private final TableSources sources;
@@ -66,6 +75,7 @@ public final class SqlEngine implements Statements, TableReads, AutoCloseable {
     private final TableCreation creation;
     private final Edits edits;
     private final Procedures procedures;
+    private final Signatures signatures;
 
     /**
      * The engine's folders and limits.
@@ -109,6 +119,7 @@ public final class SqlEngine implements Statements, TableReads, AutoCloseable {
                 new AppendMutations(edits, planner, runner, settings.scratchFolder(), allocator));
         procedures = new Procedures(catalog, services, inserts, allocator);
         creation = new TableCreation(catalog, planner, inserts);
+        signatures = new Signatures(catalog, planner);
     }
 
     /** Loads DuckDB and the parser, so that the first query need not. It never fails: that query would say why. */
@@ -121,21 +132,48 @@ public final class SqlEngine implements Statements, TableReads, AutoCloseable {
     }
 
     @Override
-    public BatchStream execute(String text, Cancellation cancellation) {
-        Run run = runs.startStatement(cancellation);
-        return execute(closingOnFailure(run, () -> StatementParser.parse(text)), run);
+    public BatchStream execute(String text, List<TypedValue> parameters, Cancellation cancellation) {
+        Run run = runs.startStatement(cancellation).with(parameters);
+        return execute(closingOnFailure(run, () -> parse(text, parameters)), run);
     }
 
-    /** Parses a statement, and finds out enough to choose the node that runs it. */
-    public Inspected inspect(String text, Cancellation cancellation) {
+    @Override
+    public Signature prepare(String text, Cancellation cancellation) {
         try (Run run = runs.startStatement(cancellation)) {
-            return Inspected.of(
-                    StatementParser.parse(text), query -> deepStacks.call(() -> planner.namesIn(query.sql(), run)));
+            Placeholders placeholders = Placeholders.in(text);
+            Statement statement = StatementParser.parse(placeholders.sql());
+            return deepStacks.call(() -> {
+                Schema result;
+                if (statement instanceof Statement.Call call) {
+                    result = ResultColumn.schemaOf(Procedures.columnsOf(call.procedure()));
+                } else if (statement instanceof Statement.Query && placeholders.count() > 0) {
+                    result = NO_COLUMNS;
+                } else {
+                    result = columnsRead(statement, run).orElse(NO_COLUMNS);
+                }
+                return signatures.of(statement, placeholders.count(), result, run);
+            });
         }
     }
 
-    public BatchStream execute(Inspected inspected, Cancellation cancellation) {
-        return execute(inspected.statement(), runs.startStatement(cancellation));
+    @Override
+    public Optional<Schema> columnsRead(String text, List<TypedValue> parameters, Cancellation cancellation) {
+        try (Run run = runs.startStatement(cancellation).with(parameters)) {
+            Statement statement = parse(text, parameters);
+            return deepStacks.call(() -> columnsRead(statement, run));
+        }
+    }
+
+    /** Parses a statement, and finds out enough to choose the node that runs it. */
+    public Inspected inspect(String text, List<TypedValue> parameters, Cancellation cancellation) {
+        try (Run run = runs.startStatement(cancellation)) {
+            return Inspected.of(
+                    parse(text, parameters), query -> deepStacks.call(() -> planner.namesIn(query.sql(), run)));
+        }
+    }
+
+    public BatchStream execute(Inspected inspected, List<TypedValue> parameters, Cancellation cancellation) {
+        return execute(inspected.statement(), runs.startStatement(cancellation).with(parameters));
     }
 
     /** Close the result before this engine. */
@@ -194,22 +232,38 @@ public final class SqlEngine implements Statements, TableReads, AutoCloseable {
         }
     }
 
+    private static Statement parse(String text, List<TypedValue> parameters) {
+        Placeholders placeholders = Placeholders.in(text);
+        Statement statement = StatementParser.parse(placeholders.sql());
+        placeholders.checkCount(parameters.size());
+        return statement;
+    }
+
+    private Optional<Schema> columnsRead(Statement statement, Run run) {
+        if (statement instanceof Statement.Query query) {
+            return Optional.of(
+                    ResultColumn.schemaOf(planner.plan(query.sql(), run).columns()));
+        } else if (statement instanceof Statement.Explain) {
+            return Optional.of(ResultColumn.schemaOf(Explanation.COLUMNS));
+        } else if (statement instanceof Statement.DescribeQuery) {
+            return Optional.of(ResultColumn.schemaOf(Descriptions.queryColumns()));
+        }
+        return descriptions.ofCatalog(statement).map(rows -> {
+            try (rows) {
+                return rows.batch().getSchema();
+            }
+        });
+    }
+
     private BatchStream open(Statement.Query query, Run run) {
         PlannedQuery planned = planner.plan(query.sql(), run);
         return runner.open(planned, Output.of(planned), run).endingRun();
     }
 
     private BatchStream answer(Statement statement, Run run) {
-        if (statement instanceof Statement.ShowDatabases) {
-            return descriptions.databases();
-        } else if (statement instanceof Statement.ShowTables show) {
-            return descriptions.tables(show.database());
-        } else if (statement instanceof Statement.ShowAllTables) {
-            return descriptions.allTables();
-        } else if (statement instanceof Statement.ShowCreateTable show) {
-            return descriptions.createTable(show.name());
-        } else if (statement instanceof Statement.DescribeTable describe) {
-            return descriptions.describe(describe.name());
+        Optional<BatchStream> shown = descriptions.ofCatalog(statement);
+        if (shown.isPresent()) {
+            return shown.get();
         } else if (statement instanceof Statement.DescribeQuery describe) {
             return descriptions.describe(planner.plan(describe.query().sql(), run));
         } else if (statement instanceof Statement.Explain explain) {
@@ -219,7 +273,7 @@ public final class SqlEngine implements Statements, TableReads, AutoCloseable {
         }
         run.markAsChange();
         perform(statement, run);
-        return new ListedRows(List.of(), List.of(), allocator);
+        return ListedRows.ofChange(run.changedRows(), allocator);
     }
 
     private void perform(Statement statement, Run run) {

@@ -1,5 +1,6 @@
 package dev.forebay.cluster.query;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.forebay.cluster.peer.Conversation;
 import dev.forebay.cluster.peer.PeerCall;
 import dev.forebay.master.state.MasterState;
@@ -11,9 +12,11 @@ import dev.forebay.model.service.Cancellation;
 import dev.forebay.model.service.NodeAddress;
 import dev.forebay.model.service.Statements;
 import dev.forebay.model.table.TableName;
+import dev.forebay.service.Signature;
 import dev.forebay.sql.Inspected;
 import dev.forebay.sql.SqlEngine;
 import dev.forebay.sql.duckdb.Runs;
+import dev.forebay.value.TypedValue;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -26,6 +29,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.types.pojo.Schema;
 
 /** Runs each statement on the node where it belongs, and runs those that other nodes send here. */
 final class RoutedStatements implements Statements {
@@ -38,7 +42,7 @@ final class RoutedStatements implements Statements {
     private final BufferAllocator allocator;
     private final Map<UUID, Cancellation> running = new ConcurrentHashMap<>();
 
-    record Sent(UUID id, int group, String statement) {}
+    record Sent(UUID id, int group, String statement, JsonNode parameters) {}
 
     RoutedStatements(SqlEngine engine, ClusterSql.Links links, BufferAllocator allocator) {
         this.engine = engine;
@@ -53,23 +57,33 @@ final class RoutedStatements implements Statements {
     }
 
     @Override
-    public BatchStream execute(String text, Cancellation cancellation) {
-        Inspected statement = engine.inspect(text, cancellation);
+    public Signature prepare(String text, Cancellation cancellation) {
+        return engine.prepare(text, cancellation);
+    }
+
+    @Override
+    public Optional<Schema> columnsRead(String text, List<TypedValue> parameters, Cancellation cancellation) {
+        return engine.columnsRead(text, parameters, cancellation);
+    }
+
+    @Override
+    public BatchStream execute(String text, List<TypedValue> parameters, Cancellation cancellation) {
+        Inspected statement = engine.inspect(text, parameters, cancellation);
         boolean reads = statement.kind() == Inspected.Kind.READS;
         if (statement.kind() != Inspected.Kind.FILLS_NEW_TABLE
                 && groupsOf(statement, links.decisions().state()).isEmpty()
                 && (statement.tables().isEmpty()
                         || groupsOf(statement, links.decisions().sync()).isEmpty())) {
-            return engine.execute(statement, cancellation);
+            return engine.execute(statement, parameters, cancellation);
         }
         return links.routes()
                 .toChosen(
                         state -> choose(statement, state, cancellation),
                         owner -> reads
-                                ? new StartedRows(engine.execute(statement, cancellation), allocator)
-                                : engine.execute(statement, cancellation),
+                                ? new StartedRows(engine.execute(statement, parameters, cancellation), allocator)
+                                : engine.execute(statement, parameters, cancellation),
                         (node, group) -> {
-                            Sent sent = new Sent(UUID.randomUUID(), group, text);
+                            Sent sent = new Sent(UUID.randomUUID(), group, text, TypedValue.toJson(parameters));
                             return reads ? readAt(node, sent, cancellation) : changeAt(node, sent, cancellation);
                         });
     }
@@ -149,7 +163,8 @@ final class RoutedStatements implements Statements {
         Cancellation cancellation = new Cancellation();
         conversation.onEnd(cancellation::cancel);
         running.put(sent.id(), cancellation);
-        try (BatchStream rows = engine.execute(sent.statement(), cancellation)) {
+        try (BatchStream rows =
+                engine.execute(sent.statement(), TypedValue.fromJson(sent.parameters()), cancellation)) {
             SentRows.send(rows, conversation);
         } catch (Runs.ShuttingDown stopped) {
             // A statement is never stopped once it has begun to commit.

@@ -128,7 +128,7 @@ public final class DefinitionJson {
         return picked;
     }
 
-    private static JsonNode writeType(ColumnType type) {
+    public static JsonNode writeType(ColumnType type) {
         ObjectNode json = NODES.objectNode();
         if (type instanceof ColumnType.Decimal decimal) {
             return json.put("precision", decimal.precision()).put("scale", decimal.scale());
@@ -150,7 +150,7 @@ public final class DefinitionJson {
         return NODES.textNode(type.toString());
     }
 
-    private static ColumnType readType(JsonNode json) {
+    public static ColumnType readType(JsonNode json) {
         if (json.isTextual()) {
             return ColumnType.Scalar.valueOf(json.asText());
         }

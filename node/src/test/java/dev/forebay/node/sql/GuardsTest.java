@@ -55,7 +55,8 @@ class GuardsTest {
             UNSUPPORTED | PIVOT | FROM (PIVOT t ON n)
             UNSUPPORTED | SHOW | FROM (SHOW TABLES)
             UNSUPPORTED | $watermarks | FROM t$watermarks
-            UNSUPPORTED | Parameters | SELECT ?
+            UNSUPPORTED | Named parameters | SELECT $name
+            INVALID_ARGUMENT | it has 1, and was given 0 | SELECT ?
             """)
     void isRefused(ErrorCode code, String words, String statement) {
         NODE.refusal(statement.replace("@", baseFile), code, words);

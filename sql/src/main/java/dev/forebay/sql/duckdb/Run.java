@@ -2,6 +2,7 @@ package dev.forebay.sql.duckdb;
 
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
+import dev.forebay.value.TypedValue;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -18,6 +19,8 @@ public final class Run implements AutoCloseable {
     private final List<Session> sessions = new CopyOnWriteArrayList<>();
     private final CompletableFuture<ForebayException> stopReason = new CompletableFuture<>();
     private volatile long startedNanos = System.nanoTime();
+    private volatile List<TypedValue> parameters = List.of();
+    private volatile long changedRows;
     private volatile boolean unlimited;
     private volatile boolean changesData;
     private volatile @Nullable Runnable release;
@@ -48,6 +51,21 @@ public final class Run implements AutoCloseable {
         changesData = true;
     }
 
+    /** Gives the statement's parameters their values, in every session from now on. */
+    public Run with(List<TypedValue> values) {
+        parameters = values;
+        return this;
+    }
+
+    /** A statement that runs again counts anew. */
+    public void countChanged(long rows) {
+        changedRows = rows;
+    }
+
+    public long changedRows() {
+        return changedRows;
+    }
+
     /** Waits, unless the run is stopped. */
     public void pause(Duration time) {
         LockSupport.parkNanos(time.toNanos());
@@ -70,6 +88,10 @@ public final class Run implements AutoCloseable {
     public void close() {
         release = null;
         onClose.accept(this);
+    }
+
+    List<TypedValue> parameters() {
+        return parameters;
     }
 
     CompletableFuture<?> stopped() {

@@ -2,18 +2,22 @@ package dev.forebay.sql.duckdb;
 
 import dev.forebay.model.batch.BatchStream;
 import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.table.ColumnType;
 import dev.forebay.sql.syntax.ResultColumn;
 import dev.forebay.sql.syntax.SqlTypes;
 import java.io.IOException;
+import java.sql.ParameterMetaData;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import org.apache.arrow.c.ArrowArrayStream;
 import org.apache.arrow.c.Data;
 import org.apache.arrow.memory.BufferAllocator;
@@ -28,6 +32,7 @@ import org.jspecify.annotations.Nullable;
 /** One DuckDB connection of one run, with the streams that it was given. */
 public final class Session implements AutoCloseable {
     private static final int BATCH_ROWS = 8192;
+    private static final Pattern UNRESOLVED = Pattern.compile("^\"?(INVALID|UNKNOWN|ANY|NULL)");
 
     private final DuckDBConnection connection;
     private final Run run;
@@ -55,8 +60,20 @@ public final class Session implements AutoCloseable {
     }
 
     public void execute(String sql) {
+        execute(sql, List.of());
+    }
+
+    /** Sets the {@link Variables} that stand for the run's parameters. */
+    public void bindParameters() {
+        Variables.set(run.parameters(), this);
+    }
+
+    void execute(String sql, List<String> parameters) {
         call(() -> {
             try (PreparedStatement statement = connection.prepareStatement(sql)) {
+                for (int i = 0; i < parameters.size(); i++) {
+                    statement.setString(i + 1, parameters.get(i));
+                }
                 return statement.execute();
             }
         });
@@ -85,6 +102,25 @@ public final class Session implements AutoCloseable {
                     columns.add(SqlTypes.resultColumn(described.getColumnName(i), described.getColumnTypeName(i)));
                 }
                 return columns;
+            }
+        });
+    }
+
+    /** Binds a query, and gives the type that DuckDB expects of each of its parameters, if it can tell. */
+    public List<Optional<ColumnType>> parameterTypes(String sql) {
+        return call(() -> {
+            try (PreparedStatement statement = connection.prepareStatement(sql)) {
+                ParameterMetaData described = statement.getParameterMetaData();
+                List<Optional<ColumnType>> types = new ArrayList<>();
+                for (int i = 1; i <= described.getParameterCount(); i++) {
+                    String name = described.getParameterTypeName(i);
+                    types.add(
+                            UNRESOLVED.matcher(name).find()
+                                    ? Optional.empty()
+                                    : Optional.of(
+                                            SqlTypes.resultColumn("", name).type()));
+                }
+                return types;
             }
         });
     }

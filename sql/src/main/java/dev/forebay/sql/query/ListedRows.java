@@ -1,12 +1,15 @@
 package dev.forebay.sql.query;
 
 import dev.forebay.model.batch.BatchStream;
+import dev.forebay.model.service.Statements;
 import dev.forebay.model.value.VectorValues;
 import dev.forebay.sql.syntax.ResultColumn;
 import java.util.List;
+import java.util.Map;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.types.pojo.Schema;
 
 /** A few rows that are already at hand, as one batch. */
 public final class ListedRows implements BatchStream {
@@ -15,9 +18,20 @@ public final class ListedRows implements BatchStream {
     private List<? extends List<?>> unread;
 
     public ListedRows(List<ResultColumn> columns, List<? extends List<?>> rows, BufferAllocator allocator) {
-        this.batch = VectorSchemaRoot.create(ResultColumn.schemaOf(columns), allocator);
+        this(ResultColumn.schemaOf(columns), columns, rows, allocator);
+    }
+
+    private ListedRows(
+            Schema schema, List<ResultColumn> columns, List<? extends List<?>> rows, BufferAllocator allocator) {
+        this.batch = VectorSchemaRoot.create(schema, allocator);
         this.columns = columns;
         this.unread = rows;
+    }
+
+    /** The result of a statement that gives no columns. */
+    public static ListedRows ofChange(long changedRows, BufferAllocator allocator) {
+        Schema counted = new Schema(List.of(), Map.of(Statements.CHANGED_ROWS_KEY, Long.toString(changedRows)));
+        return new ListedRows(counted, List.of(), List.of(), allocator);
     }
 
     @Override

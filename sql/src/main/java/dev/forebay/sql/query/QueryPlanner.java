@@ -24,6 +24,7 @@ import dev.forebay.sql.duckdb.DuckErrors;
 import dev.forebay.sql.duckdb.Literals;
 import dev.forebay.sql.duckdb.Run;
 import dev.forebay.sql.duckdb.Session;
+import dev.forebay.sql.duckdb.Variables;
 import dev.forebay.sql.query.QueryTree.TableReference;
 import dev.forebay.sql.syntax.AtClauses;
 import dev.forebay.sql.syntax.PivotLists;
@@ -35,6 +36,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /**
@@ -91,6 +93,25 @@ public final class QueryPlanner {
         }
     }
 
+    /** Admits a query whose parameters have no values yet, and lends it to {@code inspection}. */
+    public <T> T inspect(String sql, Run run, Function<UnboundQuery, T> inspection) {
+        AtClauses clauses = new AtClauses(sql);
+        try (Session session = database.connect(run)) {
+            QueryTree tree = new QueryTree(
+                    parse(clauses.sqlWithout(), session)
+                            .orElseThrow(
+                                    () -> new ForebayException(
+                                            ErrorCode.UNSUPPORTED,
+                                            "PIVOT in a prepared statement with parameters needs its values listed: ON column IN ('a', 'b')")));
+            // A table has the same columns at any time.
+            Map<TableReference, Relation> resolved = relations.resolve(tree.tables(), clauses, time -> Instant.EPOCH);
+            QueryNames names =
+                    new QueryNames(clauses.sqlWithout(), tree, reference -> requireNonNull(resolved.get(reference)));
+            names.relations().forEach(named -> session.execute(createEmpty(named)));
+            return inspection.apply(new UnboundQuery(session, names.sql()));
+        }
+    }
+
     private PlannedQuery plan(String sql, boolean picking, Run run) {
         AtClauses clauses = new AtClauses(sql);
         try (Session session = database.connect(run)) {
@@ -141,13 +162,15 @@ public final class QueryPlanner {
         }
         prelude.forEach(session::execute);
         names.relations().forEach(named -> session.execute(createEmpty(named)));
-        List<ResultColumn> columns = session.describe(names.sql());
-        Optional<OptimizedPlan> plan = names.relations().isEmpty() ? Optional.empty() : optimize(names.sql(), session);
+        session.bindParameters();
+        String sql = Variables.inPlaceOfParameters(names.sql());
+        List<ResultColumn> columns = session.describe(sql);
+        Optional<OptimizedPlan> plan = names.relations().isEmpty() ? Optional.empty() : optimize(sql, session);
         List<Input> inputs = names.relations().stream()
                 .map(named -> plan.map(known -> known.inputOf(named, clock.isPresent()))
                         .orElseGet(() -> Input.whole(named.name(), named.relation())))
                 .toList();
-        return new PlannedQuery(prelude, names.sql(), tree.shape(), inputs, columns);
+        return new PlannedQuery(prelude, sql, tree.shape(), inputs, columns);
     }
 
     /** Empty for a query that DuckDB makes into several statements, as it does to find the columns of a PIVOT. */

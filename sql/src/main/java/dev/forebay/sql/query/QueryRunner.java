@@ -45,6 +45,7 @@ public final class QueryRunner {
             Cut cut = resources.add(new Cut(sources, query.inputs()));
             Resources scans = resources.add(new Resources());
             Session session = resources.add(database.connect(run, cut.localHomes()));
+            session.bindParameters();
             query.prelude().forEach(session::execute);
             QueryShape shape = query.shape();
             for (Input input : query.inputs()) {

@@ -112,7 +112,12 @@ final class QueryTree {
                         foldAscii(node.path("function").path("function_name").asText()));
             case "FUNCTION" -> addFunction(node);
             case "COLUMN_REF" -> addColumn(node);
-            case "VALUE_PARAMETER" -> throw new ForebayException(ErrorCode.UNSUPPORTED, "Parameters are not supported");
+            case "VALUE_PARAMETER" -> {
+                if (!node.path("identifier").asText().matches("\\d+")) {
+                    throw new ForebayException(
+                            ErrorCode.UNSUPPORTED, "Named parameters are not supported; write ? or $1");
+                }
+            }
             case "SHOW_REF" -> {
                 if (!node.has("query")) {
                     throw new ForebayException(ErrorCode.UNSUPPORTED, "SHOW inside a query is not supported");

@@ -14,6 +14,7 @@ import dev.forebay.tableserver.TableEdit;
 import java.nio.file.Path;
 import java.util.List;
 import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.BigIntVector;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.types.pojo.Schema;
@@ -54,6 +55,7 @@ public final class AppendMutations {
     void delete(Statement.Target target, Run run) {
         edits.change("DELETE", target.table(), run, edit -> {
             if (target.where().isEmpty() && target.joined().isEmpty()) {
+                run.countChanged(countRows(edit, run));
                 edit.commitReplacingAll();
                 return;
             }
@@ -64,13 +66,27 @@ public final class AppendMutations {
         });
     }
 
+    private long countRows(TableEdit edit, Run run) {
+        PlannedQuery query = planner.within(edit)
+                .plan(
+                        "SELECT count(*) FROM "
+                                + edit.pinned().definition().name().toSql(),
+                        run);
+        try (QueryResult count = runner.open(query, Output.of(query), run)) {
+            count.next();
+            return ((BigIntVector) count.batch().getVector(0)).get(0);
+        }
+    }
+
     /** The query's last column is the row id. {@code newRows} has no column if nothing replaces the rows. */
     private void apply(TableEdit edit, PlannedQuery query, Output newRows, Run run) {
         int width = newRows.expressions().size();
         Output output = newRows.and(Output.column(query.columns().size() - 1), RemovedRows.FIELD);
         try (RemovedRows removed = new RemovedRows(scratchFolder, allocator)) {
             try (QueryResult rows = runner.open(query, output, run)) {
+                run.countChanged(0);
                 while (rows.next()) {
+                    run.countChanged(run.changedRows() + rows.batch().getRowCount());
                     List<FieldVector> vectors = rows.batch().getFieldVectors();
                     removed.add(vectors.get(width));
                     if (width > 0) {

@@ -17,6 +17,7 @@ import dev.forebay.sql.query.Relation;
 import dev.forebay.sql.query.SystemView;
 import dev.forebay.sql.query.TableView;
 import dev.forebay.sql.syntax.ResultColumn;
+import dev.forebay.sql.syntax.Statement;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -39,11 +40,27 @@ public final class Descriptions {
         this.allocator = allocator;
     }
 
-    public BatchStream databases() {
+    /** Empty for a statement that does not just show a part of the catalog. */
+    public Optional<BatchStream> ofCatalog(Statement statement) {
+        if (statement instanceof Statement.ShowDatabases) {
+            return Optional.of(databases());
+        } else if (statement instanceof Statement.ShowTables show) {
+            return Optional.of(tables(show.database()));
+        } else if (statement instanceof Statement.ShowAllTables) {
+            return Optional.of(allTables());
+        } else if (statement instanceof Statement.ShowCreateTable show) {
+            return Optional.of(createTable(show.name()));
+        } else if (statement instanceof Statement.DescribeTable describe) {
+            return Optional.of(describe(describe.name()));
+        }
+        return Optional.empty();
+    }
+
+    private BatchStream databases() {
         return text(List.of("name"), catalog.databases().stream().map(List::of));
     }
 
-    public BatchStream tables(String database) {
+    private BatchStream tables(String database) {
         String folded = Names.fold(database);
         if (folded.equals(SystemView.DATABASE)) {
             return text(
@@ -61,16 +78,16 @@ public final class Descriptions {
                         .map(name -> List.of(name.table())));
     }
 
-    public BatchStream allTables() {
+    private BatchStream allTables() {
         return text(List.of("database", "name"), tableNames().map(name -> List.of(name.database(), name.table())));
     }
 
-    public BatchStream createTable(TableName name) {
+    private BatchStream createTable(TableName name) {
         return text(List.of("statement"), Stream.of(List.of(createStatement(catalog.table(name)))));
     }
 
     /** A table that lives outside the warehouse has its location in one more column. */
-    public BatchStream describe(TableName name) {
+    private BatchStream describe(TableName name) {
         Relation relation = Relation.resolve(catalog, name);
         if (!(relation instanceof TableView view) || view.kind() != TableView.Kind.SNAPSHOT) {
             return text(
@@ -101,6 +118,11 @@ public final class Descriptions {
                 roles(table, column));
     }
 
+    /** Those of {@link #describe(PlannedQuery)}. */
+    public static List<ResultColumn> queryColumns() {
+        return textColumns(DESCRIBE_COLUMNS);
+    }
+
     public BatchStream describe(PlannedQuery query) {
         return text(
                 DESCRIBE_COLUMNS,
@@ -113,12 +135,13 @@ public final class Descriptions {
     }
 
     private BatchStream text(List<String> names, Stream<List<String>> rows) {
-        return new ListedRows(
-                names.stream()
-                        .map(name -> new ResultColumn(name, ColumnType.Scalar.VARCHAR))
-                        .toList(),
-                rows.toList(),
-                allocator);
+        return new ListedRows(textColumns(names), rows.toList(), allocator);
+    }
+
+    private static List<ResultColumn> textColumns(List<String> names) {
+        return names.stream()
+                .map(name -> new ResultColumn(name, ColumnType.Scalar.VARCHAR))
+                .toList();
     }
 
     private static @Nullable String roles(TableDefinition table, Column column) {

@@ -24,7 +24,7 @@ import org.apache.arrow.memory.BufferAllocator;
 
 /** Answers EXPLAIN: for each relation of a query, how much of it would be read. */
 public final class Explanation {
-    private static final List<ResultColumn> COLUMNS = List.of(
+    public static final List<ResultColumn> COLUMNS = List.of(
             new ResultColumn("relation", Scalar.VARCHAR),
             new ResultColumn("item", Scalar.VARCHAR),
             new ResultColumn("read", Scalar.BIGINT),

@@ -21,9 +21,12 @@ import java.util.stream.IntStream;
 
 /** Reads the source of an INSERT as batches in the layout of a write to its table. */
 record InsertedRows(TableDefinition table, QueryPlanner planner, QueryRunner runner, Run run) {
+    static List<Column> columnsOf(Statement.Insert insert, TableDefinition table) {
+        return insert.columns().isEmpty() ? table.columns() : RowLayout.columnsNamed(table, insert.columns());
+    }
+
     void read(Statement.Insert insert, Consumer<BatchStream> reader) {
-        List<Column> columns =
-                insert.columns().isEmpty() ? table.columns() : RowLayout.columnsNamed(table, insert.columns());
+        List<Column> columns = columnsOf(insert, table);
         if (insert.source() instanceof Statement.Rows rows) {
             readValues(columns, rows, reader);
             return;
@@ -37,7 +40,7 @@ record InsertedRows(TableDefinition table, QueryPlanner planner, QueryRunner run
     }
 
     void read(List<Column> columns, PlannedQuery query, Consumer<BatchStream> reader) {
-        checkCount(columns, query.columns().size());
+        checkCount(table, columns, query.columns().size());
         try (QueryResult rows =
                 runner.open(query, new RowLayout(table, query).assign(columns).output(false), run)) {
             reader.accept(rows);
@@ -45,7 +48,7 @@ record InsertedRows(TableDefinition table, QueryPlanner planner, QueryRunner run
     }
 
     private void readValues(List<Column> columns, Statement.Rows rows, Consumer<BatchStream> reader) {
-        rows.cells().forEach(row -> checkCount(columns, row.size()));
+        rows.cells().forEach(row -> checkCount(table, columns, row.size()));
         try {
             read(columns, plan(columns, rows), reader);
         } catch (ForebayException failure) {
@@ -102,7 +105,7 @@ record InsertedRows(TableDefinition table, QueryPlanner planner, QueryRunner run
                         .toList());
     }
 
-    private void checkCount(List<Column> columns, int values) {
+    static void checkCount(TableDefinition table, List<Column> columns, int values) {
         if (values != columns.size()) {
             throw new ForebayException(
                     ErrorCode.INVALID_ARGUMENT,

@@ -9,6 +9,7 @@ import dev.forebay.model.table.TableName;
 import dev.forebay.sql.duckdb.Literals;
 import dev.forebay.sql.duckdb.Run;
 import dev.forebay.sql.query.ListedRows;
+import dev.forebay.sql.syntax.Procedure;
 import dev.forebay.sql.syntax.Procedure.Parameter;
 import dev.forebay.sql.syntax.ResultColumn;
 import dev.forebay.sql.syntax.Statement;
@@ -28,6 +29,19 @@ public final class Procedures {
         this.services = services;
         this.inserts = inserts;
         this.allocator = allocator;
+    }
+
+    /** A procedure that has any gives one row. */
+    public static List<ResultColumn> columnsOf(Procedure procedure) {
+        return switch (procedure) {
+            case SAVEPOINT ->
+                List.of(
+                        new ResultColumn("name", Scalar.VARCHAR),
+                        new ResultColumn("time", Scalar.TIMESTAMPTZ),
+                        new ResultColumn("position", Scalar.VARCHAR));
+            case DETACH -> List.of(new ResultColumn("location", Scalar.VARCHAR));
+            default -> List.of();
+        };
     }
 
     public BatchStream call(Statement.Call call, Run run) {
@@ -51,7 +65,7 @@ public final class Procedures {
             case RESTORE -> silently(() -> inserts.restore(name, atClause(call), run));
             case ADOPT -> silently(() -> catalog.adopt(name, call.argument(Parameter.URI)));
             case UPGRADE -> silently(() -> catalog.upgrade(name));
-            case DETACH -> row(List.of(new ResultColumn("location", Scalar.VARCHAR)), List.of(catalog.detach(name)));
+            case DETACH -> row(columnsOf(Procedure.DETACH), List.of(catalog.detach(name)));
         };
     }
 
@@ -63,10 +77,7 @@ public final class Procedures {
 
     private BatchStream describe(Savepoint savepoint) {
         return row(
-                List.of(
-                        new ResultColumn("name", Scalar.VARCHAR),
-                        new ResultColumn("time", Scalar.TIMESTAMPTZ),
-                        new ResultColumn("position", Scalar.VARCHAR)),
+                columnsOf(Procedure.SAVEPOINT),
                 List.of(savepoint.name(), savepoint.time(), savepoint.position().toString()));
     }
 

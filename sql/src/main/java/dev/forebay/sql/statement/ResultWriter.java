@@ -19,9 +19,12 @@ final class ResultWriter {
 
     /** Ends with the statement's last check of its time limit: a commit is never cut short. */
     static void drain(BatchStream rows, Consumer<VectorSchemaRoot> write, Run run) {
+        long count = 0;
         while (rows.next()) {
+            count += rows.batch().getRowCount();
             add(rows.batch(), write);
         }
+        run.countChanged(count);
         run.check();
     }
 

@@ -1,6 +1,7 @@
 package dev.forebay.gateway.flight;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.protobuf.ByteString;
 import dev.forebay.client.wire.DirectWriteActions;
 import dev.forebay.client.wire.FlightMethods;
 import dev.forebay.client.wire.Json;
@@ -10,6 +11,8 @@ import dev.forebay.client.wire.RouteMapJson;
 import dev.forebay.client.wire.SpecJson;
 import dev.forebay.client.wire.Statuses;
 import dev.forebay.client.wire.TransactionActions;
+import dev.forebay.gateway.flight.sql.Commands;
+import dev.forebay.gateway.flight.sql.SqlService;
 import dev.forebay.model.batch.ArrowSchemas;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
@@ -31,7 +34,9 @@ import org.apache.arrow.flight.FlightEndpoint;
 import org.apache.arrow.flight.FlightInfo;
 import org.apache.arrow.flight.NoOpFlightProducer;
 import org.apache.arrow.flight.Result;
+import org.apache.arrow.flight.SchemaResult;
 import org.apache.arrow.flight.Ticket;
+import org.apache.arrow.memory.BufferAllocator;
 
 /** The Flight calls that list, describe and create tables, and that begin and end transactions. */
 final class CatalogProducer extends NoOpFlightProducer {
@@ -51,10 +56,12 @@ final class CatalogProducer extends NoOpFlightProducer {
             new ActionType(TransactionActions.LIST_PREPARED, "The prepared transactions of a writer's name"));
 
     private final Backend backend;
+    private final SqlService sql;
     private final Catalog catalog;
     private final TransactionService transactions;
 
-    CatalogProducer(Backend backend) {
+    CatalogProducer(Backend backend, BufferAllocator allocator) {
+        sql = new SqlService(backend, allocator);
         this.backend = backend;
         catalog = backend.catalog();
         transactions = backend.transactions();
@@ -73,10 +80,13 @@ final class CatalogProducer extends NoOpFlightProducer {
     @Override
     public FlightInfo getFlightInfo(CallContext context, FlightDescriptor descriptor) {
         try {
+            if (isFlightSql(descriptor)) {
+                return sql.start(descriptor);
+            }
             if (descriptor.isCommand()) {
                 throw new ForebayException(
                         ErrorCode.UNSUPPORTED,
-                        "Only a path can be described: send a JSON request as the ticket of DoGet. Flight SQL is not supported");
+                        "Only a path or a command of Flight SQL can be described: send a JSON request as the ticket of DoGet");
             }
             return describe(Targets.resolve(catalog, Targets.ofPath(descriptor.getPath())));
         } catch (RuntimeException failure) {
@@ -85,15 +95,32 @@ final class CatalogProducer extends NoOpFlightProducer {
     }
 
     @Override
+    public SchemaResult getSchema(CallContext context, FlightDescriptor descriptor) {
+        if (!isFlightSql(descriptor)) {
+            return super.getSchema(context, descriptor);
+        }
+        try {
+            return new SchemaResult(sql.describe(descriptor));
+        } catch (RuntimeException failure) {
+            throw Statuses.of(ForebayException.from(failure)).asRuntimeException();
+        }
+    }
+
+    @Override
     public void listActions(CallContext context, StreamListener<ActionType> listener) {
-        answer(listener, () -> ACTIONS);
+        answer(
+                listener,
+                () -> Stream.concat(ACTIONS.stream(), SqlService.ACTIONS.stream())
+                        .toList());
     }
 
     @Override
     public void doAction(CallContext context, Action action, StreamListener<Result> listener) {
         answer(
                 listener,
-                () -> act(action).map(json -> new Result(Json.write(json))).toList());
+                () -> SqlService.takes(action)
+                        ? sql.act(action)
+                        : act(action).map(json -> new Result(Json.write(json))).toList());
     }
 
     private Stream<JsonNode> act(Action action) {
@@ -133,6 +160,10 @@ final class CatalogProducer extends NoOpFlightProducer {
             default ->
                 throw new ForebayException(ErrorCode.UNSUPPORTED, "Action '" + action.getType() + "' is not supported");
         };
+    }
+
+    private static boolean isFlightSql(FlightDescriptor descriptor) {
+        return descriptor.isCommand() && Commands.isFlightSql(ByteString.copyFrom(descriptor.getCommand()));
     }
 
     private static FlightInfo describe(TableDefinition table) {

@@ -96,7 +96,7 @@ public final class FlightGateway implements AutoCloseable {
     private static ServerServiceDefinition service(
             Backend backend, BufferAllocator allocator, ExecutorService threads) {
         ServerServiceDefinition stock = FlightGrpcUtils.createFlightService(
-                        allocator, new CatalogProducer(backend), ServerAuthHandler.NO_OP, threads)
+                        allocator, new CatalogProducer(backend, allocator), ServerAuthHandler.NO_OP, threads)
                 .bindService();
         Map<String, ServerMethodDefinition<?, ?>> methods = new HashMap<>();
         Consumer<ServerMethodDefinition<?, ?>> put =

@@ -4,6 +4,8 @@ import dev.forebay.client.wire.Frame;
 import dev.forebay.client.wire.Request;
 import dev.forebay.client.wire.RequestJson;
 import dev.forebay.client.wire.Statuses;
+import dev.forebay.gateway.flight.sql.Commands;
+import dev.forebay.gateway.flight.sql.SqlService;
 import dev.forebay.model.batch.BatchStream;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
@@ -70,7 +72,11 @@ final class GetCall extends ServerCall.Listener<Flight.Ticket> {
     private Status serve(Flight.Ticket ticket) {
         try {
             call.sendHeaders(new Metadata());
-            answer(RequestJson.read(ticket.getTicket().toByteArray()));
+            if (Commands.isFlightSql(ticket.getTicket())) {
+                sendRows(new SqlService(backend, allocator).open(ticket.getTicket(), cancellation));
+            } else {
+                answer(RequestJson.read(ticket.getTicket().toByteArray()));
+            }
             return Status.OK;
         } catch (RuntimeException | Error failure) {
             return Statuses.of(ForebayException.from(failure));

@@ -1,15 +1,13 @@
 package dev.forebay.gateway.flight;
 
 import dev.forebay.client.wire.ReceivedFrame;
-import dev.forebay.ingest.Conformer;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
-import dev.forebay.model.table.TableDefinition;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.OutOfMemoryException;
 import org.apache.arrow.vector.VectorLoader;
@@ -22,18 +20,17 @@ import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.apache.arrow.vector.util.DictionaryUtility;
 
-/** Takes the Arrow messages of one put from bytes that nobody has vouched for to batches in the layout of a write. */
+/** Takes the Arrow messages of one put from bytes that nobody has vouched for to batches that are safe to read. */
 final class IncomingBatches implements AutoCloseable {
     private final DictionaryProvider.MapDictionaryProvider dictionaries =
             new DictionaryProvider.MapDictionaryProvider();
     private final VectorSchemaRoot foreign;
-    private final Conformer conformer;
 
     private interface Decoding<T> {
         T run() throws IOException;
     }
 
-    IncomingBatches(ReceivedFrame schema, TableDefinition table, BufferAllocator allocator) {
+    IncomingBatches(ReceivedFrame schema, BufferAllocator allocator) {
         foreign = decode(() -> {
             SchemaCheck.check(schema.header());
             Map<Long, Dictionary> declared = new HashMap<>();
@@ -43,7 +40,10 @@ final class IncomingBatches implements AutoCloseable {
             declared.values().forEach(dictionaries::put);
             return VectorSchemaRoot.create(new Schema(fields), allocator);
         });
-        conformer = Conformer.forProvenBuffers(table, allocator);
+    }
+
+    void passSchema(BiConsumer<Schema, DictionaryProvider> action) {
+        action.accept(foreign.getSchema(), dictionaries);
     }
 
     void addDictionary(ReceivedFrame frame) {
@@ -62,12 +62,10 @@ final class IncomingBatches implements AutoCloseable {
     }
 
     /** Lends the frame's rows to {@code action}, and keeps none of them, so an idle put holds no memory. */
-    void pass(ReceivedFrame frame, Consumer<VectorSchemaRoot> action) {
+    void pass(ReceivedFrame frame, BiConsumer<VectorSchemaRoot, DictionaryProvider> action) {
         try (ArrowRecordBatch batch = decode(frame::batch)) {
             load(batch, foreign);
-            VectorSchemaRoot conformed = conformer.conform(foreign, dictionaries);
-            action.accept(conformed);
-            conformed.clear();
+            action.accept(foreign, dictionaries);
         } finally {
             foreign.clear();
         }
@@ -75,7 +73,7 @@ final class IncomingBatches implements AutoCloseable {
 
     @Override
     public void close() {
-        conformer.close();
+
         foreign.close();
         dictionaries.close();
     }

@@ -19,7 +19,7 @@ final class PutCall extends ServerCall.Listener<ReceivedFrame> {
     private final Backend backend;
     private final BufferAllocator allocator;
     private final PutReplies replies;
-    private @Nullable Put put;
+    private @Nullable Intake put;
     private @Nullable IncomingBatches batches;
     private boolean ended;
 
@@ -69,7 +69,7 @@ final class PutCall extends ServerCall.Listener<ReceivedFrame> {
     private void accept(ReceivedFrame frame) {
         frame.check();
         if (put == null) {
-            put = Put.open(frame.descriptor(), backend, replies);
+            put = Intake.open(frame.descriptor(), backend, allocator, replies);
         }
         switch (frame.kind()) {
             case MessageHeader.NONE -> {}
@@ -77,7 +77,8 @@ final class PutCall extends ServerCall.Listener<ReceivedFrame> {
                 if (batches != null) {
                     throw new ForebayException(ErrorCode.INVALID_ARGUMENT, "A put can have only one schema");
                 }
-                batches = new IncomingBatches(frame, put.table(), allocator);
+                batches = new IncomingBatches(frame, allocator);
+                batches.passSchema(put::begin);
             }
             case MessageHeader.DictionaryBatch -> batches().addDictionary(frame);
             case MessageHeader.RecordBatch -> batches().pass(frame, put::add);

@@ -8,6 +8,7 @@ import io.grpc.ServerCall;
 import io.grpc.Status;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.apache.arrow.flight.impl.Flight;
 
@@ -18,7 +19,7 @@ import org.apache.arrow.flight.impl.Flight;
 final class PutReplies {
     private static final int MAX_WAITING = 256;
 
-    private record Reply(CompletableFuture<?> due, String text) {}
+    private record Reply(CompletableFuture<?> due, Optional<ByteString> metadata) {}
 
     private final ServerCall<?, Flight.PutResult> call;
     private final Deque<Reply> waiting = new ArrayDeque<>();
@@ -33,10 +34,19 @@ final class PutReplies {
 
     /** Sends {@code text}, unless it is empty, once {@code due} and all before it have completed. */
     void add(CompletableFuture<?> due, String text) {
+        add(new Reply(due, text.isEmpty() ? Optional.empty() : Optional.of(ByteString.copyFromUtf8(text))));
+    }
+
+    /** Sends it even if it is empty. */
+    void add(ByteString metadata) {
+        add(new Reply(CompletableFuture.completedFuture(null), Optional.of(metadata)));
+    }
+
+    private void add(Reply reply) {
         synchronized (this) {
-            waiting.add(new Reply(due, text));
+            waiting.add(reply);
         }
-        var unused = due.whenComplete((result, failure) -> advance());
+        var unused = reply.due().whenComplete((result, failure) -> advance());
     }
 
     void add(String text) {
@@ -81,11 +91,9 @@ final class PutReplies {
             close(Statuses.of(ForebayException.from(failure)));
             return;
         }
-        if (!reply.text().isEmpty()) {
-            call.sendMessage(Flight.PutResult.newBuilder()
-                    .setAppMetadata(ByteString.copyFromUtf8(reply.text()))
-                    .build());
-        }
+        reply.metadata()
+                .ifPresent(metadata -> call.sendMessage(
+                        Flight.PutResult.newBuilder().setAppMetadata(metadata).build()));
     }
 
     private void close(Status status) {

@@ -3,6 +3,7 @@ package dev.forebay.gateway.flight;
 import dev.forebay.model.batch.BatchStream;
 import dev.forebay.model.service.AtomicWrite;
 import dev.forebay.model.service.Backend;
+import dev.forebay.model.service.Cancellation;
 import dev.forebay.model.service.Catalog;
 import dev.forebay.model.service.DirectWriteService;
 import dev.forebay.model.service.Metric;
@@ -12,6 +13,8 @@ import dev.forebay.model.service.TableReads;
 import dev.forebay.model.service.TableWrites;
 import dev.forebay.model.service.TransactionService;
 import dev.forebay.model.table.TableDefinition;
+import dev.forebay.service.Signature;
+import dev.forebay.value.TypedValue;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -22,6 +25,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.types.pojo.Schema;
 
 /** A real backend whose streaming writes pass through a fault, and which counts the queries that are running. */
 final class FaultyBackend implements Backend, TableWrites {
@@ -52,13 +56,27 @@ final class FaultyBackend implements Backend, TableWrites {
 
     @Override
     public Statements statements() {
-        return (statement, cancellation) -> {
-            openQueries.incrementAndGet();
-            try {
-                return counting(real.statements().execute(statement, cancellation));
-            } catch (RuntimeException failure) {
-                openQueries.decrementAndGet();
-                throw failure;
+        return new Statements() {
+            @Override
+            public BatchStream execute(String statement, List<TypedValue> parameters, Cancellation cancellation) {
+                openQueries.incrementAndGet();
+                try {
+                    return counting(real.statements().execute(statement, parameters, cancellation));
+                } catch (RuntimeException failure) {
+                    openQueries.decrementAndGet();
+                    throw failure;
+                }
+            }
+
+            @Override
+            public Signature prepare(String statement, Cancellation cancellation) {
+                return real.statements().prepare(statement, cancellation);
+            }
+
+            @Override
+            public Optional<Schema> columnsRead(
+                    String statement, List<TypedValue> parameters, Cancellation cancellation) {
+                return real.statements().columnsRead(statement, parameters, cancellation);
             }
         };
     }

@@ -7,6 +7,7 @@ import dev.forebay.client.Row;
 import dev.forebay.client.wire.FlightMethods;
 import dev.forebay.client.wire.Frame;
 import dev.forebay.client.wire.ReceivedFrame;
+import dev.forebay.ingest.Conformer;
 import dev.forebay.model.batch.Allocators;
 import dev.forebay.model.batch.ArrowSchemas;
 import dev.forebay.model.error.ErrorCode;
@@ -123,16 +124,20 @@ class MalformedBatchTest {
     private int decode(byte[] message) throws IOException {
         AtomicInteger rows = new AtomicInteger();
         try (IncomingBatches batches = open(batch.getSchema());
+                Conformer conformer = Conformer.forProvenBuffers(TABLE, allocator);
                 ReceivedFrame frame = receive(message)) {
             frame.check();
-            batches.pass(frame, conformed -> rows.set(Row.listOf(conformed).size()));
+            batches.pass(
+                    frame,
+                    (foreign, dictionaries) -> rows.set(
+                            Row.listOf(conformer.conform(foreign, dictionaries)).size()));
         }
         return rows.get();
     }
 
     private IncomingBatches open(Schema schema) throws IOException {
         try (ReceivedFrame frame = receive(bytes(Frame.schema(schema, "")))) {
-            return new IncomingBatches(frame, TABLE, allocator);
+            return new IncomingBatches(frame, allocator);
         }
     }
 

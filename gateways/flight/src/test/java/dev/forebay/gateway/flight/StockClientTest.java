@@ -133,7 +133,7 @@ class StockClientTest {
         assertThatThrownBy(() -> stock.doAction(new Action("vacuum")).next())
                 .hasMessage("Action 'vacuum' is not supported");
         assertThatThrownBy(() -> stock.getInfo(FlightDescriptor.command(new byte[] {10})))
-                .hasMessageContaining("Flight SQL is not supported");
+                .hasMessageContaining("Only a path or a command of Flight SQL");
     }
 
     @Test
