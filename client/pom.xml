@@ -20,6 +20,12 @@
       <groupId>org.apache.arrow</groupId>
       <artifactId>flight-core</artifactId>
     </dependency>
+    <!-- Parquet's footers and page headers, and its codecs in plain Java, to read splits with no Hadoop. -->
+    <dependency>
+      <groupId>org.apache.parquet</groupId>
+      <artifactId>parquet-format-structures</artifactId>
+      <version>1.15.2</version>
+    </dependency>
     <dependency>
       <groupId>io.airlift</groupId>
       <artifactId>aircompressor</artifactId>

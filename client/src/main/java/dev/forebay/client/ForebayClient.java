@@ -42,11 +42,13 @@ public final class ForebayClient implements AutoCloseable {
 
     private final Connection connection;
     private final TransactionCalls transactions;
+    private final RemotePlans plans;
     private final Set<TableWriter> writers = ConcurrentHashMap.newKeySet();
 
     private ForebayClient(Connection connection) {
         this.connection = connection;
         transactions = new TransactionCalls(connection);
+        plans = new RemotePlans(connection);
     }
 
     /**
@@ -234,7 +236,7 @@ public final class ForebayClient implements AutoCloseable {
 
     /** Parallel reads, for engines. */
     public ReadPlans plans() {
-        throw new ForebayException(ErrorCode.UNSUPPORTED, "This version cannot plan reads");
+        return plans;
     }
 
     /** Closes the open writers, which flushes them, and ends every other call. */
@@ -248,6 +250,7 @@ public final class ForebayClient implements AutoCloseable {
                 failures.add(failure);
             }
         }
+        plans.close();
         connection.close();
         if (!failures.isEmpty()) {
             failures.subList(1, failures.size()).forEach(failures.get(0)::addSuppressed);

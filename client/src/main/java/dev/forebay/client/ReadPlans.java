@@ -19,8 +19,9 @@ import java.util.List;
 
 /**
  * How an engine reads tables in parallel: one process plans, and any others read the splits. For any number of threads.
- * Batches are in the form of {@code ArrowSchemas.of} the wanted columns. Once a pin is lost, because its lease ran out or
- * the table's owner changed, whatever needs it ends in {@code POSITION_EXPIRED}; no read ever gives other rows.
+ * Batches are in the form of {@code ArrowSchemas.of} the wanted columns. A pin is lost when its lease runs out or the
+ * table's owner changes. Its splits can still be read while the table's retentions keep their files and changes, unless
+ * the owner must decode them. Otherwise a read ends in {@code POSITION_EXPIRED}; none ever gives other rows.
  */
 public interface ReadPlans {
     /** Pins the table and divides the read. The caller releases the lease, or lets it run out. */
@@ -29,8 +30,8 @@ public interface ReadPlans {
     /** Of the table as it is now, less what the filters prune. It pins nothing and reads no rows. */
     Statistics statistics(TableDefinition table, List<Filter> filters);
 
-    /** Starts the lease's time anew. Opening a split that needs the server does so too. */
-    void renew(Lease lease);
+    /** Starts the lease's time anew. False if the pin is lost. */
+    boolean renew(Lease lease);
 
     /** Renews the lease in the background, until it is released through this client or the client is closed. */
     void keepAlive(Lease lease);
@@ -44,7 +45,7 @@ public interface ReadPlans {
     /** For an engine that reads {@link Split#base} by itself: what to leave out of it, and what to add. Any kind will do. */
     Overlay overlay(Split split, FileAccess files);
 
-    /** Each shard's offset at {@code EARLIEST}, at {@code LATEST}, or of the first change at or after a time. */
+    /** Each shard's offset at {@code EARLIEST}, at {@code LATEST}, or of the first change at or after a time, which for the future is the latest. */
     Position position(TableDefinition table, Start start);
 
     /**

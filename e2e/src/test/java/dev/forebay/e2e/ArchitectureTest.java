@@ -56,7 +56,7 @@ class ArchitectureTest {
             org.apache.hadoop:       lake
             software.amazon.awssdk:  lake
             org.apache.avro:         lake
-            org.apache.parquet:      lake
+            org.apache.parquet:      lake client.parquet
             org.apache.ratis:        log
             org.apache.arrow.flight: client gateway.flight cluster.peer
             io.grpc:                 client gateway.flight cluster.peer

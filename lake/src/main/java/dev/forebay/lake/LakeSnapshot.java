@@ -26,6 +26,8 @@ public interface LakeSnapshot extends AutoCloseable {
      */
     LakeScan scan(List<Filter> filters);
 
+    LakeGroups groups();
+
     /**
      * The winning change, be it a delete or a tombstone, of each key that has one.
      *

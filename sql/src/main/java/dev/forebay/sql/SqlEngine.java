@@ -5,6 +5,7 @@ import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.filter.Selection;
 import dev.forebay.model.service.Cancellation;
 import dev.forebay.model.service.Catalog;
+import dev.forebay.model.service.PlanService;
 import dev.forebay.model.service.Start;
 import dev.forebay.model.service.Statements;
 import dev.forebay.model.service.Subscription;
@@ -27,6 +28,7 @@ import dev.forebay.sql.query.QueryResult;
 import dev.forebay.sql.query.QueryRunner;
 import dev.forebay.sql.query.Replanning;
 import dev.forebay.sql.query.TableSources;
+import dev.forebay.sql.scan.PlannedReads;
 import dev.forebay.sql.scan.SnapshotQuery;
 import dev.forebay.sql.scan.SnapshotThenChanges;
 import dev.forebay.sql.statement.Alterations;
@@ -75,6 +77,7 @@ public final class SqlEngine implements Statements, TableReads, AutoCloseable {
     private final TableCreation creation;
     private final Edits edits;
     private final Procedures procedures;
+    private final PlanService plans;
     private final Signatures signatures;
 
     /**
@@ -119,6 +122,7 @@ public final class SqlEngine implements Statements, TableReads, AutoCloseable {
                 new AppendMutations(edits, planner, runner, settings.scratchFolder(), allocator));
         procedures = new Procedures(catalog, services, inserts, allocator);
         creation = new TableCreation(catalog, planner, inserts);
+        plans = new PlannedReads(sources, this::scan, allocator);
         signatures = new Signatures(catalog, planner);
     }
 
@@ -194,7 +198,15 @@ public final class SqlEngine implements Statements, TableReads, AutoCloseable {
 
     @Override
     public BatchStream scan(TableDefinition table, Selection selection, Cancellation cancellation) {
-        SnapshotQuery query = SnapshotQuery.ofRows(table, selection);
+        return scan(SnapshotQuery.ofRows(table, selection), cancellation);
+    }
+
+    @Override
+    public PlanService plans() {
+        return plans;
+    }
+
+    private BatchStream scan(SnapshotQuery query, Cancellation cancellation) {
         Run run = runs.startScan(cancellation);
         return closingOnFailure(run, () -> query.open(runner, run).endingRun());
     }

@@ -22,6 +22,8 @@ public interface ShardAccess {
     /** As {@code TableReads.subscribe}, from any start but the snapshot. */
     Subscription subscribe(TableDefinition table, Start start, Selection selection, boolean follow);
 
+    PlanAccess plans();
+
     /** As {@code TableReads.get}. */
     BatchStream get(TableDefinition table, List<Object> key);
 

@@ -1,6 +1,7 @@
 package dev.forebay.client.wire;
 
 import dev.forebay.model.filter.Selection;
+import dev.forebay.model.plan.Fetch;
 import dev.forebay.model.service.Start;
 import dev.forebay.model.service.TransactionId;
 import dev.forebay.model.table.TableDefinition;
@@ -35,6 +36,9 @@ public sealed interface Request {
     record Subscribe(Target table, Start start, Selection selection, boolean follow) implements Request {}
 
     record Get(Target table, List<Object> key) implements Request {}
+
+    /** What the reader of a split needs of the table's owner. */
+    record Part(Target table, Fetch fetch) implements Request {}
 
     /** Batches that are each stored as they come, numbered from {@code sequence}. At least once, the numbers serve only the answers. */
     record Write(Target table, UUID writer, long sequence, boolean atLeastOnce) implements Request {}

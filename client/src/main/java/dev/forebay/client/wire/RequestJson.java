@@ -7,6 +7,8 @@ import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.filter.Filter;
 import dev.forebay.model.filter.Selection;
+import dev.forebay.model.plan.Fetch;
+import dev.forebay.model.plan.PlanJson;
 import dev.forebay.model.service.Start;
 import dev.forebay.model.service.TransactionId;
 import dev.forebay.model.table.TableAlterations;
@@ -54,6 +56,10 @@ public final class RequestJson {
             Json.allowOnly(json, "get", TABLE_ID, SCHEMA_VERSION, "key");
             return new Request.Get(readTarget(json, "get"), List.copyOf(Json.texts(json, "key")));
         }
+        if (json.has("part")) {
+            Json.allowOnly(json, "part", TABLE_ID, SCHEMA_VERSION, "fetch");
+            return new Request.Part(readTarget(json, "part"), PlanJson.read(json.path("fetch"), Fetch.class));
+        }
         if (json.has("write")) {
             Json.allowOnly(json, "write", TABLE_ID, SCHEMA_VERSION, "writer", "sequence", AT_LEAST_ONCE);
             return new Request.Write(
@@ -93,6 +99,9 @@ public final class RequestJson {
         }
         if (request instanceof Request.Get get) {
             return withValues(target("get", get.table()), "key", get.key());
+        }
+        if (request instanceof Request.Part part) {
+            return target("part", part.table()).set("fetch", PlanJson.write(part.fetch()));
         }
         if (request instanceof Request.Write write) {
             return target("write", write.table())

@@ -3,6 +3,7 @@ package dev.forebay.cluster.route;
 import dev.forebay.cluster.peer.Conversation;
 import dev.forebay.model.batch.BatchStream;
 import dev.forebay.model.filter.Selection;
+import dev.forebay.model.plan.Fetch;
 import dev.forebay.model.service.Cancellation;
 import dev.forebay.model.service.NodeAddress;
 import dev.forebay.model.service.Start;
@@ -30,6 +31,8 @@ final class ForwardedRead implements Subscription {
 
     record Get(TableDefinition table, List<Object> key) implements Request {}
 
+    record OfSplit(TableDefinition table, Fetch fetch) implements Request {}
+
     record Subscribe(TableDefinition table, Start start, Selection selection, boolean follow) implements Request {}
 
     /** The first is idle, and comes with a batch of no rows for its schema. */
@@ -54,6 +57,8 @@ final class ForwardedRead implements Subscription {
                 sendRows(local.scan(scan.table(), scan.selection(), cancellation), caller, allocator);
             } else if (request instanceof Get get) {
                 sendRows(local.get(get.table(), get.key()), caller, allocator);
+            } else if (request instanceof OfSplit part) {
+                sendRows(local.plans().fetch(part.table(), part.fetch(), cancellation), caller, allocator);
             } else if (request instanceof Subscribe asked) {
                 try (Subscription changes =
                         local.subscribe(asked.table(), asked.start(), asked.selection(), asked.follow())) {

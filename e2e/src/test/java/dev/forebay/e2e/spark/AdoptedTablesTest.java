@@ -3,6 +3,7 @@ package dev.forebay.e2e.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.forebay.e2e.harness.PlanAgreement;
 import dev.forebay.node.Node;
 import dev.forebay.node.NodeSettings;
 import java.io.IOException;
@@ -295,6 +296,7 @@ class AdoptedTablesTest {
                 .containsExactlyInAnyOrderElementsOf(
                         spark.open(home.toString()).sql("SELECT " + columns + " FROM lake"))
                 .hasSize(rows);
+        PlanAgreement.check(node, "t");
     }
 
     private List<String> changes(int id) {

@@ -2,6 +2,7 @@ package dev.forebay.e2e.spark;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.forebay.e2e.harness.PlanAgreement;
 import dev.forebay.e2e.harness.ServerProcess;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -104,13 +105,14 @@ final class SharedTable {
         return String.join("\n", forebay("SELECT message FROM system.alarms WHERE table_name LIKE '%@'"));
     }
 
-    /** Forebay's snapshot, the fold of its incremental view, and stock Spark after a flush. */
+    /** Forebay's snapshot, the fold of its incremental view, a read plan, and stock Spark after a flush. */
     void assertAllHold(String columns, String fold, Collection<String> expected) {
         call("sync");
         assertThat(forebay("SELECT " + columns + " FROM @"))
                 .as("the snapshot")
                 .containsExactlyInAnyOrderElementsOf(expected);
         assertThat(forebay(fold)).as("the fold").containsExactlyInAnyOrderElementsOf(expected);
+        PlanAgreement.check(server.url(), name);
         call("flush");
         assertThat(stock(columns)).as("stock Spark").containsExactlyInAnyOrderElementsOf(expected);
     }

@@ -1,5 +1,6 @@
 package dev.forebay.e2e.storage;
 
+import dev.forebay.e2e.harness.PlanAgreement;
 import dev.forebay.lake.storage.Storage;
 import dev.forebay.model.batch.BatchStream;
 import dev.forebay.model.service.Cancellation;
@@ -63,6 +64,10 @@ final class RemoteNode implements AutoCloseable {
             }
         }
         return rows;
+    }
+
+    void checkReadPlan(String table) {
+        PlanAgreement.check(node, table);
     }
 
     double metric(String name) {

@@ -63,6 +63,7 @@ abstract class WarehouseCases {
 
         assertThat(node.sql("SELECT p, count(*), sum(v)::INT FROM %s GROUP BY p".formatted(table)))
                 .containsExactlyInAnyOrder("10:30 +1%|450|2250", "größe/水|450|2251");
+        node.checkReadPlan(table);
         assertThat(node.sql("SELECT _op, count(*) FROM \"a: b+%20é$changes\" GROUP BY _op"))
                 .containsExactlyInAnyOrder("upsert|1002", "delete|100");
         List<String> files = node.sql("SELECT location FROM \"a: b+%20é$files\"");

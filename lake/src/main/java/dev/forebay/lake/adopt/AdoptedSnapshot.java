@@ -3,6 +3,7 @@ package dev.forebay.lake.adopt;
 import dev.forebay.lake.DataFile;
 import dev.forebay.lake.FileChange;
 import dev.forebay.lake.LakeEdit;
+import dev.forebay.lake.LakeGroups;
 import dev.forebay.lake.LakeScan;
 import dev.forebay.lake.LakeSnapshot;
 import dev.forebay.lake.duckdb.ArrowFeed;
@@ -80,8 +81,12 @@ final class AdoptedSnapshot implements LakeSnapshot {
 
     @Override
     public LakeScan scan(List<Filter> filters) {
-        checkReadable();
-        return new Scan(new SliceReader(adoption, state.schema(), state.shapes()), state.matching(table, filters));
+        return scanOf(state.matching(table, filters));
+    }
+
+    @Override
+    public LakeGroups groups() {
+        return new AdoptedGroups(table, state, this::scanOf);
     }
 
     @Override
@@ -156,6 +161,11 @@ final class AdoptedSnapshot implements LakeSnapshot {
     @Override
     public void close() {
         // Nothing is held.
+    }
+
+    private LakeScan scanOf(List<Slice> slices) {
+        checkReadable();
+        return new Scan(new SliceReader(adoption, state.schema(), state.shapes()), slices);
     }
 
     private void checkReadable() {

@@ -10,6 +10,7 @@ import dev.forebay.lake.layout.TableContext;
 import dev.forebay.lake.layout.TableState;
 import dev.forebay.lake.read.FileRanges;
 import dev.forebay.lake.read.HudiSnapshot;
+import dev.forebay.lake.read.RowGroups;
 import dev.forebay.lake.rewrite.TaskRunner;
 import dev.forebay.lake.storage.TableGate;
 import dev.forebay.lake.timeline.Commits;
@@ -48,6 +49,7 @@ final class HudiTable implements LakeTable {
     private final SharedTable shared;
     private final Commits commits;
     private final FileRanges ranges;
+    private final RowGroups rowGroups;
 
     HudiTable(TableContext context, SharedTable shared) {
         this.context = context;
@@ -55,6 +57,7 @@ final class HudiTable implements LakeTable {
         gate = context.gate();
         commits = shared.commits;
         ranges = new FileRanges(context);
+        rowGroups = new RowGroups(context);
     }
 
     TableContext context() {
@@ -261,7 +264,9 @@ final class HudiTable implements LakeTable {
     /** Takes over a pin on {@code state}. */
     private LakeSnapshot snapshot(TableState state) throws IOException {
         return new HudiSnapshot(
-                new HudiSnapshot.Source(context, commits, commits.state(), ranges, shared.outsideAlarms), state, false);
+                new HudiSnapshot.Source(context, commits, commits.state(), ranges, rowGroups, shared.outsideAlarms),
+                state,
+                false);
     }
 
     private FlushWriter writer(String instant) throws IOException {

@@ -56,7 +56,7 @@ public final class FileSchemas {
     }
 
     /** Another writer's file can have other physical types, another order of columns, or fewer of them. */
-    static boolean isForeign(DataFile file) {
+    public static boolean isForeign(DataFile file) {
         return !file.isLog()
                 && (file.schemaVersion() == 0 || !OURS.matcher(file.path()).find());
     }

@@ -145,7 +145,7 @@ public final class GroupReader implements AutoCloseable {
         return runs.values();
     }
 
-    private Envelope envelopeOf(DataFile log) {
+    public Envelope envelopeOf(DataFile log) {
         String schema = blockSchemas.computeIfAbsent(
                 log.schemaVersion(), version -> AvroSchemas.ofLogBlock(FileSchemas.tableAt(context.table(), version)));
         return new LogBlockEnvelope(FileGroup.instantOf(log), schema);

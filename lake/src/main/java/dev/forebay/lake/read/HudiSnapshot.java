@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.forebay.lake.DataFile;
 import dev.forebay.lake.FileChange;
 import dev.forebay.lake.LakeEdit;
+import dev.forebay.lake.LakeGroups;
 import dev.forebay.lake.LakeScan;
 import dev.forebay.lake.LakeSnapshot;
 import dev.forebay.lake.layout.Edits;
@@ -47,7 +48,12 @@ public final class HudiSnapshot implements LakeSnapshot {
 
     /** The table that snapshots are taken of. */
     public record Source(
-            TableContext context, Commits commits, CommittedState committed, FileRanges ranges, OutsideAlarms alarms) {}
+            TableContext context,
+            Commits commits,
+            CommittedState committed,
+            FileRanges ranges,
+            RowGroups rowGroups,
+            OutsideAlarms alarms) {}
 
     /**
      * Takes over a pin on {@code state}.
@@ -74,9 +80,20 @@ public final class HudiSnapshot implements LakeSnapshot {
 
     @Override
     public LakeScan scan(List<Filter> filters) {
+        return scanOf(pruned(filters), filters);
+    }
+
+    @Override
+    public LakeGroups groups() {
+        return new HudiGroups(this, context, state, source.rowGroups());
+    }
+
+    List<FileGroup> pruned(List<Filter> filters) {
         List<FileGroup> candidates = new GroupPruning(context).forFilters(state, filters);
-        List<FileGroup> groups =
-                context.gate().call("read", () -> source.ranges().prune(candidates, filters));
+        return context.gate().call("read", () -> source.ranges().prune(candidates, filters));
+    }
+
+    LakeScan scanOf(List<FileGroup> groups, List<Filter> filters) {
         return new HudiScan(context, state, groups, filters, pinAgain());
     }
 

@@ -45,10 +45,37 @@ public final class Winners {
         }
     }
 
+    /**
+     * Lays all that was added over rows that came before it, each with a key of its own. Gives those of them that stand,
+     * and the added rows that they beat no longer do. The batch need not be held.
+     */
+    public Rows beneath(ColumnView[] older, Rows rows) {
+        ColumnView[] keys = ColumnView.pick(older, keyIndexes);
+        int[] hashes = KeyIndex.hashes(keys, rows);
+        int[] standing = new int[hashes.length];
+        int size = 0;
+        for (int nth = 0; nth < hashes.length; nth++) {
+            int row = rows.get(nth);
+            int later = index.find(keys, row, hashes[nth]);
+            if (later == KeyIndex.ABSENT) {
+                standing[size++] = row;
+            } else if (hasOrderingValue(older, row) && !MergeRule.laterWins(-compareOrdering(older, row, later))) {
+                losers.set(later);
+                standing[size++] = row;
+            }
+        }
+        return size == standing.length ? rows : Rows.first(size, standing);
+    }
+
     /** The rows that stand of the nth batch added, deletes among them. */
     public Rows of(int batch) {
         int first = index.firstNumberOf(batch);
         return candidates.get(batch).filter(row -> !losers.get(first + row));
+    }
+
+    /** Another writer's row may lack one, and then beats nothing. */
+    private boolean hasOrderingValue(ColumnView[] batch, int row) {
+        return orderingIndex >= 0 && !batch[orderingIndex].isNull(row);
     }
 
     private int compareOrdering(ColumnView[] batch, int row, int holder) {

@@ -19,10 +19,19 @@ import java.util.stream.Stream;
  * @param columns in the order wanted. With none, batches have a row count and no vectors.
  * @param filters on any columns of the view, wanted or not. They are exact: no row that fails one is given.
  * @param splitBytes the size above which a base file is divided at its row groups
- * @param lease how long the plan stays readable after it was made or last renewed
+ * @param lease how long the pin is kept after it was made or last renewed
+ * @param ordered whether a split must give its rows in the same order each time
+ * @param deletes see {@link #withDeletes}
  */
 public record ReadRequest(
-        TableDefinition table, View view, List<String> columns, List<Filter> filters, long splitBytes, Duration lease) {
+        TableDefinition table,
+        View view,
+        List<String> columns,
+        List<Filter> filters,
+        long splitBytes,
+        Duration lease,
+        boolean ordered,
+        boolean deletes) {
     public static final long DEFAULT_SPLIT_BYTES = 128L << 20;
     public static final Duration DEFAULT_LEASE = Duration.ofMinutes(10);
     public static final Duration MAX_LEASE = Duration.ofHours(24);
@@ -48,6 +57,10 @@ public record ReadRequest(
     public ReadRequest {
         columns = List.copyOf(columns);
         filters = List.copyOf(filters);
+        if (deletes && view instanceof Changes) {
+            throw new ForebayException(
+                    ErrorCode.INVALID_ARGUMENT, "Changes hold their deletes anyway; read the column _op");
+        }
         if (splitBytes < 1) {
             throw new ForebayException(ErrorCode.INVALID_ARGUMENT, "The size of a split must be at least 1 byte");
         }
@@ -56,9 +69,21 @@ public record ReadRequest(
         }
     }
 
+    /** Ordered, and without deletes. */
+    public ReadRequest(
+            TableDefinition table,
+            View view,
+            List<String> columns,
+            List<Filter> filters,
+            long splitBytes,
+            Duration lease) {
+        this(table, view, columns, filters, splitBytes, lease, true, false);
+    }
+
     /** All the rows and columns of the table as it is now. */
     public static ReadRequest snapshot(TableDefinition table) {
-        return new ReadRequest(table, new Now(), names(table.columns()), List.of(), DEFAULT_SPLIT_BYTES, DEFAULT_LEASE);
+        return new ReadRequest(
+                table, new Now(), names(table.columns()), List.of(), DEFAULT_SPLIT_BYTES, DEFAULT_LEASE, true, false);
     }
 
     /** With all of {@link TableDefinition#changeColumns}. {@code t$changes} is from {@code EARLIEST} to {@code LATEST}. */
@@ -67,11 +92,11 @@ public record ReadRequest(
     }
 
     public ReadRequest at(View other) {
-        return new ReadRequest(table, other, columns, filters, splitBytes, lease);
+        return new ReadRequest(table, other, columns, filters, splitBytes, lease, ordered, deletes);
     }
 
     public ReadRequest select(List<String> wanted) {
-        return new ReadRequest(table, view, wanted, filters, splitBytes, lease);
+        return new ReadRequest(table, view, wanted, filters, splitBytes, lease, ordered, deletes);
     }
 
     /** With these filters as well. */
@@ -82,15 +107,30 @@ public record ReadRequest(
                 columns,
                 Stream.concat(filters.stream(), more.stream()).toList(),
                 splitBytes,
-                lease);
+                lease,
+                ordered,
+                deletes);
     }
 
     public ReadRequest withSplitBytes(long bytes) {
-        return new ReadRequest(table, view, columns, filters, bytes, lease);
+        return new ReadRequest(table, view, columns, filters, bytes, lease, ordered, deletes);
     }
 
     public ReadRequest withLease(Duration duration) {
-        return new ReadRequest(table, view, columns, filters, splitBytes, duration);
+        return new ReadRequest(table, view, columns, filters, splitBytes, duration, ordered, deletes);
+    }
+
+    /** For a reader that never resumes within a split. The owner then need not sort the rows that it decodes. */
+    public ReadRequest unordered() {
+        return new ReadRequest(table, view, columns, filters, splitBytes, lease, false, deletes);
+    }
+
+    /**
+     * For a reader that goes on to merge the changes itself. A snapshot then also has each key whose winner is a delete,
+     * with its ordering value, and batches end in one more BOOLEAN vector, which is true for those.
+     */
+    public ReadRequest withDeletes() {
+        return new ReadRequest(table, view, columns, filters, splitBytes, lease, ordered, true);
     }
 
     /** A column of the view. Only {@link Changes} has the change columns. */

@@ -1,33 +1,18 @@
 package dev.forebay.model.plan;
 
-import dev.forebay.model.error.ErrorCode;
-import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.filter.Filter;
+import java.io.Serial;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Optional;
 
 /**
- * A part of a plan that can be read alone, in any process and any number of times. It gives the same rows in the same
- * order each time, so a reader can resume by skipping as many as it had.
+ * A part of a plan that can be read alone, in any process and any number of times. Unless the request is unordered, it
+ * gives the same rows in the same order each time, so a reader can resume by skipping as many as it had.
  *
  * @param number its index in the plan
- * @param shard the one shard of all its rows if the table is keyed or the view is of changes; else, and in an adopted
- *     table's snapshot, {@link #ANY_SHARD}
- * @param rows an estimate
- * @param bytes an estimate
- * @param base present in a {@code PLAIN} split, and in a {@code MERGED} one whose file group has base rows
  */
-public record Split(
-        ReadRequest request,
-        Lease lease,
-        int number,
-        Kind kind,
-        int shard,
-        long rows,
-        long bytes,
-        Optional<FileRange> base)
-        implements Serializable {
+public record Split(ReadRequest request, Lease lease, int number, Sources sources) implements Serializable {
     public static final int ANY_SHARD = -1;
 
     /** Where the rows come from. The shared reader takes every kind. */
@@ -36,21 +21,73 @@ public record Split(
         PLAIN,
         /** The rows of {@link #base} that nothing newer replaces, and newer rows. */
         MERGED,
-        /** Rows that the table's owner gives: unflushed appends, changes, and what only it can decode. */
+        /** Only the shared reader can read it: unflushed appends, changes, and other writers' files. */
         SERVED
+    }
+
+    public Kind kind() {
+        if (request.table().isKeyed()
+                && (sources.tombstones() != null || !sources.logs().isEmpty() || sources.unflushed() != null)) {
+            return Kind.MERGED;
+        }
+        return sources.base() != null ? Kind.PLAIN : Kind.SERVED;
+    }
+
+    /**
+     * The one shard of all its rows if the table is keyed or the view is of changes; else, and in an adopted table's
+     * snapshot, {@link #ANY_SHARD}.
+     */
+    public int shard() {
+        return sources.shard();
+    }
+
+    /** An estimate. */
+    public long rows() {
+        return sources.size().rows();
+    }
+
+    /** An estimate. */
+    public long bytes() {
+        return sources.size().bytes();
+    }
+
+    /** Present in a {@code PLAIN} split, and in a {@code MERGED} one whose group has rows in a base file of Forebay's. */
+    public Optional<FileRange> base() {
+        return Optional.ofNullable(sources.base());
     }
 
     /** With these filters as well, such as those that a join has found since planning. */
     public Split where(List<Filter> more) {
-        return new Split(request.where(more), lease, number, kind, shard, rows, bytes, base);
+        return new Split(request.where(more), lease, number, sources);
     }
 
     /** All that a reader needs, in a versioned form. Java's serialization uses it too. */
     public byte[] toBytes() {
-        throw new ForebayException(ErrorCode.UNSUPPORTED, "This version cannot write a split");
+        return PlanJson.bytesOf(this);
     }
 
     public static Split fromBytes(byte[] bytes) {
-        throw new ForebayException(ErrorCode.UNSUPPORTED, "This version cannot read a split");
+        return PlanJson.splitOf(bytes);
+    }
+
+    @Serial
+    private Object writeReplace() {
+        return new Serialized(toBytes());
+    }
+
+    private static final class Serialized implements Serializable {
+        @Serial
+        private static final long serialVersionUID = 1L;
+
+        private final byte[] bytes;
+
+        Serialized(byte[] bytes) {
+            this.bytes = bytes;
+        }
+
+        @Serial
+        private Object readResolve() {
+            return fromBytes(bytes);
+        }
     }
 }

@@ -56,6 +56,11 @@ final class InputView {
             return;
         }
         PinnedTable pinned = ((TableSource.Local) source).pinned();
+        if (view.moment() instanceof Moment.ForeignRows foreign) {
+            LakeScan scan = scans.add(pinned.lake().groups().scanForeign(foreign.group()));
+            createFrom("(" + scan.sql(input.columns(), Optional.empty()) + ")");
+            return;
+        }
         createFrom(
                 switch (view.kind()) {
                     case SNAPSHOT ->

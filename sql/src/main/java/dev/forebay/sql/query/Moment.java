@@ -18,6 +18,9 @@ public sealed interface Moment {
     /** At a pin that someone else holds: the edit that the query feeds, or the query of another node. */
     record Pinned(PinnedTable pinned) implements Moment {}
 
+    /** Only the foreign rows of one file group of a pin that a read plan holds. */
+    record ForeignRows(PinnedTable pinned, String group) implements Moment {}
+
     /** A past moment of an edit's table. The writes after the edit began stay anyway, so it reads none of them. */
     record BeforeEdit(Moment past, PinnedTable start) implements Moment {
         @Override

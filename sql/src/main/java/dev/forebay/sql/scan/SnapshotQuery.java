@@ -10,10 +10,12 @@ import dev.forebay.model.table.TableDefinition;
 import dev.forebay.sql.duckdb.Literals;
 import dev.forebay.sql.duckdb.Run;
 import dev.forebay.sql.query.Input;
+import dev.forebay.sql.query.Moment;
 import dev.forebay.sql.query.Output;
 import dev.forebay.sql.query.PlannedQuery;
 import dev.forebay.sql.query.QueryResult;
 import dev.forebay.sql.query.QueryRunner;
+import dev.forebay.sql.query.QueryShape;
 import dev.forebay.sql.query.TableView;
 import dev.forebay.sql.syntax.ResultColumn;
 import java.util.ArrayList;
@@ -33,6 +35,9 @@ public final class SnapshotQuery {
     private final Set<Column> read = new HashSet<>();
     private final List<Filter> pruning = new ArrayList<>();
     private final StringJoiner where = new StringJoiner(" AND ", " WHERE ", "").setEmptyValue("");
+
+    private Moment moment = new Moment.Now();
+    private boolean sorted;
 
     private SnapshotQuery(
             TableDefinition table, List<Column> columns, List<Filter> filters, Function<String, Column> lookUp) {
@@ -58,17 +63,27 @@ public final class SnapshotQuery {
         return new SnapshotQuery(table, selection.changeColumns(table), selection.filters(), table::changeColumn);
     }
 
+    /** @param sort whether the rows must come in the same order each time */
+    SnapshotQuery at(Moment other, boolean sort) {
+        moment = other;
+        sorted = sort;
+        return this;
+    }
+
     public QueryResult open(QueryRunner runner, Run run) {
         Input input = new Input(
                 VIEW,
-                TableView.snapshot(table),
+                new TableView(table, TableView.Kind.SNAPSHOT, moment, false),
                 table.columns().stream().filter(read::contains).toList(),
                 pruning,
                 true);
         PlannedQuery query = new PlannedQuery(
+                List.of(),
                 columns.stream()
                         .map(this::valueOf)
-                        .collect(Collectors.joining(", ", "SELECT ", " FROM " + VIEW + where)),
+                        .collect(Collectors.joining(
+                                ", ", "SELECT ", " FROM " + VIEW + where + (sorted ? " ORDER BY ALL" : ""))),
+                new QueryShape(false, sorted),
                 List.of(input),
                 columns.stream()
                         .map(column -> new ResultColumn(column.name(), column.type()))

@@ -47,12 +47,17 @@ public final class ChangeChunk implements AutoCloseable {
         return parts;
     }
 
-    /** The rows that pass a filter and that no other row of this chunk replaces. They live as long as the chunk. */
-    public List<BlockRows> winners(TableDefinition table, RowFilter belowMerge) {
-        List<BlockRows> passed = parts.stream()
-                .map(part -> part.narrowedTo(belowMerge.apply(part.columns(), part.rows())))
+    /** The rows that pass a filter. They live as long as the chunk. */
+    public List<BlockRows> passing(RowFilter filter) {
+        return parts.stream()
+                .map(part -> part.narrowedTo(filter.apply(part.columns(), part.rows())))
                 .filter(part -> part.rows().count() > 0)
                 .toList();
+    }
+
+    /** The rows that pass a filter and that no other row of this chunk replaces. They live as long as the chunk. */
+    public List<BlockRows> winners(TableDefinition table, RowFilter belowMerge) {
+        List<BlockRows> passed = passing(belowMerge);
         if (!table.isKeyed()) {
             return passed;
         }

@@ -17,12 +17,12 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** A subscription's filters on the change columns. */
-final class ChangeFilter {
+public final class ChangeFilter {
     private final boolean keyed;
     private final Map<ChangeColumn, List<Filter>> filters = new EnumMap<>(ChangeColumn.class);
     private final List<Filter> others = new ArrayList<>();
 
-    ChangeFilter(TableDefinition table, List<Filter> all) {
+    public ChangeFilter(TableDefinition table, List<Filter> all) {
         keyed = table.isKeyed();
         for (Filter filter : all) {
             Column column = table.changeColumn(filter.column());
@@ -34,16 +34,16 @@ final class ChangeFilter {
     }
 
     /** The filters on the table's own columns. */
-    List<Filter> others() {
+    public List<Filter> others() {
         return others;
     }
 
-    boolean mayMatch(int shard) {
+    public boolean mayMatch(int shard) {
         return on(ChangeColumn.SHARD).allMatch(filter -> filter.matches(shard));
     }
 
     /** No change before this offset passes. */
-    long leastOffset() {
+    public long leastOffset() {
         return bounds(ChangeColumn.OFFSET, Filter.Operator.GREATER, Filter.Operator.GREATER_OR_EQUAL)
                 .mapToLong(values ->
                         values.stream().mapToLong(Long.class::cast).min().orElseThrow())
@@ -52,7 +52,7 @@ final class ChangeFilter {
     }
 
     /** No change after this offset passes. */
-    long greatestOffset() {
+    public long greatestOffset() {
         return bounds(ChangeColumn.OFFSET, Filter.Operator.LESS, Filter.Operator.LESS_OR_EQUAL)
                 .mapToLong(values ->
                         values.stream().mapToLong(Long.class::cast).max().orElseThrow())

@@ -82,7 +82,9 @@ public final class ChangeReader implements Subscription {
             Selection selection,
             boolean follow,
             Instant now) {
-        Position from = StartPositions.resolve(sources, table, start);
+        Position from = start instanceof Start.At at
+                ? StartPositions.kept(table, at.position(), new ChangeFilter(definition, selection.filters())::mayMatch)
+                : StartPositions.resolve(sources, table, start);
         ChangeReader reader = new ChangeReader(sources, table, definition, from, table.end(), selection, follow);
         if (start instanceof Start.Since since && since.time().isAfter(now)) {
             reader.awaitedTime = since.time();

@@ -7,14 +7,13 @@ import dev.forebay.model.batch.StoredValue;
 import dev.forebay.model.filter.Filter;
 import dev.forebay.model.filter.Selection;
 import dev.forebay.model.filter.ValueRange;
-import dev.forebay.model.service.Subscription;
+import dev.forebay.model.service.ChangesToEnd;
 import dev.forebay.model.table.Column;
 import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.tableserver.PinnedTable;
 import dev.forebay.tableserver.shard.HostedTable;
 import dev.forebay.tableserver.shard.LoggedEdit;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -23,7 +22,6 @@ import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.arrow.vector.VectorSchemaRoot;
 
 /** A lake snapshot and the changes after it, up to a cut, kept readable until this is closed. */
 public final class Pin implements PinnedTable {
@@ -110,6 +108,23 @@ public final class Pin implements PinnedTable {
         return cursors(new ReadFilter(definition(), filters), from, to);
     }
 
+    /** Keeps every change that is kept now for as long as this pin, and gives the position of the first. */
+    public Position holdChanges() {
+        HostedTable.Hold all = table.holdAll();
+        holds.add(all);
+        return all.from();
+    }
+
+    /** Whether settled changes are among the fresh ones. */
+    public boolean isPast() {
+        return view.past;
+    }
+
+    /** Whether the table has left this server, whose pins then keep nothing. */
+    public boolean isLost() {
+        return table.isGone();
+    }
+
     /** The edits that were logged after the cut. */
     public List<LoggedEdit> laterEdits() {
         return table.cut().editsAfter(lake());
@@ -139,11 +154,10 @@ public final class Pin implements PinnedTable {
 
     @Override
     public BatchStream changes(List<Column> columns, List<Filter> filters) {
-        HostedTable.Hold all = table.holdAll();
-        holds.add(all);
+        Position earliest = holdChanges();
         Selection selection = new Selection(columns.stream().map(Column::name).toList(), filters);
         // Every stream of one pin starts at the same place, which the first one's hold keeps.
-        return new ChangesToEnd(new ChangeReader(sources, table, definition(), all.from(), view.cut, selection, false));
+        return new ChangesToEnd(new ChangeReader(sources, table, definition(), earliest, view.cut, selection, false));
     }
 
     @Override
@@ -180,26 +194,5 @@ public final class Pin implements PinnedTable {
                 .as(definition())
                 .without(forgotten);
         return view.past ? cursor : cursor.withoutSettled();
-    }
-
-    private record ChangesToEnd(Subscription changes) implements BatchStream {
-        @Override
-        public VectorSchemaRoot batch() {
-            return changes.batch();
-        }
-
-        @Override
-        public boolean next() {
-            Subscription.Poll found;
-            do {
-                found = changes.poll(Duration.ZERO);
-            } while (found == Subscription.Poll.IDLE);
-            return found == Subscription.Poll.BATCH;
-        }
-
-        @Override
-        public void close() {
-            changes.close();
-        }
     }
 }

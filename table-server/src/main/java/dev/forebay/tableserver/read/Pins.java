@@ -105,7 +105,13 @@ public final class Pins {
         }
     }
 
-    public Pin at(TableDefinition definition, Instant time) {
+    public Pin at(TableDefinition definition, Instant time, Instant now) {
+        if (time.isAfter(now)) {
+            throw new ForebayException(
+                    ErrorCode.INVALID_ARGUMENT,
+                    "Cannot read table %s as it was at %s, which is in the future".formatted(definition.name(), time));
+        }
+
         return store.standby().reading(List.of(definition), () -> pinAt(definition, time));
     }
 

@@ -14,12 +14,12 @@ import java.util.Map;
 import java.util.stream.Collectors;
 
 /** A read's filters on a table's own columns, sorted by how early each may be applied. */
-final class ReadFilter {
+public final class ReadFilter {
     private final RowFilter onEveryChange;
     private final RowFilter onUpserts;
     private final BitSet shards;
 
-    ReadFilter(TableDefinition table, List<Filter> filters) {
+    public ReadFilter(TableDefinition table, List<Filter> filters) {
         Map<Boolean, List<Filter>> byKey = filters.stream()
                 .collect(Collectors.partitioningBy(
                         filter -> !table.isKeyed() || table.primaryKey().contains(table.column(filter.column()))));
@@ -29,7 +29,7 @@ final class ReadFilter {
     }
 
     /** What is safe below the merge: all the changes of a key pass it, or none does. */
-    RowFilter belowMerge() {
+    public RowFilter belowMerge() {
         return onEveryChange;
     }
 

@@ -52,7 +52,7 @@ public final class ShardCursor {
     }
 
     /** Passes over blocks in which no row passes a filter on the reader's columns. */
-    ShardCursor pruning(RowFilter filter) {
+    public ShardCursor pruning(RowFilter filter) {
         pruning = filter.isEmpty() ? null : filter;
         return this;
     }

@@ -11,14 +11,15 @@ import dev.forebay.tableserver.block.OpenBlock;
 import dev.forebay.tableserver.shard.HostedTable;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.function.IntPredicate;
 
 /** Turns where a reader wants to start into offsets. */
-final class StartPositions {
+public final class StartPositions {
     private StartPositions() {}
 
-    static Position resolve(BlockSources sources, HostedTable table, Start start) {
+    public static Position resolve(BlockSources sources, HostedTable table, Start start) {
         if (start instanceof Start.At at) {
-            return checked(table, at.position());
+            return kept(table, at.position(), shard -> true);
         }
         if (start instanceof Start.Since since) {
             try (HostedTable.Hold hold = table.holdAll()) {
@@ -61,19 +62,28 @@ final class StartPositions {
         return low;
     }
 
-    private static Position checked(HostedTable table, Position position) {
+    /** Refuses a position that the table has never reached. */
+    public static Position within(HostedTable table, Position position) {
         Position end = table.end();
         if (!position.table().equals(end.table())
                 || position.offsets().size() != end.offsets().size()) {
             throw refusal(table, position, "belongs to another table, or to one that was dropped, and not to");
         }
-        for (int shard = 0; shard < end.offsets().size(); shard++) {
-            table.checkKept(shard, position.offset(shard));
-            if (position.offset(shard) > end.offset(shard)) {
-                throw refusal(table, position, "is past " + end + ", the end of");
-            }
+        if (!end.hasReached(position)) {
+            throw refusal(table, position, "is past " + end + ", the end of");
         }
         return position;
+    }
+
+    /** A shard that is not read starts at its end, so that its offset need not be kept. */
+    static Position kept(HostedTable table, Position position, IntPredicate isRead) {
+        long[] offsets = within(table, position).toArray();
+        Position end = table.end();
+        for (int shard = 0; shard < offsets.length; shard++) {
+            offsets[shard] = isRead.test(shard) ? offsets[shard] : end.offset(shard);
+            table.checkKept(shard, offsets[shard]);
+        }
+        return Position.of(position.table(), offsets);
     }
 
     private static ForebayException refusal(HostedTable table, Position position, String reason) {

@@ -21,6 +21,7 @@ import dev.forebay.model.table.TableId;
 import dev.forebay.model.value.KeyText;
 import dev.forebay.tableserver.HeldCut;
 import dev.forebay.tableserver.PinnedTable;
+import dev.forebay.tableserver.PlanAccess;
 import dev.forebay.tableserver.ShardAccess;
 import dev.forebay.tableserver.Staging;
 import dev.forebay.tableserver.TableEdit;
@@ -30,6 +31,7 @@ import dev.forebay.tableserver.commit.CommitFollower;
 import dev.forebay.tableserver.entry.EntryHeader;
 import dev.forebay.tableserver.flush.FlushFiles;
 import dev.forebay.tableserver.flush.FlushSchedule;
+import dev.forebay.tableserver.plan.TablePlans;
 import dev.forebay.tableserver.purge.ShardPurge;
 import dev.forebay.tableserver.read.BlockSources;
 import dev.forebay.tableserver.read.ChangeReader;
@@ -73,6 +75,7 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
     private final BlockSources sources;
     private final Sealer sealer;
     private final Pins pins;
+    private final TablePlans plans;
     private final WritePath writes;
     private final Edits edits;
     private final Staging staging;
@@ -140,6 +143,7 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
         Appender appender = new Appender(log, store, clock);
         sealer = new Sealer(store, appender, sources, journal, clock, limits);
         pins = new Pins(sources, store, settings.name(), journal::confirm);
+        plans = new TablePlans(sources, store, pins, table -> beginRead(List.of(table)), clock);
         writes = new WritePath(
                 store, appender, sources, pins, this::awaitRoom, settings.scratchFolder(), clock, limits.ofWrites());
         edits = new Edits(writes, flush);
@@ -283,6 +287,7 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
     @Override
     public void purge(Position flushed) {
         HostedTable table = store.table(flushed.table());
+        plans.revokeLeases(flushed.table());
         commits.discardEnded(table);
         directWrites.removeAbandoned(table);
         sealer.sealAndErase();
@@ -337,19 +342,19 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
 
     @Override
     public PinnedTable pinAt(TableDefinition table, Instant time) {
-        if (time.isAfter(clock.instant())) {
-            throw new ForebayException(
-                    ErrorCode.INVALID_ARGUMENT,
-                    "Cannot read table %s as it was at %s, which is in the future".formatted(table.name(), time));
-        }
         beginRead(List.of(table));
-        return pins.at(table, time);
+        return pins.at(table, time, clock.instant());
     }
 
     @Override
     public PinnedTable pinAt(TableDefinition table, Position position) {
         beginRead(List.of(table));
         return pins.at(table, position, position);
+    }
+
+    @Override
+    public PlanAccess plans() {
+        return plans;
     }
 
     @Override
@@ -391,6 +396,7 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
 
     /** Calls that are under way, and later ones, fail with {@code reason}. */
     public void close(ForebayException reason) {
+        plans.close();
         commits.stop();
         sealer.close();
         log.close();

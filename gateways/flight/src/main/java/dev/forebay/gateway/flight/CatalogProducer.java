@@ -5,6 +5,7 @@ import com.google.protobuf.ByteString;
 import dev.forebay.client.wire.DirectWriteActions;
 import dev.forebay.client.wire.FlightMethods;
 import dev.forebay.client.wire.Json;
+import dev.forebay.client.wire.PlanActions;
 import dev.forebay.client.wire.Request;
 import dev.forebay.client.wire.RequestJson;
 import dev.forebay.client.wire.RouteMapJson;
@@ -45,6 +46,10 @@ final class CatalogProducer extends NoOpFlightProducer {
             new ActionType(FlightMethods.FIND_TABLE_ACTION, "The definition of one table, if it exists"),
             new ActionType(FlightMethods.CREATE_TABLE_ACTION, "Creates a table from a definition"),
             new ActionType(RouteMapJson.ACTION, "The cluster's nodes, and the owners of some tables"),
+            new ActionType(PlanActions.PLAN, "Pins a table and divides a read into splits"),
+            new ActionType(PlanActions.STATISTICS, "Estimates the size of a read"),
+            new ActionType(PlanActions.RENEW, "Renews the lease of a read plan"),
+            new ActionType(PlanActions.RELEASE, "Releases the lease of a read plan"),
             new ActionType(DirectWriteActions.BEGIN, "Begins a write whose tasks put files into the warehouse"),
             new ActionType(DirectWriteActions.UPLOAD, "Stores one file of a direct write"),
             new ActionType(DirectWriteActions.COMMIT, "Commits some files of a direct write"),
@@ -132,6 +137,12 @@ final class CatalogProducer extends NoOpFlightProducer {
                     TransactionActions.LIST_PREPARED ->
                 TransactionActions.run(transactions, action.getType(), Json.read(action.getBody())).stream()
                         .map(TransactionActions::about);
+            case PlanActions.PLAN, PlanActions.STATISTICS, PlanActions.RENEW, PlanActions.RELEASE ->
+                PlanActions.run(
+                        backend.reads().plans(),
+                        action.getType(),
+                        Json.read(action.getBody()),
+                        target -> Targets.resolve(catalog, target));
             case DirectWriteActions.BEGIN,
                     DirectWriteActions.UPLOAD,
                     DirectWriteActions.COMMIT,

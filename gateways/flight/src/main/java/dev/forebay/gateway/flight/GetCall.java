@@ -91,6 +91,8 @@ final class GetCall extends ServerCall.Listener<Flight.Ticket> {
             sendRows(start(scan.table(), table -> reads.scan(table, scan.selection(), cancellation)));
         } else if (request instanceof Request.Get get) {
             sendRows(start(get.table(), table -> reads.get(table, get.key())));
+        } else if (request instanceof Request.Part part) {
+            sendRows(start(part.table(), table -> reads.plans().fetch(table, part.fetch(), cancellation)));
         } else if (request instanceof Request.Subscribe changes) {
             sendChanges(start(
                     changes.table(),

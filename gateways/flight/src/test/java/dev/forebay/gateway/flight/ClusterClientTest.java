@@ -13,6 +13,8 @@ import dev.forebay.model.direct.Effect;
 import dev.forebay.model.direct.StagedFile;
 import dev.forebay.model.filter.Filter;
 import dev.forebay.model.filter.Selection;
+import dev.forebay.model.plan.ReadPlan;
+import dev.forebay.model.plan.ReadRequest;
 import dev.forebay.model.service.Start;
 import dev.forebay.model.service.Subscription;
 import dev.forebay.model.table.TableDefinition;
@@ -20,6 +22,7 @@ import dev.forebay.node.TestCluster;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
@@ -140,6 +143,39 @@ class ClusterClientTest {
             assertThat(client.get("walled", -1L).orElseThrow().values()).containsExactly(-1L, "sql");
             assertThat(client.scan("walled", Selection.ALL).toList()).hasSize((int) written + 1);
             assertThat(client.allocator().getAllocatedMemory()).isZero();
+        } finally {
+            openDoorway(owner);
+        }
+    }
+
+    @Test
+    void aPlanIsMadeAndReadThroughAStrangerAndOutlivesAMove() throws IOException {
+        TableDefinition table =
+                cluster.create("planned", "(n BIGINT PRIMARY KEY, day DATE, d DOUBLE) WITH ('flush.interval' = '1d')");
+        int owner = cluster.ownerOf(table);
+        DOORWAYS[owner].close();
+        try (ForebayClient client = ForebayClient.connect(urlOf(cluster.strangerTo(table)))) {
+            client.execute("INSERT INTO planned SELECT i, DATE '2024-01-01' + i::INT, i FROM range(50) AS r(i)");
+            client.execute("CALL flush('planned')");
+            client.execute("DELETE FROM planned WHERE n % 3 = 0");
+            PlannedRows rows = new PlannedRows(client);
+            List<Filter> filters = List.of(
+                    Filter.of("day", Filter.Operator.GREATER, "2024-01-10"),
+                    Filter.of("d", Filter.Operator.LESS, Double.NaN));
+            List<String> expected = rows.of("SELECT * FROM planned WHERE n > 9");
+            ReadPlan plan = client.plans()
+                    .plan(ReadRequest.snapshot(table).where(filters).at(new ReadRequest.AtTime(Instant.now())));
+            assertThat(client.plans().renew(plan.lease())).isTrue();
+            assertThat(client.plans().statistics(table, filters).rows()).isEqualTo(67);
+            assertThat(rows.of(plan, PlannedRows.NO_STORAGE)).containsExactlyInAnyOrderElementsOf(expected);
+            rows.assertSame(
+                    ReadRequest.changes(table, Start.Named.EARLIEST, new Start.At(plan.position())),
+                    "FROM planned$changes");
+
+            cluster.moveOn(table);
+            client.execute("TRUNCATE planned");
+            assertThat(client.plans().renew(plan.lease())).isFalse();
+            assertThat(rows.of(plan, PlannedRows.NO_STORAGE)).containsExactlyInAnyOrderElementsOf(expected);
         } finally {
             openDoorway(owner);
         }
