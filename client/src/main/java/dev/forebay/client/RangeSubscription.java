@@ -19,7 +19,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.arrow.memory.BufferAllocator;
@@ -33,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 final class RangeSubscription implements Subscription {
     private final TableDefinition table;
     private final Selection selection;
-    private final BiFunction<Start, Selection, Subscription> open;
+    private final Opener opener;
     private final BufferAllocator allocator;
     private final VectorSchemaRoot batch;
     private final BatchBuilder builder;
@@ -44,18 +43,25 @@ final class RangeSubscription implements Subscription {
 
     private @Nullable Subscription source;
     private List<Integer> sourceShards = List.of();
+    /** Not until a range proves to end in the future, so that the server says when the others are done. */
+    private boolean follow;
+
     private boolean closed;
 
-    /** @param open follows the table from a start */
+    /** Subscribes to the table. */
+    interface Opener {
+        Subscription open(Start start, Selection selection, boolean follow);
+    }
+
     RangeSubscription(
             TableDefinition table,
             List<ShardRange> ranges,
             Selection selection,
-            BiFunction<Start, Selection, Subscription> open,
+            Opener opener,
             BufferAllocator allocator) {
         this.table = table;
         this.selection = selection;
-        this.open = open;
+        this.opener = opener;
         this.allocator = allocator;
         check(table, ranges);
         offsets = new long[table.shards()];
@@ -91,11 +97,16 @@ final class RangeSubscription implements Subscription {
         if (current == null) {
             return Poll.END;
         }
-        boolean hasRows = current.poll(maxWait) == Poll.BATCH && keep(current.batch());
+        Poll found = current.poll(maxWait);
+        boolean hasRows = found == Poll.BATCH && keep(current.batch());
         Position reached = current.position().orElseThrow();
         sourceShards.forEach(shard -> offsets[shard] = Math.min(ends[shard], reached.offset(shard)));
         if (hasRows) {
             return Poll.BATCH;
+        }
+        if (found == Poll.END) {
+            follow = true;
+            disconnect();
         }
         return unfinishedShards().isEmpty() ? Poll.END : Poll.IDLE;
     }
@@ -122,12 +133,13 @@ final class RangeSubscription implements Subscription {
                 long end = shards.stream().mapToLong(shard -> ends[shard]).max().orElseThrow();
                 Selection narrowed = new Selection(columns, selection.filters())
                         .where(new Filter(ChangeColumn.SHARD.nameIn(table), Filter.Operator.IN, List.copyOf(shards)));
-                source = open.apply(
+                source = opener.open(
                         new Start.At(Position.of(table.id(), offsets)),
                         end == ShardRange.ENDLESS
                                 ? narrowed
                                 : narrowed.where(
-                                        Filter.of(ChangeColumn.OFFSET.nameIn(table), Filter.Operator.LESS, end)));
+                                        Filter.of(ChangeColumn.OFFSET.nameIn(table), Filter.Operator.LESS, end)),
+                        follow || end == ShardRange.ENDLESS);
             }
         }
         return source;

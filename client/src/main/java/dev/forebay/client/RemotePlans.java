@@ -132,7 +132,7 @@ final class RemotePlans implements ReadPlans, OwnerReads {
                 table,
                 ranges,
                 selection,
-                (start, narrowed) -> open(table, start, narrowed, true),
+                (start, narrowed, follow) -> open(table, start, narrowed, follow),
                 connection.allocator());
     }
 

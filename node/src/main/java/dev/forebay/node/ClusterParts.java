@@ -19,6 +19,7 @@ import dev.forebay.log.ReplicatedLogs;
 import dev.forebay.log.raft.RaftLogs;
 import dev.forebay.master.state.Decisions;
 import dev.forebay.master.topology.Role;
+import dev.forebay.model.plan.PlanService;
 import dev.forebay.model.service.Catalog;
 import dev.forebay.model.service.DirectWriteService;
 import dev.forebay.model.service.NodeAddress;
@@ -45,6 +46,7 @@ final class ClusterParts implements Wiring {
     private final RoutedTables tables;
     private final ClusterSql sql;
     private final TableReads reads;
+    private final PlanService plans;
     private final Coordinator transactions;
     private final RecoveryService recovery;
 
@@ -92,6 +94,7 @@ final class ClusterParts implements Wiring {
                 ground.allocator,
                 ground.sqlSettings()));
         reads = tables.readsThrough(sql.engine());
+        plans = tables.plansThrough(sql.engine().plans());
         transactions = new Coordinator(decisions, new RoutedStaging(routes, ground.owners, peers), ground.clock);
         recovery = parts.own(
                 new RecoveryService(decisions, ground.owners, routes, Optional.of(peers), ground.warehouse.toString()));
@@ -179,6 +182,11 @@ final class ClusterParts implements Wiring {
     @Override
     public TransactionService transactions() {
         return transactions;
+    }
+
+    @Override
+    public PlanService plans() {
+        return plans;
     }
 
     @Override

@@ -8,7 +8,8 @@ import dev.forebay.disk.LocalDisk;
 import dev.forebay.master.state.Decisions;
 import dev.forebay.master.topology.Group;
 import dev.forebay.model.error.ForebayException;
-import dev.forebay.model.service.Backend;
+import dev.forebay.model.plan.PlanService;
+import dev.forebay.model.plan.PlanningBackend;
 import dev.forebay.model.service.Catalog;
 import dev.forebay.model.service.ClusterService;
 import dev.forebay.model.service.DirectWriteService;
@@ -37,7 +38,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One process's master, table server, worker and SQL engine, wired together over one data folder. */
-public final class Node implements Backend, AutoCloseable {
+public final class Node implements PlanningBackend, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Node.class);
 
     private final Groundwork ground;
@@ -129,6 +130,11 @@ public final class Node implements Backend, AutoCloseable {
     @Override
     public TransactionService transactions() {
         return wiring.transactions();
+    }
+
+    @Override
+    public PlanService plans() {
+        return wiring.plans();
     }
 
     @Override

@@ -16,6 +16,7 @@ import dev.forebay.master.state.GroupDecisions;
 import dev.forebay.master.state.MasterLog;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.plan.PlanService;
 import dev.forebay.model.service.Catalog;
 import dev.forebay.model.service.DirectWriteService;
 import dev.forebay.model.service.RouteMap;
@@ -125,6 +126,11 @@ final class SingleParts implements Wiring {
     @Override
     public TransactionService transactions() {
         return transactions;
+    }
+
+    @Override
+    public PlanService plans() {
+        return sql.plans();
     }
 
     @Override

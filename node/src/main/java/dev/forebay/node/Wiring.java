@@ -3,6 +3,7 @@ package dev.forebay.node;
 import dev.forebay.cluster.copy.RecoveryService;
 import dev.forebay.cluster.members.Membership;
 import dev.forebay.master.state.Decisions;
+import dev.forebay.model.plan.PlanService;
 import dev.forebay.model.service.Catalog;
 import dev.forebay.model.service.DirectWriteService;
 import dev.forebay.model.service.RouteMap;
@@ -39,6 +40,8 @@ interface Wiring {
     TransactionService transactions();
 
     TableReads reads();
+
+    PlanService plans();
 
     Statements statements();
 

@@ -3,9 +3,9 @@ package dev.forebay.sql;
 import dev.forebay.model.batch.BatchStream;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.filter.Selection;
+import dev.forebay.model.plan.PlanService;
 import dev.forebay.model.service.Cancellation;
 import dev.forebay.model.service.Catalog;
-import dev.forebay.model.service.PlanService;
 import dev.forebay.model.service.Start;
 import dev.forebay.model.service.Statements;
 import dev.forebay.model.service.Subscription;
@@ -201,7 +201,7 @@ public final class SqlEngine implements Statements, TableReads, AutoCloseable {
         return scan(SnapshotQuery.ofRows(table, selection), cancellation);
     }
 
-    @Override
+    /** For the tables that this node owns. */
     public PlanService plans() {
         return plans;
     }

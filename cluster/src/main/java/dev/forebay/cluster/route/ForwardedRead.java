@@ -3,7 +3,6 @@ package dev.forebay.cluster.route;
 import dev.forebay.cluster.peer.Conversation;
 import dev.forebay.model.batch.BatchStream;
 import dev.forebay.model.filter.Selection;
-import dev.forebay.model.plan.Fetch;
 import dev.forebay.model.service.Cancellation;
 import dev.forebay.model.service.NodeAddress;
 import dev.forebay.model.service.Start;
@@ -31,8 +30,6 @@ final class ForwardedRead implements Subscription {
 
     record Get(TableDefinition table, List<Object> key) implements Request {}
 
-    record OfSplit(TableDefinition table, Fetch fetch) implements Request {}
-
     record Subscribe(TableDefinition table, Start start, Selection selection, boolean follow) implements Request {}
 
     /** The first is idle, and comes with a batch of no rows for its schema. */
@@ -40,7 +37,12 @@ final class ForwardedRead implements Subscription {
 
     /** Returns once the owner has begun the read. */
     ForwardedRead(Forwarding forwarding, NodeAddress node, int group, Request request) {
-        link = forwarding.open(node, group, SUBJECT, request);
+        this(forwarding.open(node, group, SUBJECT, request));
+    }
+
+    /** Takes over a link on which rows have been asked for, that {@link #sendRows} answers. */
+    ForwardedRead(OwnerLink link) {
+        this.link = link;
         try {
             last = OwnerLink.harmless(() -> link.await(Part.class));
         } catch (RuntimeException | Error failure) {
@@ -57,8 +59,6 @@ final class ForwardedRead implements Subscription {
                 sendRows(local.scan(scan.table(), scan.selection(), cancellation), caller, allocator);
             } else if (request instanceof Get get) {
                 sendRows(local.get(get.table(), get.key()), caller, allocator);
-            } else if (request instanceof OfSplit part) {
-                sendRows(local.plans().fetch(part.table(), part.fetch(), cancellation), caller, allocator);
             } else if (request instanceof Subscribe asked) {
                 try (Subscription changes =
                         local.subscribe(asked.table(), asked.start(), asked.selection(), asked.follow())) {
@@ -95,7 +95,7 @@ final class ForwardedRead implements Subscription {
         link.close();
     }
 
-    private static void sendRows(BatchStream rows, Conversation caller, BufferAllocator allocator) {
+    static void sendRows(BatchStream rows, Conversation caller, BufferAllocator allocator) {
         try (rows) {
             sendSchema(rows.batch(), Optional.empty(), caller, allocator);
             while (rows.next()) {

@@ -5,15 +5,18 @@ import dev.forebay.model.batch.BatchStream;
 import dev.forebay.model.filter.Filter;
 import dev.forebay.model.plan.Fetch;
 import dev.forebay.model.plan.PlanOutline;
+import dev.forebay.model.plan.PlanService;
 import dev.forebay.model.plan.ReadRequest;
 import dev.forebay.model.plan.Statistics;
 import dev.forebay.model.service.Cancellation;
-import dev.forebay.model.service.PlanService;
 import dev.forebay.model.table.TableDefinition;
 import java.util.List;
+import org.apache.arrow.memory.BufferAllocator;
 
 /** Read plans on any node. A pin lives at the table's owner. */
 final class RoutedPlans implements PlanService {
+    private static final String FETCH = "fetch-for-split";
+
     private final Forwarding forwarding;
     private final PlanService local;
     private final OwnerCall<ReadRequest, PlanOutline> plan;
@@ -25,9 +28,16 @@ final class RoutedPlans implements PlanService {
 
     record OfLease(TableDefinition table, String lease) {}
 
-    RoutedPlans(Forwarding forwarding, PlanService local) {
+    record OfSplit(TableDefinition table, Fetch fetch) {}
+
+    RoutedPlans(Forwarding forwarding, PlanService local, BufferAllocator allocator) {
         this.forwarding = forwarding;
         this.local = local;
+        forwarding.accept(FETCH, OfSplit.class, (owner, asked, caller) -> {
+            Cancellation cancellation = new Cancellation();
+            caller.onEnd(cancellation::cancel);
+            ForwardedRead.sendRows(local.fetch(asked.table(), asked.fetch(), cancellation), caller, allocator);
+        });
         plan = new OwnerCall<>(
                 forwarding,
                 new PeerCall<>("plan-read", ReadRequest.class, PlanOutline.class),
@@ -75,7 +85,7 @@ final class RoutedPlans implements PlanService {
                         table.id(),
                         owner -> forwarding.at(owner, () -> local.fetch(table, fetch, cancellation)),
                         (node, group) -> new ForwardedRows(
-                                new ForwardedRead(forwarding, node, group, new ForwardedRead.OfSplit(table, fetch)),
+                                new ForwardedRead(forwarding.open(node, group, FETCH, new OfSplit(table, fetch))),
                                 cancellation));
     }
 

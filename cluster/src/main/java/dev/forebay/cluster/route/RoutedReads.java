@@ -5,7 +5,6 @@ import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.filter.Selection;
 import dev.forebay.model.service.Cancellation;
-import dev.forebay.model.service.PlanService;
 import dev.forebay.model.service.Start;
 import dev.forebay.model.service.Subscription;
 import dev.forebay.model.service.TableReads;
@@ -21,20 +20,13 @@ import org.apache.arrow.vector.VectorSchemaRoot;
 final class RoutedReads implements TableReads {
     private final Forwarding forwarding;
     private final TableReads local;
-    private final PlanService plans;
     private final BufferAllocator allocator;
 
     RoutedReads(Forwarding forwarding, TableReads local, BufferAllocator allocator) {
         this.forwarding = forwarding;
         this.local = local;
         this.allocator = allocator;
-        plans = new RoutedPlans(forwarding, local.plans());
         ForwardedRead.serve(forwarding, local, allocator);
-    }
-
-    @Override
-    public PlanService plans() {
-        return plans;
     }
 
     @Override

@@ -2,6 +2,7 @@ package dev.forebay.cluster.route;
 
 import dev.forebay.cluster.peer.Peers;
 import dev.forebay.master.topology.Group;
+import dev.forebay.model.plan.PlanService;
 import dev.forebay.model.service.Catalog;
 import dev.forebay.model.service.DirectWriteService;
 import dev.forebay.model.service.TableReads;
@@ -49,6 +50,11 @@ public final class RoutedTables implements AutoCloseable {
     /** Call this once. {@code local} reads the tables that this node owns, for other nodes too. */
     public TableReads readsThrough(TableReads local) {
         return new RoutedReads(forwarding, local, allocator);
+    }
+
+    /** As {@link #readsThrough}. */
+    public PlanService plansThrough(PlanService local) {
+        return new RoutedPlans(forwarding, local, allocator);
     }
 
     @Override

@@ -10,9 +10,9 @@ import dev.forebay.gateway.flight.FlightGateway;
 import dev.forebay.model.batch.BatchStream;
 import dev.forebay.model.batch.JsonRows;
 import dev.forebay.model.filter.Selection;
+import dev.forebay.model.plan.PlanningBackend;
 import dev.forebay.model.plan.ReadPlan;
 import dev.forebay.model.plan.ReadRequest;
-import dev.forebay.model.service.Backend;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -23,7 +23,7 @@ import java.util.stream.Stream;
 public final class PlanAgreement {
     private PlanAgreement() {}
 
-    public static void check(Backend node, String table) {
+    public static void check(PlanningBackend node, String table) {
         try (FlightGateway gateway = FlightGateway.start(node, "127.0.0.1", 0)) {
             check("grpc://127.0.0.1:" + gateway.port(), table);
         }

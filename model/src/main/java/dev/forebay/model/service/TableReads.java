@@ -24,7 +24,4 @@ public interface TableReads {
      * @param key of any classes that {@code Values.coerce} takes, text included
      */
     BatchStream get(TableDefinition table, List<Object> key);
-
-    /** For engines that read the files themselves. */
-    PlanService plans();
 }

@@ -18,7 +18,7 @@ import dev.forebay.model.batch.ArrowSchemas;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.filter.Selection;
-import dev.forebay.model.service.Backend;
+import dev.forebay.model.plan.PlanningBackend;
 import dev.forebay.model.service.Catalog;
 import dev.forebay.model.service.TransactionService;
 import dev.forebay.model.table.DefinitionJson;
@@ -60,12 +60,12 @@ final class CatalogProducer extends NoOpFlightProducer {
             new ActionType(TransactionActions.ABORT, "Aborts a transaction"),
             new ActionType(TransactionActions.LIST_PREPARED, "The prepared transactions of a writer's name"));
 
-    private final Backend backend;
+    private final PlanningBackend backend;
     private final SqlService sql;
     private final Catalog catalog;
     private final TransactionService transactions;
 
-    CatalogProducer(Backend backend, BufferAllocator allocator) {
+    CatalogProducer(PlanningBackend backend, BufferAllocator allocator) {
         sql = new SqlService(backend, allocator);
         this.backend = backend;
         catalog = backend.catalog();
@@ -139,7 +139,7 @@ final class CatalogProducer extends NoOpFlightProducer {
                         .map(TransactionActions::about);
             case PlanActions.PLAN, PlanActions.STATISTICS, PlanActions.RENEW, PlanActions.RELEASE ->
                 PlanActions.run(
-                        backend.reads().plans(),
+                        backend.plans(),
                         action.getType(),
                         Json.read(action.getBody()),
                         target -> Targets.resolve(catalog, target));

@@ -3,7 +3,7 @@ package dev.forebay.gateway.flight;
 import dev.forebay.client.wire.FlightMethods;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
-import dev.forebay.model.service.Backend;
+import dev.forebay.model.plan.PlanningBackend;
 import io.grpc.Server;
 import io.grpc.ServerInterceptors;
 import io.grpc.ServerMethodDefinition;
@@ -25,7 +25,7 @@ import org.apache.arrow.memory.BufferAllocator;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Serves a {@link Backend} over Arrow Flight. */
+/** Serves a {@link PlanningBackend} over Arrow Flight. */
 public final class FlightGateway implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(FlightGateway.class);
     private static final Duration STOP_LIMIT = Duration.ofSeconds(40);
@@ -41,7 +41,7 @@ public final class FlightGateway implements AutoCloseable {
     }
 
     /** Listens at once. Port 0 picks a free one. */
-    public static FlightGateway start(Backend backend, String host, int port) {
+    public static FlightGateway start(PlanningBackend backend, String host, int port) {
         // A call uses one thread at a time, and one more while it reads, so CallGuard's limit bounds this pool.
         ExecutorService threads = Executors.newCachedThreadPool(task -> {
             Thread thread = new Thread(task, "forebay-flight");
@@ -94,7 +94,7 @@ public final class FlightGateway implements AutoCloseable {
 
     /** Arrow's own service for the calls about tables, with ours in place of the two that move rows. */
     private static ServerServiceDefinition service(
-            Backend backend, BufferAllocator allocator, ExecutorService threads) {
+            PlanningBackend backend, BufferAllocator allocator, ExecutorService threads) {
         ServerServiceDefinition stock = FlightGrpcUtils.createFlightService(
                         allocator, new CatalogProducer(backend, allocator), ServerAuthHandler.NO_OP, threads)
                 .bindService();

@@ -9,7 +9,7 @@ import dev.forebay.gateway.flight.sql.SqlService;
 import dev.forebay.model.batch.BatchStream;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
-import dev.forebay.model.service.Backend;
+import dev.forebay.model.plan.PlanningBackend;
 import dev.forebay.model.service.Cancellation;
 import dev.forebay.model.service.LatestColumns;
 import dev.forebay.model.service.Subscription;
@@ -40,12 +40,16 @@ final class GetCall extends ServerCall.Listener<Flight.Ticket> {
     private static final Duration STALL_LIMIT = Duration.ofMinutes(10);
 
     private final ServerCall<Flight.Ticket, Frame> call;
-    private final Backend backend;
+    private final PlanningBackend backend;
     private final BufferAllocator allocator;
     private final Executor threads;
     private final Cancellation cancellation = new Cancellation();
 
-    GetCall(ServerCall<Flight.Ticket, Frame> call, Backend backend, BufferAllocator allocator, Executor threads) {
+    GetCall(
+            ServerCall<Flight.Ticket, Frame> call,
+            PlanningBackend backend,
+            BufferAllocator allocator,
+            Executor threads) {
         this.call = call;
         this.backend = backend;
         this.allocator = allocator;
@@ -92,7 +96,7 @@ final class GetCall extends ServerCall.Listener<Flight.Ticket> {
         } else if (request instanceof Request.Get get) {
             sendRows(start(get.table(), table -> reads.get(table, get.key())));
         } else if (request instanceof Request.Part part) {
-            sendRows(start(part.table(), table -> reads.plans().fetch(table, part.fetch(), cancellation)));
+            sendRows(start(part.table(), table -> backend.plans().fetch(table, part.fetch(), cancellation)));
         } else if (request instanceof Request.Subscribe changes) {
             sendChanges(start(
                     changes.table(),

@@ -1,8 +1,9 @@
 package dev.forebay.gateway.flight;
 
 import dev.forebay.model.batch.BatchStream;
+import dev.forebay.model.plan.PlanService;
+import dev.forebay.model.plan.PlanningBackend;
 import dev.forebay.model.service.AtomicWrite;
-import dev.forebay.model.service.Backend;
 import dev.forebay.model.service.Cancellation;
 import dev.forebay.model.service.Catalog;
 import dev.forebay.model.service.DirectWriteService;
@@ -28,7 +29,7 @@ import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.types.pojo.Schema;
 
 /** A real backend whose streaming writes pass through a fault, and which counts the queries that are running. */
-final class FaultyBackend implements Backend, TableWrites {
+final class FaultyBackend implements PlanningBackend, TableWrites {
     /** Decides what becomes of one batch: {@code store} hands it to the real backend. */
     interface Fault {
         CompletableFuture<Void> apply(UUID writer, long sequence, Supplier<CompletableFuture<Void>> store);
@@ -38,9 +39,9 @@ final class FaultyBackend implements Backend, TableWrites {
     final AtomicLong rowsRead = new AtomicLong();
     volatile Fault fault = (writer, sequence, store) -> store.get();
 
-    private final Backend real;
+    private final PlanningBackend real;
 
-    FaultyBackend(Backend real) {
+    FaultyBackend(PlanningBackend real) {
         this.real = real;
     }
 
@@ -99,6 +100,11 @@ final class FaultyBackend implements Backend, TableWrites {
     @Override
     public TableWrites writes() {
         return this;
+    }
+
+    @Override
+    public PlanService plans() {
+        return real.plans();
     }
 
     @Override

@@ -349,7 +349,7 @@ class ReadPlanTest {
             Fetch fetch = new Fetch.OfBytes(file.resolveSibling(other).toString(), 0, 1);
             assertFails(
                             ErrorCode.FORBIDDEN,
-                            () -> SERVER.node().reads().plans().fetch(request.table(), fetch, new Cancellation()))
+                            () -> SERVER.node().plans().fetch(request.table(), fetch, new Cancellation()))
                     .hasMessageContaining("not a data file");
         }
         Files.write(file, new byte[(int) Files.size(file)]);

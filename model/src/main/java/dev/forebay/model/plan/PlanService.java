@@ -1,11 +1,8 @@
-package dev.forebay.model.service;
+package dev.forebay.model.plan;
 
 import dev.forebay.model.batch.BatchStream;
 import dev.forebay.model.filter.Filter;
-import dev.forebay.model.plan.Fetch;
-import dev.forebay.model.plan.PlanOutline;
-import dev.forebay.model.plan.ReadRequest;
-import dev.forebay.model.plan.Statistics;
+import dev.forebay.model.service.Cancellation;
 import dev.forebay.model.table.TableDefinition;
 import java.util.List;
 
