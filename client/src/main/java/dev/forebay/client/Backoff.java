@@ -7,7 +7,7 @@ import java.util.concurrent.TimeUnit;
 /** Pauses that grow, between attempts that share one time limit. */
 final class Backoff {
     private static final long FIRST_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
-    private static final long LONGEST_PAUSE_NANOS = TimeUnit.SECONDS.toNanos(1);
+    private static final long LONGEST_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(400);
 
     private final long limitNanos;
     private long began;

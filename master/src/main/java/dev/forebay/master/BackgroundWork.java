@@ -60,8 +60,10 @@ final class BackgroundWork implements AutoCloseable {
     }
 
     private void dispatch(Set<TableId> due) {
+        long nowNanos = System.nanoTime();
+        Runnable afterFlush = flushEnded::release;
         for (TableWork table : tables.all()) {
-            table.startDueWork(due.contains(table.table().id()), lanes, flushEnded::release);
+            table.startDueWork(due, nowNanos, lanes, afterFlush);
         }
         if ((moves.wantsToSettle()
                         || catalog.wantsLeftoversRemoved()

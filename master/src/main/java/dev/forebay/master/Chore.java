@@ -18,6 +18,10 @@ final class Chore {
         this.work = work;
     }
 
+    boolean isRunning() {
+        return claimed.get();
+    }
+
     boolean isFailing() {
         return backoff.isFailing();
     }

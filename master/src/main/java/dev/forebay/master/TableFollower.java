@@ -27,6 +27,7 @@ final class TableFollower {
     private final ShardOwner owner;
     private final Counters counters;
     private final Consumer<TableDefinition> followOwner;
+    private final Runnable onActivity;
     private final Runnable askForFlush;
 
     private final Chore polling;
@@ -37,7 +38,13 @@ final class TableFollower {
     private volatile long busyUntilNanos = System.nanoTime();
 
     TableFollower(
-            CurrentTable table, ShardOwner owner, TableFlushes flushes, Facilities facilities, Runnable askForFlush) {
+            CurrentTable table,
+            ShardOwner owner,
+            TableFlushes flushes,
+            Facilities facilities,
+            Runnable onActivity,
+            Runnable askForFlush) {
+        this.onActivity = onActivity;
         this.table = table;
         this.owner = owner;
         this.flushes = flushes;
@@ -55,9 +62,17 @@ final class TableFollower {
 
     void startDueWork(Lanes lanes) {
         intake.startIf(hasNews, lanes.intakes);
-        polling.startIf(
-                !hasNews && System.nanoTime() - nextPollNanos >= 0,
-                polling.isFailing() ? lanes.failingPolls : lanes.polls);
+        long now = System.nanoTime();
+        boolean pollDue = !hasNews && !polling.isRunning() && now - nextPollNanos >= 0;
+        if (pollDue) {
+            nextPollNanos = now + (now - busyUntilNanos < 0 ? BUSY_PERIOD : IDLE_PERIOD).toNanos();
+        }
+        polling.startIf(pollDue, polling.isFailing() ? lanes.failingPolls : lanes.polls);
+    }
+
+    /** Nothing is due before this, unless activity is reported. */
+    long nextLookNanos() {
+        return nextPollNanos;
     }
 
     /** Takes in and flushes every outside commit that is complete. Some can be read only once those before are flushed. */
@@ -86,12 +101,12 @@ final class TableFollower {
     }
 
     private void poll() {
-        long now = System.nanoTime();
-        nextPollNanos = now + (now - busyUntilNanos < 0 ? BUSY_PERIOD : IDLE_PERIOD).toNanos();
         if (table.lake().pollOutsideCommits()) {
             hasNews = true;
+            onActivity.run();
         } else if (table.lake().expectsOutsideCommit()) {
-            nextPollNanos = now;
+            nextPollNanos = System.nanoTime();
+            onActivity.run();
         }
     }
 

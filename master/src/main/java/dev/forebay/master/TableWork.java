@@ -6,9 +6,11 @@ import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.service.Alarm;
 import dev.forebay.model.table.TableDefinition;
+import dev.forebay.model.table.TableId;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
@@ -19,10 +21,8 @@ final class TableWork {
     private static final Logger LOG = LoggerFactory.getLogger(TableWork.class);
     private static final Duration STOP_WAIT = Duration.ofSeconds(30);
 
-    /** A table whose files have not changed for this long has its upkeep looked at once a period, not in each round. */
+    /** A table that has not changed for this long is looked at only when its timeline is due, not in each round. */
     private static final Duration IDLE_AFTER = Duration.ofSeconds(10);
-
-    private static final Duration IDLE_UPKEEP_PERIOD = Duration.ofSeconds(1);
 
     private final CurrentTable table;
     private final MasterState decided;
@@ -35,17 +35,24 @@ final class TableWork {
     private final AtomicBoolean flushClaimed = new AtomicBoolean();
     private final AtomicBoolean flushWanted = new AtomicBoolean();
     private final AtomicBoolean catchUpWanted = new AtomicBoolean();
+    private final TableId id;
     private volatile long changedNanos = System.nanoTime();
-    private long upkeepSeenNanos = System.nanoTime();
+
+    /** The dispatcher's own. */
+    private long restsUntilNanos = System.nanoTime();
 
     TableWork(CurrentTable table, ShardOwner owner, Facilities facilities) {
         TableState state = facilities.log().state().table(table.id()).orElseThrow();
         this.table = table;
+        id = table.id();
         decided = facilities.log().state();
         rescaling = new Turn(table);
         debt = new CompactionDebt(table);
         flushes = new TableFlushes(table, owner, facilities, this::committed);
-        follower = new TableFollower(table, owner, flushes, facilities, () -> flushWanted.set(true));
+        follower = new TableFollower(table, owner, flushes, facilities, this::stir, () -> {
+            flushWanted.set(true);
+            stir();
+        });
         QuietMoments quiet = new QuietMoments(table, owner, flushes, follower);
         upkeep = new TableUpkeep(table, owner, flushes, quiet, facilities, this::filesChanged);
         history = new TableHistory(table, owner, flushes, follower, upkeep, facilities.history());
@@ -60,8 +67,12 @@ final class TableWork {
         filesChanged();
     }
 
-    private void filesChanged() {
+    private void stir() {
         changedNanos = System.nanoTime();
+    }
+
+    private void filesChanged() {
+        stir();
         debt.filesChanged();
     }
 
@@ -82,7 +93,7 @@ final class TableWork {
     void redefined() {
         catchUpWanted.set(true);
         upkeep.redefined();
-        changedNanos = System.nanoTime();
+        stir();
     }
 
     boolean isInService() {
@@ -121,8 +132,10 @@ final class TableWork {
     }
 
     /** Starts whatever is due, and waits for nothing. */
-    void startDueWork(boolean flushDue, Lanes lanes, Runnable afterFlush) {
-        if (!table.isInService() || isFollowed()) {
+    void startDueWork(Set<TableId> flushesDue, long nowNanos, Lanes lanes, Runnable afterFlush) {
+        boolean flushDue = !flushesDue.isEmpty() && flushesDue.contains(id);
+        boolean rests = nowNanos - changedNanos > IDLE_AFTER.toNanos() && nowNanos - restsUntilNanos < 0;
+        if ((rests && !flushDue) || !table.isInService() || isFollowed()) {
             return;
         }
         Backoff backoff = flushes.backoff();
@@ -135,12 +148,9 @@ final class TableWork {
             });
         }
         follower.startDueWork(lanes);
-        long now = System.nanoTime();
-        if (now - changedNanos < IDLE_AFTER.toNanos() || now - upkeepSeenNanos >= IDLE_UPKEEP_PERIOD.toNanos()) {
-            upkeepSeenNanos = now;
-            upkeep.startDueWork(lanes);
-            debt.startDueWork(lanes);
-        }
+        restsUntilNanos = wanted ? nowNanos : follower.nextLookNanos();
+        upkeep.startDueWork(lanes);
+        debt.startDueWork(lanes);
     }
 
     private void flushInBackground(boolean due) {

@@ -254,8 +254,11 @@ public final class Membership implements AutoCloseable {
         ClusterMap tended = state.cluster();
         keeper.tend(last.masterReplica());
         // A leader that adds this node waits for its replica, so a new map is acted on at once.
-        for (int waits = isReady() ? 5 : 1; waits > 0 && state.cluster().equals(tended); waits--) {
-            errands.pause(BEAT_WHILE_STARTING);
+        long endNanos = System.nanoTime() + (isReady() ? BEAT_EVERY : BEAT_WHILE_STARTING).toNanos();
+        for (long seen = state.decided();
+                state.cluster().equals(tended) && endNanos - System.nanoTime() > 0;
+                seen = state.decided()) {
+            state.awaitAfter(seen, Duration.ofNanos(endNanos - System.nanoTime()));
         }
         return Duration.ZERO;
     }

@@ -1,6 +1,7 @@
 package dev.forebay.cluster.peer;
 
 import java.lang.management.ManagementFactory;
+import java.time.Duration;
 import java.util.function.DoubleSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +15,12 @@ final class Silence {
     private static final int IDLE_TICKS = 8;
     private static final int MAX_TICKS = 60;
 
+    /** Reading the load opens files, and every call carries it. */
+    private static final Duration LOAD_LIFE = Duration.ofSeconds(2);
+
+    private static double lastLoad;
+    private static long loadStaleNanos = System.nanoTime();
+
     private final DoubleSupplier ownLoad;
     private double peerLoad;
     private int ticks;
@@ -23,9 +30,13 @@ final class Silence {
     }
 
     /** The threads that wanted each core of this machine, on average, in the last minute. */
-    static double machineLoad() {
-        var system = ManagementFactory.getOperatingSystemMXBean();
-        return system.getSystemLoadAverage() / system.getAvailableProcessors();
+    static synchronized double machineLoad() {
+        if (System.nanoTime() - loadStaleNanos >= 0) {
+            var system = ManagementFactory.getOperatingSystemMXBean();
+            lastLoad = system.getSystemLoadAverage() / system.getAvailableProcessors();
+            loadStaleNanos = System.nanoTime() + LOAD_LIFE.toNanos();
+        }
+        return lastLoad;
     }
 
     /** @param load as the other node told it, if it did */

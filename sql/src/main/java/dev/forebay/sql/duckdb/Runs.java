@@ -7,9 +7,11 @@ import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -29,11 +31,11 @@ public final class Runs implements AutoCloseable {
         thread.setDaemon(true);
         return thread;
     });
+    private final AtomicBoolean watching = new AtomicBoolean();
     private volatile boolean closed;
 
     public Runs(Duration timeLimit) {
         this.timeLimit = timeLimit;
-        var unused = watchdog.scheduleWithFixedDelay(this::watch, WATCH_MILLIS, WATCH_MILLIS, TimeUnit.MILLISECONDS);
     }
 
     /** A run that must end within the time limit. */
@@ -85,6 +87,7 @@ public final class Runs implements AutoCloseable {
             run.close();
             throw new ShuttingDown();
         }
+        watchSoon();
         cancellation.onCancel(() -> run.stop(new ForebayException(ErrorCode.CANCELLED, "The statement was cancelled")));
         return run;
     }
@@ -103,7 +106,20 @@ public final class Runs implements AutoCloseable {
         }
     }
 
+    /** An idle server is not woken. */
+    private void watchSoon() {
+        if (!running.isEmpty() && watching.compareAndSet(false, true)) {
+            try {
+                var unused = watchdog.schedule(this::watch, WATCH_MILLIS, TimeUnit.MILLISECONDS);
+            } catch (RejectedExecutionException shutDown) {
+                LOG.debug("Closing has stopped every run", shutDown);
+            }
+        }
+    }
+
     private void watch() {
+        watching.set(false);
+        watchSoon();
         for (Run run : running) {
             try {
                 run.watch();

@@ -10,16 +10,24 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** Decides which tables are due for a flush, by the size and the age of what waits. */
 public final class FlushSchedule {
     private static final Duration TICK = Duration.ofMillis(50);
     private static final Duration IDLE_TICK = Duration.ofMillis(100);
 
+    /** A table that arrives with a backlog applies nothing. */
+    private static final Duration LONGEST_LULL = Duration.ofSeconds(1);
+
     private final ShardStore store;
     private final Clock clock;
     private final long tableBytes;
     private volatile boolean anyWaiting = true;
+    private volatile @Nullable Lull lull;
+
+    /** Nothing waited when this much had been applied, so until more is, there is no need to look at every table. */
+    private record Lull(ShardStore.Progress applied, long sinceNanos) {}
 
     /** A table is due at {@code tableBytes}; so is the largest, once all of them together hold that much. */
     public FlushSchedule(ShardStore store, Clock clock, long tableBytes) {
@@ -44,13 +52,22 @@ public final class FlushSchedule {
     }
 
     private List<TableId> due() {
+        ShardStore.Progress applied = store.progress();
+        Lull last = lull;
+        if (last != null
+                && last.applied().equals(applied)
+                && System.nanoTime() - last.sinceNanos() < LONGEST_LULL.toNanos()) {
+            return List.of();
+        }
         long nowMicros = Micros.of(clock.instant());
         long totalBytes = 0;
         long largestBytes = 0;
+        boolean anyUnflushed = false;
         List<HostedTable> waiting = new ArrayList<>();
         for (HostedTable table : store.tables()) {
             long bytes = table.backlog().waitingBytes();
             totalBytes += bytes;
+            anyUnflushed |= !table.backlog().isEmpty();
             largestBytes = Math.max(largestBytes, bytes);
             // Most tables are idle, and need no second look.
             if (table.backlog().isDue(0, nowMicros)) {
@@ -58,6 +75,7 @@ public final class FlushSchedule {
             }
         }
         anyWaiting = totalBytes > 0;
+        lull = anyWaiting || anyUnflushed ? null : new Lull(applied, System.nanoTime());
         long dueBytes = totalBytes >= tableBytes ? Math.min(tableBytes, largestBytes) : tableBytes;
         List<TableId> due = new ArrayList<>();
         for (HostedTable table : waiting) {

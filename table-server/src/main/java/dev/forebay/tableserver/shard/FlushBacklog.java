@@ -66,6 +66,10 @@ public final class FlushBacklog {
         notifyAll();
     }
 
+    public synchronized boolean isEmpty() {
+        return waiting.sinceMicros == NOTHING && flushing.sinceMicros == NOTHING;
+    }
+
     public synchronized long waitingBytes() {
         return waiting.bytes;
     }
