@@ -10,8 +10,7 @@ import java.time.Duration;
 final class IdleTablesTrial {
     private static final int MOST_TABLES = 1000;
     private static final int KEYS_PER_TABLE = 1000;
-    private static final int FLUSHES = 3;
-    private static final int ROWS_PER_FLUSH = 10;
+    private static final int ROWS_PER_TABLE = 30;
     private static final long MOST_MILLIS = 20_000;
 
     private IdleTablesTrial() {}
@@ -30,7 +29,7 @@ final class IdleTablesTrial {
             Thread.sleep(5 * millis);
             double settled = corePercent(servers, millis);
             long checked = Digest.ofTable(client, "idle_" + (tables - 1))
-                    .verify(StandardRows.DISTINCT.digestOfAll(FLUSHES * ROWS_PER_FLUSH));
+                    .verify(StandardRows.DISTINCT.digestOfAll(ROWS_PER_TABLE));
             return Figures.create()
                     .put("core_percent", settled)
                     .put("while_cleaning_percent", whileCleaning)
@@ -56,10 +55,12 @@ final class IdleTablesTrial {
                         ? StandardRows.createKeyed(table, "")
                         : "CREATE TABLE %s (%s)".formatted(table, StandardRows.COLUMNS));
         try (RowFeed feed = new RowFeed(client, table, StandardRows.DISTINCT)) {
-            for (int nth = 1; nth <= FLUSHES; nth++) {
-                feed.sendUpTo((long) nth * ROWS_PER_FLUSH);
-                client.execute("CALL flush('%s')".formatted(table));
-            }
+            feed.sendUpTo(ROWS_PER_TABLE);
+        }
+        client.execute("CALL flush('%s')".formatted(table));
+        if (keyed) {
+            // Left alone, it would be compacted five minutes later, in the middle of the measurement.
+            client.execute("CALL compact('%s')".formatted(table));
         }
     }
 }
