@@ -10,7 +10,7 @@ import java.util.UUID;
 /** What nodes ask the leading master about its log. Each answer brings the asker's copy of the state up to date. */
 final class DecisionCalls {
     /** How long the leader keeps a follower waiting for the next decision. */
-    static final Duration POLL_HELD = Duration.ofSeconds(1);
+    static final Duration POLL_HELD = Duration.ofSeconds(2);
 
     static final PeerCall<Who, Term> TERM = new PeerCall<>("master.term", Who.class, Term.class);
     static final PeerCall<After, MasterLog.News> POLL =

@@ -22,6 +22,7 @@ import org.slf4j.LoggerFactory;
 public final class RemoteDecisions implements Decisions, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(RemoteDecisions.class);
     private static final Duration LONGEST_WAIT = Duration.ofSeconds(20);
+    private static final Duration REST_AFTER_FAILURE = Duration.ofSeconds(1);
 
     private final Masters masters;
     private final Duration maxWait;
@@ -107,7 +108,7 @@ public final class RemoteDecisions implements Decisions, AutoCloseable {
                     LOG.warn(
                             "Cannot follow the masters' decisions: {}",
                             ForebayException.from(e).getMessage());
-                    LockSupport.parkNanos(DecisionCalls.POLL_HELD.toNanos());
+                    LockSupport.parkNanos(REST_AFTER_FAILURE.toNanos());
                 }
             }
         }

@@ -41,6 +41,7 @@ import org.slf4j.LoggerFactory;
 public final class Membership implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Membership.class);
     private static final Duration BEAT_EVERY = Duration.ofMillis(500);
+    private static final Duration LONGEST_QUIET = Duration.ofMillis(900);
     private static final Duration BEAT_WHILE_STARTING = Duration.ofMillis(100);
     private static final Duration LONGEST_ANSWER = Duration.ofSeconds(3);
     private static final Duration LONGEST_HANDOVER = Duration.ofSeconds(10);
@@ -58,6 +59,7 @@ public final class Membership implements AutoCloseable {
 
     // Written by the heartbeat's thread.
     private boolean registered;
+    private MemberCalls.@Nullable Heartbeat lastHeard;
     private volatile String waitingFor = "it has not reached the masters yet";
     private volatile @Nullable Guidance guidance;
     private volatile long guidedNanos;
@@ -234,7 +236,12 @@ public final class Membership implements AutoCloseable {
                 owners.stream().collect(Collectors.toMap(Owner::group, Owner::epoch)),
                 meter.sample(owners),
                 isReady() ? Awaits.NOTHING : awaits);
+        if (hasNoNews(heartbeat)) {
+            return;
+        }
+        lastHeard = null;
         Guidance answer = links.masters().callRepeatable(MemberCalls.HEARTBEAT, heartbeat, LONGEST_ANSWER);
+        lastHeard = heartbeat;
         guidedNanos = System.nanoTime();
         guidance = answer;
         if (answer.notReady().isPresent()) {
@@ -243,6 +250,17 @@ public final class Membership implements AutoCloseable {
             links.decisions().sync();
             ready.complete(true);
         }
+    }
+
+    /** The leading master has lately heard just this. A new one shows in the status of the masters' log, or is told a little later. */
+    private boolean hasNoNews(MemberCalls.Heartbeat next) {
+        MemberCalls.Heartbeat last = lastHeard;
+        return last != null
+                && isReady()
+                && System.nanoTime() - guidedNanos < LONGEST_QUIET.toNanos()
+                && next.samples().isEmpty()
+                && next.logs().equals(last.logs())
+                && next.served().equals(last.served());
     }
 
     private Duration keepReplicas() {

@@ -48,6 +48,7 @@ final class LocalReplica implements AutoCloseable {
 
     // The thread's own.
     private long ticks;
+    private long measuredExtent = Long.MIN_VALUE;
     private int ticksUncut;
     private int ticksInstalling;
 
@@ -208,8 +209,10 @@ final class LocalReplica implements AutoCloseable {
             open.cut();
         }
         RatisInternals.trimCache(division);
-        if (ticks % TICKS_TO_RETRY == 1) {
+        long extent = division.getRaftLog().getFlushIndex() + open.cutIndex();
+        if (ticks % TICKS_TO_RETRY == 1 && extent != measuredExtent) {
             sizeBytes = folder.sizeBytes();
+            measuredExtent = extent;
         }
         if (division.getInfo().getLeaderId() == null || ticks % TICKS_TO_RETRY == 0) {
             for (RaftPeer peer : division.getRaftConf().getAllPeers()) {
