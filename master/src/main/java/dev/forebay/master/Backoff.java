@@ -60,8 +60,9 @@ final class Backoff {
         delayNanos = failures++ == 0 ? FIRST_DELAY_NANOS : Math.min(2 * delayNanos, longestDelay.toNanos());
         failedAtNanos = System.nanoTime();
         failing = true;
-        // The 1st, 4th, 16th and so on.
-        if (Integer.bitCount(failures) == 1 && Integer.numberOfTrailingZeros(failures) % 2 == 0) {
+        // The 1st, 4th, 16th and so on. A deposed owner's work fails once or twice before it is stopped.
+        boolean isNews = cause.code() != ErrorCode.NOT_OWNER || failures >= ALARMING_FAILURES;
+        if (isNews && Integer.bitCount(failures) == 1 && Integer.numberOfTrailingZeros(failures) % 2 == 0) {
             LOG.warn(
                     "Could not {} (attempt {}). Nothing is lost, and it will be tried again. If this goes on, see to the cause: {}",
                     action,
