@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Properties;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBDriver;
@@ -26,17 +25,21 @@ public final class DuckDatabase implements AutoCloseable {
 
     private final Settings settings;
     private final BufferAllocator allocator;
-    private final Set<Path> moreFolders = new LinkedHashSet<>();
+    private final Set<Path> folders;
+    /** The folders' spellings when the present instance was opened. */
+    private Set<String> allowed = Set.of();
+
     private @Nullable DuckDBConnection root;
     private int opened;
     private boolean closed;
 
     /** What one instance of DuckDB is opened with. */
     private interface Settings {
-        List<String> of(int instance, Set<Path> moreFolders) throws IOException;
+        List<String> of(int instance, Set<String> allowed) throws IOException;
     }
 
-    private DuckDatabase(Settings settings, BufferAllocator allocator) {
+    private DuckDatabase(List<Path> folders, Settings settings, BufferAllocator allocator) {
+        this.folders = new LinkedHashSet<>(folders);
         this.settings = settings;
         this.allocator = allocator;
     }
@@ -47,7 +50,8 @@ public final class DuckDatabase implements AutoCloseable {
         long threads =
                 Math.max(1, Math.min(Runtime.getRuntime().availableProcessors(), memoryBytes / BYTES_PER_THREAD));
         return new DuckDatabase(
-                (instance, moreFolders) -> List.of(
+                folders,
+                (instance, allowed) -> List.of(
                         "threads = " + threads,
                         "memory_limit = '" + memoryBytes + "B'",
                         "temp_directory = "
@@ -56,8 +60,7 @@ public final class DuckDatabase implements AutoCloseable {
                                         .toString()),
                         "enable_external_file_cache = false",
                         "allowed_directories = "
-                                + spellings(Stream.concat(folders.stream(), moreFolders.stream())
-                                        .toList())),
+                                + allowed.stream().map(Literals::text).collect(Collectors.joining(", ", "[", "]"))),
                 allocator);
     }
 
@@ -67,7 +70,8 @@ public final class DuckDatabase implements AutoCloseable {
      */
     public static DuckDatabase forPlanning(long memoryBytes, BufferAllocator allocator) {
         return new DuckDatabase(
-                (instance, moreFolders) -> List.of(
+                List.of(),
+                (instance, allowed) -> List.of(
                         "threads = 1",
                         "memory_limit = '" + memoryBytes + "B'",
                         "temp_directory = ''",
@@ -85,19 +89,19 @@ public final class DuckDatabase implements AutoCloseable {
      * A connection that can read these folders too. DuckDB's list of folders is locked, so a new one takes a new instance.
      * The old instance ends with the last of its sessions.
      */
-    public synchronized Session connect(Run run, Set<Path> folders) {
+    public synchronized Session connect(Run run, Set<Path> more) {
         if (closed) {
             throw new Runs.ShuttingDown();
         }
         try {
-            if (moreFolders.addAll(folders) && root != null) {
-                Resources.closeQuietly(root);
-                root = null;
+            if (folders.addAll(more)) {
+                retire();
             }
             if (root == null) {
-                root = open(settings.of(opened++, moreFolders));
+                allowed = spellings(folders);
+                root = open(settings.of(opened++, allowed));
             }
-            return new Session(root.duplicate(), run, allocator);
+            return new Session(root.duplicate(), run, this::explain, allocator);
         } catch (Exception failure) {
             throw new ForebayException(ErrorCode.INTERNAL, "Cannot open DuckDB: " + failure, failure);
         }
@@ -106,8 +110,34 @@ public final class DuckDatabase implements AutoCloseable {
     @Override
     public synchronized void close() {
         closed = true;
+        retire();
+    }
+
+    /**
+     * DuckDB follows links before it compares a path with its folders. So it refuses a file in one of them while the link
+     * leads nowhere, and for good if the link has led elsewhere since the instance was opened.
+     */
+    private ForebayException explain(Exception failure) {
+        ForebayException error = DuckErrors.translate(failure);
+        if (error.code() != ErrorCode.FORBIDDEN) {
+            return error;
+        }
+        synchronized (this) {
+            if (allowed.stream().noneMatch(String.valueOf(failure.getMessage())::contains)) {
+                return error;
+            }
+            if (!allowed.containsAll(spellings(folders))) {
+                retire();
+            }
+        }
+        return new ForebayException(
+                ErrorCode.UNAVAILABLE, "The storage of a table was out of reach; try again", failure);
+    }
+
+    private void retire() {
         if (root != null) {
             Resources.closeQuietly(root);
+            root = null;
         }
     }
 
@@ -133,16 +163,18 @@ public final class DuckDatabase implements AutoCloseable {
         return connection;
     }
 
-    private static String spellings(List<Path> folders) throws IOException {
+    private static Set<String> spellings(Set<Path> folders) {
         Set<String> spellings = new LinkedHashSet<>();
         for (Path folder : folders) {
             spellings.add(folder.toAbsolutePath().normalize().toString());
-            if (Files.exists(folder)) {
+            try {
                 spellings.add(folder.toRealPath().toString());
+            } catch (IOException away) {
+                // It is not made yet, or its storage is away.
             }
         }
         folders.forEach(
                 folder -> spellings.add(LakeScan.pattern(folder.toAbsolutePath().normalize())));
-        return spellings.stream().map(Literals::text).collect(Collectors.joining(", ", "[", "]"));
+        return spellings;
     }
 }

@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.arrow.c.ArrowArrayStream;
 import org.apache.arrow.c.Data;
@@ -31,6 +32,7 @@ public final class Session implements AutoCloseable {
 
     private final DuckDBConnection connection;
     private final Run run;
+    private final Function<Exception, ForebayException> errors;
     private final BufferAllocator allocator;
     private final Resources inputs = new Resources();
     private final Resources results = new Resources();
@@ -47,7 +49,12 @@ public final class Session implements AutoCloseable {
         boolean next(VectorSchemaRoot batch);
     }
 
-    Session(DuckDBConnection connection, Run run, BufferAllocator allocator) {
+    Session(
+            DuckDBConnection connection,
+            Run run,
+            Function<Exception, ForebayException> errors,
+            BufferAllocator allocator) {
+        this.errors = errors;
         this.connection = connection;
         this.run = run;
         this.allocator = allocator;
@@ -169,7 +176,7 @@ public final class Session implements AutoCloseable {
             return result;
         } catch (SQLException | IOException failure) {
             checkStillGoing();
-            throw DuckErrors.translate(failure);
+            throw errors.apply(failure);
         } catch (OutOfMemoryException full) {
             throw ForebayException.from(full);
         }

@@ -124,6 +124,36 @@ class SessionTest {
         assertThatThrownBy(() -> session.execute("SET threads = 9")).hasMessageContaining("locked");
     }
 
+    @Test
+    void aFolderBehindALinkIsUnavailableOnlyWhileItsStorageIsAway() throws IOException {
+        Path storage = Files.createDirectories(folder.resolve("storage/lake")).getParent();
+        Files.writeString(storage.resolve("lake/rows.csv"), "1");
+        Path away = Files.createFile(folder.resolve("no-storage"));
+        Path link = Files.createSymbolicLink(folder.resolve("mount"), away);
+        String query =
+                "FROM read_csv(" + Literals.text(link.resolve("lake/rows.csv").toString()) + ")";
+        try (DuckDatabase linked = DuckDatabase.forRunning(
+                List.of(link.resolve("lake")), folder.resolve("spill-2"), ONE_THREAD_BYTES, allocator)) {
+            Runnable read = () -> {
+                try (Session own = linked.connect(run)) {
+                    own.execute(query);
+                }
+            };
+            linked.connect(run).close();
+            Files.delete(link);
+            Files.createSymbolicLink(link, storage);
+            assertThatThrownBy(read::run).hasMessage("The storage of a table was out of reach; try again");
+            read.run();
+
+            Files.delete(link);
+            Files.createSymbolicLink(link, away);
+            assertThatThrownBy(read::run).hasMessage("The storage of a table was out of reach; try again");
+            Files.delete(link);
+            Files.createSymbolicLink(link, storage);
+            read.run();
+        }
+    }
+
     private long sum(String sql) {
         Session.Cursor cursor = session.open(sql);
         long sum = 0;
