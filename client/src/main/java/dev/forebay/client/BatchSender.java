@@ -7,6 +7,7 @@ import dev.forebay.client.wire.Request;
 import dev.forebay.model.batch.ArrowSchemas;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.service.TableWrites;
 import dev.forebay.model.table.TableDefinition;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
@@ -174,8 +175,12 @@ final class BatchSender {
         disconnect(
                 !refused || overtaken || code == ErrorCode.OUTCOME_UNKNOWN || code.kind() == ErrorCode.Kind.INTERNAL);
         lastFailure = failure;
-        if (code == ErrorCode.OUT_OF_SEQUENCE && inDoubt == 0 && firstSequence > 0) {
-            // The server has forgotten this writer. Nothing in the queue can be stored yet, so a new one is safe.
+        // A server that knows the writer and expects an earlier batch has lost acknowledged ones, as a restored one
+        // can.
+        boolean forgotten = code == ErrorCode.OUT_OF_SEQUENCE
+                && String.valueOf(failure.getMessage()).contains(TableWrites.UNKNOWN_WRITER);
+        if (forgotten && inDoubt == 0 && firstSequence > 0) {
+            // Nothing in the queue can be stored yet, so a new writer is safe.
             writer = UUID.randomUUID();
             firstSequence = 0;
         } else if (failure.isRetriable()) {

@@ -18,6 +18,9 @@ public interface TableWrites {
     /** In place of a sequence number: nothing is remembered of the batch, so it is stored as often as it is sent. */
     long UNNUMBERED = Long.MIN_VALUE;
 
+    /** In the message of an {@code OUT_OF_SEQUENCE} if nothing is remembered of the writer. */
+    String UNKNOWN_WRITER = "the server does not know this writer";
+
     /**
      * One atomic batch of a streaming writer. Its sequence numbers start at 0 and rise by 1; a number that is already
      * stored is acknowledged again and stores nothing, and a gap gives {@code OUT_OF_SEQUENCE}.

@@ -4,6 +4,7 @@ import dev.forebay.lake.Lake;
 import dev.forebay.log.LogAddress;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.service.TableWrites;
 import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableId;
@@ -324,10 +325,11 @@ public final class ShardStore {
         blocks.forEach(cache::remove);
         if (verdict == RetryMemory.Verdict.OUT_OF_SEQUENCE
                 && header.identity() instanceof WriteIdentity.Sequenced batch) {
+            long next = retries.nextSequence(batch.writer());
             return Optional.of(new ForebayException(
                     ErrorCode.OUT_OF_SEQUENCE,
-                    "The writer sent batch %d, but its next must be %d"
-                            .formatted(batch.sequence(), retries.nextSequence(batch.writer()))));
+                    "The writer sent batch %d, but its next must be %d%s"
+                            .formatted(batch.sequence(), next, next == 0 ? ": " + TableWrites.UNKNOWN_WRITER : "")));
         }
         return verdict == RetryMemory.Verdict.REPEAT
                 ? Optional.empty()

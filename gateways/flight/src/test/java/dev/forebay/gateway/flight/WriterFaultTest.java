@@ -9,6 +9,7 @@ import dev.forebay.client.ForebayClient;
 import dev.forebay.client.TableWriter;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.service.TableWrites;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;
@@ -101,7 +102,10 @@ class WriterFaultTest {
         Set<UUID> ids = ConcurrentHashMap.newKeySet();
         backend.fault = (id, sequence, store) -> {
             ids.add(id);
-            return sequence == 1 ? CompletableFuture.failedFuture(error(ErrorCode.OUT_OF_SEQUENCE)) : store.get();
+            return sequence == 1
+                    ? CompletableFuture.failedFuture(
+                            new ForebayException(ErrorCode.OUT_OF_SEQUENCE, TableWrites.UNKNOWN_WRITER))
+                    : store.get();
         };
         try (TableWriter writer = writer(TestServer.PATIENCE)) {
             writer.upsert(1, "").join();
@@ -112,19 +116,37 @@ class WriterFaultTest {
     }
 
     @Test
+    void aWriterWhoseAcknowledgedBatchWasLostStopsAtTheGap() {
+        backend.fault = (id, sequence, store) -> switch ((int) sequence) {
+            case 0 -> store.get();
+            case 1 -> CompletableFuture.completedFuture(null);
+            default ->
+                throw new ForebayException(
+                        ErrorCode.OUT_OF_SEQUENCE, "The writer sent batch 2, but its next must be 1");
+        };
+        TableWriter writer = writer(TestServer.PATIENCE);
+        writer.upsert(1, "").join();
+        writer.upsert(2, "").join();
+        writer.upsert(3, "");
+
+        assertFails(ErrorCode.OUT_OF_SEQUENCE, writer::close).hasMessageContaining("its next must be 1");
+        assertThat(SERVER.count("t")).isEqualTo(1);
+    }
+
+    @Test
     void aForgottenWriterNeverRepeatsABatchThatIsInDoubt() {
         AtomicInteger attempts = new AtomicInteger();
         backend.fault = (id, sequence, store) -> switch (attempts.incrementAndGet()) {
             case 1 -> store.get();
             case 2 ->
                 store.get().thenCompose(stored -> CompletableFuture.failedFuture(error(ErrorCode.OUTCOME_UNKNOWN)));
-            default -> throw error(ErrorCode.OUT_OF_SEQUENCE);
+            default -> throw new ForebayException(ErrorCode.OUT_OF_SEQUENCE, TableWrites.UNKNOWN_WRITER);
         };
         TableWriter writer = writer(TestServer.PATIENCE);
         writer.upsert(1, "").join();
         writer.upsert(2, "");
 
-        assertFails(ErrorCode.OUTCOME_UNKNOWN, writer::close).hasMessageContaining("injected OUT_OF_SEQUENCE");
+        assertFails(ErrorCode.OUTCOME_UNKNOWN, writer::close).hasMessageContaining(TableWrites.UNKNOWN_WRITER);
         assertThat(SERVER.count("t")).isEqualTo(2);
     }
 
