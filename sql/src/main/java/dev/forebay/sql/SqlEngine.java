@@ -39,7 +39,6 @@ import dev.forebay.sql.statement.Procedures;
 import dev.forebay.sql.statement.TableCreation;
 import dev.forebay.sql.syntax.Statement;
 import dev.forebay.sql.syntax.StatementParser;
-import dev.forebay.tableserver.TableEdit;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -240,7 +239,12 @@ public final class SqlEngine implements Statements, TableReads, AutoCloseable {
         } else if (statement instanceof Statement.AlterTable alter) {
             Alterations.run(alter, catalog);
         } else {
-            edits.replace("TRUNCATE", ((Statement.Truncate) statement).table(), run, TableEdit::commitReplacingAll);
+            edits.replace(
+                    "TRUNCATE",
+                    ((Statement.Truncate) statement).table(),
+                    List.of(),
+                    run,
+                    started -> started.edit().commitReplacingAll());
         }
     }
 

@@ -9,6 +9,7 @@ import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableDefinition;
 import java.time.Instant;
 import java.util.List;
+import java.util.function.Supplier;
 
 /** What the SQL engine asks of a table server. */
 public interface ShardAccess {
@@ -42,4 +43,10 @@ public interface ShardAccess {
 
     /** Starts to replace or remove rows as they are now. No other writer waits for it. */
     TableEdit beginEdit(TableDefinition table);
+
+    /**
+     * As {@link #beginEdit(TableDefinition)}, at the position at which {@code start} pins the table. Throws {@code CONFLICT} if a flush or
+     * another edit has passed that already.
+     */
+    TableEdit beginEdit(TableDefinition table, Supplier<Position> start);
 }

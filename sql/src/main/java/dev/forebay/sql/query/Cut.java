@@ -88,6 +88,9 @@ public final class Cut implements AutoCloseable {
         if (moment instanceof Moment.Pinned edit) {
             return new TableSource.Local(edit.pinned());
         }
+        if (moment instanceof Moment.BesideEdit other) {
+            return other.source();
+        }
         if (moment instanceof Moment.BeforeEdit edit) {
             TableSource past = pin(sources, table, edit.past());
             return edit.start().position().hasReached(past.position()) ? past : new TableSource.Local(edit.start());

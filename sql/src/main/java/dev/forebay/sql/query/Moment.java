@@ -18,6 +18,9 @@ public sealed interface Moment {
     /** At a pin that someone else holds: the edit that the query feeds, or the query of another node. */
     record Pinned(PinnedTable pinned) implements Moment {}
 
+    /** Another table as it was when the edit that the query feeds began. The edit holds the pin. */
+    record BesideEdit(TableSource source) implements Moment {}
+
     /** A past moment of an edit's table. The writes after the edit began stay anyway, so it reads none of them. */
     record BeforeEdit(Moment past, PinnedTable start) implements Moment {
         @Override

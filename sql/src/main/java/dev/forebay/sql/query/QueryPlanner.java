@@ -28,7 +28,6 @@ import dev.forebay.sql.query.QueryTree.TableReference;
 import dev.forebay.sql.syntax.AtClauses;
 import dev.forebay.sql.syntax.PivotLists;
 import dev.forebay.sql.syntax.ResultColumn;
-import dev.forebay.tableserver.TableEdit;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -67,8 +66,8 @@ public final class QueryPlanner {
         this.runner = runner;
     }
 
-    /** A planner whose queries read the edit's table as the edit found it. */
-    public QueryPlanner within(TableEdit edit) {
+    /** A planner whose queries read their tables as the edit found them. */
+    public QueryPlanner within(StartedEdit edit) {
         return new QueryPlanner(database, relations.within(edit), runner);
     }
 

@@ -8,8 +8,6 @@ import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableName;
 import dev.forebay.sql.query.QueryTree.TableReference;
 import dev.forebay.sql.syntax.AtClauses;
-import dev.forebay.tableserver.PinnedTable;
-import dev.forebay.tableserver.TableEdit;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
@@ -20,11 +18,11 @@ import java.util.function.Function;
 /**
  * Finds what the names of a query stand for, and when.
  *
- * @param edited the table of the edit that the query feeds
+ * @param edited the edit that the query feeds
  */
-record Relations(Catalog catalog, TableSources sources, Optional<PinnedTable> edited) {
-    Relations within(TableEdit edit) {
-        return new Relations(catalog, sources, Optional.of(edit.pinned()));
+record Relations(Catalog catalog, TableSources sources, Optional<StartedEdit> edited) {
+    Relations within(StartedEdit edit) {
+        return new Relations(catalog, sources, Optional.of(edit));
     }
 
     /** {@code evaluator} gives the time of an expression. It is asked once for each, so that equal ones agree. */
@@ -46,12 +44,9 @@ record Relations(Catalog catalog, TableSources sources, Optional<PinnedTable> ed
 
     private Relation present(TableName name) {
         Relation relation = Relation.resolve(catalog, name);
-        if (relation instanceof TableView view
-                && edited.isPresent()
-                && edited.get().definition().id().equals(view.table().id())) {
-            return new TableView(edited.get().definition(), view.kind(), new Moment.Pinned(edited.get()), false);
-        }
-        return relation;
+        return relation instanceof TableView view && edited.isPresent()
+                ? edited.get().atStart(view)
+                : relation;
     }
 
     private TableView past(Relation relation, AtClauses.Clause clause, Function<String, Instant> evaluator) {

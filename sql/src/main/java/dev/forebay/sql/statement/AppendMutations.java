@@ -2,6 +2,7 @@ package dev.forebay.sql.statement;
 
 import dev.forebay.model.table.Column;
 import dev.forebay.model.table.TableDefinition;
+import dev.forebay.model.table.TableName;
 import dev.forebay.sql.duckdb.Run;
 import dev.forebay.sql.query.Output;
 import dev.forebay.sql.query.PlannedQuery;
@@ -39,11 +40,16 @@ public final class AppendMutations {
     }
 
     void update(Statement.Update update, Run run) {
-        edits.change("UPDATE", update.target().table(), run, edit -> {
+        List<String> values = update.assignments().stream()
+                .map(each -> "(" + each.expression() + ")")
+                .toList();
+        List<TableName> read = planner.namesIn(update.target().select(values), run);
+        edits.change("UPDATE", update.target().table(), read, run, started -> {
+            TableEdit edit = started.edit();
             TableDefinition table = edit.pinned().definition();
             Column rowId = TableView.rowId(table);
             Assignments assignments = new Assignments(update, table);
-            PlannedQuery query = planner.within(edit)
+            PlannedQuery query = planner.within(started)
                     .planPicking(update.target().selectOnce(rowId, assignments.valuesThen(List.of(rowId))), run);
             assignments.checkWidth(query, 1);
             Output rows = new RowLayout(table, query).assign(table.columns()).output(false);
@@ -52,14 +58,16 @@ public final class AppendMutations {
     }
 
     void delete(Statement.Target target, Run run) {
-        edits.change("DELETE", target.table(), run, edit -> {
+        List<TableName> read = planner.namesIn(target.select(List.of("1")), run);
+        edits.change("DELETE", target.table(), read, run, started -> {
+            TableEdit edit = started.edit();
             if (target.where().isEmpty() && target.joined().isEmpty()) {
                 edit.commitReplacingAll();
                 return;
             }
             Column rowId = TableView.rowId(edit.pinned().definition());
-            PlannedQuery query =
-                    planner.within(edit).planPicking(target.selectOnce(rowId, List.of(target.reference(rowId))), run);
+            PlannedQuery query = planner.within(started)
+                    .planPicking(target.selectOnce(rowId, List.of(target.reference(rowId))), run);
             apply(edit, query, new Output(List.of(), new Schema(List.of())), run);
         });
     }

@@ -6,15 +6,15 @@ import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.service.Catalog;
 import dev.forebay.model.table.Position;
-import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableName;
 import dev.forebay.sql.duckdb.Run;
 import dev.forebay.sql.duckdb.Runs;
-import dev.forebay.sql.query.Relation;
 import dev.forebay.sql.query.Replanning;
+import dev.forebay.sql.query.StartedEdit;
 import dev.forebay.sql.query.TableSources;
 import dev.forebay.tableserver.TableEdit;
 import java.time.Duration;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
@@ -40,10 +40,10 @@ public final class Edits {
      * Runs a statement that replaces the rows which the table holds now. It runs again only if the table has had no
      * change since, for a later edit would take away writes that must stay.
      */
-    public void replace(String statement, TableName table, Run run, Consumer<TableEdit> work) {
+    public void replace(String statement, TableName table, List<TableName> read, Run run, Consumer<StartedEdit> work) {
         AtomicReference<@Nullable Position> start = new AtomicReference<>();
         try {
-            repeat(statement, table, run, work, edit -> {
+            repeat(statement, table, read, run, work, edit -> {
                 Position position = edit.pinned().position();
                 return start.compareAndSet(null, position) || position.equals(start.get());
             });
@@ -57,32 +57,33 @@ public final class Edits {
     }
 
     /** Runs a statement that picks its rows anew each time. Such statements take turns, or they would undo each other's work. */
-    void change(String statement, TableName table, Run run, Consumer<TableEdit> work) {
+    void change(String statement, TableName table, List<TableName> read, Run run, Consumer<StartedEdit> work) {
         while (!beingChanged.add(table)) {
             run.pause(TURN_POLL);
         }
         try {
-            repeat(statement, table, run, work, edit -> true);
+            repeat(statement, table, read, run, work, edit -> true);
         } finally {
             beingChanged.remove(table);
         }
     }
 
-    private TableEdit begin(TableName name) {
-        TableDefinition table = Relation.writable(catalog, name);
-        return sources.serverOf(table).beginEdit(table);
-    }
-
     private void repeat(
-            String statement, TableName table, Run run, Consumer<TableEdit> work, Predicate<TableEdit> mayRun) {
+            String statement,
+            TableName table,
+            List<TableName> read,
+            Run run,
+            Consumer<StartedEdit> work,
+            Predicate<TableEdit> mayRun) {
         ForebayException conflict = null;
         for (int tries = 0; tries < TRIES; tries++) {
-            try (TableEdit edit = Replanning.call(run, () -> Replanning.pinning(() -> begin(table)))) {
-                if (!mayRun.test(edit)) {
+            try (StartedEdit started = Replanning.call(
+                    run, () -> Replanning.pinning(() -> new StartedEdit(catalog, sources, table, read)))) {
+                if (!mayRun.test(started.edit())) {
                     break;
                 }
                 run.check();
-                work.accept(edit);
+                work.accept(started);
                 return;
             } catch (ForebayException failure) {
                 if (failure.code() != ErrorCode.CONFLICT) {

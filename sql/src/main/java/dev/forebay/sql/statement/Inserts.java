@@ -12,9 +12,11 @@ import dev.forebay.sql.query.QueryPlanner;
 import dev.forebay.sql.query.QueryRunner;
 import dev.forebay.sql.query.Relation;
 import dev.forebay.sql.query.Replanning;
+import dev.forebay.sql.query.StartedEdit;
 import dev.forebay.sql.syntax.Statement;
 import dev.forebay.tableserver.TableEdit;
 import java.util.List;
+import java.util.stream.Collectors;
 
 /** Runs INSERT and INSERT OVERWRITE. Rows keep their order, so that of two with one key the later wins. */
 public final class Inserts {
@@ -34,9 +36,9 @@ public final class Inserts {
 
     public void run(Statement.Insert insert, Run run) {
         if (insert.overwrite()) {
-            edits.replace("INSERT OVERWRITE", insert.table(), run, edit -> {
-                fill(edit, insert, run);
-                edit.commitOverwrite();
+            edits.replace("INSERT OVERWRITE", insert.table(), namesIn(insert.source(), run), run, started -> {
+                fill(started, insert, run);
+                started.edit().commitOverwrite();
             });
         } else {
             TableDefinition table = Relation.writable(catalog, insert.table());
@@ -47,9 +49,9 @@ public final class Inserts {
     /** Replaces all of a table with its own rows of another time. */
     void restore(TableName table, String atClause, Run run) {
         Statement.Query past = new Statement.Query("FROM " + table.toSql() + " " + atClause);
-        edits.replace("CALL restore", table, run, edit -> {
-            fill(edit, new Statement.Insert(table, List.of(), false, past, true), run);
-            edit.commitReplacingAll();
+        edits.replace("CALL restore", table, List.of(), run, started -> {
+            fill(started, new Statement.Insert(table, List.of(), false, past, true), run);
+            started.edit().commitReplacingAll();
         });
     }
 
@@ -63,9 +65,23 @@ public final class Inserts {
         }
     }
 
+    private List<TableName> namesIn(Statement.Source source, Run run) {
+        if (source instanceof Statement.Rows rows) {
+            return rows.onlyLiterals()
+                    ? List.of()
+                    : planner.namesIn(
+                            rows.cells().stream()
+                                    .flatMap(List::stream)
+                                    .collect(Collectors.joining("), (", "VALUES (", ")")),
+                            run);
+        }
+        return planner.namesIn(((Statement.Query) source).sql(), run);
+    }
+
     /** A query is planned again before its first row, so the edit need not begin again. */
-    private void fill(TableEdit edit, Statement.Insert insert, Run run) {
-        InsertedRows source = new InsertedRows(edit.pinned().definition(), planner.within(edit), runner, run);
+    private void fill(StartedEdit started, Statement.Insert insert, Run run) {
+        TableEdit edit = started.edit();
+        InsertedRows source = new InsertedRows(edit.pinned().definition(), planner.within(started), runner, run);
         Replanning.run(run, () -> source.read(insert, rows -> ResultWriter.drain(rows, edit::add, run)));
     }
 }

@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** Pins tables at the present or in the past. */
 public final class Pins {
@@ -85,12 +86,15 @@ public final class Pins {
         }
     }
 
-    /** At the present end, with all of the table in the lake. {@code flush} gets it there. */
-    public Pin flushed(TableDefinition definition, Consumer<TableDefinition> flush) {
-        HostedTable table = store.table(definition);
+    /** At the stop that {@code start} adds, with all of the table in the lake. {@code flush} gets it there. */
+    public Pin flushed(
+            HostedTable table,
+            TableDefinition definition,
+            Supplier<FlushStops.Stop> start,
+            Consumer<TableDefinition> flush) {
         HostedTable.Hold hold = table.holdUnflushed();
         Optional<LakeSnapshot> lake = Optional.empty();
-        try (FlushStops.Stop stop = table.flushStops().add()) {
+        try (FlushStops.Stop stop = start.get()) {
             for (lake = stop.takeSnapshot(); lake.isEmpty(); lake = stop.takeSnapshot()) {
                 flush.accept(definition);
             }

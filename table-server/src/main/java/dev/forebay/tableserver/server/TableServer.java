@@ -345,6 +345,12 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
     }
 
     @Override
+    public TableEdit beginEdit(TableDefinition table, Supplier<Position> start) {
+        store.standby().checkWritable(table);
+        return edits.begin(table, start);
+    }
+
+    @Override
     public Subscription subscribe(TableDefinition table, Start start, Selection selection, boolean follow) {
         beginRead(List.of(table));
         return ChangeReader.open(sources, store.table(table), table, start, selection, follow, clock.instant());

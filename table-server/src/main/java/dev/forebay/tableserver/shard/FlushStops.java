@@ -1,9 +1,13 @@
 package dev.forebay.tableserver.shard;
 
 import dev.forebay.lake.LakeSnapshot;
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.table.Position;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,6 +17,8 @@ import org.jspecify.annotations.Nullable;
 public final class FlushStops {
     private final HostedTable table;
     private final Deque<Stop> stops = new ArrayDeque<>();
+    /** How many changes lie before the furthest stop or flush so far. */
+    private long furthest;
 
     FlushStops(HostedTable table) {
         this.table = table;
@@ -20,7 +26,30 @@ public final class FlushStops {
 
     /** Stops flushes at the present end. */
     public synchronized Stop add() {
-        stops.add(new Stop(table.cut()));
+        return add(table.cut());
+    }
+
+    /** Stops flushes at the position that {@code start} finds the table at, unless more than writes have come since. */
+    public Stop addAt(Supplier<Position> start) {
+        TableCut before = table.cut();
+        Position position = start.get();
+        synchronized (this) {
+            TableCut now = table.cut();
+            if (position.total() < furthest
+                    || !position.hasReached(before.position())
+                    || !now.position().hasReached(position)
+                    || !now.edits().equals(before.edits())) {
+                throw new ForebayException(
+                        ErrorCode.CONFLICT,
+                        "Table " + table.definition().name() + " was flushed or replaced as the statement began");
+            }
+            return add(new TableCut(position, now.edits()));
+        }
+    }
+
+    private Stop add(TableCut cut) {
+        furthest = cut.position().total();
+        stops.add(new Stop(cut));
         return stops.getLast();
     }
 
@@ -28,7 +57,9 @@ public final class FlushStops {
     public TableCut cutForFlush() {
         passReached();
         synchronized (this) {
-            return table.cutForFlush(stops.isEmpty() ? null : stops.getFirst().cut);
+            TableCut cut = table.cutForFlush(stops.isEmpty() ? null : stops.getFirst().cut);
+            furthest = Math.max(furthest, cut.position().total());
+            return cut;
         }
     }
 

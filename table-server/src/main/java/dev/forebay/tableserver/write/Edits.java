@@ -3,12 +3,15 @@ package dev.forebay.tableserver.write;
 import dev.forebay.lake.FileChange;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.tableserver.TableEdit;
 import dev.forebay.tableserver.read.Pin;
+import dev.forebay.tableserver.shard.FlushStops;
 import dev.forebay.tableserver.shard.HostedTable;
 import java.time.Instant;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
@@ -27,6 +30,21 @@ public final class Edits {
 
     public TableEdit begin(TableDefinition definition) {
         return open(definition);
+    }
+
+    /** No delete commits while the start is chosen, or one from before it could count as a later one. */
+    public TableEdit begin(TableDefinition definition, Supplier<Position> start) {
+        return open(definition, (table, deletes) -> {
+            Runnable leave = definition.orderingColumn().isPresent()
+                    ? table.deleteWatch().gate().enter(true, Admission.MAX_WAIT)
+                    : () -> {};
+            try {
+                deletes.listen();
+                return table.flushStops().addAt(start);
+            } finally {
+                leave.run();
+            }
+        });
     }
 
     public void dropExpiredPartitions(HostedTable table, Instant now) {
@@ -87,11 +105,19 @@ public final class Edits {
     }
 
     private OpenEdit open(TableDefinition definition) {
+        return open(definition, (table, deletes) -> {
+            deletes.listen();
+            return table.flushStops().add();
+        });
+    }
+
+    private OpenEdit open(TableDefinition definition, BiFunction<HostedTable, LaterDeletes, FlushStops.Stop> start) {
         HostedTable table = path.writable(definition);
         Runnable ended = table.editTurns().announce();
         LaterDeletes deletes = new LaterDeletes(path, table, definition);
         try {
-            return new OpenEdit(path, table, path.pins.flushed(definition, flush), deletes, ended);
+            Pin pin = path.pins.flushed(table, definition, () -> start.apply(table, deletes), flush);
+            return new OpenEdit(path, table, pin, deletes, ended);
         } catch (RuntimeException | Error failure) {
             deletes.close();
             ended.run();

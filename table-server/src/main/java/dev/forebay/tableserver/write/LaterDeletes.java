@@ -40,6 +40,9 @@ final class LaterDeletes implements DeleteWatch.Listener, AutoCloseable {
         this.definition = definition;
         layouts = table.schemas().layouts(definition.schemaVersion());
         noted = path.pendingEntries();
+    }
+
+    void listen() {
         if (definition.orderingColumn().isPresent()) {
             table.deleteWatch().listeners().add(this);
         }
