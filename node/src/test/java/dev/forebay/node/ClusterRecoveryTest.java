@@ -13,6 +13,9 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -70,6 +73,36 @@ class ClusterRecoveryTest {
     }
 
     @Test
+    void aPromotionBesideAClusterUnderLoadLosesNoAcknowledgedRow() throws IOException {
+        try (TestCluster cluster = TestCluster.ofThree(folder.resolve("cluster"));
+                RecoveryPort port = new RecoveryPort(cluster::any);
+                Region standby = new Region(folder.resolve("standby")).start()) {
+            TableDefinition table = cluster.create("a", Region.APPENDED);
+            Node stranger = cluster.node(cluster.strangerTo(table));
+            standby.port.client().follow(port.urls(), List.of(), Duration.ofDays(1));
+            Region.awaitSame(standby.node(), cluster.any(), "a");
+            AtomicLong acknowledged = new AtomicLong();
+            CompletableFuture<Void> writer = CompletableFuture.runAsync(
+                    () -> {
+                        UUID id = UUID.randomUUID();
+                        while (true) {
+                            long next = acknowledged.get();
+                            Ledger.insist(() ->
+                                    Region.stream(stranger, "a", id, next, SimulatedNode.Change.upsert(next, 0, 0L)));
+                            acknowledged.incrementAndGet();
+                        }
+                    },
+                    task -> new Thread(task).start());
+            await().atMost(TestCluster.PATIENCE).until(() -> acknowledged.get() > 3);
+
+            standby.port.client().promote(false);
+            await().atMost(TestCluster.PATIENCE).until(writer::isDone);
+            assertThatThrownBy(writer::join).hasMessageContaining("a standby was promoted");
+            assertThat(standby.sql("SELECT count(*) FROM a")).containsExactly(List.of(acknowledged.get()));
+        }
+    }
+
+    @Test
     void aStandbyClusterOutlivesAFailoverAndIsPromoted() throws IOException {
         try (Region primary = new Region(folder.resolve("primary")).start();
                 TestCluster standby = TestCluster.ofThree(folder.resolve("standby"));
@@ -91,7 +124,7 @@ class ClusterRecoveryTest {
 
             List<Object> views = Region.views(primary.node(), "k", "a");
             primary.stop();
-            assertThat(port.client().promote().tables())
+            assertThat(port.client().promote(false).tables())
                     .extracting(StandbyStatus.Lag::table)
                     .contains("a", "k");
             assertThat(Region.views(standby.any(), "k", "a")).isEqualTo(views);

@@ -5,18 +5,25 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.forebay.cluster.copy.StandbyStatus;
+import dev.forebay.model.batch.Allocators;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.service.Metric;
+import dev.forebay.model.service.TransactionId;
+import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableName;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.VectorSchemaRoot;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -85,7 +92,10 @@ class StandbyTest {
                             () -> assertThat(standby.port.client().status().tables())
                                     .hasSize(3)
                                     .allMatch(lag -> lag.problem().equals("The node is stopped")));
-            standby.port.client().promote();
+            assertThat(standby.port.client().promote(false).tables())
+                    .last()
+                    .extracting(StandbyStatus.Lag::problem)
+                    .isEqualTo("The primary was not fenced, so keep writers away from it. The node is stopped");
             standby.stop();
             standby.start();
             Region.stream(standby.node(), "k", writer, 0, SimulatedNode.Change.upsert(99L, 0, 1L));
@@ -160,9 +170,50 @@ class StandbyTest {
                 standby.crashAndRestart();
                 assertThat(states).contains(Region.views(standby.node(), "k"));
             }
-            port.client().promote();
+            port.client().promote(true);
             assertThat(states).contains(Region.views(standby.node(), "k"));
         }
+    }
+
+    @Test
+    void aPromotionFencesAPrimaryThatAnswersAndTakesItsLastWrites() throws IOException {
+        try (Region standby = new Region(folder.resolve("standby")).start()) {
+            standby.port.client().follow(primary.port.urls(), List.of(TableName.of("a")), Duration.ofDays(1));
+            Region.awaitSame(standby.node(), primary.node(), "a");
+            primary.sql("INSERT INTO a VALUES (1, 0, 0)");
+            TransactionId prepared = prepareRowFor(primary.node(), "a");
+
+            assertThat(standby.port.client().promote(false).tables())
+                    .extracting(StandbyStatus.Lag::table)
+                    .containsExactly("a");
+            assertThat(standby.sql("INSERT INTO a VALUES (2, 0, 0)", "SELECT id FROM a ORDER BY id"))
+                    .containsExactly(List.of(1L), List.of(2L));
+            primary.stop();
+            primary.start().sql("INSERT INTO k VALUES (1, 0, 0)", "CALL flush('a')");
+            for (String statement : List.of("INSERT INTO a VALUES (3, 0, 0)", "TRUNCATE a")) {
+                assertThatThrownBy(() -> primary.sql(statement))
+                        .hasMessage("Cannot write to table a: a standby was promoted, and has taken it over");
+            }
+            assertThatThrownBy(() -> primary.node().transactions().commit(prepared))
+                    .hasMessageContaining("a standby has taken its tables over");
+
+            primary.port.client().unfence();
+            primary.node().transactions().commit(prepared);
+            assertThat(primary.sql("INSERT INTO a VALUES (3, 0, 0)", "SELECT id FROM a ORDER BY id"))
+                    .containsExactly(List.of(1L), List.of(3L), List.of(9L));
+        }
+    }
+
+    private static TransactionId prepareRowFor(Node node, String name) {
+        TableDefinition table = node.catalog().table(TableName.of(name));
+        TransactionId id = node.transactions().begin("sink", UUID.randomUUID(), false, PATIENCE);
+        try (BufferAllocator allocator = Allocators.root();
+                VectorSchemaRoot batch =
+                        SimulatedNode.batchOf(table, List.of(SimulatedNode.Change.upsert(9L, 0, 0L)), allocator)) {
+            node.transactions().write(id, table, batch, 0);
+        }
+        node.transactions().prepare(id, Map.of(table.id(), 1));
+        return id;
     }
 
     private static List<String> parquetFiles(Region region) {

@@ -63,9 +63,24 @@ public final class StandbyCommand {
         return 0;
     }
 
-    @Command(name = "promote", description = "Stop following for good, and take writes. The primary need not be up.")
-    int promote(@Mixin NodeUrls standby) throws IOException {
-        print("Promoted", standby.connect().promote());
+    @Command(
+            name = "promote",
+            description = "Stop following for good, and take writes. A primary that answers is fenced first.")
+    int promote(
+            @Mixin NodeUrls standby,
+            @Option(
+                            names = "--leave-primary",
+                            description = "Neither stop the primary's writes nor wait for its last ones.")
+                    boolean leavePrimary)
+            throws IOException {
+        print("Promoted", standby.connect().promote(leavePrimary));
+        return 0;
+    }
+
+    @Command(name = "unfence", description = "Let a primary that a promotion has fenced take writes again.")
+    int unfence(@Mixin NodeUrls primary) {
+        primary.connect().unfence();
+        StandardStreams.note("It takes writes again");
         return 0;
     }
 

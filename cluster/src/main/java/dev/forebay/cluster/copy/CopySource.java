@@ -1,12 +1,15 @@
 package dev.forebay.cluster.copy;
 
 import dev.forebay.cluster.owner.Owner;
+import dev.forebay.master.state.Decision;
 import dev.forebay.master.state.Decisions;
+import dev.forebay.master.state.Fence;
 import dev.forebay.master.state.MasterState;
 import dev.forebay.master.state.TableState;
 import dev.forebay.master.topology.Group;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableId;
 import dev.forebay.tableserver.server.TableCopies;
@@ -27,6 +30,7 @@ final class CopySource {
     private final Decisions decisions;
     private final String warehouse;
     private final GroupCalls.Call<Messages.Wanted, Messages.Surveyed> survey;
+    private final GroupCalls.Call<Messages.Wanted, Messages.Ends> finalEnds;
     private final GroupCalls.Call<Messages.OfGroup, Boolean> hold;
     private final GroupCalls.Call<Messages.Lease, Boolean> pause;
     private final GroupCalls.Call<Messages.Cut, Messages.Part> cut;
@@ -38,6 +42,12 @@ final class CopySource {
         this.decisions = decisions;
         this.warehouse = warehouse;
         survey = calls.define("survey", Messages.Wanted.class, Messages.Surveyed.class, this::surveyHere);
+        finalEnds = calls.define("final-ends", Messages.Wanted.class, Messages.Ends.class, (owner, wanted) -> {
+            // From here on this owner knows of the fence.
+            long decided = decisions.sync().decided();
+            wanted.tables().forEach(table -> definitionIn(owner, table));
+            return new Messages.Ends(owner.tables().copies().finalEnds(wanted.tables(), decided));
+        });
         hold = calls.define("hold", Messages.OfGroup.class, Boolean.class, (owner, wanted) -> {
             wanted.tables().forEach(table -> definitionIn(owner, table));
             return open.hold(owner, wanted);
@@ -59,6 +69,27 @@ final class CopySource {
                         seen.addAll(survey.ask(group, new Messages.Wanted(own)).tables()));
         return new Messages.Survey(
                 warehouse, state.databases(), state.nextTableId().value(), seen);
+    }
+
+    /** Stops the writes to tables that a standby takes over, and gives the end of each that has copies. */
+    Messages.Ends fence(Fence fence) {
+        primaryState();
+        decisions.decide(new Decision.RaiseFence(fence));
+        MasterState state = decisions.sync();
+        List<TableId> tables = state.liveTables().stream()
+                .filter(table -> !table.isAdopted() && fence.includes(table.name()))
+                .map(TableDefinition::id)
+                .toList();
+        List<Position> ends = new ArrayList<>();
+        byGroup(state, tables)
+                .forEach((group, own) -> ends.addAll(
+                        finalEnds.ask(group, new Messages.Wanted(own)).tables()));
+        return new Messages.Ends(ends);
+    }
+
+    boolean unfence() {
+        decisions.decide(new Decision.LiftFence());
+        return true;
     }
 
     /** Every group stops applying transactions before any is cut, so all are cut at one of the master's decisions. */

@@ -48,7 +48,7 @@ final class GroupFollower implements AutoCloseable {
     private volatile Map<TableId, Messages.Seen> atPrimary = Map.of();
     private volatile String problem = "The primary has not answered yet";
     private @Nullable RemoteNode primary;
-    private long nextCopyNanos = System.nanoTime();
+    private @Nullable Long copiedNanos;
 
     private GroupFollower(Owner owner, MasterState state) {
         this.owner = owner;
@@ -180,10 +180,10 @@ final class GroupFollower implements AutoCloseable {
                 changed.add(id);
             }
         });
-        if (!changed.isEmpty() && System.nanoTime() - nextCopyNanos >= 0) {
+        long pauseNanos = TimeUnit.MILLISECONDS.toNanos(standby.primary().everyMillis());
+        if (!changed.isEmpty() && (copiedNanos == null || System.nanoTime() - copiedNanos >= pauseNanos)) {
             copy(changed, standby.primary());
-            nextCopyNanos = System.nanoTime()
-                    + TimeUnit.MILLISECONDS.toNanos(standby.primary().everyMillis());
+            copiedNanos = System.nanoTime();
         }
         problem = "";
     }
@@ -191,8 +191,7 @@ final class GroupFollower implements AutoCloseable {
     private Messages.Survey survey(Standby.Primary chosen) {
         Messages.Survey survey = remote(chosen).survey();
         // A new cluster at the primary's address would otherwise have all of the standby's tables dropped.
-        if (!survey.warehouse().equals(chosen.warehouse())
-                || survey.nextTableId() < state.nextTableId().value()) {
+        if (!survey.isOf(chosen, state.nextTableId())) {
             throw new ForebayException(
                     ErrorCode.CONFLICT,
                     "The cluster at " + chosen.urls() + " is not the one that this standby has been following");

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.forebay.lake.CopiedFile;
 import dev.forebay.master.state.MasterJson;
+import dev.forebay.master.state.Standby;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.table.Position;
@@ -26,6 +27,8 @@ final class Messages {
     static final String FOLLOW = "follow";
     static final String STATUS = "status";
     static final String PROMOTE = "promote";
+    static final String FENCE = "fence";
+    static final String UNFENCE = "unfence";
 
     private static final ObjectMapper JSON =
             MasterJson.newMapper().setDefaultSetterInfo(JsonSetter.Value.forContentNulls(Nulls.FAIL));
@@ -34,6 +37,11 @@ final class Messages {
 
     /** @param warehouse tells one cluster from another */
     record Survey(String warehouse, List<String> databases, long nextTableId, List<Seen> tables) {
+        /** Whether this is the cluster that a standby has been following, and not a new one at its address. */
+        boolean isOf(Standby.Primary followed, TableId standbysNext) {
+            return warehouse.equals(followed.warehouse()) && nextTableId >= standbysNext.value();
+        }
+
         /** Refuses a name that cannot be copied. With no names, gives every table that can. */
         List<Seen> choose(List<TableName> names) {
             for (TableName name : names) {
@@ -83,6 +91,10 @@ final class Messages {
     record Piece(Lease lease, TableId table, CopiedFile file, long position) {}
 
     record Follow(List<String> urls, List<TableName> tables, long everyMillis) {}
+
+    record Promote(boolean leavePrimary) {}
+
+    record Ends(List<Position> tables) {}
 
     record Lags(List<StandbyStatus.Lag> tables) {}
 

@@ -7,6 +7,7 @@ import dev.forebay.cluster.owner.Owners;
 import dev.forebay.cluster.owner.Routes;
 import dev.forebay.cluster.peer.Peers;
 import dev.forebay.master.state.Decisions;
+import dev.forebay.master.state.Fence;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.service.Metric;
@@ -58,7 +59,9 @@ public final class RecoveryService implements RecoveryCalls, AutoCloseable {
                     case Messages.CLOSE -> source.close(Messages.read(question, Messages.Leases.class));
                     case Messages.FOLLOW -> control.follow(Messages.read(question, Messages.Follow.class));
                     case Messages.STATUS -> control.status();
-                    case Messages.PROMOTE -> control.promote();
+                    case Messages.PROMOTE -> control.promote(Messages.read(question, Messages.Promote.class));
+                    case Messages.FENCE -> source.fence(Messages.read(question, Fence.class));
+                    case Messages.UNFENCE -> source.unfence();
                     default ->
                         throw new ForebayException(
                                 ErrorCode.NOT_FOUND, "There is no recovery call " + Values.describe(call));

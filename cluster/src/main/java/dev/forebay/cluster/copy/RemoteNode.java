@@ -2,8 +2,10 @@ package dev.forebay.cluster.copy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.forebay.lake.LakeCopies;
+import dev.forebay.master.state.Fence;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableId;
 import dev.forebay.model.table.TableName;
 import dev.forebay.model.value.Values;
@@ -66,9 +68,18 @@ public final class RemoteNode {
         return ask(Messages.STATUS, Map.of(), StandbyStatus.class, SHORT_WAIT);
     }
 
-    /** Gives the status just before. */
-    public StandbyStatus promote() {
-        return ask(Messages.PROMOTE, Map.of(), StandbyStatus.class, LONG_WAIT);
+    /** Gives the status just before. Unless it is to leave its primary alone, it fences that and catches up first. */
+    public StandbyStatus promote(boolean leavePrimary) {
+        return ask(Messages.PROMOTE, new Messages.Promote(leavePrimary), StandbyStatus.class, LONG_WAIT);
+    }
+
+    /** Lets a primary that a promotion has fenced take writes again. */
+    public void unfence() {
+        send(Messages.UNFENCE, Map.of(), SHORT_WAIT);
+    }
+
+    List<Position> fence(Fence fence) {
+        return ask(Messages.FENCE, fence, Messages.Ends.class, SHORT_WAIT).tables();
     }
 
     List<String> urls() {
@@ -76,7 +87,11 @@ public final class RemoteNode {
     }
 
     Messages.Survey survey() {
-        return ask(Messages.SURVEY, Map.of(), Messages.Survey.class, SHORT_WAIT);
+        return survey(SHORT_WAIT);
+    }
+
+    Messages.Survey survey(Duration maxWaitForEach) {
+        return ask(Messages.SURVEY, Map.of(), Messages.Survey.class, maxWaitForEach);
     }
 
     Copy open(List<TableId> tables) {

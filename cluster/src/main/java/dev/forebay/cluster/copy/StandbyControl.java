@@ -23,10 +23,12 @@ final class StandbyControl {
     private static final Duration LONGEST_PAUSE = Duration.ofDays(1);
 
     private final Decisions decisions;
+    private final Takeover takeover;
     private final GroupCalls.Call<Boolean, Messages.Lags> lags;
 
     StandbyControl(Decisions decisions, GroupCalls calls, Function<Owner, Optional<GroupFollower>> followers) {
         this.decisions = decisions;
+        takeover = new Takeover(decisions, calls);
         lags = calls.define(
                 "lags",
                 Boolean.class,
@@ -92,12 +94,15 @@ final class StandbyControl {
     }
 
     /** Gives the status just before, which says what is known to be lost. */
-    StandbyStatus promote() {
+    StandbyStatus promote(Messages.Promote asked) {
+        Standby standby = decisions
+                .sync()
+                .standby()
+                .orElseThrow(() -> new ForebayException(
+                        ErrorCode.INVALID_ARGUMENT, "This is no standby, so there is nothing to promote"));
+        Optional<String> unfenced =
+                asked.leavePrimary() || standby.promoting() ? Optional.empty() : takeover.from(standby.primary());
         StandbyStatus before = status();
-        if (before.primary().isEmpty()) {
-            throw new ForebayException(
-                    ErrorCode.INVALID_ARGUMENT, "This is no standby, so there is nothing to promote");
-        }
         decisions.decide(new Decision.BeginPromotion());
         MasterState state = decisions.state();
         long deadlineNanos = System.nanoTime() + PROMOTION_WAIT.toNanos();
@@ -108,7 +113,8 @@ final class StandbyControl {
                         "The promotion is decided and goes on, but some tables are not ready yet. The standby's status says why");
             }
         }
-        return before;
+        return unfenced.map(why -> before.with("The primary was not fenced, so keep writers away from it. " + why))
+                .orElse(before);
     }
 
     private static ForebayException refused(String why) {

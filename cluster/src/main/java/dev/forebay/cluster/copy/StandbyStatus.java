@@ -1,6 +1,7 @@
 package dev.forebay.cluster.copy;
 
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * How far a standby is behind.
@@ -15,4 +16,12 @@ public record StandbyStatus(List<String> primary, boolean promoting, List<Lag> t
      * @param problem why it is not catching up; empty if there is none
      */
     public record Lag(String table, String position, long rows, double seconds, String problem) {}
+
+    StandbyStatus with(String problem) {
+        return new StandbyStatus(
+                primary,
+                promoting,
+                Stream.concat(tables.stream(), Stream.of(new Lag("", "", 0, 0, problem)))
+                        .toList());
+    }
 }

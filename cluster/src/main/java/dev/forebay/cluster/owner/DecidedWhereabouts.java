@@ -25,4 +25,9 @@ record DecidedWhereabouts(MasterState state, int group) implements Whereabouts {
     public boolean isFollowed(TableId table) {
         return state.isFollowed(table);
     }
+
+    @Override
+    public boolean isFenced(TableId table) {
+        return state.isFenced(table);
+    }
 }

@@ -110,6 +110,11 @@ public final class Coordinator implements TransactionService {
     @Override
     public void commit(TransactionId id) {
         if (decide(new TransactionChange.Commit(id, now())).isEmpty()) {
+            if (decisions.state().isFenced(id)) {
+                throw new ForebayException(
+                        ErrorCode.FORBIDDEN,
+                        "Transaction " + id + " cannot be committed: a standby has taken its tables over");
+            }
             boolean undecided = known().undecided(id).isPresent();
             if (!isCommitted(id)) {
                 throw undecided

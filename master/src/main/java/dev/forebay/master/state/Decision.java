@@ -84,6 +84,11 @@ public sealed interface Decision {
 
     record EndFollowing(TableId table) implements OfTable {}
 
+    /** A standby of this cluster is being promoted. It adds to any earlier fence. */
+    record RaiseFence(Fence fence) implements Decision {}
+
+    record LiftFence() implements Decision {}
+
     /** Holds only while the epoch lasts. */
     record ByOwner(int group, long epoch, Decision decision) implements Decision {}
 

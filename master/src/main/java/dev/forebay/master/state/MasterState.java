@@ -3,8 +3,10 @@ package dev.forebay.master.state;
 import dev.forebay.master.state.TableState.Phase;
 import dev.forebay.master.topology.ClusterChange;
 import dev.forebay.master.topology.ClusterMap;
+import dev.forebay.master.transactions.TransactionChange;
 import dev.forebay.master.transactions.Transactions;
 import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.service.TransactionId;
 import dev.forebay.model.table.Names;
 import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableDefinition;
@@ -43,6 +45,7 @@ public final class MasterState {
     private volatile ClusterMap cluster = ClusterMap.EMPTY;
     private volatile Transactions transactions = new Transactions(Transactions.Image.EMPTY);
     private volatile @Nullable Standby standby;
+    private volatile @Nullable Fence fence;
     private volatile long nextTableId = 1;
     private volatile long decided;
     private volatile long reshuffled;
@@ -55,11 +58,20 @@ public final class MasterState {
             List<TableState> tables,
             ClusterMap cluster,
             Transactions.Image transactions,
-            Optional<Standby> standby) {
-        /** Of no standby, with no transactions. */
+            Optional<Standby> standby,
+            Optional<Fence> fence) {
+        /** Of no standby, with no transactions and no fence. */
         public Image(
                 long decided, long nextTableId, List<String> databases, List<TableState> tables, ClusterMap cluster) {
-            this(decided, nextTableId, databases, tables, cluster, Transactions.Image.EMPTY, Optional.empty());
+            this(
+                    decided,
+                    nextTableId,
+                    databases,
+                    tables,
+                    cluster,
+                    Transactions.Image.EMPTY,
+                    Optional.empty(),
+                    Optional.empty());
         }
     }
 
@@ -76,7 +88,15 @@ public final class MasterState {
     }
 
     public synchronized Image image() {
-        return new Image(decided, nextTableId, databases(), allTables(), cluster, transactions.image(), standby());
+        return new Image(
+                decided,
+                nextTableId,
+                databases(),
+                allTables(),
+                cluster,
+                transactions.image(),
+                standby(),
+                Optional.ofNullable(fence));
     }
 
     /** Does nothing with an image that is older. */
@@ -88,6 +108,7 @@ public final class MasterState {
         image.databases().forEach(name -> next.databasesByFoldedName.put(Names.fold(name), name));
         image.tables().forEach(next::put);
         standby = image.standby().orElse(null);
+        fence = image.fence().orElse(null);
         databasesByFoldedName = next.databasesByFoldedName;
         tables = next.tables;
         liveTables = next.liveTables;
@@ -155,10 +176,17 @@ public final class MasterState {
             return changeStandby(Standby::promoted);
         } else if (decision instanceof Decision.EndFollowing ended) {
             return changeStandby(present -> present.without(ended.table()));
+        } else if (decision instanceof Decision.RaiseFence raise) {
+            fence = Optional.ofNullable(fence).map(raise.fence()::and).orElse(raise.fence());
+            return true;
+        } else if (decision instanceof Decision.LiftFence) {
+            fence = null;
+            return true;
         } else if (decision instanceof Decision.OfCluster of) {
             return changeCluster(of.change());
         } else if (decision instanceof Decision.OfTransactions of) {
-            return transactions.apply(of.change(), decided + 1, this::isLive);
+            boolean fenced = of.change() instanceof TransactionChange.Commit commit && isFenced(commit.id());
+            return !fenced && transactions.apply(of.change(), decided + 1, this::isLive);
         } else if (decision instanceof Decision.Forget forget) {
             return table(forget.table()).filter(TableState::isLive).isEmpty() && tables.remove(forget.table()) != null;
         }
@@ -279,6 +307,23 @@ public final class MasterState {
     public boolean isFollowed(TableId table) {
         Standby present = standby;
         return present != null && present.followed().contains(table);
+    }
+
+    /** Whether a standby has taken the table over. */
+    public boolean isFenced(TableId id) {
+        Fence present = fence;
+        return present != null
+                && table(id)
+                        .filter(table -> present.includes(table.definition().name()))
+                        .isPresent();
+    }
+
+    /** Whether the transaction is prepared, with rows for a table that a standby has taken over. */
+    public boolean isFenced(TransactionId id) {
+        return transactions
+                .undecided(id)
+                .filter(found -> found.tables().stream().anyMatch(this::isFenced))
+                .isPresent();
     }
 
     public ClusterMap cluster() {

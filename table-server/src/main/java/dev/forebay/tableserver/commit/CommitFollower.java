@@ -165,7 +165,7 @@ public final class CommitFollower implements AutoCloseable {
                 List<HostedTable> behind = new ArrayList<>();
                 for (TableId id : commit.tables()) {
                     HostedTable table = store.table(id);
-                    leaves.add(table.gate().enter(false, LONGEST_AT_A_GATE));
+                    leaves.add(table.gate().enterEvenIfFenced(false, LONGEST_AT_A_GATE));
                     if (table.preCommits().decided() < commit.number()) {
                         checkHolds(table, commit);
                         behind.add(table);

@@ -22,6 +22,7 @@ import dev.forebay.tableserver.shard.ShardStore;
 import dev.forebay.tableserver.shard.StandbyGate;
 import dev.forebay.tableserver.shard.TableImage;
 import dev.forebay.tableserver.write.Appender;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -36,6 +37,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Gives copies of a group's tables while writes go on, and moves a standby's tables on to such copies. */
 public final class TableCopies {
+    private static final Duration LONGEST_WRITE = Duration.ofSeconds(30);
+
     private final ShardStore store;
     private final Sealer sealer;
     private final Appender appender;
@@ -84,6 +87,17 @@ public final class TableCopies {
         String all = DefinitionJson.write(definition) + " " + end + " "
                 + table.listedSegments().hashCode() + " " + (definition.isAdopted() ? "" : lake().version(definition));
         return new Progress(end, UUID.nameUUIDFromBytes(all.getBytes(UTF_8)).toString());
+    }
+
+    /** Where fenced tables end, once they have the writes that were under way and each commit up to the fence's decision. */
+    public List<Position> finalEnds(List<TableId> ids, long decided) {
+        List<HostedTable> tables = ids.stream().map(store::table).toList();
+        tables.forEach(table -> table.gate().awaitWriters(LONGEST_WRITE));
+        commits.awaitApplied(tables, decided);
+        journal.confirm();
+        List<Position> ends = tables.stream().map(HostedTable::end).toList();
+        tables.forEach(HostedTable::checkOpen);
+        return ends;
     }
 
     public Position end(TableId table) {

@@ -22,7 +22,7 @@ public final class DeleteWatch {
     }
 
     DeleteWatch(TableName table) {
-        gate = new WriterGate(table, () -> {});
+        gate = new WriterGate(table, () -> {}, () -> {});
     }
 
     /** The writes that can hold such deletes enter it before their table's. An edit shuts them out while it ends. */

@@ -57,7 +57,8 @@ public final class HostedTable {
         this.cache = cache;
         schemas = new BlockSchemas(definition);
         segments = new SegmentFolder(lake, this::schemas);
-        gate = new WriterGate(definition.name(), () -> standby.checkWritable(definition));
+        gate = new WriterGate(
+                definition.name(), () -> standby.checkWritable(definition), () -> standby.checkNotFenced(definition));
         deleteWatch = new DeleteWatch(definition.name());
         edits = new KeptEdits(image.edits());
         arrival = image.arrival();

@@ -40,6 +40,18 @@ public final class StandbyGate {
         }
     }
 
+    public boolean isFenced(TableDefinition table) {
+        return whereabouts.isFenced(table.id());
+    }
+
+    void checkNotFenced(TableDefinition table) {
+        if (isFenced(table)) {
+            throw new ForebayException(
+                    ErrorCode.FORBIDDEN,
+                    "Cannot write to table %s: a standby was promoted, and has taken it over".formatted(table.name()));
+        }
+    }
+
     /** Runs a step that takes a snapshot of these tables. */
     public <T> T reading(List<TableDefinition> tables, Supplier<T> step) {
         if (tables.stream().noneMatch(this::follows)) {

@@ -12,4 +12,7 @@ public interface Whereabouts {
 
     /** Whether this is a standby, and the table takes its changes from the primary. */
     boolean isFollowed(TableId table);
+
+    /** Whether a standby of this cluster has taken the table over. */
+    boolean isFenced(TableId table);
 }

@@ -19,18 +19,36 @@ public final class WriterGate {
     private final Semaphore places = new Semaphore(EVERYONE, true);
     private final TableName table;
     private final Runnable checkWritable;
+    private final Runnable checkNotFenced;
     private final LongAdder held = new LongAdder();
     private volatile boolean shut;
     private volatile @Nullable ForebayException closed;
 
-    /** @param checkWritable throws if the table takes no writes just now */
-    WriterGate(TableName table, Runnable checkWritable) {
+    /**
+     * @param checkWritable throws if the table takes no writes just now
+     * @param checkNotFenced throws if it takes only what is decided elsewhere
+     */
+    WriterGate(TableName table, Runnable checkWritable, Runnable checkNotFenced) {
+        this.checkNotFenced = checkNotFenced;
         this.checkWritable = checkWritable;
         this.table = table;
     }
 
     /** Gives what leaves again, to be run once, on any thread. */
     public Runnable enter(boolean alone, Duration maxWait) {
+        Runnable leave = enterEvenIfFenced(alone, maxWait);
+        try {
+            // Once inside, so that none is let in behind a call of awaitWriters.
+            checkNotFenced.run();
+            return leave;
+        } catch (ForebayException fenced) {
+            leave.run();
+            throw fenced;
+        }
+    }
+
+    /** For a transaction whose commit is decided. */
+    public Runnable enterEvenIfFenced(boolean alone, Duration maxWait) {
         Runnable leave = enterEvenIfShut(alone, maxWait);
         if (shut) {
             leave.run();
@@ -57,6 +75,11 @@ public final class WriterGate {
         Runnable leave = acquire(EVERYONE, maxWait);
         closed = reason;
         leave.run();
+    }
+
+    /** Waits for the writes that are inside. */
+    public void awaitWriters(Duration maxWait) {
+        acquire(EVERYONE, maxWait).run();
     }
 
     public void reopen() {

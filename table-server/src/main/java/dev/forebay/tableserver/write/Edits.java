@@ -48,7 +48,9 @@ public final class Edits {
     }
 
     public void dropExpiredPartitions(HostedTable table, Instant now) {
-        if (table.definition().options().ttl().isEmpty() || table.definition().isAdopted()) {
+        if (table.definition().options().ttl().isEmpty()
+                || table.definition().isAdopted()
+                || path.store.standby().isFenced(table.definition())) {
             return;
         }
         try (Pin pin = path.pins.latest(table)) {
