@@ -9,7 +9,9 @@ import dev.forebay.cluster.copy.StandbyStatus;
 import dev.forebay.model.batch.Allocators;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.filter.Selection;
 import dev.forebay.model.service.Metric;
+import dev.forebay.model.service.Start;
 import dev.forebay.model.service.TransactionId;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableName;
@@ -201,6 +203,29 @@ class StandbyTest {
             primary.node().transactions().commit(prepared);
             assertThat(primary.sql("INSERT INTO a VALUES (3, 0, 0)", "SELECT id FROM a ORDER BY id"))
                     .containsExactly(List.of(1L), List.of(3L), List.of(9L));
+        }
+    }
+
+    @Test
+    void aTableWhoseFirstCopyHasNotArrivedDoesNotPassForEmpty() throws IOException {
+        try (Region standby = new Region(folder.resolve("standby")).start()) {
+            primary.sql("INSERT INTO a VALUES (1, 0, 0)");
+            primary.port.before = call -> {
+                if (call.equals("read")) {
+                    throw new ForebayException(ErrorCode.OVERLOADED, "Too busy");
+                }
+            };
+            standby.port.client().follow(primary.port.urls(), List.of(TableName.of("a")), OFTEN);
+            TableDefinition table = primary.node().catalog().table(TableName.of("a"));
+            await().atMost(PATIENCE)
+                    .until(() -> standby.port.client().status().tables().stream()
+                            .anyMatch(lag -> lag.problem().equals("Too busy")));
+
+            assertThatThrownBy(() -> standby.node()
+                            .reads()
+                            .subscribe(table, Start.Named.EARLIEST, Selection.ALL, false)
+                            .close())
+                    .hasMessage("Table a is still being copied to this standby; try again");
         }
     }
 

@@ -353,7 +353,11 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
     @Override
     public Subscription subscribe(TableDefinition table, Start start, Selection selection, boolean follow) {
         beginRead(List.of(table));
-        return ChangeReader.open(sources, store.table(table), table, start, selection, follow, clock.instant());
+        return store.standby()
+                .reading(
+                        List.of(table),
+                        () -> ChangeReader.open(
+                                sources, store.table(table), table, start, selection, follow, clock.instant()));
     }
 
     @Override
