@@ -111,6 +111,20 @@ class OwnerChangeTest {
     }
 
     @Test
+    void anOwnerThatBeginsWhileTheWarehouseIsNotMountedShutsTheOldOneOutLater() {
+        atEveryChange(n -> 2 * n + 1, change -> {
+            TableDefinition table = begin(keyed());
+            return overtaken(change, () -> test.flush(table, FIRST), () -> {
+                Path away = test.warehouse.resolveSibling("away");
+                assertThat(test.warehouse.toFile().renameTo(away.toFile())).isTrue();
+                assertThat(test.lake.catalog().read().tables()).isEmpty();
+                assertThat(away.toFile().renameTo(test.warehouse.toFile())).isTrue();
+                hudi(table).rollBackPendingFlushes();
+            });
+        });
+    }
+
+    @Test
     void aRewriteAndThePurgeAfterItHarmNothing() {
         for (boolean isKeyed : List.of(true, false)) {
             atEveryChange(n -> isKeyed ? n : 2 * n, change -> {

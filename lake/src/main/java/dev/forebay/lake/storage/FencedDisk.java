@@ -31,7 +31,10 @@ public final class FencedDisk implements Disk {
         this.warehouse = warehouse;
         this.confirm = confirm;
         inWarehouse = new OwnerFolder(
-                storage, warehouse.resolve(".forebay").resolve("owners").resolve(Integer.toString(group)), confirm);
+                storage,
+                warehouse,
+                warehouse.resolve(".forebay").resolve("owners").resolve(Integer.toString(group)),
+                confirm);
     }
 
     public void confirm() {
@@ -42,7 +45,7 @@ public final class FencedDisk implements Disk {
     public void admit(TableFolder table) {
         if (!table.root().startsWith(warehouse)) {
             Path owners = AtomicFile.temporaryFor(table.hoodie().resolve("forebay-owners"));
-            byHome.computeIfAbsent(table.root(), root -> new OwnerFolder(storage, owners, confirm));
+            byHome.computeIfAbsent(table.root(), root -> new OwnerFolder(storage, root, owners, confirm));
         }
     }
 

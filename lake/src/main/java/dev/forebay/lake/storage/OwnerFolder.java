@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class OwnerFolder {
     private final Storage storage;
+    private final Path root;
     private final Path parent;
     private final Runnable confirm;
     private final Queue<Path> litter = new ConcurrentLinkedQueue<>();
@@ -29,8 +30,12 @@ final class OwnerFolder {
         void through(Path passing) throws IOException;
     }
 
-    /** @param parent holds the folders of this owner and of those before it, and nothing else */
-    OwnerFolder(Storage storage, Path parent, Runnable confirm) {
+    /**
+     * @param root the warehouse or the table that it guards
+     * @param parent holds the folders of this owner and of those before it, and nothing else
+     */
+    OwnerFolder(Storage storage, Path root, Path parent, Runnable confirm) {
+        this.root = root;
         this.storage = storage;
         this.parent = parent;
         this.confirm = confirm;
@@ -41,13 +46,18 @@ final class OwnerFolder {
         if (!tookOver) {
             synchronized (this) {
                 if (!tookOver) {
+                    // A file system that is not mounted lists nothing, and has the earlier folders again when it
+                    // returns.
+                    boolean wasMounted = isMounted();
                     List<Path> earlier = storage.list(parent);
                     // After the listing, or it could hold the folder of a later owner.
                     confirm.run();
                     for (Path folder : earlier) {
-                        storage.delete(folder);
+                        if (!folder.equals(own)) {
+                            storage.delete(folder);
+                        }
                     }
-                    tookOver = true;
+                    tookOver = wasMounted && isMounted();
                 }
             }
         }
@@ -108,6 +118,10 @@ final class OwnerFolder {
             storage.delete(left);
             litter.remove(left);
         }
+    }
+
+    private boolean isMounted() throws IOException {
+        return UriPath.isRemote(root) || storage.status(root).isPresent();
     }
 
     private void publish(Path passing, Path file) throws IOException {
