@@ -16,6 +16,7 @@ import dev.forebay.model.service.TransactionId;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableName;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashSet;
@@ -23,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
@@ -226,6 +228,28 @@ class StandbyTest {
                             .subscribe(table, Start.Named.EARLIEST, Selection.ALL, false)
                             .close())
                     .hasMessage("Table a is still being copied to this standby; try again");
+        }
+    }
+
+    @Test
+    void aPromotionWaitsForAWarehouseThatIsNotMountedAndDropsNothing() throws IOException {
+        try (Region standby = new Region(folder.resolve("standby")).start()) {
+            primary.sql("INSERT INTO a VALUES (1, 0, 0)");
+            standby.port.client().follow(primary.port.urls(), List.of(TableName.of("a")), Duration.ofDays(1));
+
+            Region.awaitSame(standby.node(), primary.node(), "a");
+            primary.port.refuseAll();
+            Path away = Files.move(standby.settings.warehouse(), folder.resolve("away"));
+
+            CompletableFuture<StandbyStatus> promotion = CompletableFuture.supplyAsync(
+                    () -> standby.port.client().promote(true), task -> new Thread(task).start());
+            await().atMost(PATIENCE)
+                    .until(() -> promotion.isDone()
+                            || standby.port.client().status().tables().stream()
+                                    .anyMatch(lag -> lag.problem().endsWith("is not there")));
+            Files.move(away, standby.settings.warehouse());
+            promotion.join();
+            assertThat(standby.sql("SELECT id FROM a")).containsExactly(List.of(1L));
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.forebay.lake.copy;
 
 import dev.forebay.disk.CheckedFile;
+import dev.forebay.disk.UriPath;
 import dev.forebay.lake.CopiedFile;
 import dev.forebay.lake.LakeCopies;
 import dev.forebay.lake.LakeJson;
@@ -30,6 +31,7 @@ final class ReceivedFiles implements LakeCopies.Target {
     private static final int VERSION = 1;
     private static final Duration READS_WAIT = Duration.ofSeconds(10);
 
+    private final Path warehouse;
     private final CopyPlace place;
     private final TableGate gate;
     private final DurableFiles files;
@@ -39,7 +41,8 @@ final class ReceivedFiles implements LakeCopies.Target {
     /** @param metadata by path, of the files that are new, in the order in which they are to appear */
     record Received(List<CopiedFile> files, Map<String, byte[]> metadata, byte[] note) {}
 
-    ReceivedFiles(CopyPlace place) {
+    ReceivedFiles(Path warehouse, CopyPlace place) {
+        this.warehouse = warehouse;
         this.place = place;
         gate = place.context().gate();
         files = place.files();
@@ -55,9 +58,16 @@ final class ReceivedFiles implements LakeCopies.Target {
 
     @Override
     public boolean hasCopy() {
-        return gate.call(
-                "copy",
-                () -> files.status(place.context().folder().properties()).isPresent());
+        return gate.call("copy", () -> {
+            boolean found = files.status(place.context().folder().properties()).isPresent();
+            // A promotion drops a table that has no copy.
+            if (!found
+                    && !UriPath.isRemote(warehouse)
+                    && files.status(warehouse).isEmpty()) {
+                throw new IOException("the warehouse " + warehouse + " is not there");
+            }
+            return found;
+        });
     }
 
     @Override

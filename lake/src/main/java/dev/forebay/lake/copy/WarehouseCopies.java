@@ -44,6 +44,6 @@ public final class WarehouseCopies implements LakeCopies {
 
     @Override
     public Target target(TableDefinition table) {
-        return new ReceivedFiles(places.apply(table));
+        return new ReceivedFiles(warehouse, places.apply(table));
     }
 }
