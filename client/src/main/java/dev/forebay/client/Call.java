@@ -4,6 +4,7 @@ import dev.forebay.client.wire.ReceivedFrame;
 import dev.forebay.client.wire.Statuses;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
+import io.grpc.Attributes;
 import io.grpc.CallOptions;
 import io.grpc.ClientCall;
 import io.grpc.ClientStreamTracer;
@@ -217,7 +218,7 @@ final class Call<Q, A> implements AutoCloseable {
         public ClientStreamTracer newClientStreamTracer(ClientStreamTracer.StreamInfo info, Metadata headers) {
             return new ClientStreamTracer() {
                 @Override
-                public void outboundHeaders() {
+                public void streamCreated(Attributes connection, Metadata sentHeaders) {
                     left = true;
                 }
             };
