@@ -58,8 +58,10 @@ final class Groundwork {
         createFolder(disk, data);
         parts.own(FolderLock.acquire(data));
         WarehouseRecord.check(disk, data, warehouse);
-        // Storage elsewhere is not touched here, so that a node starts while that is down.
-        if (!UriPath.isRemote(warehouse)) {
+        // A node starts while storage elsewhere is down, and must not put an empty folder in the place of a mount.
+        boolean isElsewhere =
+                UriPath.isRemote(warehouse) || (!warehouse.startsWith(data) && WarehouseRecord.exists(disk, data));
+        if (!isElsewhere) {
             createFolder(disk, warehouse);
         }
         WarehouseRecord.keep(disk, data, warehouse);

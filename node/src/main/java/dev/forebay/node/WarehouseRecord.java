@@ -39,6 +39,10 @@ public final class WarehouseRecord {
         }
     }
 
+    static boolean exists(Disk disk, Path data) {
+        return read(disk, data).isPresent();
+    }
+
     /** Makes the record, if there is none. */
     static void keep(Disk disk, Path data, Path warehouse) {
         if (read(disk, data).isEmpty()) {
