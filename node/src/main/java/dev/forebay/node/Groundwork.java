@@ -59,8 +59,8 @@ final class Groundwork {
         parts.own(FolderLock.acquire(data));
         WarehouseRecord.check(disk, data, warehouse);
         // A node starts while storage elsewhere is down, and must not put an empty folder in the place of a mount.
-        boolean isElsewhere =
-                UriPath.isRemote(warehouse) || (!warehouse.startsWith(data) && WarehouseRecord.exists(disk, data));
+        boolean isElsewhere = UriPath.isRemote(warehouse)
+                || (!warehouse.startsWith(data) && WarehouseRecord.names(disk, data, warehouse));
         if (!isElsewhere) {
             createFolder(disk, warehouse);
         }

@@ -12,6 +12,7 @@ import dev.forebay.model.error.ForebayException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -20,6 +21,7 @@ import java.util.Optional;
  */
 public final class WarehouseRecord {
     private static final String FILE_NAME = "warehouse-location";
+    private static final List<String> LOG_FOLDERS = List.of("master", "table-server", "replicas");
 
     private WarehouseRecord() {}
 
@@ -28,10 +30,10 @@ public final class WarehouseRecord {
         return read(new LocalDisk(), data);
     }
 
-    /** Refuses any warehouse but the one on record. */
+    /** Refuses any warehouse but the one on record. A folder with no log is not bound yet, so a typo can be corrected. */
     static void check(Disk disk, Path data, Path warehouse) {
         Path recorded = read(disk, data).orElse(warehouse);
-        if (!recorded.equals(warehouse)) {
+        if (!recorded.equals(warehouse) && holdsLogs(disk, data)) {
             throw new ForebayException(
                     ErrorCode.INVALID_ARGUMENT,
                     "The data folder %s belongs with the warehouse %s, not %s. If you have moved the warehouse, write its new place into %s"
@@ -39,19 +41,33 @@ public final class WarehouseRecord {
         }
     }
 
-    static boolean exists(Disk disk, Path data) {
-        return read(disk, data).isPresent();
+    static boolean names(Disk disk, Path data, Path warehouse) {
+        return read(disk, data).equals(Optional.of(warehouse));
     }
 
-    /** Makes the record, if there is none. */
+    /** Records a warehouse that has been checked. */
     static void keep(Disk disk, Path data, Path warehouse) {
-        if (read(disk, data).isEmpty()) {
+        if (!names(disk, data, warehouse)) {
             String text = warehouse.startsWith(data) ? "./" + data.relativize(warehouse) : warehouse.toString();
             try {
                 new DurableFiles(disk).replace(data.resolve(FILE_NAME), (text + "\n").getBytes(UTF_8));
             } catch (IOException failure) {
                 throw DiskErrors.describe("write", data.resolve(FILE_NAME), failure);
             }
+        }
+    }
+
+    private static boolean holdsLogs(Disk disk, Path data) {
+        try {
+            for (String name : LOG_FOLDERS) {
+                Path folder = data.resolve(name);
+                if (Files.exists(folder) && !disk.list(folder).isEmpty()) {
+                    return true;
+                }
+            }
+            return false;
+        } catch (IOException failure) {
+            throw DiskErrors.describe("list", data, failure);
         }
     }
 

@@ -40,4 +40,19 @@ class WarehouseRecordTest {
         Node.open(elsewhere).close();
         assertThat(elsewhere.warehouse()).isDirectory();
     }
+
+    @Test
+    void aNodeThatHasJoinedNoClusterCanCorrectItsWarehouse() {
+        try (TestCluster cluster = new TestCluster(folder)) {
+            NodeSettings right = cluster.settings(0);
+            NodeSettings mistyped = new NodeSettings(
+                            right.data(), folder.resolve("typo"), NodeSettings.MIN_MEMORY_BYTES, Duration.ofMinutes(1))
+                    .with(right.cluster().orElseThrow());
+            Node.open(mistyped).close();
+
+            Node.open(right).close();
+
+            assertThat(WarehouseRecord.read(right.data())).contains(right.warehouse());
+        }
+    }
 }
