@@ -38,6 +38,9 @@ public final class Server implements AutoCloseable {
         return assemble(server -> {
             CompletableFuture<HttpGateway> starting =
                     CompletableFuture.supplyAsync(() -> HttpGateway.start(host, port));
+            if (settings.cluster().isPresent()) {
+                starting.join(); // A node that cannot listen must not found or join a cluster.
+            }
             Node node;
             HttpGateway http;
             try {
