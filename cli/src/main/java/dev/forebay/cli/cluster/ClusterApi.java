@@ -13,11 +13,13 @@ import dev.forebay.model.service.ClusterStatus;
 import dev.forebay.model.service.NodeAddress;
 import dev.forebay.model.table.TableName;
 import java.io.IOException;
+import java.net.ConnectException;
 import java.net.URI;
 import java.net.URLEncoder;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.net.http.HttpTimeoutException;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -88,10 +90,21 @@ final class ClusterApi implements ClusterService {
             throw new ForebayException(code, error.path("message").asText(url + " answered " + response.statusCode()));
         } catch (IOException failure) {
             throw new ForebayException(
-                    ErrorCode.UNAVAILABLE, "No Forebay server answers at %s: %s".formatted(url, failure), failure);
+                    ErrorCode.UNAVAILABLE,
+                    "No Forebay server answers at %s: %s. Give --url the HTTP port of a running node"
+                            .formatted(url, reasonOf(failure)),
+                    failure);
         } catch (InterruptedException e) {
             throw ForebayException.interrupted(e);
         }
+    }
+
+    /** The exceptions' own messages are empty, or quote the bytes of another protocol. */
+    private static String reasonOf(IOException failure) {
+        if (failure instanceof ConnectException) {
+            return "it cannot be connected to";
+        }
+        return failure instanceof HttpTimeoutException ? "it timed out" : "the answer was cut short, or not Forebay's";
     }
 
     private static String encode(Object value) {
