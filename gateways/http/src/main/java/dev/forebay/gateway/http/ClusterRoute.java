@@ -41,10 +41,24 @@ final class ClusterRoute {
             }
             default -> {
                 exchange.accept("GET");
-                yield backend.cluster().map(ClusterService::status).orElseGet(() -> alone(exchange.request(), backend));
+                yield backend.cluster()
+                        .map(cluster -> status(cluster, backend))
+                        .orElseGet(() -> alone(exchange.request(), backend));
             }
         };
         exchange.answer(Exchange.JSON).write((JSON.writeValueAsString(answer) + "\n").getBytes(UTF_8));
+    }
+
+    /** Before a cluster is founded no master leads, and only this node can say what it waits for. */
+    private static ClusterStatus status(ClusterService cluster, Backend backend) {
+        try {
+            return cluster.status();
+        } catch (ForebayException failure) {
+            throw backend.failure()
+                    .filter(notReady -> failure.code() == ErrorCode.UNAVAILABLE)
+                    .map(notReady -> new ForebayException(ErrorCode.UNAVAILABLE, notReady, failure))
+                    .orElse(failure);
+        }
     }
 
     private static ClusterStatus alone(Request request, Backend backend) {
