@@ -94,10 +94,10 @@ final class LocalCommand implements Callable<Integer> {
     private Process start(Path folder, int node) throws IOException {
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-        // This process is started for a short run, and a server needs the optimizing compiler.
-        ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
-                .filter(flag -> !flag.startsWith("-XX:TieredStopAtLevel"))
-                .forEach(command::add);
+        command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
+        // The launcher's flag for a short run: a server needs the optimizing compiler. A user's own comes later, and
+        // stays.
+        command.remove("-XX:TieredStopAtLevel=1");
         command.addAll(List.of(
                 spec.root().userObject().getClass().getName(),
                 "server",
