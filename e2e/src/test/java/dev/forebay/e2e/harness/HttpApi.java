@@ -47,7 +47,7 @@ public final class HttpApi {
         }
     }
 
-    HttpApi(String url) {
+    public HttpApi(String url) {
         this.url = url;
     }
 

@@ -28,10 +28,16 @@ public final class ServerProcess implements AutoCloseable {
      * takes one while its server is down.
      */
     public static int freePorts() {
+        return freePorts(1);
+    }
+
+    /** The same for several nodes in a row. */
+    public static int freePorts(int nodes) {
         return ThreadLocalRandom.current()
                 .ints(100, 1200, 3000)
                 .map(slot -> slot * PORTS_PER_NODE)
-                .filter(first -> IntStream.range(first, first + PORTS_PER_NODE).allMatch(ServerProcess::isFree))
+                .filter(first ->
+                        IntStream.range(first, first + nodes * PORTS_PER_NODE).allMatch(ServerProcess::isFree))
                 .findFirst()
                 .orElseThrow();
     }
