@@ -6,6 +6,7 @@ import dev.forebay.cluster.owner.Owners;
 import dev.forebay.disk.Disk;
 import dev.forebay.disk.LocalDisk;
 import dev.forebay.master.state.Decisions;
+import dev.forebay.master.state.MasterState;
 import dev.forebay.master.topology.Group;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.service.Backend;
@@ -19,6 +20,7 @@ import dev.forebay.model.service.TableReads;
 import dev.forebay.model.service.TableServices;
 import dev.forebay.model.service.TableWrites;
 import dev.forebay.model.service.TransactionService;
+import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableName;
 import dev.forebay.tableserver.ShardAccess;
 import dev.forebay.tableserver.server.Limits;
@@ -90,6 +92,44 @@ public final class Node implements Backend, AutoCloseable {
     @Override
     public Optional<ClusterService> cluster() {
         return wiring.membership().map(Membership::service);
+    }
+
+    /** Call it once the node is ready. It does not wait, since the warehouse may be down. */
+    public void warnOfUnrestoredTables() {
+        Thread check = new Thread(
+                () -> {
+                    try {
+                        List<TableName> tables = unrestoredTables();
+                        if (!tables.isEmpty()) {
+                            LOG.warn(
+                                    "The catalog is new, but the warehouse {} records another's tables, such as {}. To serve them, stop before you create a table, and run 'forebay restore --from-warehouse'",
+                                    ground.warehouse,
+                                    tables.get(0));
+                        }
+                    } catch (RuntimeException failure) {
+                        LOG.debug("Could not look for another catalog's tables", failure);
+                    }
+                },
+                "forebay-warehouse-check");
+        check.setDaemon(true);
+        check.start();
+    }
+
+    /** The tables in the warehouse's catalog, if this node's own has never had any: it was started without a restore. */
+    List<TableName> unrestoredTables() {
+        if (!hasNewCatalog()) {
+            return List.of();
+        }
+        List<TableName> recorded = ground.lake.catalog().read().tables().stream()
+                .map(TableDefinition::name)
+                .toList();
+        // A table that was created meanwhile is recorded too.
+        return recorded.isEmpty() || hasNewCatalog() ? recorded : List.of();
+    }
+
+    private boolean hasNewCatalog() {
+        MasterState state = decisions().sync();
+        return state.nextTableId().value() == 1 && state.standby().isEmpty();
     }
 
     /** Before a clean stop, has other nodes take over what this one leads. */

@@ -106,7 +106,13 @@ public final class Server implements AutoCloseable {
     private Node openNode(NodeSettings settings) {
         Node node = Node.open(settings);
         closers.push(node::close);
-        readiness = node::awaitReady;
+        readiness = maxWait -> {
+            boolean ready = node.awaitReady(maxWait);
+            if (ready) {
+                node.warnOfUnrestoredTables();
+            }
+            return ready;
+        };
         return node;
     }
 
