@@ -38,7 +38,7 @@ class WarehouseRecordTest {
 
         Files.writeString(data.resolve("warehouse-location"), elsewhere.warehouse() + "\r\n");
         Node.open(elsewhere).close();
-        assertThat(elsewhere.warehouse()).isDirectory();
+        assertThat(WarehouseRecord.read(data)).contains(elsewhere.warehouse());
     }
 
     @Test
