@@ -45,7 +45,6 @@ import dev.forebay.sql.syntax.Placeholders;
 import dev.forebay.sql.syntax.ResultColumn;
 import dev.forebay.sql.syntax.Statement;
 import dev.forebay.sql.syntax.StatementParser;
-import dev.forebay.tableserver.TableEdit;
 import dev.forebay.value.TypedValue;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -306,7 +305,12 @@ public final class SqlEngine implements Statements, TableReads, AutoCloseable {
         } else if (statement instanceof Statement.AlterTable alter) {
             Alterations.run(alter, catalog);
         } else {
-            edits.replace("TRUNCATE", ((Statement.Truncate) statement).table(), run, TableEdit::commitReplacingAll);
+            edits.replace(
+                    "TRUNCATE",
+                    ((Statement.Truncate) statement).table(),
+                    List.of(),
+                    run,
+                    started -> started.edit().commitReplacingAll());
         }
     }
 

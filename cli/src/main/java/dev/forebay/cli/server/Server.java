@@ -38,6 +38,9 @@ public final class Server implements AutoCloseable {
         return assemble(server -> {
             CompletableFuture<HttpGateway> starting =
                     CompletableFuture.supplyAsync(() -> HttpGateway.start(host, port));
+            if (settings.cluster().isPresent()) {
+                starting.join(); // A node that cannot listen must not found or join a cluster.
+            }
             Node node;
             HttpGateway http;
             try {
@@ -103,7 +106,13 @@ public final class Server implements AutoCloseable {
     private Node openNode(NodeSettings settings) {
         Node node = Node.open(settings);
         closers.push(node::close);
-        readiness = node::awaitReady;
+        readiness = maxWait -> {
+            boolean ready = node.awaitReady(maxWait);
+            if (ready) {
+                node.warnOfUnrestoredTables();
+            }
+            return ready;
+        };
         return node;
     }
 

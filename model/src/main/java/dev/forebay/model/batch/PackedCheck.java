@@ -7,8 +7,6 @@ import org.apache.arrow.memory.util.MemoryUtil;
 
 /** Proves that another process's bytes are {@link PackedRows} as a {@link BatchBuilder} makes them, and so safe to view. */
 public final class PackedCheck {
-    private static final int ANY_COUNT = -1;
-
     private final long end;
     private long next;
 

@@ -21,6 +21,9 @@ public sealed interface Moment {
     /** Only the foreign rows of one file group of a pin that a read plan holds. */
     record ForeignRows(PinnedTable pinned, String group) implements Moment {}
 
+    /** Another table as it was when the edit that the query feeds began. The edit holds the pin. */
+    record BesideEdit(TableSource source) implements Moment {}
+
     /** A past moment of an edit's table. The writes after the edit began stay anyway, so it reads none of them. */
     record BeforeEdit(Moment past, PinnedTable start) implements Moment {
         @Override
