@@ -1,7 +1,7 @@
 package dev.forebay.ingest;
 
 import dev.forebay.model.table.ColumnType;
-import dev.forebay.value.TypedValue;
+import dev.forebay.model.value.TypedValue;
 import java.util.List;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;

@@ -11,7 +11,7 @@ import dev.forebay.model.service.Statements;
 import dev.forebay.model.table.ColumnType;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableName;
-import dev.forebay.value.TypedValue;
+import dev.forebay.model.value.TypedValue;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

@@ -1,8 +1,7 @@
 package dev.forebay.model.service;
 
 import dev.forebay.model.batch.BatchStream;
-import dev.forebay.service.Signature;
-import dev.forebay.value.TypedValue;
+import dev.forebay.model.value.TypedValue;
 import java.util.List;
 import java.util.Optional;
 import org.apache.arrow.vector.types.pojo.Schema;

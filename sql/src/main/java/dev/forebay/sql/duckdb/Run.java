@@ -2,7 +2,7 @@ package dev.forebay.sql.duckdb;
 
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
-import dev.forebay.value.TypedValue;
+import dev.forebay.model.value.TypedValue;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

@@ -2,9 +2,9 @@ package dev.forebay.sql.duckdb;
 
 import dev.forebay.model.table.ColumnType;
 import dev.forebay.model.table.Names;
+import dev.forebay.model.value.TypedValue;
 import dev.forebay.model.value.Values;
 import dev.forebay.sql.syntax.Placeholders;
-import dev.forebay.value.TypedValue;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;

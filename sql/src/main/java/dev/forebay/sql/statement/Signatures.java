@@ -1,10 +1,10 @@
 package dev.forebay.sql.statement;
 
 import dev.forebay.model.service.Catalog;
+import dev.forebay.model.service.Signature;
 import dev.forebay.model.table.Column;
 import dev.forebay.model.table.ColumnType;
 import dev.forebay.model.table.TableDefinition;
-import dev.forebay.service.Signature;
 import dev.forebay.sql.duckdb.Literals;
 import dev.forebay.sql.duckdb.Run;
 import dev.forebay.sql.query.QueryPlanner;

@@ -28,6 +28,11 @@ sealed interface Intake extends AutoCloseable {
 
     void add(VectorSchemaRoot batch, DictionaryProvider dictionaries);
 
+    /** See {@link SqlPut#isWhole}. */
+    default boolean isWhole() {
+        return false;
+    }
+
     void commit();
 
     void end();
@@ -69,6 +74,11 @@ sealed interface Intake extends AutoCloseable {
         @Override
         public void add(VectorSchemaRoot batch, DictionaryProvider dictionaries) {
             put.add(batch, dictionaries);
+        }
+
+        @Override
+        public boolean isWhole() {
+            return put.isWhole();
         }
 
         @Override

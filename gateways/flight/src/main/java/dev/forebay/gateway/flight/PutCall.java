@@ -91,6 +91,9 @@ final class PutCall extends ServerCall.Listener<ReceivedFrame> {
             throw new ForebayException(
                     ErrorCode.INVALID_ARGUMENT,
                     "The only application metadata that a put takes is '" + FlightMethods.COMMIT + "'");
+        } else if (put.isWhole()) {
+            put.end();
+            finish();
         }
     }
 

@@ -13,7 +13,7 @@ import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.service.Cancellation;
 import dev.forebay.model.service.Statements;
-import dev.forebay.value.TypedValue;
+import dev.forebay.model.value.TypedValue;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;

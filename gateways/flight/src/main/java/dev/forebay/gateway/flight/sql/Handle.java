@@ -6,7 +6,7 @@ import com.google.protobuf.ByteString;
 import dev.forebay.client.wire.Json;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
-import dev.forebay.value.TypedValue;
+import dev.forebay.model.value.TypedValue;
 import java.util.List;
 import java.util.function.Function;
 

@@ -12,6 +12,11 @@ public interface SqlPut extends AutoCloseable {
 
     void add(VectorSchemaRoot batch, DictionaryProvider dictionaries);
 
+    /** Whether its first message is all of it. Its client then waits for the answer without ending its stream. */
+    default boolean isWhole() {
+        return false;
+    }
+
     /** The client has no more to send. Gives the application metadata of the one answer. */
     ByteString end();
 

@@ -5,7 +5,7 @@ import com.google.protobuf.ByteString;
 import dev.forebay.model.batch.BatchStream;
 import dev.forebay.model.service.Backend;
 import dev.forebay.model.service.Cancellation;
-import dev.forebay.service.Signature;
+import dev.forebay.model.service.Signature;
 import io.grpc.Context;
 import java.util.List;
 import java.util.Optional;
@@ -112,7 +112,7 @@ public final class SqlService {
                 FlightSql.CommandStatementUpdate update =
                         Commands.unpack(command, FlightSql.CommandStatementUpdate.class);
                 Commands.refuseTransaction(update.hasTransactionId());
-                yield update(Handle.of(update.getQuery()));
+                yield new Update(backend.statements(), Handle.of(update.getQuery()), false, endOfCall());
             }
             case "CommandPreparedStatementUpdate" ->
                 update(Handle.read(Commands.unpack(command, FlightSql.CommandPreparedStatementUpdate.class)
@@ -137,7 +137,7 @@ public final class SqlService {
                 ? backend.statements().prepare(handle.sql(), endOfCall()).plainInsert()
                 : Optional.empty();
         if (insert.isEmpty()) {
-            return new Update(backend.statements(), handle, endOfCall());
+            return new Update(backend.statements(), handle, true, endOfCall());
         }
         return new Load(backend.writes(), allocator, (schema, dictionaries) -> {
             Binding.checkWidth(insert.get().columns().size(), schema);

@@ -6,7 +6,7 @@ import dev.forebay.model.batch.BatchStream;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.service.Cancellation;
 import dev.forebay.model.service.Statements;
-import dev.forebay.value.TypedValue;
+import dev.forebay.model.value.TypedValue;
 import java.util.List;
 import org.apache.arrow.flight.sql.impl.FlightSql;
 import org.apache.arrow.vector.VectorSchemaRoot;
@@ -18,10 +18,12 @@ final class Update implements SqlPut {
     private final Statements statements;
     private final Handle handle;
     private final Cancellation cancellation;
+    private final boolean prepared;
     private long runs;
     private long changedRows;
 
-    Update(Statements statements, Handle handle, Cancellation cancellation) {
+    Update(Statements statements, Handle handle, boolean prepared, Cancellation cancellation) {
+        this.prepared = prepared;
         this.statements = statements;
         this.handle = handle;
         this.cancellation = cancellation;
@@ -55,6 +57,11 @@ final class Update implements SqlPut {
                                 failure);
             }
         }
+    }
+
+    @Override
+    public boolean isWhole() {
+        return !prepared;
     }
 
     @Override

@@ -1,4 +1,4 @@
-package dev.forebay.value;
+package dev.forebay.model.value;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
@@ -6,7 +6,6 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.forebay.model.table.ColumnType;
 import dev.forebay.model.table.DefinitionJson;
-import dev.forebay.model.value.Values;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -1,4 +1,4 @@
-package dev.forebay.service;
+package dev.forebay.model.service;
 
 import dev.forebay.model.table.Column;
 import dev.forebay.model.table.ColumnType;

@@ -1,6 +1,5 @@
-package dev.forebay.table;
+package dev.forebay.model.table;
 
-import dev.forebay.model.table.Names;
 import java.util.Arrays;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
