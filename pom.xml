@@ -36,6 +36,9 @@
     <module>bench</module>
     <module>faults</module>
     <module>stock-spark</module>
+    <module>stock-flink/1.20</module>
+    <module>stock-flink/2.2</module>
+    <module>connectors/flink</module>
     <module>connectors/spark</module>
     <module>stock-presto</module>
     <module>connectors/presto</module>

@@ -4,6 +4,7 @@ import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.table.ColumnType;
 import dev.forebay.model.value.Values;
+import java.io.Serializable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -13,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param values of any class that {@code Values.coerce} takes for the column's type
  */
-public record Filter(String column, Operator operator, List<Object> values) {
+public record Filter(String column, Operator operator, List<Object> values) implements Serializable {
     /** {@code IN} takes one value or more, the two NULL tests none, and the rest one. */
     public enum Operator {
         IN,

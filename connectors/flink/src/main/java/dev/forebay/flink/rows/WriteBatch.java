@@ -1,0 +1,77 @@
+package dev.forebay.flink.rows;
+
+import dev.forebay.flink.table.TableLink;
+import dev.forebay.model.batch.ArrowSchemas;
+import dev.forebay.model.table.Column;
+import dev.forebay.model.table.TableDefinition;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.BitVector;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.types.RowKind;
+
+/** Gathers Flink's rows into an Arrow batch in the layout of a write. Columns that the rows lack are NULL. */
+public final class WriteBatch implements AutoCloseable {
+    private static final int INITIAL_ROWS = 64;
+
+    private final VectorSchemaRoot batch;
+    private final BitVector deleteFlags;
+    private final FieldsWriter upserts;
+    private final FieldsWriter deletes;
+    private final long absentBytes;
+    private int rows;
+    private long bytes;
+
+    public WriteBatch(TableLink link, RowType type, BufferAllocator allocator) {
+        TableDefinition table = link.definition();
+        batch = VectorSchemaRoot.create(ArrowSchemas.forWrite(table), allocator);
+        batch.getFieldVectors().forEach(vector -> vector.setInitialCapacity(INITIAL_ROWS));
+        deleteFlags = (BitVector) batch.getVector(table.columns().size());
+        List<Column> columns = link.columnsOf(type);
+        List<FieldVector> vectors = columns.stream()
+                .map(column -> batch.getVector(table.indexOf(column)))
+                .toList();
+        Set<Column> ofDeletes = new HashSet<>(table.primaryKey());
+        table.orderingColumn().ifPresent(ofDeletes::add);
+        upserts = new FieldsWriter(vectors, type, field -> true);
+        deletes = new FieldsWriter(vectors, type, field -> ofDeletes.contains(columns.get(field)));
+        absentBytes = (long) Long.BYTES * table.columns().size();
+    }
+
+    /** The old image of an update counts as a delete, since Flink sends one only where the key may change. */
+    public void add(RowData row) {
+        boolean delete = row.getRowKind() == RowKind.DELETE || row.getRowKind() == RowKind.UPDATE_BEFORE;
+        // A NULL takes room too, so no row is smaller than one of NULLs.
+        bytes += Math.max(absentBytes, (delete ? deletes : upserts).write(rows, row));
+        deleteFlags.setSafe(rows++, delete ? 1 : 0);
+    }
+
+    public int rows() {
+        return rows;
+    }
+
+    /** An estimate. */
+    public long bytes() {
+        return bytes;
+    }
+
+    /** Hands the rows to one who copies them, and starts again. */
+    public void drainTo(Consumer<VectorSchemaRoot> target) {
+        batch.setRowCount(rows);
+        target.accept(batch);
+        batch.getFieldVectors().forEach(FieldVector::reset);
+        rows = 0;
+        bytes = 0;
+    }
+
+    @Override
+    public void close() {
+        batch.close();
+    }
+}
