@@ -102,7 +102,7 @@ public final class TableView {
 
     PinnedPlan plan(ReadRequest request) {
         return withLatestColumns(
-                request, latest -> new PinnedPlan(table.client().plans(), latest));
+                request, latest -> new PinnedPlan(table.client().plans(), latest.unordered()));
     }
 
     /**
@@ -132,7 +132,6 @@ public final class TableView {
     }
 
     private static ReadRequest endAt(ReadRequest request, Position position) {
-
         return request.at(
                 request.view() instanceof ReadRequest.Changes changes
                         ? new ReadRequest.Changes(changes.from(), new Start.At(position))
@@ -152,16 +151,14 @@ public final class TableView {
                     .filter(found -> found.id().equals(request.table().id()))
                     .orElseThrow(() -> refusal);
             UnaryOperator<String> rename = name -> latestName(request.column(name), latest);
-            return call.apply(new ReadRequest(
-                    latest,
-                    request.view(),
-                    request.columns().stream().map(rename).toList(),
-                    request.filters().stream()
+            return call.apply(ReadRequest.snapshot(latest)
+                    .at(request.view())
+                    .select(request.columns().stream().map(rename).toList())
+                    .where(request.filters().stream()
                             .map(filter ->
                                     new Filter(rename.apply(filter.column()), filter.operator(), filter.values()))
-                            .toList(),
-                    request.splitBytes(),
-                    request.lease()));
+                            .toList())
+                    .withSplitBytes(request.splitBytes()));
         }
     }
 
