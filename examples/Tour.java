@@ -68,7 +68,7 @@ public final class Tour {
     private void startServer() throws IOException, InterruptedException {
         Process server = start("server", "bin/forebay", "server", "--data", "data", "--port", port);
         Instant deadline = Instant.now().plus(PATIENCE);
-        while (!Files.readString(folder.resolve("server.log")).contains(url)) {
+        while (!Files.readString(folder.resolve("server.log")).contains("Ready at " + url)) {
             if (!server.isAlive() || Instant.now().isAfter(deadline)) {
                 throw new IOException("The server did not start: " + Files.readString(folder.resolve("server.log")));
             }
