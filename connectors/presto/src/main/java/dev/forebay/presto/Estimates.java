@@ -25,7 +25,7 @@ final class Estimates {
             if (key.contains(column) || (!changes && !column.nullable())) {
                 known.setNullsFraction(Estimate.zero());
             }
-            if (!changes && view.table().recordKeyColumns().equals(List.of(column))) {
+            if (!changes && key.equals(List.of(column))) {
                 known.setDistinctValuesCount(Estimate.of((double) statistics.rows()));
             }
             estimates.setColumnStatistics(handle, known.build());

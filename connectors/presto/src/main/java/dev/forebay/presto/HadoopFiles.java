@@ -1,5 +1,10 @@
 package dev.forebay.presto;
 
+import java.util.HashSet;
+import java.util.Set;
+import java.util.stream.Stream;
+import java.net.URI;
+
 import com.facebook.presto.spi.classloader.ThreadContextClassLoader;
 import dev.forebay.client.split.FileAccess;
 import java.io.IOException;
@@ -12,29 +17,34 @@ import org.apache.hadoop.fs.FSDataInputStream;
 /** Reads HDFS and S3 straight from a worker. It is loaded only on request, since Hadoop is not in the plugin's jar. */
 final class HadoopFiles implements FileAccess {
     private final Configuration configuration = new Configuration();
+    private final Set<String> given = new HashSet<>();
 
     HadoopFiles(List<Path> configFiles) {
+        Configuration own = new Configuration(false);
+        configFiles.forEach(file -> own.addResource(new org.apache.hadoop.fs.Path(file.toUri())));
+        own.forEach(setting -> given.add(setting.getKey()));
         configuration.setClassLoader(HadoopFiles.class.getClassLoader());
-        configFiles.forEach(file -> configuration.addResource(new org.apache.hadoop.fs.Path(file.toUri())));
+        configuration.addResource(own);
     }
 
     @Override
     public Optional<OpenFile> open(String location) throws IOException {
-        if (location.startsWith("/") || (location.startsWith("s3a:") && !hasS3Settings())) {
+        org.apache.hadoop.fs.Path path = new org.apache.hadoop.fs.Path(location);
+        URI uri = path.toUri();
+        if (uri.getScheme() == null || (uri.getScheme().equals("s3a") && !namesCredentials(uri.getAuthority()))) {
             return Optional.empty();
         }
         // Hadoop finds its file systems through the thread's class loader, which is Presto's and cannot see them.
         try (ThreadContextClassLoader ignored = new ThreadContextClassLoader(configuration.getClassLoader())) {
-            org.apache.hadoop.fs.Path path = new org.apache.hadoop.fs.Path(location);
             return Optional.of(new Opened(path.getFileSystem(configuration).open(path)));
         }
     }
 
-    /** Without any, S3A would look for Amazon's endpoint and for credentials that nobody gave it. */
-    private boolean hasS3Settings() {
-        return configuration.get("fs.s3a.endpoint") != null
-                || configuration.get("fs.s3a.endpoint.region") != null
-                || configuration.get("fs.s3a.access.key") != null;
+    /** Left to its defaults, S3A would ask the machine's metadata service for some. */
+    private boolean namesCredentials(String bucket) {
+        return Stream.of("fs.s3a.", "fs.s3a.bucket." + bucket + ".")
+                .flatMap(prefix -> Stream.of(prefix + "access.key", prefix + "aws.credentials.provider"))
+                .anyMatch(given::contains);
     }
 
     private record Opened(FSDataInputStream stream) implements OpenFile {

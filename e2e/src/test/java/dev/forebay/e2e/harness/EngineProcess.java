@@ -1,5 +1,7 @@
 package dev.forebay.e2e.harness;
 
+import java.nio.file.Files;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -64,6 +66,11 @@ public final class EngineProcess implements AutoCloseable {
             throw new AssertionError(description + "\n" + reply.get("error").asText());
         }
         return List.of(JSON.convertValue(reply.get("rows"), String[].class));
+    }
+
+    /** The standard error so far. */
+    public String log() throws IOException {
+        return Files.readString(log);
     }
 
     @Override
