@@ -69,17 +69,6 @@ public record ReadRequest(
         }
     }
 
-    /** Ordered, and without deletes. */
-    public ReadRequest(
-            TableDefinition table,
-            View view,
-            List<String> columns,
-            List<Filter> filters,
-            long splitBytes,
-            Duration lease) {
-        this(table, view, columns, filters, splitBytes, lease, true, false);
-    }
-
     /** All the rows and columns of the table as it is now. */
     public static ReadRequest snapshot(TableDefinition table) {
         return new ReadRequest(
