@@ -32,8 +32,9 @@ import org.apache.flink.util.CloseableIterator;
  * argument. It takes a request on each line, answers each with a line of JSON, and ends with its input.
  *
  * <p>A request is a JSON object with {@code sql}, or with a job's id as {@code cancel} or {@code await}. Statements run in
- * batch mode until {@code SET 'execution.runtime-mode' = 'streaming'}, and each mode has its own temporary tables. An
- * INSERT waits for its job, unless {@code table.dml-sync} is set to false: then its one row is the job's id.
+ * batch mode until {@code SET 'execution.runtime-mode' = 'streaming'}, and each mode has its own temporary tables,
+ * which a RESET drops. An INSERT waits for its job, unless {@code table.dml-sync} is set to false: then its one
+ * row is the job's id.
  */
 public final class FlinkShell {
     private static final String MODE = "execution.runtime-mode";
@@ -119,7 +120,10 @@ public final class FlinkShell {
         Matcher setting = SETTING.matcher(statement);
         if (setting.matches()) {
             settings.compute(setting.group(1), (key, old) -> setting.group(2) == null ? defaults.get(key) : setting.group(2));
-            sessions.values().forEach(session -> session.getConfig().getConfiguration().removeKey(setting.group(1)));
+            if (setting.group(2) == null) {
+                // A session never forgets a setting that one of its jobs has had.
+                sessions.clear();
+            }
             return List.of();
         }
         TableEnvironment session = sessions.computeIfAbsent(settings.get(MODE), this::open);

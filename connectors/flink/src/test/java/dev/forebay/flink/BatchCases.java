@@ -60,7 +60,7 @@ interface BatchCases extends FlinkCases {
                         "CALL flush('pushed')",
                         "UPDATE pushed SET s = 'moved' WHERE k = 5");
         String query =
-                "SELECT k FROM pushed WHERE day = DATE '2026-03-02' AND s IN ('s3', 's5', 's7', 's8') AND 2 < k AND d > 0.5";
+                "SELECT k FROM pushed WHERE `day` = DATE '2026-03-02' AND s IN ('s3', 's5', 's7', 's8') AND 2 < k AND d > 0.5";
 
         assertThat(flink().sql("EXPLAIN " + query).get(0))
                 .containsPattern("TableSourceScan.*filter=\\[.*2026-03-02.*'s3'.*project=\\[");

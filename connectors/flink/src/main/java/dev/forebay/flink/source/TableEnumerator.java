@@ -51,6 +51,9 @@ final class TableEnumerator implements SplitEnumerator<TableSplit, SourcePlan> {
     @Override
     public void start() {
         if (plan.isPlanned()) {
+            // Most of the lease may have passed while the job was down. Without its pin, the read still goes on.
+            plan.lease()
+                    .ifPresent(held -> context.callAsync(() -> client.plans().renew(held), (alive, failure) -> {}));
             begin(plan);
             return;
         }
