@@ -32,6 +32,7 @@
     <module>client</module>
     <module>gateways/http</module>
     <module>gateways/flight</module>
+    <module>gateways/metastore</module>
     <module>cli</module>
     <module>bench</module>
     <module>faults</module>
@@ -193,6 +194,11 @@
       <dependency>
         <groupId>dev.forebay</groupId>
         <artifactId>forebay-gateway-flight</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.forebay</groupId>
+        <artifactId>forebay-gateway-metastore</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -38,6 +38,7 @@ class ArchitectureTest {
             node:           model disk log lake master worker tableserver sql cluster
             gateway.http:   model ingest
             gateway.flight: model ingest client.wire
+            gateway.metastore: model
             cli:            model client ingest sql node gateway worker lake.storage cluster.copy master.topology
             """)
     void dependenciesPointTowardsTheModel(String module, String allowed) {
@@ -53,13 +54,15 @@ class ArchitectureTest {
     @ParameterizedTest(name = "only {1} imports {0}")
     @CsvSource(delimiter = ':', textBlock = """
             org.apache.hudi:         lake
-            org.apache.hadoop:       lake
+            org.apache.hadoop:       lake gateway.metastore
+            org.apache.hadoop.fs:    lake
             software.amazon.awssdk:  lake
             org.apache.avro:         lake
             org.apache.parquet:      lake client.parquet
             org.apache.ratis:        log
             org.apache.arrow.flight: client gateway.flight cluster.peer
             io.grpc:                 client gateway.flight cluster.peer
+            org.apache.thrift:       gateway.metastore
             org.eclipse.jetty:       gateway.http
             org.antlr:               sql
             picocli:                 cli

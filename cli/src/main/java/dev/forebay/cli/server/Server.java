@@ -2,16 +2,22 @@ package dev.forebay.cli.server;
 
 import dev.forebay.gateway.flight.FlightGateway;
 import dev.forebay.gateway.http.HttpGateway;
+import dev.forebay.gateway.metastore.HiveSync;
+import dev.forebay.gateway.metastore.MetastoreGateway;
+import dev.forebay.gateway.metastore.Places;
+import dev.forebay.lake.storage.TableFolder;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.node.Node;
 import dev.forebay.node.NodeSettings;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
@@ -21,6 +27,7 @@ public final class Server implements AutoCloseable {
     public static final int DEFAULT_PORT = 7400;
 
     static final int WORKER_PORT_OFFSET = 5;
+    private static final int METASTORE_PORT_OFFSET = 4;
 
     private final Deque<Runnable> closers = new ArrayDeque<>();
     private String url = "";
@@ -30,11 +37,25 @@ public final class Server implements AutoCloseable {
 
     /** Returns once a single node serves. HTTP starts beside the node, and answers 503 while that recovers. */
     public static Server start(NodeSettings settings, String host, int port) {
-        return start(settings, host, port, false);
+        return start(settings, host, port, (server, node) -> {});
     }
 
-    /** @param forWorkers whether worker processes can join it */
-    static Server start(NodeSettings settings, String host, int port, boolean forWorkers) {
+    /** With all of a node's ports: worker processes can join it, and engines can use it as their metastore. */
+    static Server start(NodeSettings settings, String host, int port, MetastoreOptions options) {
+        return start(settings, host, port, (server, node) -> {
+            server.closers.push(node.listenForWorkers(host, port + WORKER_PORT_OFFSET)::close);
+            Path warehouse = settings.warehouse().toAbsolutePath().normalize();
+            Places places = new Places(
+                    warehouse.toString(),
+                    table -> TableFolder.of(warehouse, table).root().toString());
+            server.closers.push(MetastoreGateway.start(node, places, host, port + METASTORE_PORT_OFFSET)::close);
+            if (options.address != null) {
+                server.closers.push(HiveSync.start(node, places, options.address, options.interval)::close);
+            }
+        });
+    }
+
+    private static Server start(NodeSettings settings, String host, int port, BiConsumer<Server, Node> more) {
         return assemble(server -> {
             CompletableFuture<HttpGateway> starting =
                     CompletableFuture.supplyAsync(() -> HttpGateway.start(host, port));
@@ -50,9 +71,7 @@ public final class Server implements AutoCloseable {
                 server.closers.push(http::close);
             }
             server.startFlight(node, host, port + 1);
-            if (forWorkers) {
-                server.closers.push(node.listenForWorkers(host, port + WORKER_PORT_OFFSET)::close);
-            }
+            more.accept(server, node);
             http.serve(node);
             server.closers.push(node::handOver);
             return "http://%s:%d".formatted(host.contains(":") ? "[" + host + "]" : host, port);

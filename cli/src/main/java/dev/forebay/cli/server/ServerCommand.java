@@ -57,7 +57,7 @@ public final class ServerCommand implements Callable<Integer> {
             paramLabel = "N",
             converter = Converters.Port.class,
             description =
-                    "HTTP listens on N and Arrow Flight on N+1. Workers and other nodes use N+5 to N+7. Default: ${DEFAULT-VALUE}.")
+                    "HTTP listens on N, Arrow Flight on N+1 and the Hive metastore on N+4. Workers and other nodes use N+5 to N+7. Default: ${DEFAULT-VALUE}.")
     int port = Server.DEFAULT_PORT;
 
     @Option(
@@ -105,6 +105,9 @@ public final class ServerCommand implements Callable<Integer> {
     @Mixin
     ClusterOptions cluster = new ClusterOptions();
 
+    @Mixin
+    MetastoreOptions metastore = new MetastoreOptions();
+
     /** The process that started this one, which it must not outlive. */
     @Option(names = "--stop-with", hidden = true)
     @Nullable
@@ -115,7 +118,7 @@ public final class ServerCommand implements Callable<Integer> {
         NodeSettings settings = settings();
         Logger log = talkativeLogger();
         try (StopSignals stop = new StopSignals();
-                Server server = Server.start(settings, host, port, true)) {
+                Server server = Server.start(settings, host, port, metastore)) {
             if (parent != null) {
                 stopWith(parent, stop);
             }

@@ -281,9 +281,7 @@ public final class HudiLake implements Lake {
         OpenTable(TableDefinition definition) {
 
             TableHome home = definition.home();
-            folder = home == null
-                    ? TableFolder.of(warehouse, definition.name())
-                    : new TableFolder(Storage.path(home.uri()));
+            folder = TableFolder.of(warehouse, definition);
             side = home == null ? folder.ours() : sideFolderOf(definition);
             if (fenced != null) {
                 fenced.admit(folder);

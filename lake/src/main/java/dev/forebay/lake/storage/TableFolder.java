@@ -3,6 +3,8 @@ package dev.forebay.lake.storage;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.forebay.lake.DataFile;
+import dev.forebay.model.table.TableDefinition;
+import dev.forebay.model.table.TableHome;
 import dev.forebay.model.table.TableName;
 import java.nio.file.Path;
 import java.util.HexFormat;
@@ -12,6 +14,12 @@ import java.util.regex.Pattern;
 public record TableFolder(Path root) {
     private static final int MAX_NAME_BYTES = 255;
     private static final Pattern UNSAFE = Pattern.compile("^[. ]|[. ]$|[^\\p{L}\\p{N}_$. -]");
+
+    /** In the warehouse, unless the table has a home elsewhere. */
+    public static TableFolder of(Path warehouse, TableDefinition table) {
+        TableHome home = table.home();
+        return home == null ? of(warehouse, table.name()) : new TableFolder(Storage.path(home.uri()));
+    }
 
     public static TableFolder of(Path warehouse, TableName name) {
         return new TableFolder(warehouse.resolve(safe(name.database())).resolve(safe(name.table())));

@@ -1,11 +1,15 @@
 package dev.forebay.model.table;
 
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
 import java.util.Arrays;
+import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /** Matches names against a pattern with wildcards, without regard to case, in time that no pattern can blow up. */
 public final class NamePattern implements Predicate<String> {
+    private static final int MAX_LENGTH = 4096;
     private static final int ANY_RUN = -1;
     private static final int ANY_ONE = -2;
 
@@ -13,7 +17,7 @@ public final class NamePattern implements Predicate<String> {
 
     private NamePattern(String pattern, char anyRun, char anyOne) {
         IntStream.Builder read = IntStream.builder();
-        int[] points = Names.fold(pattern).codePoints().toArray();
+        int[] points = Names.fold(checkLength(pattern)).codePoints().toArray();
         int next = 0;
         while (next < points.length) {
             int point = points[next++];
@@ -33,9 +37,20 @@ public final class NamePattern implements Predicate<String> {
         return new NamePattern(pattern, '%', '_');
     }
 
-    /** As {@link #like}, with other wildcards. */
-    public static NamePattern of(String pattern, char anyRun, char anyOne) {
-        return new NamePattern(pattern, anyRun, anyOne);
+    /** As in Hive: choices between bars, with {@code *} or {@code .*} for any text and a dot for any character. */
+    public static Predicate<String> choices(String pattern) {
+        List<NamePattern> choices = Arrays.stream(checkLength(pattern).split("\\|", -1))
+                .map(choice -> new NamePattern(choice.strip().replace(".*", "*"), '*', '.'))
+                .toList();
+        return name -> choices.stream().anyMatch(choice -> choice.test(name));
+    }
+
+    private static String checkLength(String pattern) {
+        if (pattern.length() > MAX_LENGTH) {
+            throw new ForebayException(
+                    ErrorCode.LIMIT_EXCEEDED, "A pattern of names can have at most " + MAX_LENGTH + " characters");
+        }
+        return pattern;
     }
 
     @Override

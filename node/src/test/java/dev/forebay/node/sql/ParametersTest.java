@@ -9,8 +9,8 @@ import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.service.Cancellation;
 import dev.forebay.model.service.Signature;
 import dev.forebay.model.service.Statements;
-import dev.forebay.model.table.ColumnType.Scalar;
 import dev.forebay.model.table.ColumnType;
+import dev.forebay.model.table.ColumnType.Scalar;
 import dev.forebay.model.value.TypedValue;
 import dev.forebay.model.value.VectorValues;
 import java.time.Instant;
@@ -20,6 +20,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -96,6 +97,9 @@ class ParametersTest {
                 new TypedValue(Scalar.TIMESTAMP, "9999-12-31T23:59:59.999999"),
                 new TypedValue(Scalar.TIMESTAMPTZ, "1969-12-31T23:59:59.5Z"),
                 new TypedValue(new ColumnType.ListOf(Scalar.INTEGER), List.of()),
+                new TypedValue(
+                        new ColumnType.ListOf(Scalar.INTEGER),
+                        IntStream.range(0, 5000).boxed().toList()),
                 new TypedValue(nested, Map.of()),
                 new TypedValue(nested, Map.of("2025-01-01", Map.of("a'?\"", Arrays.asList("']", null)))));
         String query = "SELECT " + String.join(", ", Collections.nCopies(values.size(), "?"));

@@ -25,7 +25,9 @@ public final class SqlTypes {
             Map.entry(Scalar.BIGINT, "BIGINT, INT8, INT64, LONG"),
             Map.entry(Scalar.FLOAT, "FLOAT, FLOAT4, REAL"),
             Map.entry(Scalar.DOUBLE, "DOUBLE, DOUBLE PRECISION, FLOAT8"),
-            Map.entry(Scalar.VARCHAR, "VARCHAR, TEXT, STRING, CHAR, BPCHAR, NVARCHAR, CHARACTER, CHARACTER VARYING"),
+            Map.entry(
+                    Scalar.VARCHAR,
+                    "VARCHAR, TEXT, STRING, CHAR, CLOB, BPCHAR, NVARCHAR, CHARACTER, CHARACTER VARYING"),
             Map.entry(Scalar.JSON, "JSON"),
             Map.entry(Scalar.BLOB, "BLOB, BYTEA, BINARY, VARBINARY"),
             Map.entry(Scalar.UUID, "UUID, GUID"),

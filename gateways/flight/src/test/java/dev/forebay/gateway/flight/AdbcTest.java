@@ -102,9 +102,9 @@ class AdbcTest {
     @Test
     void metadataNamesTheServerAndItsTables() throws Exception {
         client.executeUpdate("CREATE TABLE listed (some_column INT)");
-        try (ArrowReader info = connection.getInfo()) {
-            assertThat(text(info)).contains("Forebay");
-        }
+        // Not through ADBC's getInfo, which clears the server's answer before it reads it.
+        assertThat(read(client.getSqlInfo(new int[] {FlightSql.SqlInfo.FLIGHT_SQL_SERVER_NAME_VALUE, 99_999})))
+                .isEqualTo("info_name\tvalue\n0\tForebay\n");
         try (ArrowReader objects =
                 connection.getObjects(AdbcConnection.GetObjectsDepth.ALL, null, null, "listed", null, null)) {
             assertThat(text(objects)).contains("default", "listed", "some_column");
@@ -183,8 +183,9 @@ class AdbcTest {
 
     private static String text(ArrowReader reader) throws IOException {
         StringBuilder text = new StringBuilder();
+        VectorSchemaRoot batch = reader.getVectorSchemaRoot();
         while (reader.loadNextBatch()) {
-            text.append(reader.getVectorSchemaRoot().contentToTSVString());
+            text.append(batch.contentToTSVString());
         }
         return text.toString();
     }

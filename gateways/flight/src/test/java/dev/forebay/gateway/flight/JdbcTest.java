@@ -196,7 +196,7 @@ class JdbcTest {
                 "CREATE TABLE sh_op.\"Or'ders\" (m DECIMAL(12,2), id BIGINT, tags VARCHAR[], PRIMARY KEY (id, m))");
         DatabaseMetaData metadata = connection.getMetaData();
 
-        assertThat(rows(metadata.getCatalogs())).isEmpty();
+        assertThat(rows(metadata.getCatalogs())).containsExactly("");
         assertThat(rows(metadata.getSchemas(null, "s%o_"), "TABLE_SCHEM")).containsExactlyInAnyOrder("Sh_op", "shoop");
         assertThat(rows(metadata.getSchemas("", "sh\\_op"), "TABLE_SCHEM")).containsExactly("Sh_op");
         assertThat(rows(metadata.getTableTypes())).containsExactly("TABLE");

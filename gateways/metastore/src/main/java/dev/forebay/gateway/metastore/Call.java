@@ -1,0 +1,78 @@
+package dev.forebay.gateway.metastore;
+
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
+import java.util.List;
+import java.util.function.Function;
+import org.apache.hadoop.hive.metastore.api.MetaException;
+import org.apache.hadoop.hive.metastore.api.NoSuchObjectException;
+import org.apache.hadoop.hive.metastore.api.UnknownTableException;
+import org.apache.thrift.TApplicationException;
+import org.apache.thrift.TBase;
+import org.apache.thrift.TException;
+import org.apache.thrift.TFieldIdEnum;
+import org.apache.thrift.protocol.TProtocol;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One call of Hive's Thrift service. Its generated structs are found by the call's name, and loaded at its first use.
+ *
+ * @param answer gives the value of the call's result
+ */
+record Call<A extends TBase<?, ?>>(Class<A> arguments, Function<A, Object> answer) {
+    private static final String SUFFIX = "_args";
+
+    String name() {
+        return arguments.getSimpleName().replace(SUFFIX, "");
+    }
+
+    /** Reads the arguments, and gives the result, which may hold one of the exceptions that the call declares. */
+    TBase<?, ?> run(TProtocol in) throws TException {
+        try {
+            A given = arguments.getConstructor().newInstance();
+            given.read(in);
+            TBase<?, ?> result = Class.forName(arguments.getName().replace(SUFFIX, "_result"))
+                    .asSubclass(TBase.class)
+                    .getConstructor()
+                    .newInstance();
+            try {
+                set(result, 0, answer.apply(given));
+            } catch (RuntimeException failure) {
+                fail(result, ForebayException.from(failure));
+            }
+            return result;
+        } catch (ReflectiveOperationException impossible) {
+            throw new LinkageError("Hive's structs for " + name() + " are not as Thrift makes them", impossible);
+        }
+    }
+
+    private static void fail(TBase<?, ?> result, ForebayException failure)
+            throws NoSuchFieldException, TApplicationException {
+        String message = failure.getMessage();
+        if (failure.code().kind() == ErrorCode.Kind.INTERNAL) {
+            LoggerFactory.getLogger(Call.class).error("A metastore call failed", failure);
+        }
+        List<TException> forms = failure.code() == ErrorCode.NOT_FOUND
+                ? List.of(
+                        new NoSuchObjectException(message),
+                        new UnknownTableException(message),
+                        new MetaException(message))
+                : List.of(new MetaException(message));
+        for (TException form : forms) {
+            for (int id = 1; result.fieldForId(id) != null; id++) {
+                if (result.getClass()
+                        .getDeclaredField(result.fieldForId(id).getFieldName())
+                        .getType()
+                        .isInstance(form)) {
+                    set(result, id, form);
+                    return;
+                }
+            }
+        }
+        throw new TApplicationException(TApplicationException.INTERNAL_ERROR, message);
+    }
+
+    private static <F extends TFieldIdEnum> void set(TBase<?, F> result, int id, Object value) {
+        result.setFieldValue(result.fieldForId(id), value);
+    }
+}
