@@ -33,7 +33,7 @@ final class Listings {
     Listing of(Any command) {
         return switch (Commands.nameOf(command)) {
             // ADBC shows only what lies in a listed catalog, and takes the empty name for none.
-case "CommandGetCatalogs" -> listing(Schemas.GET_CATALOGS_SCHEMA, () -> Stream.of(List.of("")));
+            case "CommandGetCatalogs" -> listing(Schemas.GET_CATALOGS_SCHEMA, () -> Stream.of(List.of("")));
             case "CommandGetDbSchemas" -> databases(Commands.unpack(command, FlightSql.CommandGetDbSchemas.class));
             case "CommandGetTables" -> tables(Commands.unpack(command, FlightSql.CommandGetTables.class));
             case "CommandGetTableTypes" -> listing(Schemas.GET_TABLE_TYPES_SCHEMA, () -> Stream.of(List.of(TABLE)));
