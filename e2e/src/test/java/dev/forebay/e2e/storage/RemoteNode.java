@@ -3,6 +3,7 @@ package dev.forebay.e2e.storage;
 import dev.forebay.e2e.harness.PlanAgreement;
 import dev.forebay.lake.storage.Storage;
 import dev.forebay.model.batch.BatchStream;
+import dev.forebay.model.service.Backend;
 import dev.forebay.model.service.Cancellation;
 import dev.forebay.model.service.Metric;
 import dev.forebay.node.Node;
@@ -38,6 +39,10 @@ final class RemoteNode implements AutoCloseable {
 
     Path warehouse() {
         return settings.warehouse();
+    }
+
+    Backend backend() {
+        return node;
     }
 
     void checkpoint() {

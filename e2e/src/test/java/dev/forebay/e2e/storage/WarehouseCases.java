@@ -4,18 +4,29 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.forebay.client.DirectWrite;
+import dev.forebay.client.DirectWriter;
+import dev.forebay.client.FolderAccess;
+import dev.forebay.client.ForebayClient;
 import dev.forebay.disk.LocalDisk;
+import dev.forebay.gateway.flight.FlightGateway;
 import dev.forebay.lake.storage.Storage;
+import dev.forebay.model.batch.ArrowSchemas;
+import dev.forebay.model.direct.Effect;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.table.TableName;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
+import org.apache.arrow.vector.VarBinaryVector;
+import org.apache.arrow.vector.VectorSchemaRoot;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -107,6 +118,37 @@ abstract class WarehouseCases {
 
             assertThat(node.sql("SELECT count(*), min(id), max(note) FROM " + table))
                     .containsExactly("91|10|new");
+        }
+    }
+
+    /** The task has no file system for this storage, and its file is large enough to be moved, not copied. */
+    @Test
+    void aDirectWriteGoesThroughTheServer() throws IOException {
+        node.sql("CREATE TABLE t (noise BLOB)");
+        try (FlightGateway gateway = FlightGateway.start(node.backend(), "127.0.0.1", 0);
+                ForebayClient client = ForebayClient.connect("grpc://127.0.0.1:" + gateway.port());
+                VectorSchemaRoot batch = VectorSchemaRoot.create(
+                        ArrowSchemas.of(client.table("t").columns()), client.allocator())) {
+            byte[] noise = new byte[1 << 20];
+            new Random(1).nextBytes(noise);
+            ((VarBinaryVector) batch.getVector(0)).setSafe(0, noise);
+            batch.setRowCount(1);
+            DirectWrite write = client.directWrites().begin(client.table("t"));
+            DirectWriter task = client.directWrites().writer(write, FolderAccess.LOCAL);
+            IntStream.range(0, 17).forEach(nth -> task.add(batch));
+            client.directWrites().commit(write, task.finish(), new Effect.Add());
+        }
+        node.restart();
+
+        assertThat(node.sql("SELECT count(*), count(DISTINCT noise) FROM t")).containsExactly("17|1");
+        try (Storage storage = new Storage(new LocalDisk(), server.settings())) {
+            assertThat(storage.list(node.warehouse()
+                            .resolve("default/t/.hoodie/.forebay/direct-"
+                                    + node.backend()
+                                            .catalog()
+                                            .table(TableName.of("t"))
+                                            .id())))
+                    .isEmpty();
         }
     }
 
