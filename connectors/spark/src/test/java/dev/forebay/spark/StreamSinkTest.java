@@ -1,5 +1,8 @@
 package dev.forebay.spark;
 
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.ParameterizedTest;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -88,6 +91,21 @@ class StreamSinkTest {
                         CHECKPOINT,
                         checkpoints.resolve("other").toString()))
                 .hasMessageContaining("has no column '_offset'");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"update, PRIMARY KEY", "complete, NOT NULL"})
+    void anAggregateKeepsOneRowForEachGroup(String mode, String constraint, @TempDir Path checkpoint) {
+        forebay.execute("CREATE TABLE %s_from (k INT)".formatted(mode));
+        forebay.execute("CREATE TABLE %s_to (k INT %s, n BIGINT)".formatted(mode, constraint));
+        spark.readStream("grouped", mode + "_from");
+
+        for (String values : List.of("(1), (2)", "(2), (3)")) {
+            forebay.execute("INSERT INTO %s_from VALUES %s".formatted(mode, values));
+            spark.drainStream("SELECT k, count(*) AS n FROM grouped GROUP BY k", mode + "_to", CHECKPOINT, checkpoint.toString(), "outputMode", mode);
+        }
+
+        assertThat(rows("SELECT * FROM %s_to ORDER BY k".formatted(mode))).containsExactly(List.of(1, 1L), List.of(2, 2L), List.of(3, 1L));
     }
 
     /** Wherever the kill fell, has Spark run its last batch again, as after a crash just behind the sink's commit. */

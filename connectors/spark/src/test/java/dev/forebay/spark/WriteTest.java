@@ -44,13 +44,15 @@ class WriteTest {
                 (2, false, 0, 0, 0, 0, 0, 0, 0, '', '1', '', NULL, NULL, NULL, NULL, NULL, [], MAP {}, {x: NULL, y: NULL})""");
         forebay.execute("INSERT INTO typed_from (n) VALUES (3), (3)");
 
-        spark.sql("INSERT INTO typed_to SELECT * FROM typed_from");
-        assertThat(text("typed_to")).isEqualTo(text("typed_from"));
+        String asText = "(SELECT COLUMNS(*)::VARCHAR FROM %s)";
+
+spark.sql("INSERT INTO typed_to SELECT * FROM typed_from");
+        assertThat(text(asText.formatted("typed_to"))).isEqualTo(text(asText.formatted("typed_from")));
 
         forebay.execute("CALL flush('typed_to')");
         spark.sql("UPDATE typed_to SET n = n + 10");
         forebay.execute("UPDATE typed_from SET n = n + 10");
-        assertThat(text("typed_to")).isEqualTo(text("typed_from")).hasSize(4);
+        assertThat(text(asText.formatted("typed_to"))).isEqualTo(text(asText.formatted("typed_from"))).hasSize(4);
     }
 
     @Test

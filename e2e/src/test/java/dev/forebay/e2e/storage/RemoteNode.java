@@ -3,7 +3,6 @@ package dev.forebay.e2e.storage;
 import dev.forebay.e2e.harness.PlanAgreement;
 import dev.forebay.lake.storage.Storage;
 import dev.forebay.model.batch.BatchStream;
-import dev.forebay.model.service.Backend;
 import dev.forebay.model.service.Cancellation;
 import dev.forebay.model.service.Metric;
 import dev.forebay.node.Node;
@@ -41,7 +40,7 @@ final class RemoteNode implements AutoCloseable {
         return settings.warehouse();
     }
 
-    Backend backend() {
+    Node backend() {
         return node;
     }
 

@@ -91,7 +91,8 @@ public final class SparkDriver {
     }
 
     private DataStreamWriter<Row> stream(String query, Map<String, String> options) {
-        return spark.sql(query).writeStream().options(options);
+        String mode = options.remove("outputMode");
+return spark.sql(query).writeStream().outputMode(mode == null ? "append" : mode).options(options);
     }
 
     private static long sum(SparkPlan plan, String metric) {
