@@ -97,7 +97,7 @@ class BatchReadTest {
     void followsColumnsByIdThroughSchemaChanges() {
         forebay.execute("CREATE TABLE evolved AS SELECT 1 AS id, 'old' AS note, 1.1::FLOAT AS level, 7 AS n");
         forebay.execute("CALL flush('evolved')");
-        spark.read("loaded", "evolved");
+        spark.read("before_alter", "evolved");
         forebay.execute("ALTER TABLE evolved DROP COLUMN note");
         forebay.execute("ALTER TABLE evolved ADD COLUMN note STRUCT(a INT)");
         forebay.execute("ALTER TABLE evolved RENAME COLUMN n TO m");
@@ -108,8 +108,8 @@ class BatchReadTest {
                 .containsExactlyInAnyOrder("1|7|null", "2|8|[3]");
         assertThat(spark.sql("SELECT id FROM evolved WHERE level = 1.1D AND note IS NULL"))
                 .containsExactly("1");
-        assertThat(spark.sql("SELECT id, n FROM loaded WHERE n > 7")).containsExactly("2|8");
-        assertThatThrownBy(() -> spark.sql("SELECT note FROM loaded"))
+        assertThat(spark.sql("SELECT id, n FROM before_alter WHERE n > 7")).containsExactly("2|8");
+        assertThatThrownBy(() -> spark.sql("SELECT note FROM before_alter"))
                 .hasMessageContaining("Column 'note' of table evolved was dropped or widened");
     }
 
