@@ -112,7 +112,9 @@ return spark.sql(query).writeStream().outputMode(mode == null ? "append" : mode)
 
     /** By reflection, because the client's classes have other names in the shaded jar. */
     private static long heldArrowBytes(String url) throws ReflectiveOperationException {
-        Object client = Class.forName("dev.forebay.spark.table.Clients")
+        Object client = Thread.currentThread()
+                .getContextClassLoader()
+                .loadClass("dev.forebay.spark.table.Clients")
                 .getMethod("of", String.class)
                 .invoke(null, url);
         Method allocator = client.getClass().getMethod("allocator");

@@ -19,7 +19,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Stock Spark with the shaded jar and nothing of Hudi or Hive, in a zone other than UTC. Its current catalog is {@code
+ * Stock Spark with the shaded jar in {@code --jars} and nothing of Hudi or Hive, in a zone other than UTC. Its current catalog is {@code
  * forebay}. It starts with the first request. Options are keys and values in turn.
  */
 public final class SparkProcess implements AutoCloseable {
@@ -122,19 +122,21 @@ public final class SparkProcess implements AutoCloseable {
                 .filter(jar -> !HUDI_OR_HIVE
                         .matcher(Path.of(jar).getFileName().toString())
                         .find());
-        Stream<String> ours = Stream.of("forebay-spark-3.5.jar", "test-classes")
-                .map(name -> TARGET.resolve(name).toString());
+        Stream<String> driver = Stream.of(TARGET.resolve("test-classes").toString());
         command.addAll(List.of(
                 "-Duser.timezone=Asia/Kathmandu",
                 "-Djava.io.tmpdir=" + folder,
-                "-Dspark.master=local[2]",
                 "-Dspark.sql.datetime.java8API.enabled=true",
                 "-Dspark.sql.catalog.forebay=dev.forebay.spark.ForebayCatalog",
                 "-Dspark.sql.catalog.forebay.url=" + url,
                 "-Dspark.sql.defaultCatalog=forebay",
                 "-cp",
-                Stream.concat(stock, ours).collect(Collectors.joining(File.pathSeparator)),
-                "dev.forebay.spark.harness.SparkDriver"));
+                Stream.concat(stock, driver).collect(Collectors.joining(File.pathSeparator)),
+                "org.apache.spark.deploy.SparkSubmit",
+                "--master=local[2]",
+                "--jars=" + TARGET.resolve("forebay-spark-3.5.jar"),
+                "--class=dev.forebay.spark.harness.SparkDriver",
+                "spark-internal"));
         ProcessBuilder builder = new ProcessBuilder(command)
                 .directory(folder.toFile())
                 .redirectError(ProcessBuilder.Redirect.appendTo(LOG.toFile()));
