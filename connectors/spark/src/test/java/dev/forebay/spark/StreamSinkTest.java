@@ -1,8 +1,5 @@
 package dev.forebay.spark;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.ParameterizedTest;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -22,6 +19,8 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Structured Streaming from one table to another. */
 @Tag("slow")
@@ -102,10 +101,17 @@ class StreamSinkTest {
 
         for (String values : List.of("(1), (2)", "(2), (3)")) {
             forebay.execute("INSERT INTO %s_from VALUES %s".formatted(mode, values));
-            spark.drainStream("SELECT k, count(*) AS n FROM grouped GROUP BY k", mode + "_to", CHECKPOINT, checkpoint.toString(), "outputMode", mode);
+            spark.drainStream(
+                    "SELECT k, count(*) AS n FROM grouped GROUP BY k",
+                    mode + "_to",
+                    CHECKPOINT,
+                    checkpoint.toString(),
+                    "outputMode",
+                    mode);
         }
 
-        assertThat(rows("SELECT * FROM %s_to ORDER BY k".formatted(mode))).containsExactly(List.of(1, 1L), List.of(2, 2L), List.of(3, 1L));
+        assertThat(rows("SELECT * FROM %s_to ORDER BY k".formatted(mode)))
+                .containsExactly(List.of(1, 1L), List.of(2, 2L), List.of(3, 1L));
     }
 
     /** Wherever the kill fell, has Spark run its last batch again, as after a crash just behind the sink's commit. */

@@ -46,13 +46,15 @@ class WriteTest {
 
         String asText = "(SELECT COLUMNS(*)::VARCHAR FROM %s)";
 
-spark.sql("INSERT INTO typed_to SELECT * FROM typed_from");
+        spark.sql("INSERT INTO typed_to SELECT * FROM typed_from");
         assertThat(text(asText.formatted("typed_to"))).isEqualTo(text(asText.formatted("typed_from")));
 
         forebay.execute("CALL flush('typed_to')");
         spark.sql("UPDATE typed_to SET n = n + 10");
         forebay.execute("UPDATE typed_from SET n = n + 10");
-        assertThat(text(asText.formatted("typed_to"))).isEqualTo(text(asText.formatted("typed_from"))).hasSize(4);
+        assertThat(text(asText.formatted("typed_to")))
+                .isEqualTo(text(asText.formatted("typed_from")))
+                .hasSize(4);
     }
 
     @Test

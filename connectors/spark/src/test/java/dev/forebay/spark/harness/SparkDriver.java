@@ -92,7 +92,10 @@ public final class SparkDriver {
 
     private DataStreamWriter<Row> stream(String query, Map<String, String> options) {
         String mode = options.remove("outputMode");
-return spark.sql(query).writeStream().outputMode(mode == null ? "append" : mode).options(options);
+        return spark.sql(query)
+                .writeStream()
+                .outputMode(mode == null ? "append" : mode)
+                .options(options);
     }
 
     private static long sum(SparkPlan plan, String metric) {
