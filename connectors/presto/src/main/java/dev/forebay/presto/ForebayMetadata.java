@@ -110,17 +110,15 @@ final class ForebayMetadata implements ConnectorMetadata {
                         table -> TableRef.of(table.name(), false).prestoName(), table -> describe(table.columns())));
     }
 
-    /** A table whose own name ends in {@code $changes} comes before the view of that name. */
     @Override
     public @Nullable TableRef getTableHandle(ConnectorSession session, SchemaTableName name) {
-        String table = name.getTableName();
-        Optional<TableDefinition> found = query(session).find(new TableName(name.getSchemaName(), table));
-        int suffixAt = table.length() - TableRef.CHANGES_SUFFIX.length();
-        boolean changes = found.isEmpty() && suffixAt > 0 && table.endsWith(TableRef.CHANGES_SUFFIX);
-        if (changes) {
-            found = query(session).find(new TableName(name.getSchemaName(), table.substring(0, suffixAt)));
-        }
-        return found.map(definition -> TableRef.of(definition.name(), changes)).orElse(null);
+        String view = name.getTableName();
+        int suffixAt = view.length() - TableRef.CHANGES_SUFFIX.length();
+        boolean changes = suffixAt > 0 && view.endsWith(TableRef.CHANGES_SUFFIX);
+        return query(session)
+                .find(new TableName(name.getSchemaName(), changes ? view.substring(0, suffixAt) : view))
+                .map(table -> TableRef.of(table.name(), changes))
+                .orElse(null);
     }
 
     @Override

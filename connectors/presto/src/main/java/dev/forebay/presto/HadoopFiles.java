@@ -1,16 +1,15 @@
 package dev.forebay.presto;
 
-import java.util.HashSet;
-import java.util.Set;
-import java.util.stream.Stream;
-import java.net.URI;
-
 import com.facebook.presto.spi.classloader.ThreadContextClassLoader;
 import dev.forebay.client.split.FileAccess;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataInputStream;
 

@@ -84,7 +84,8 @@ final class QueryReads implements AutoCloseable {
         ReadRequest request = whole(view)
                 .select(scan.columns())
                 .where(filters(view, scan.constraint()).all())
-                .withSplitBytes(ScanSplit.FULL_BYTES).unordered();
+                .withSplitBytes(ScanSplit.FULL_BYTES)
+                .unordered();
         ReadPlan plan = view.past().isPresent() ? pin(request) : pinAtCut(view, request);
         return request.filters().isEmpty() ? enoughFor(scan.limit(), plan.splits()) : plan.splits();
     }

@@ -1,7 +1,11 @@
 package dev.forebay.e2e.storage;
 
 import dev.forebay.lake.storage.StorageSettings;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.extension.ExtensionContext;
@@ -41,6 +45,14 @@ abstract class StorageServer implements AutoCloseable {
     /** The URI of a folder that no other test has. */
     final String newFolder() {
         return uri() + "/lake-" + foldersGiven.incrementAndGet();
+    }
+
+    /** Writes {@link #configuration} for the command line, and gives the file's name. */
+    final String configFile(Path folder) throws IOException {
+        List<String> lines = configuration().entrySet().stream()
+                .map(line -> line.getKey() + " = " + line.getValue())
+                .toList();
+        return Files.write(folder.resolve("storage.conf"), lines).toString();
     }
 
     final StorageSettings settings(String... moreKeysAndValues) {

@@ -6,7 +6,6 @@ import dev.forebay.e2e.harness.Launcher;
 import dev.forebay.e2e.harness.Outcome;
 import dev.forebay.e2e.harness.ServerProcess;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -24,7 +23,8 @@ class WarehouseOptionsTest {
 
     @Test
     void aServerTakesWritesAndStopsWhileS3IsSilent(SeaweedS3 s3) throws IOException {
-        String[] options = {"--warehouse", s3.newFolder(), "--config", configurationOf(s3), "--storage-timeout", "3s"};
+        String[] options = {"--warehouse", s3.newFolder(), "--config", s3.configFile(folder), "--storage-timeout", "3s"
+        };
         try (ServerProcess server = new ServerProcess(folder).start(options)) {
             server.http().sql("CREATE TABLE t (n INT) WITH ('flush.interval' = '1s')");
             server.http().send("t", "{\"n\":1}");
@@ -79,7 +79,7 @@ class WarehouseOptionsTest {
                 "--warehouse",
                 warehouse,
                 "--config",
-                configurationOf(hdfs));
+                hdfs.configFile(folder));
 
         assertThat(demo.succeeded().out()).contains(warehouse + "/default/orders");
         assertThat(Launcher.run(
@@ -92,12 +92,5 @@ class WarehouseOptionsTest {
                         .refusal())
                 .contains("belongs with the warehouse " + warehouse);
         assertThat(folder.resolve("other")).doesNotExist();
-    }
-
-    private String configurationOf(StorageServer server) throws IOException {
-        List<String> lines = server.configuration().entrySet().stream()
-                .map(line -> line.getKey() + " = " + line.getValue())
-                .toList();
-        return Files.write(folder.resolve("storage.conf"), lines).toString();
     }
 }
