@@ -8,6 +8,7 @@ import dev.forebay.model.service.Cancellation;
 import dev.forebay.node.Node;
 import dev.forebay.node.NodeSettings;
 import dev.forebay.sql.Scripts;
+import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.file.Path;
 import java.util.Collections;
@@ -153,7 +154,7 @@ class MetastoreGatewayTest {
 
     @Test
     void aClientOfAnotherProtocolOrWithTooLargeARequestIsDropped() throws Exception {
-        try (Socket other = new Socket("127.0.0.1", gateway.port())) {
+        try (Socket other = new Socket(InetAddress.getLoopbackAddress(), gateway.port())) {
             other.getOutputStream().write("GET / HTTP/1.1\r\n\r\n".getBytes(UTF_8));
             assertThat(other.getInputStream().read()).isEqualTo(-1);
         }
