@@ -24,6 +24,7 @@ final class DriverSchemas {
                 .toList());
     }
 
+    /** It says nothing of auto-increment: the ADBC driver fails on a column that does. */
     static Schema ofTable(TableDefinition table) {
         return new Schema(table.columns().stream()
                 .map(column -> described(
@@ -31,8 +32,7 @@ final class DriverSchemas {
                         column.nullable(),
                         new FlightSqlColumnMetadata.Builder()
                                 .schemaName(table.name().database())
-                                .tableName(table.name().table())
-                                .isAutoIncrement(false)))
+                                .tableName(table.name().table())))
                 .toList());
     }
 
