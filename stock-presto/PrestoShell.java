@@ -51,7 +51,7 @@ public final class PrestoShell {
         BufferedReader requests = new BufferedReader(new InputStreamReader(System.in, UTF_8));
         for (String line = requests.readLine(); line != null; line = requests.readLine()) {
             String sql = shell.json.readTree(line).get("sql").asText();
-            replies.println(shell.json.writeValueAsString(shell.execute(sql)));
+            replies.println(shell.json.writeValueAsString(shell.executeOnceAnnounced(sql)));
         }
         Runtime.getRuntime().halt(0);
     }
@@ -72,6 +72,16 @@ public final class PrestoShell {
         // Presto takes this to mean that a JMX agent runs, and so does not open one on every interface.
         System.setProperty("com.sun.management.jmxremote.port", "" + port);
         return URI.create("http://127.0.0.1:" + port);
+    }
+
+    /** A new server takes some seconds to find its own catalogs through discovery, and has no node for them till then. */
+    private Map<String, Object> executeOnceAnnounced(String sql) throws IOException, InterruptedException {
+        Map<String, Object> reply = execute(sql);
+        for (int tries = 0; tries < 120 && String.valueOf(reply.get("error")).startsWith("NO_NODES_AVAILABLE"); tries++) {
+            Thread.sleep(500);
+            reply = execute(sql);
+        }
+        return reply;
     }
 
     private Map<String, Object> execute(String sql) throws IOException, InterruptedException {
