@@ -119,6 +119,8 @@ class StandbyTest {
         try (Region standby = new Region(folder.resolve("standby")).start()) {
             assertThatThrownBy(() -> primary.port.client().follow(standby.port.urls(), List.of(), OFTEN))
                     .hasMessageContaining("must never have had a table");
+            assertThatThrownBy(() -> standby.port.client().follow(standby.port.urls(), List.of(), OFTEN))
+                    .hasMessageContaining("is this cluster itself");
             assertThatThrownBy(
                             () -> standby.port.client().follow(primary.port.urls(), List.of(TableName.of("x")), OFTEN))
                     .hasMessage("Table x does not exist");

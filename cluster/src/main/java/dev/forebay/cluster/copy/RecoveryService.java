@@ -41,7 +41,7 @@ public final class RecoveryService implements RecoveryCalls, AutoCloseable {
         this.owners = owners;
         GroupCalls calls = new GroupCalls(owners, routes, peers);
         source = new CopySource(decisions, calls, open, warehouse);
-        control = new StandbyControl(decisions, calls, owner -> Optional.ofNullable(followers.get(owner)));
+        control = new StandbyControl(decisions, calls, warehouse, owner -> Optional.ofNullable(followers.get(owner)));
         thread.setDaemon(true);
         thread.start();
     }

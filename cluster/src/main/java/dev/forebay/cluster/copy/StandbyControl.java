@@ -23,10 +23,16 @@ final class StandbyControl {
     private static final Duration LONGEST_PAUSE = Duration.ofDays(1);
 
     private final Decisions decisions;
+    private final String warehouse;
     private final Takeover takeover;
     private final GroupCalls.Call<Boolean, Messages.Lags> lags;
 
-    StandbyControl(Decisions decisions, GroupCalls calls, Function<Owner, Optional<GroupFollower>> followers) {
+    StandbyControl(
+            Decisions decisions,
+            GroupCalls calls,
+            String warehouse,
+            Function<Owner, Optional<GroupFollower>> followers) {
+        this.warehouse = warehouse;
         this.decisions = decisions;
         takeover = new Takeover(decisions, calls);
         lags = calls.define(
@@ -58,6 +64,10 @@ final class StandbyControl {
             throw refused("this standby is being promoted");
         }
         Messages.Survey primary = new RemoteNode(asked.urls(), () -> false).survey();
+        // Two regions can mount their warehouses at the same path.
+        if (primary.warehouse().equals(warehouse) && primary.nextTableId() == 1) {
+            throw refused("%s is this cluster itself, or shares its warehouse".formatted(asked.urls()));
+        }
         primary.choose(asked.tables());
         Standby.Primary next =
                 new Standby.Primary(asked.urls(), primary.warehouse(), asked.tables(), asked.everyMillis());
