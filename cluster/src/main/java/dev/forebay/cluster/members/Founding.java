@@ -68,7 +68,9 @@ final class Founding {
                 .filter(master -> !cards.containsKey(master))
                 .toList();
         if (!silent.isEmpty()) {
-            return Optional.of("a new cluster needs all of its masters, and these have not answered: " + silent);
+            String need =
+                    listed ? "a new cluster needs all of its masters" : "it has found no cluster at its --masters";
+            return Optional.of(need + ", and these have not answered: " + silent);
         }
         return listed
                 ? found(List.copyOf(cards.values()))
@@ -131,10 +133,19 @@ final class Founding {
                     + withData.stream().map(Card::address).toList());
         }
         List<Card> founders = withData.isEmpty() ? fresh : withData;
+        // Of masters that disagree, the one with the typo should stop, whichever would found the cluster.
+        Optional<Card> usual = founders.stream()
+                .filter(card -> 2
+                                * founders.stream()
+                                        .filter(other -> other.warehouse().equals(card.warehouse()))
+                                        .count()
+                        > founders.size())
+                .findFirst();
+        usual.ifPresent(this::checkWarehouse);
         Card first = Collections.min(
                 founders, Comparator.comparing(card -> card.address().toString()));
         if (!first.address().equals(settings.self())) {
-            checkWarehouse(first);
+            checkWarehouse(usual.orElse(first));
             return Optional.of("the master at %s has not founded the cluster yet".formatted(first.address()));
         }
         identity.belongTo(

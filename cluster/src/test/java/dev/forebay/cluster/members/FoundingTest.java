@@ -119,6 +119,16 @@ class FoundingTest {
         assertThat(facts(2).clusterId()).isEmpty();
     }
 
+    @Test
+    void theMasterWithTheOddWarehouseIsRefusedEvenIfItWouldFoundTheCluster() throws IOException {
+        start(0, false, MASTERS, "typo");
+        start(1);
+        start(2);
+        assertThat(look(1).orElseThrow()).contains("has not founded the cluster yet");
+        assertThatThrownBy(() -> look(0))
+                .hasMessageContaining("has the warehouse typo, but the master at 127.0.0.1:7410 has lake");
+    }
+
     private void startAndFound() throws IOException {
         for (int node = 0; node < 3; node++) {
             start(node);
