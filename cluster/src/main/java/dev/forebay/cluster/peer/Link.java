@@ -22,6 +22,9 @@ import org.apache.arrow.memory.BufferAllocator;
 
 /** This node's connection to another. While exchanges are open it pings, and it ends them when the other falls silent. */
 final class Link implements AutoCloseable {
+    /** A call that waits for news is always open, so pings are much of what an idle cluster does. */
+    private static final int TICKS_PER_PING = 2;
+
     private final NodeAddress node;
     private final BufferAllocator allocator;
     private final DoubleSupplier load;
@@ -30,6 +33,7 @@ final class Link implements AutoCloseable {
     private final Set<Exchange> open = ConcurrentHashMap.newKeySet();
     private final AtomicBoolean pinging = new AtomicBoolean();
     private ManagedChannel channel;
+    private long ticks;
 
     Link(NodeAddress node, BufferAllocator allocator, DoubleSupplier load) {
         this.node = node;
@@ -62,7 +66,7 @@ final class Link implements AutoCloseable {
             silence.heard(null);
             // After a partition, TCP may take minutes to try the old connection again.
             replaceChannel("does not answer");
-        } else if (pinging.compareAndSet(false, true)) {
+        } else if (++ticks % TICKS_PER_PING == 0 && pinging.compareAndSet(false, true)) {
             sendPing();
         }
     }
