@@ -22,13 +22,17 @@
       <groupId>dev.forebay</groupId>
       <artifactId>forebay-client</artifactId>
     </dependency>
-    <!-- Without the libraries of which the tests' server needs later versions. -->
+    <!-- Without the libraries of which the tests' server needs other versions. -->
     <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-connector-base</artifactId>
       <version>${flink.version}</version>
       <scope>provided</scope>
       <exclusions>
+        <exclusion>
+          <groupId>com.esotericsoftware</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
         <exclusion>
           <groupId>commons-io</groupId>
           <artifactId>*</artifactId>
@@ -49,6 +53,10 @@
       <version>${flink.version}</version>
       <scope>provided</scope>
       <exclusions>
+        <exclusion>
+          <groupId>com.esotericsoftware</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
         <exclusion>
           <groupId>commons-io</groupId>
           <artifactId>*</artifactId>
