@@ -31,6 +31,7 @@ final class DefinitionRules {
     }
 
     static void checkOptions(TableDefinition table, Function<String, ForebayException> refusal) {
+        RawTopic.check(table, refusal);
         TableOptions options = table.options();
         for (String option : List.of(TableOptions.ORDERING, TableOptions.BUCKETS, "tombstone.retention")) {
             if (!table.isKeyed() && options.given().containsKey(option)) {

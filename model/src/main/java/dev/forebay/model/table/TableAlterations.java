@@ -107,7 +107,8 @@ public final class TableAlterations {
             if (known.equals(TableOptions.BUCKETS)) {
                 throw invalid("option 'buckets' cannot be changed; CALL rescale splits a table's buckets");
             }
-            if (known.equals(TableOptions.SHARDS) || known.equals(TableOptions.ORDERING)) {
+            if (List.of(TableOptions.SHARDS, TableOptions.ORDERING, TableOptions.TOPIC)
+                    .contains(known)) {
                 throw invalid("option '%s' is fixed when a table is created".formatted(known));
             }
             options.remove(known);
@@ -124,7 +125,9 @@ public final class TableAlterations {
                         .map(column -> new TableSpec.ColumnSpec(column.name(), column.type(), column.nullable()))
                         .toList(),
                 this::invalid);
-        return table.withColumns(columns).withOptions(options);
+        TableDefinition altered = table.withColumns(columns).withOptions(options);
+        RawTopic.check(altered, this::invalid);
+        return altered;
     }
 
     /** A legal name is its own lake name, so another column that was only given that one makes way if it can. */

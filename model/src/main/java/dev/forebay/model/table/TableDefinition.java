@@ -103,6 +103,11 @@ public record TableDefinition(
         return !primaryKey.isEmpty();
     }
 
+    /** See {@link RawTopic}. */
+    public boolean isRawTopic() {
+        return options.isRawTopic();
+    }
+
     public int shards() {
         return options.shards();
     }

@@ -19,6 +19,11 @@ public final class TableOptions {
     /** Begins the options in which Flink keeps what only it reads, such as a watermark. They are stored as they come. */
     public static final String FLINK_PREFIX = "flink.";
 
+    /** {@code raw} for a {@link RawTopic}, and else {@code typed}. */
+    public static final String TOPIC = "topic";
+
+    public static final String CLEANUP_POLICY = "cleanup.policy";
+
     public static final int MAX_SHARDS = 256;
     public static final int MAX_BUCKETS = 4096;
 
@@ -38,6 +43,8 @@ public final class TableOptions {
             "history.retention",
             "ttl",
             SORT,
+            TOPIC,
+            CLEANUP_POLICY,
             "unknown-fields");
     private static final Pattern UNSUPPORTED =
             Pattern.compile("event-time|lateness|dedup\\.(key|window)|stream\\..+|aggregate\\..+");
@@ -51,6 +58,8 @@ public final class TableOptions {
     private final Duration historyRetention;
     private final @Nullable Duration ttl;
     private final boolean ignoresUnknownFields;
+    private final boolean rawTopic;
+    private final CleanupPolicy cleanupPolicy;
 
     public TableOptions(Map<String, String> options) {
         options.forEach((key, value) -> {
@@ -84,6 +93,8 @@ public final class TableOptions {
         choice("changelog", List.of("upsert"), "full");
         ignoresUnknownFields =
                 choice("unknown-fields", List.of("refuse", "ignore"), "add").equals("ignore");
+        rawTopic = choice(TOPIC, List.of("typed", "raw"), null).equals("raw");
+        cleanupPolicy = CleanupPolicy.parse(given.getOrDefault(CLEANUP_POLICY, "delete"));
     }
 
     /** What the user set, by key. */
@@ -134,6 +145,14 @@ public final class TableOptions {
         return ignoresUnknownFields;
     }
 
+    public boolean isRawTopic() {
+        return rawTopic;
+    }
+
+    public CleanupPolicy cleanupPolicy() {
+        return cleanupPolicy;
+    }
+
     @Override
     public boolean equals(@Nullable Object other) {
         return other instanceof TableOptions options && given.equals(options.given);
@@ -174,7 +193,7 @@ public final class TableOptions {
         return Durations.parse("Table option '" + key + "'", given.getOrDefault(key, fallback));
     }
 
-    private String choice(String key, List<String> allowed, String unsupported) {
+    private String choice(String key, List<String> allowed, @Nullable String unsupported) {
         String value = Names.fold(given.getOrDefault(key, allowed.get(0)));
         if (value.equals(unsupported)) {
             throw new ForebayException(
