@@ -32,6 +32,7 @@
     <module>client</module>
     <module>gateways/http</module>
     <module>gateways/flight</module>
+    <module>gateways/kafka</module>
     <module>gateways/metastore</module>
     <module>cli</module>
     <module>bench</module>
@@ -53,6 +54,7 @@
     <aws.version>2.29.52</aws.version>
     <hadoop.version>3.4.2</hadoop.version>
     <hudi.version>1.2.0</hudi.version>
+    <kafka.version>4.4.0</kafka.version>
     <ratis.version>3.3.0</ratis.version>
     <slf4j.version>2.0.17</slf4j.version>
     <test.jvm.flags>--add-opens=java.base/java.nio=ALL-UNNAMED -Xmx1g -XX:+UseSerialGC -XX:TieredStopAtLevel=1</test.jvm.flags>
@@ -100,6 +102,11 @@
             <artifactId>arrow-memory-netty</artifactId>
           </exclusion>
         </exclusions>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.kafka</groupId>
+        <artifactId>kafka-clients</artifactId>
+        <version>${kafka.version}</version>
       </dependency>
       <dependency>
         <groupId>org.duckdb</groupId>
@@ -194,6 +201,11 @@
       <dependency>
         <groupId>dev.forebay</groupId>
         <artifactId>forebay-gateway-flight</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.forebay</groupId>
+        <artifactId>forebay-gateway-kafka</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -42,6 +42,10 @@
     </dependency>
     <dependency>
       <groupId>dev.forebay</groupId>
+      <artifactId>forebay-gateway-kafka</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.forebay</groupId>
       <artifactId>forebay-gateway-metastore</artifactId>
     </dependency>
     <dependency>

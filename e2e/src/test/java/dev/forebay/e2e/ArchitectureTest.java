@@ -38,6 +38,7 @@ class ArchitectureTest {
             node:           model disk log lake master worker tableserver sql cluster
             gateway.http:   model ingest
             gateway.flight: model ingest client.wire
+            gateway.kafka:  model ingest
             gateway.metastore: model
             cli:            model client ingest sql node gateway worker lake.storage cluster.copy master.topology
             """)
@@ -62,6 +63,7 @@ class ArchitectureTest {
             org.apache.ratis:        log
             org.apache.arrow.flight: client gateway.flight cluster.peer
             io.grpc:                 client gateway.flight cluster.peer
+            org.apache.kafka:        gateway.kafka
             org.apache.thrift:       gateway.metastore
             org.eclipse.jetty:       gateway.http
             org.antlr:               sql

@@ -31,6 +31,10 @@ public record NodeAddress(String host, int port) {
         return port + 1;
     }
 
+    public int kafkaPort() {
+        return port + 2;
+    }
+
     public int workerPort() {
         return port + 5;
     }

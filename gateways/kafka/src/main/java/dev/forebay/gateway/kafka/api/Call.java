@@ -1,0 +1,9 @@
+package dev.forebay.gateway.kafka.api;
+
+/**
+ * What is known of a request apart from its body.
+ *
+ * @param clientId empty if the client gave none
+ * @param bytes the request's size on the wire
+ */
+public record Call(short version, String clientId, int bytes, Connection connection) {}

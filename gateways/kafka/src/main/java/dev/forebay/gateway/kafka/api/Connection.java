@@ -1,0 +1,25 @@
+package dev.forebay.gateway.kafka.api;
+
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.function.Supplier;
+
+/** A client's connection. Any thread may use it. */
+public interface Connection {
+    InetSocketAddress remoteAddress();
+
+    /** Where the client reached this node. */
+    InetSocketAddress localAddress();
+
+    /**
+     * The connection's one object of a class, made at its first use. If it is {@link AutoCloseable}, it is closed once the
+     * connection has ended and no handler runs for it. Futures may then still be pending.
+     */
+    <T> T state(Class<T> kind, Supplier<T> first);
+
+    /** Begins no further request for so long. */
+    void pause(Duration time);
+
+    /** Ends the connection, which is the only way to tell a producer without acknowledgements of a failure. */
+    void close(String reason);
+}
