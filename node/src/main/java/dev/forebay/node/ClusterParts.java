@@ -13,6 +13,7 @@ import dev.forebay.cluster.query.ClusterSql;
 import dev.forebay.cluster.route.DecidedRoutes;
 import dev.forebay.cluster.route.RoutedTables;
 import dev.forebay.cluster.transactions.Coordinator;
+import dev.forebay.cluster.transactions.ProducerCoordinator;
 import dev.forebay.cluster.transactions.RoutedStaging;
 import dev.forebay.log.Replica;
 import dev.forebay.log.ReplicatedLogs;
@@ -23,6 +24,7 @@ import dev.forebay.model.plan.PlanService;
 import dev.forebay.model.service.Catalog;
 import dev.forebay.model.service.DirectWriteService;
 import dev.forebay.model.service.NodeAddress;
+import dev.forebay.model.service.Producers;
 import dev.forebay.model.service.RouteMap;
 import dev.forebay.model.service.Statements;
 import dev.forebay.model.service.TableReads;
@@ -48,6 +50,7 @@ final class ClusterParts implements Wiring {
     private final TableReads reads;
     private final PlanService plans;
     private final Coordinator transactions;
+    private final Producers producers;
     private final RecoveryService recovery;
 
     ClusterParts(Groundwork ground, ClusterSettings settings) {
@@ -96,6 +99,7 @@ final class ClusterParts implements Wiring {
         reads = tables.readsThrough(sql.engine());
         plans = tables.plansThrough(sql.engine().plans());
         transactions = new Coordinator(decisions, new RoutedStaging(routes, ground.owners, peers), ground.clock);
+        producers = new ProducerCoordinator(transactions, decisions, routes);
         recovery = parts.own(
                 new RecoveryService(decisions, ground.owners, routes, Optional.of(peers), ground.warehouse.toString()));
     }
@@ -177,6 +181,11 @@ final class ClusterParts implements Wiring {
     @Override
     public DirectWriteService directWrites() {
         return tables.directWrites();
+    }
+
+    @Override
+    public Producers producers() {
+        return producers;
     }
 
     @Override

@@ -15,6 +15,7 @@ import dev.forebay.model.service.Catalog;
 import dev.forebay.model.service.ClusterService;
 import dev.forebay.model.service.DirectWriteService;
 import dev.forebay.model.service.Metric;
+import dev.forebay.model.service.Producers;
 import dev.forebay.model.service.RecoveryCalls;
 import dev.forebay.model.service.RouteMap;
 import dev.forebay.model.service.Statements;
@@ -165,6 +166,11 @@ public final class Node implements PlanningBackend, AutoCloseable {
     @Override
     public DirectWriteService directWrites() {
         return wiring.directWrites();
+    }
+
+    @Override
+    public Producers producers() {
+        return wiring.producers();
     }
 
     @Override

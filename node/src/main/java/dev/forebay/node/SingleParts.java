@@ -7,6 +7,7 @@ import dev.forebay.cluster.owner.GroupOwner;
 import dev.forebay.cluster.owner.Handoffs;
 import dev.forebay.cluster.route.DecidedRoutes;
 import dev.forebay.cluster.transactions.Coordinator;
+import dev.forebay.cluster.transactions.ProducerCoordinator;
 import dev.forebay.cluster.transactions.TransactionTimeouts;
 import dev.forebay.disk.Disk;
 import dev.forebay.log.FileJournal;
@@ -19,6 +20,7 @@ import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.plan.PlanService;
 import dev.forebay.model.service.Catalog;
 import dev.forebay.model.service.DirectWriteService;
+import dev.forebay.model.service.Producers;
 import dev.forebay.model.service.RouteMap;
 import dev.forebay.model.service.Statements;
 import dev.forebay.model.service.TableReads;
@@ -39,6 +41,7 @@ final class SingleParts implements Wiring {
     private final MasterLog master;
     private final GroupOwner owner;
     private final Coordinator transactions;
+    private final Producers producers;
     private final SqlEngine sql;
     private final RecoveryService recovery;
 
@@ -52,11 +55,13 @@ final class SingleParts implements Wiring {
         parts.own(() ->
                 ground.owners.close(owner, new ForebayException(ErrorCode.UNAVAILABLE, "The server is stopping")));
         transactions = new Coordinator(master, owner.tables().staging(), ground.clock);
+        DecidedRoutes routes = new DecidedRoutes(master, ground.owners, null);
+        producers = new ProducerCoordinator(transactions, master, routes);
         parts.own(new TransactionTimeouts(master, ground.clock));
         recovery = parts.own(new RecoveryService(
                 master,
                 ground.owners,
-                new DecidedRoutes(master, ground.owners, null),
+                routes,
                 Optional.empty(),
                 ground.warehouse.toString()));
         sql = parts.own(new SqlEngine(
@@ -121,6 +126,11 @@ final class SingleParts implements Wiring {
     @Override
     public DirectWriteService directWrites() {
         return owner.tables().directWrites();
+    }
+
+    @Override
+    public Producers producers() {
+        return producers;
     }
 
     @Override

@@ -6,6 +6,7 @@ import dev.forebay.master.state.Decisions;
 import dev.forebay.model.plan.PlanService;
 import dev.forebay.model.service.Catalog;
 import dev.forebay.model.service.DirectWriteService;
+import dev.forebay.model.service.Producers;
 import dev.forebay.model.service.RouteMap;
 import dev.forebay.model.service.Statements;
 import dev.forebay.model.service.TableReads;
@@ -38,6 +39,8 @@ interface Wiring {
     DirectWriteService directWrites();
 
     TransactionService transactions();
+
+    Producers producers();
 
     TableReads reads();
 

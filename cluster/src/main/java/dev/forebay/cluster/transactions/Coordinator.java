@@ -46,11 +46,7 @@ public final class Coordinator implements TransactionService {
     @Override
     public TransactionId begin(String name, UUID writer, boolean resumes, Duration timeout) {
         checkName(name);
-        if (timeout.isNegative() || timeout.isZero() || timeout.compareTo(MAX_TIMEOUT) > 0) {
-            throw new ForebayException(
-                    ErrorCode.INVALID_ARGUMENT,
-                    "A transaction's time-out must be above 0 and at most %d hours".formatted(MAX_TIMEOUT.toHours()));
-        }
+        checkTimeout(timeout);
         long nonce = ThreadLocalRandom.current().nextLong();
         OptionalLong number = decide(new TransactionChange.Begin(
                 name, writer, resumes, nonce, now(), TimeUnit.MICROSECONDS.convert(timeout)));
@@ -124,6 +120,15 @@ public final class Coordinator implements TransactionService {
                         : ended(id);
             }
         }
+        awaitReadable(id);
+    }
+
+    boolean holdsRows(TransactionId id, TableId table) {
+        return staging.batches(id.number(), table) > 0;
+    }
+
+    /** Of a transaction that has ended. */
+    void awaitReadable(TransactionId id) {
         MasterState state = decisions.state();
         long deadlineNanos = System.nanoTime() + LONGEST_APPLY.toNanos();
         for (long seen = state.decided(); known().isUnfinished(id.number()); seen = state.decided()) {
@@ -170,7 +175,7 @@ public final class Coordinator implements TransactionService {
     }
 
     /** Empty if its premises do not hold. Either way this node's copy of the state then shows why. */
-    private OptionalLong decide(TransactionChange change) {
+    OptionalLong decide(TransactionChange change) {
         try {
             return OptionalLong.of(decisions.decide(new Decision.OfTransactions(change)));
         } catch (ForebayException failure) {
@@ -214,6 +219,14 @@ public final class Coordinator implements TransactionService {
                 "Transaction " + id + " cannot be prepared: one of its tables was dropped or detached");
     }
 
+    static void checkTimeout(Duration timeout) {
+        if (timeout.isNegative() || timeout.isZero() || timeout.compareTo(MAX_TIMEOUT) > 0) {
+            throw new ForebayException(
+                    ErrorCode.INVALID_ARGUMENT,
+                    "A transaction's time-out must be above 0 and at most %d hours".formatted(MAX_TIMEOUT.toHours()));
+        }
+    }
+
     private static void checkName(String name) {
         if (name.isEmpty() || name.length() > MAX_NAME_CHARS) {
             throw new ForebayException(
@@ -226,7 +239,7 @@ public final class Coordinator implements TransactionService {
         return decisions.state().transactions();
     }
 
-    private long now() {
+    long now() {
         return Micros.of(clock.instant());
     }
 }

@@ -185,7 +185,9 @@ public final class MasterState {
         } else if (decision instanceof Decision.OfCluster of) {
             return changeCluster(of.change());
         } else if (decision instanceof Decision.OfTransactions of) {
-            boolean fenced = of.change() instanceof TransactionChange.Commit commit && isFenced(commit.id());
+            boolean fenced = (of.change() instanceof TransactionChange.Commit commit && isFenced(commit.id()))
+                    || (of.change() instanceof TransactionChange.End end
+                            && end.tables().stream().anyMatch(this::isFenced));
             return !fenced && transactions.apply(of.change(), decided + 1, this::isLive);
         } else if (decision instanceof Decision.Forget forget) {
             return table(forget.table()).filter(TableState::isLive).isEmpty() && tables.remove(forget.table()) != null;

@@ -39,14 +39,16 @@ public final class Transactions {
     private final Map<String, UUID> writers = new LinkedHashMap<>();
 
     private final Outcomes outcomes = new Outcomes();
+    private final ProducerNames producers;
 
     /** All of it at one moment. */
     public record Image(
             List<Transaction> undecided,
             List<DecidedCommit> unapplied,
             Map<String, UUID> writers,
-            List<Outcomes.Outcome> outcomes) {
-        public static final Image EMPTY = new Image(List.of(), List.of(), Map.of(), List.of());
+            List<Outcomes.Outcome> outcomes,
+            List<ProducerState> producers) {
+        public static final Image EMPTY = new Image(List.of(), List.of(), Map.of(), List.of(), List.of());
     }
 
     public Transactions(Image image) {
@@ -54,16 +56,19 @@ public final class Transactions {
         image.unapplied().forEach(each -> unapplied.put(each.transaction(), each));
         writers.putAll(image.writers());
         image.outcomes().forEach(outcomes::add);
+        producers = new ProducerNames(this, image.producers());
     }
 
     public synchronized Image image() {
-        return new Image(List.copyOf(undecided.values()), unapplied(), new LinkedHashMap<>(writers), outcomes.all());
+        return new Image(List.copyOf(undecided.values()), unapplied(), new LinkedHashMap<>(writers), outcomes.all(), producers.image());
     }
 
     /** False, with nothing changed, if the premises of the decision with this number do not hold. */
     public synchronized boolean apply(TransactionChange change, long number, Predicate<TableId> isLive) {
         if (change instanceof TransactionChange.Begin begin) {
             return begin(begin, number);
+        } else if (change instanceof TransactionChange.OfProducer ofProducer) {
+            return producers.apply(ofProducer, number, isLive);
         } else if (change instanceof TransactionChange.Prepare prepare) {
             return prepare.tables().stream().allMatch(isLive) && prepare(prepare);
         } else if (change instanceof TransactionChange.Commit commit) {
@@ -101,6 +106,10 @@ public final class Transactions {
     public synchronized Optional<Transaction> undecided(TransactionId id) {
         return Optional.ofNullable(undecided.get(id.number()))
                 .filter(found -> found.id().equals(id));
+    }
+
+    public synchronized Optional<ProducerState> producer(String name) {
+        return producers.find(name);
     }
 
     public synchronized Optional<Ending> endingOf(TransactionId id) {

@@ -16,6 +16,8 @@ public interface Backend {
 
     TransactionService transactions();
 
+    Producers producers();
+
     TableReads reads();
 
     Statements statements();

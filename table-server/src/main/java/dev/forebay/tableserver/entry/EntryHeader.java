@@ -2,6 +2,7 @@ package dev.forebay.tableserver.entry;
 
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.producer.BatchOrigin;
 import dev.forebay.model.table.TableId;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -30,13 +31,14 @@ public record EntryHeader(
     private static final byte SEQUENCED = 1;
     private static final byte KEYED = 2;
     private static final byte RISING = 3;
+    private static final byte PRODUCED = 4;
 
     /** What an entry holds. Stored by ordinal. */
     public enum Kind {
         ROWS,
         /** A table's handover, in the place of a marker. */
         ARRIVAL,
-        /** A batch of the transaction whose number is {@code staging}, with {@code stagedBefore} as its sequence. */
+        /** A batch of the transaction whose number is {@code staging}, with {@code stagedBefore} as its sequence unless a producer numbers it. */
         PRE_COMMIT,
         /** A {@link CommitNote}. It belongs to no one table. */
         COMMIT,
@@ -60,6 +62,11 @@ public record EntryHeader(
             identityKind = RISING;
             name = rising.writer();
             number = rising.number();
+        } else if (identity instanceof WriteIdentity.Produced produced) {
+            BatchOrigin origin = produced.origin();
+            identityKind = PRODUCED;
+            name = new UUID(origin.producer(), ((long) origin.epoch() << 32) | origin.shard());
+            number = ((long) origin.sequence() << 32) | produced.rows();
         }
         out.put(FORMAT_VERSION).put((byte) (commits ? 1 : 0)).put(identityKind).put((byte) kind.ordinal());
         out.putInt(schemaVersion).putLong(table.value()).putLong(timeMicros);
@@ -92,8 +99,16 @@ public record EntryHeader(
             case SEQUENCED -> new WriteIdentity.Sequenced(name, number);
             case KEYED -> new WriteIdentity.Keyed(name, number);
             case RISING -> new WriteIdentity.Rising(name, number);
+            case PRODUCED -> produced(name.getMostSignificantBits(), name.getLeastSignificantBits(), number);
             default -> WriteIdentity.NONE;
         };
         return new EntryHeader(kind, table, schemaVersion, timeMicros, staging, stagedBefore, commits, identity);
+    }
+
+    private static WriteIdentity produced(long producer, long epochAndShard, long sequenceAndRows) {
+        return new WriteIdentity.Produced(
+                new BatchOrigin(
+                        (int) epochAndShard, producer, (short) (epochAndShard >> 32), (int) (sequenceAndRows >> 32)),
+                (int) sequenceAndRows);
     }
 }

@@ -2,6 +2,7 @@ package dev.forebay.tableserver.entry;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.forebay.model.producer.BatchOrigin;
 import dev.forebay.model.table.TableId;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
@@ -20,6 +21,9 @@ public sealed interface WriteIdentity {
 
     /** The commit of a direct write. Unlike a streaming writer's, its numbers may have gaps. */
     record Rising(UUID writer, long number) implements WriteIdentity {}
+
+    /** A batch of a producer. */
+    record Produced(BatchOrigin origin, int rows) implements WriteIdentity {}
 
     /** A request with an idempotency key, and the answer that a repeat of it gets. */
     record Keyed(UUID key, long rows) implements WriteIdentity {}

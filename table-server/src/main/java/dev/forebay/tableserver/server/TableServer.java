@@ -47,6 +47,7 @@ import dev.forebay.tableserver.write.Admission;
 import dev.forebay.tableserver.write.Appender;
 import dev.forebay.tableserver.write.DirectWritePath;
 import dev.forebay.tableserver.write.Edits;
+import dev.forebay.tableserver.write.ProducedWrites;
 import dev.forebay.tableserver.write.StagedWrites;
 import dev.forebay.tableserver.write.WritePath;
 import java.nio.file.Path;
@@ -79,6 +80,7 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
     private final WritePath writes;
     private final Edits edits;
     private final Staging staging;
+    private final ProducedWrites produced;
     private final DirectWritePath directWrites;
     private final CommitFollower commits;
     private final TableTransfers transfers;
@@ -148,6 +150,7 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
                 store, appender, sources, pins, this::awaitRoom, settings.scratchFolder(), clock, limits.ofWrites());
         edits = new Edits(writes, flush);
         staging = new StagedWrites(writes, journal::confirm);
+        produced = new ProducedWrites(writes);
         directWrites = new DirectWritePath(writes, edits, clock, journal::confirm);
         commits = new CommitFollower(store, appender, pins, allocator, journal::confirm);
         transfers = new TableTransfers(store, sealer, appender, journal::confirm, allocator);
@@ -163,6 +166,10 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
 
     public DirectWriteService directWrites() {
         return directWrites;
+    }
+
+    public ProducedWrites produced() {
+        return produced;
     }
 
     public Staging staging() {

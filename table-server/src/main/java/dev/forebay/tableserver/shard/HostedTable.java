@@ -218,6 +218,10 @@ public final class HostedTable {
         return position(Shard::nextOffset);
     }
 
+    synchronized long nextOffset(int shard) {
+        return shards.get(shard).nextOffset();
+    }
+
     public synchronized long expiredThroughMicros() {
         return shards.stream().mapToLong(Shard::expiredThroughMicros).max().orElseThrow();
     }

@@ -25,6 +25,8 @@ public final class RetryMemory {
     /** Each key's count of rows, the oldest first. */
     private final Map<UUID, Seen> keys = new LinkedHashMap<>();
 
+    private final ProducerMemory producers = new ProducerMemory();
+
     private record Seen(long table, long number, long timeMicros) {}
 
     /** What to do with a write. */
@@ -56,6 +58,10 @@ public final class RetryMemory {
             remember(commit.writer(), new Seen(table.value(), commit.number(), timeMicros));
         }
         return Verdict.STORE;
+    }
+
+    ProducerMemory producers() {
+        return producers;
     }
 
     private void remember(UUID writer, Seen last) {
@@ -95,6 +101,7 @@ public final class RetryMemory {
         RetryMemory part = new RetryMemory();
         copy(writers, part.writers, table);
         copy(keys, part.keys, table);
+        producers.copyTo(part.producers, table);
         return part;
     }
 
@@ -102,6 +109,7 @@ public final class RetryMemory {
     void addAll(RetryMemory other, long timeMicros) {
         forget(keys, timeMicros - KEY_LIFETIME_MICROS, Integer.MAX_VALUE);
         other.keys.forEach((key, seen) -> keys.putIfAbsent(key, new Seen(seen.table, seen.number, timeMicros)));
+        producers.addAll(other.producers, timeMicros);
         other.writers.forEach((writer, seen) -> {
             long last = Math.max(seen.number, nextSequence(writer) - 1);
             remember(writer, new Seen(seen.table, last, timeMicros));
@@ -118,7 +126,7 @@ public final class RetryMemory {
 
     /** As a checkpoint keeps it. */
     byte[] encode() {
-        ByteBuffer out = ByteBuffer.allocate(2 * Integer.BYTES + 5 * Long.BYTES * (writers.size() + keys.size()));
+        ByteBuffer out = ByteBuffer.allocate(2 * Integer.BYTES + 5 * Long.BYTES * (writers.size() + keys.size()) + producers.encodedBytes());
         for (Map<UUID, Seen> names : List.of(writers, keys)) {
             out.putInt(names.size());
             names.forEach((name, seen) -> out.putLong(name.getMostSignificantBits())
@@ -127,6 +135,7 @@ public final class RetryMemory {
                     .putLong(seen.number)
                     .putLong(seen.timeMicros));
         }
+        producers.writeTo(out);
         return out.array();
     }
 
@@ -138,6 +147,7 @@ public final class RetryMemory {
                 names.put(new UUID(in.getLong(), in.getLong()), new Seen(in.getLong(), in.getLong(), in.getLong()));
             }
         }
+        memory.producers.readFrom(in);
         return memory;
     }
 

@@ -4,6 +4,7 @@ import dev.forebay.lake.Lake;
 import dev.forebay.log.LogAddress;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.service.Producers;
 import dev.forebay.model.service.TableWrites;
 import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableDefinition;
@@ -27,6 +28,8 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import org.apache.arrow.memory.ArrowBuf;
 import org.jspecify.annotations.Nullable;
 
@@ -173,9 +176,8 @@ public final class ShardStore {
      * Applies one entry.
      *
      * @param resident the entry's own buffer, to keep in memory; null in a replay
-     * @return why the entry stored nothing, unless it is a repeat
      */
-    public synchronized Optional<ForebayException> apply(
+    public synchronized Receipt apply(
             LogAddress address, ByteBuffer entry, @Nullable ArrowBuf resident) {
         EntryHeader header = EntryHeader.read(entry);
         List<BlockPlace> places = BlockPlace.read(entry);
@@ -185,17 +187,17 @@ public final class ShardStore {
         appliedBytes += entry.remaining();
         if (header.kind() == EntryHeader.Kind.ARRIVAL) {
             arrive(Handover.decode(LogEntry.markerOf(entry, places)));
-            return Optional.empty();
+            return Receipt.ACCEPTED;
         }
         if (header.kind() == EntryHeader.Kind.FOLLOWED) {
             Handover copy = Handover.decode(LogEntry.markerOf(entry, places));
             catchUpWith(copy);
             find(copy.table()).ifPresent(table -> table.follow(copy.image()));
-            return Optional.empty();
+            return Receipt.ACCEPTED;
         }
         if (header.kind() == EntryHeader.Kind.COMMIT) {
             commit(CommitNote.read(LogEntry.markerOf(entry, places)), header.timeMicros());
-            return Optional.empty();
+            return Receipt.ACCEPTED;
         }
         List<Block> blocks = new ArrayList<>();
         Marker marker = Marker.read(LogEntry.markerOf(entry, places));
@@ -208,10 +210,10 @@ public final class ShardStore {
         }
         appliedBlocks += blocks.size();
         if (header.kind() == EntryHeader.Kind.PRE_COMMIT) {
-            return preCommit(header, blocks);
+            return unlessProducedBefore(header, blocks, () -> preCommit(header, blocks));
         }
         if (header.staging() == 0) {
-            return commit(header, marker, blocks);
+            return unlessProducedBefore(header, blocks, () -> commit(header, marker, blocks));
         }
         if (header.staging() != staging) {
             abandonStaged();
@@ -220,16 +222,16 @@ public final class ShardStore {
         staged.addAll(blocks);
         if (stagedEntries++ != header.stagedBefore()) {
             abandonStaged();
-            return Optional.of(new ForebayException(
+            return Receipt.refused(new ForebayException(
                     ErrorCode.UNAVAILABLE,
                     "Part of the write could not be logged, so none of it is stored; try again"));
         }
         if (!header.commits()) {
-            return Optional.empty();
+            return Receipt.ACCEPTED;
         }
         List<Block> all = List.copyOf(staged);
         staged.clear();
-        return commit(header, marker, all);
+        return unlessProducedBefore(header, all, () -> commit(header, marker, all));
     }
 
     /** Forgets a large write that will not commit. */
@@ -274,8 +276,10 @@ public final class ShardStore {
         return retries.rowsOf(key, Math.max(timeMicros, nowMicros));
     }
 
-    public synchronized boolean isRepeat(WriteIdentity identity) {
-        return retries.isRepeat(identity, timeMicros);
+    public synchronized boolean isRepeat(TableId table, WriteIdentity identity) {
+        return identity instanceof WriteIdentity.Produced batch
+                ? retries.producers().judge(table, batch).isPresent()
+                : retries.isRepeat(identity, timeMicros);
     }
 
     public synchronized boolean hasRoomForKey(int maxKeys, long nowMicros) {
@@ -313,46 +317,68 @@ public final class ShardStore {
         }
     }
 
-    private Optional<ForebayException> commit(EntryHeader header, Marker marker, List<Block> blocks) {
+    /** Stores a write. If it is a producer's, it must be the next in its sequence, and learns its offset. */
+    private Receipt unlessProducedBefore(EntryHeader header, List<Block> blocks, Supplier<Receipt> store) {
+        if (!(header.identity() instanceof WriteIdentity.Produced batch)) {
+            return store.get();
+        }
+        Optional<Receipt> earlier = retries.producers().judge(header.table(), batch);
+        if (earlier.isPresent()) {
+            blocks.forEach(cache::remove);
+            return earlier.get();
+        }
+        LongSupplier end = () -> find(header.table())
+                .map(table -> table.nextOffset(batch.origin().shard()))
+                .orElse(0L);
+        long first = end.getAsLong();
+        Receipt stored = store.get();
+        long offset = end.getAsLong() - first == batch.rows() ? first : Producers.NO_OFFSET;
+        retries.producers().remember(header.table(), batch, offset, commit, timeMicros);
+        return new Receipt(offset, stored.refusal());
+    }
+
+    private Receipt commit(EntryHeader header, Marker marker, List<Block> blocks) {
         // Also for a dropped table: what is remembered must not depend on which tables a replay finds.
         RetryMemory.Verdict verdict = retries.admit(header.table(), header.identity(), timeMicros);
         HostedTable table = tables.get(header.table());
         if (verdict == RetryMemory.Verdict.STORE
                 && table != null
                 && publish(table, marker, blocks, header.timeMicros())) {
-            return Optional.empty();
+            return Receipt.ACCEPTED;
         }
         blocks.forEach(cache::remove);
         if (verdict == RetryMemory.Verdict.OUT_OF_SEQUENCE
                 && header.identity() instanceof WriteIdentity.Sequenced batch) {
             long next = retries.nextSequence(batch.writer());
-            return Optional.of(new ForebayException(
+            return Receipt.refused(new ForebayException(
                     ErrorCode.OUT_OF_SEQUENCE,
                     "The writer sent batch %d, but its next must be %d%s"
                             .formatted(batch.sequence(), next, next == 0 ? ": " + TableWrites.UNKNOWN_WRITER : "")));
         }
         return verdict == RetryMemory.Verdict.REPEAT
-                ? Optional.empty()
-                : Optional.of(dropped(
+                ? Receipt.ACCEPTED
+                : Receipt.refused(dropped(
                         table == null
                                 ? "number " + header.table()
                                 : table.definition().name().toString()));
     }
 
-    private Optional<ForebayException> preCommit(EntryHeader header, List<Block> blocks) {
+    private Receipt preCommit(EntryHeader header, List<Block> blocks) {
         HostedTable table = tables.get(header.table());
-        int sequence = header.stagedBefore();
+        int sequence = table != null && header.identity() instanceof WriteIdentity.Produced
+                ? table.preCommits().sizeOf(header.staging()).batches()
+                : header.stagedBefore();
         if (table != null && table.preCommits().add(header.staging(), sequence, blocks)) {
-            return Optional.empty();
+            return Receipt.ACCEPTED;
         }
         blocks.forEach(cache::remove);
         if (table == null || table.isGone()) {
-            return Optional.of(dropped("number " + header.table()));
+            return Receipt.refused(dropped("number " + header.table()));
         }
         int next = table.preCommits().sizeOf(header.staging()).batches();
         return sequence < next
-                ? Optional.empty()
-                : Optional.of(new ForebayException(
+                ? Receipt.ACCEPTED
+                : Receipt.refused(new ForebayException(
                         ErrorCode.OUT_OF_SEQUENCE,
                         "The transaction sent batch %d to table %s, but its next must be %d"
                                 .formatted(sequence, table.definition().name(), next)));

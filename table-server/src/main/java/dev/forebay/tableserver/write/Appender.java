@@ -10,11 +10,11 @@ import dev.forebay.model.value.Micros;
 import dev.forebay.tableserver.entry.EntryHeader;
 import dev.forebay.tableserver.entry.LogEntry;
 import dev.forebay.tableserver.entry.WriteIdentity;
+import dev.forebay.tableserver.shard.Receipt;
 import dev.forebay.tableserver.shard.ShardStore;
 import java.time.Clock;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Semaphore;
@@ -57,8 +57,8 @@ public final class Appender {
         queueRoom.release(MAX_QUEUED_BYTES);
     }
 
-    /** Logs a write of one entry, which it takes over. */
-    CompletableFuture<Void> append(TableDefinition table, LogEntry entry, WriteIdentity identity) {
+    /** Logs a write of one entry, which it takes over. The result is its {@link Receipt#offset}. */
+    CompletableFuture<Long> append(TableDefinition table, LogEntry entry, WriteIdentity identity) {
         return submit(entry, header(table, 0, 0, true, identity));
     }
 
@@ -69,7 +69,7 @@ public final class Appender {
             return;
         }
         long id = ThreadLocalRandom.current().nextLong() | 1;
-        Deque<CompletableFuture<Void>> inFlight = new ArrayDeque<>();
+        Deque<CompletableFuture<Long>> inFlight = new ArrayDeque<>();
         staging.lock();
         try {
             for (int nth = 0; nth < count; nth++) {
@@ -91,9 +91,9 @@ public final class Appender {
         await(submit(entry, noteHeader(EntryHeader.Kind.ARRIVAL, table)));
     }
 
-    /** Logs a transaction's batch, which it takes over, and waits until it is staged. */
-    void appendPreCommit(TableDefinition table, LogEntry entry, long transaction, int sequence) {
-        await(submit(
+    /** Logs a transaction's batch, which it takes over. */
+    CompletableFuture<Long> appendPreCommit(TableDefinition table, LogEntry entry, long transaction, int sequence, WriteIdentity identity) {
+        return submit(
                 entry,
                 new EntryHeader(
                         EntryHeader.Kind.PRE_COMMIT,
@@ -103,7 +103,7 @@ public final class Appender {
                         transaction,
                         sequence,
                         false,
-                        WriteIdentity.NONE)));
+                        identity));
     }
 
     /** Logs the note of a transaction's commit, which it takes over, and waits until it is applied. */
@@ -132,7 +132,7 @@ public final class Appender {
                 identity);
     }
 
-    private CompletableFuture<Void> submit(LogEntry entry, EntryHeader header) {
+    private CompletableFuture<Long> submit(LogEntry entry, EntryHeader header) {
         entry.stamp(header);
         Queued queued = new Queued(entry, Math.min(MAX_QUEUED_BYTES, Math.max(LEAST_BYTES_PER_ENTRY, entry.bytes())));
         // The log answers every entry, so this wait is as long as one sync at most.
@@ -142,7 +142,7 @@ public final class Appender {
     }
 
     /** Does not give up on an interrupt, after which the caller could not know whether its rows are stored. */
-    private static void await(CompletableFuture<Void> applied) {
+    static void await(CompletableFuture<Long> applied) {
         try {
             applied.join();
         } catch (CompletionException failure) {
@@ -153,7 +153,7 @@ public final class Appender {
     private final class Queued implements WriteAheadLog.Listener {
         private final LogEntry entry;
         private final int weight;
-        private final CompletableFuture<Void> applied = new CompletableFuture<>();
+        private final CompletableFuture<Long> applied = new CompletableFuture<>();
 
         Queued(LogEntry entry, int weight) {
             this.entry = entry;
@@ -162,9 +162,9 @@ public final class Appender {
 
         @Override
         public void durable(LogAddress address) {
-            Optional<ForebayException> refusal;
+            Receipt receipt;
             try {
-                refusal = store.apply(address, entry.payload(), entry.buffer());
+                receipt = store.apply(address, entry.payload(), entry.buffer());
             } catch (RuntimeException | Error failure) {
                 failed(new ForebayException(
                         ErrorCode.OUTCOME_UNKNOWN,
@@ -173,7 +173,11 @@ public final class Appender {
                 throw failure;
             }
             release();
-            refusal.ifPresentOrElse(applied::completeExceptionally, () -> applied.complete(null));
+            if (receipt.refusal() == null) {
+                applied.complete(receipt.offset());
+            } else {
+                applied.completeExceptionally(receipt.refusal());
+            }
         }
 
         @Override

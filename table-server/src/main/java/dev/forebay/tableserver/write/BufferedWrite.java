@@ -163,7 +163,7 @@ final class BufferedWrite implements AtomicWrite {
                 commitWithPresentColumns(identity);
                 return;
             }
-            boolean watched = ofStatement || (deletes != null && !path.store.isRepeat(identity));
+            boolean watched = ofStatement || (deletes != null && !path.store.isRepeat(definition.id(), identity));
             if (deletes != null) {
                 refuseConflicts();
                 path.appender.appendAll(

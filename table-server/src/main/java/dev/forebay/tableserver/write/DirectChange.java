@@ -74,7 +74,7 @@ final class DirectChange {
         } else {
             add();
         }
-        if (!path.store.isRepeat(identity)) {
+        if (!path.store.isRepeat(table.definition().id(), identity)) {
             // It has changed nothing. Its repeat must not either, whatever the table holds by then.
             entering(
                     false,

@@ -82,7 +82,7 @@ public final class DirectWritePath implements DirectWriteService {
                 : List.of(identity.writer(), definition.id());
         inTurn(needed, () -> {
             try {
-                if (!path.store.isRepeat(identity)) {
+                if (!path.store.isRepeat(table.definition().id(), identity)) {
                     checkOpen(table, commit.write());
                     new DirectChange(path, edits, table, definition, commit, identity).commit();
                 }

@@ -5,7 +5,7 @@ import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableId;
 import dev.forebay.tableserver.Staging;
-import dev.forebay.tableserver.entry.LogEntry;
+import dev.forebay.tableserver.entry.WriteIdentity;
 import dev.forebay.tableserver.precommit.PreCommits;
 import dev.forebay.tableserver.shard.HostedTable;
 import org.apache.arrow.vector.VectorSchemaRoot;
@@ -24,6 +24,20 @@ public final class StagedWrites implements Staging {
     public void stage(long transaction, TableDefinition definition, VectorSchemaRoot batch, int sequence) {
         HostedTable table = path.writable(definition);
         CheckedBatch checked = CheckedBatch.of(table, definition, batch, 0, path.limits.rowBytes());
+        checkCommittable(checked);
+        PreCommits.Size size = table.preCommits().sizeOf(transaction);
+        if (sequence >= size.batches()) {
+            checkRoom(definition, size, path.limits);
+        }
+        Appender.await(path.pipeline(
+                table,
+                checked,
+                Long.hashCode(transaction * 0x9E3779B97F4A7C15L) + (long) sequence,
+                entry -> path.appender.appendPreCommit(definition, entry, transaction, sequence, WriteIdentity.NONE)));
+    }
+
+    static void checkCommittable(CheckedBatch checked) {
+        TableDefinition definition = checked.table();
         if (checked.openDeletes().count() > 0) {
             // The row that it would remove is known only at the commit, which must not have to read the lake.
             throw new ForebayException(
@@ -33,24 +47,14 @@ public final class StagedWrites implements Staging {
                                     definition.name(),
                                     definition.orderingColumn().orElseThrow().name()));
         }
-        PreCommits.Size size = table.preCommits().sizeOf(transaction);
-        if (sequence >= size.batches()
-                && (size.bytes() >= BufferedWrite.MAX_BYTES || size.parts() >= path.limits.blocks())) {
+    }
+
+    static void checkRoom(TableDefinition definition, PreCommits.Size size, WriteLimits limits) {
+        if (size.bytes() >= BufferedWrite.MAX_BYTES || size.parts() >= limits.blocks()) {
             throw new ForebayException(
                     ErrorCode.LIMIT_EXCEEDED,
                     "A transaction may hold %d GiB for table %s, in %d blocks; send larger batches, or split it"
-                            .formatted(BufferedWrite.MAX_BYTES >> 30, definition.name(), path.limits.blocks()));
-        }
-        path.admission.awaitRoom(table);
-        Runnable leave = table.gate().enter(false, Admission.MAX_WAIT);
-        try {
-            LogEntry entry = Router.route(
-                    checked,
-                    Long.hashCode(transaction * 0x9E3779B97F4A7C15L) + (long) sequence,
-                    path.sources.allocator());
-            path.appender.appendPreCommit(definition, entry, transaction, sequence);
-        } finally {
-            leave.run();
+                            .formatted(BufferedWrite.MAX_BYTES >> 30, definition.name(), limits.blocks()));
         }
     }
 

@@ -21,6 +21,7 @@ import java.util.OptionalLong;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Function;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.jspecify.annotations.Nullable;
 
@@ -65,17 +66,29 @@ public final class WritePath implements TableWrites {
         WriteIdentity identity = sequence == UNNUMBERED ? WriteIdentity.NONE : numbered(definition, writer, sequence);
         long turn = sequence == UNNUMBERED ? ThreadLocalRandom.current().nextInt() : writer.hashCode() + sequence;
         if (checked.openDeletes().count() > 0) {
-            try (BufferedWrite write = new BufferedWrite(this, table, definition, turn)) {
-                write.add(checked);
-                write.commitAs(identity);
-                return CompletableFuture.completedFuture(null);
-            }
+            writeResolving(table, checked, turn, identity);
+            return CompletableFuture.completedFuture(null);
         }
+        return pipeline(table, checked, turn, entry -> appender.append(definition, entry, identity))
+                .thenAccept(offset -> {});
+    }
+
+    /** Stores a batch whose deletes need the rows that they remove, and waits for that. */
+    void writeResolving(HostedTable table, CheckedBatch checked, long turn, WriteIdentity identity) {
+        try (BufferedWrite write = new BufferedWrite(this, table, checked.table(), turn)) {
+            write.add(checked);
+            write.commitAs(identity);
+        }
+    }
+
+    /** Hands a batch to the log as one entry, and does not wait for the sync. */
+    CompletableFuture<Long> pipeline(
+            HostedTable table, CheckedBatch checked, long turn, Function<LogEntry, CompletableFuture<Long>> log) {
         admission.awaitRoom(table);
         Runnable leave = table.gate().enter(false, Admission.MAX_WAIT);
         try {
             LogEntry entry = Router.route(checked, turn, sources.allocator());
-            return appender.append(definition, entry, identity).whenComplete((done, failure) -> leave.run());
+            return log.apply(entry).whenComplete((done, failure) -> leave.run());
         } catch (RuntimeException | Error failure) {
             leave.run();
             throw failure;

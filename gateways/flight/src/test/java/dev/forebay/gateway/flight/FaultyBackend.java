@@ -8,6 +8,7 @@ import dev.forebay.model.service.Cancellation;
 import dev.forebay.model.service.Catalog;
 import dev.forebay.model.service.DirectWriteService;
 import dev.forebay.model.service.Metric;
+import dev.forebay.model.service.Producers;
 import dev.forebay.model.service.RecoveryCalls;
 import dev.forebay.model.service.Signature;
 import dev.forebay.model.service.Statements;
@@ -85,6 +86,11 @@ final class FaultyBackend implements PlanningBackend, TableWrites {
     @Override
     public DirectWriteService directWrites() {
         return real.directWrites();
+    }
+
+    @Override
+    public Producers producers() {
+        return real.producers();
     }
 
     @Override

@@ -9,6 +9,7 @@ import dev.forebay.model.service.Backend;
 import dev.forebay.model.service.Catalog;
 import dev.forebay.model.service.DirectWriteService;
 import dev.forebay.model.service.Metric;
+import dev.forebay.model.service.Producers;
 import dev.forebay.model.service.RecoveryCalls;
 import dev.forebay.model.service.Statements;
 import dev.forebay.model.service.TableReads;
@@ -124,6 +125,11 @@ class GatewayTest extends Serving {
             List<Metric> metrics,
             Optional<String> failure)
             implements Backend {
+        @Override
+        public Producers producers() {
+            throw new ForebayException(ErrorCode.UNAVAILABLE, failure.orElseThrow());
+        }
+
         @Override
         public RecoveryCalls recovery() {
             return (call, question) -> {
