@@ -31,6 +31,7 @@ import dev.forebay.model.service.TableReads;
 import dev.forebay.model.service.TableServices;
 import dev.forebay.model.service.TableWrites;
 import dev.forebay.model.service.TransactionService;
+import dev.forebay.model.session.Sessions;
 import dev.forebay.model.table.TableName;
 import dev.forebay.sql.SqlEngine;
 import dev.forebay.worker.remote.ServerLeases;
@@ -52,6 +53,7 @@ final class ClusterParts implements Wiring {
     private final Coordinator transactions;
     private final Producers producers;
     private final RecoveryService recovery;
+    private final Sessions sessions;
 
     ClusterParts(Groundwork ground, ClusterSettings settings) {
         this.ground = ground;
@@ -65,6 +67,7 @@ final class ClusterParts implements Wiring {
         decisions = new RemoteDecisions(masters);
         parts.own(decisions);
         routes = new DecidedRoutes(decisions, ground.owners, self);
+        sessions = ground.newSessions(decisions);
         startWorker(settings);
         Leaderships leaderships = new Leaderships(
                 ground,
@@ -206,6 +209,11 @@ final class ClusterParts implements Wiring {
     @Override
     public Statements statements() {
         return sql.statements();
+    }
+
+    @Override
+    public Sessions sessions() {
+        return sessions;
     }
 
     @Override

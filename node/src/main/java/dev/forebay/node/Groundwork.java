@@ -10,7 +10,10 @@ import dev.forebay.disk.UriPath;
 import dev.forebay.lake.hudi.HudiLake;
 import dev.forebay.lake.storage.Storage;
 import dev.forebay.master.SharedWork;
+import dev.forebay.master.state.Decisions;
+import dev.forebay.master.state.TableState;
 import dev.forebay.model.batch.Allocators;
+import dev.forebay.model.session.Sessions;
 import dev.forebay.sql.SqlEngine;
 import dev.forebay.tableserver.block.BlockCache;
 import dev.forebay.tableserver.server.Limits;
@@ -91,6 +94,13 @@ final class Groundwork {
 
     GroupOwner.Means means(String name, Path logs) {
         return new GroupOwner.Means(name, logs, scratchFolder, clock, limits, blocks, shared, allocator);
+    }
+
+    Sessions newSessions(Decisions decisions) {
+        return new Sessions(
+                table -> decisions.state().table(table.id()).map(TableState::definition).orElse(table),
+                clock,
+                System::nanoTime);
     }
 
     SqlEngine.Settings sqlSettings() {

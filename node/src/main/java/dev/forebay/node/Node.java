@@ -23,6 +23,7 @@ import dev.forebay.model.service.TableReads;
 import dev.forebay.model.service.TableServices;
 import dev.forebay.model.service.TableWrites;
 import dev.forebay.model.service.TransactionService;
+import dev.forebay.model.session.Sessions;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableName;
 import dev.forebay.tableserver.ShardAccess;
@@ -199,6 +200,11 @@ public final class Node implements PlanningBackend, AutoCloseable {
     }
 
     @Override
+    public Sessions sessions() {
+        return wiring.sessions();
+    }
+
+    @Override
     public BufferAllocator allocator() {
         return ground.allocator;
     }
@@ -217,6 +223,7 @@ public final class Node implements PlanningBackend, AutoCloseable {
         metrics.add(new Metric("forebay_arrow_memory_bytes", "Memory in Arrow buffers", Map.of(), (double)
                 allocator().getAllocatedMemory()));
         metrics.addAll(wiring.recovery().metrics());
+        metrics.addAll(sessions().metrics());
         return metrics;
     }
 

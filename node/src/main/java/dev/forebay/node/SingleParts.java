@@ -27,6 +27,7 @@ import dev.forebay.model.service.TableReads;
 import dev.forebay.model.service.TableServices;
 import dev.forebay.model.service.TableWrites;
 import dev.forebay.model.service.TransactionService;
+import dev.forebay.model.session.Sessions;
 import dev.forebay.model.table.TableName;
 import dev.forebay.sql.SqlEngine;
 import dev.forebay.sql.query.LocalSources;
@@ -44,11 +45,13 @@ final class SingleParts implements Wiring {
     private final Producers producers;
     private final SqlEngine sql;
     private final RecoveryService recovery;
+    private final Sessions sessions;
 
     SingleParts(Groundwork ground) {
         Parts parts = ground.parts;
         NodeIdentity.refuseAlone(ground.disk, ground.data);
         master = parts.own(MasterLog.in(ground.disk, ground.data.resolve("master")));
+        sessions = ground.newSessions(master);
         ground.startWorker("server");
         owner = openOwner(ground, master);
         ground.owners.add(owner);
@@ -156,6 +159,11 @@ final class SingleParts implements Wiring {
     @Override
     public RecoveryService recovery() {
         return recovery;
+    }
+
+    @Override
+    public Sessions sessions() {
+        return sessions;
     }
 
     @Override

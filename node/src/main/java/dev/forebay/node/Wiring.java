@@ -13,6 +13,7 @@ import dev.forebay.model.service.TableReads;
 import dev.forebay.model.service.TableServices;
 import dev.forebay.model.service.TableWrites;
 import dev.forebay.model.service.TransactionService;
+import dev.forebay.model.session.Sessions;
 import dev.forebay.model.table.TableName;
 import dev.forebay.sql.SqlEngine;
 import java.net.URI;
@@ -49,6 +50,8 @@ interface Wiring {
     Statements statements();
 
     RecoveryService recovery();
+
+    Sessions sessions();
 
     /** This node's own engine. */
     SqlEngine sql();

@@ -1,5 +1,6 @@
 package dev.forebay.model.service;
 
+import dev.forebay.model.session.Sessions;
 import dev.forebay.model.table.TableName;
 import java.nio.file.Path;
 import java.util.List;
@@ -23,6 +24,8 @@ public interface Backend {
     Statements statements();
 
     RecoveryCalls recovery();
+
+    Sessions sessions();
 
     /** The parent of the allocators that gateways use for batches in flight. */
     BufferAllocator allocator();

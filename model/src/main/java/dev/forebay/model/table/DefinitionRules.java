@@ -42,18 +42,30 @@ final class DefinitionRules {
                 && table.partitionColumns().stream().noneMatch(column -> DATED.contains(column.type()))) {
             throw refusal.apply("option 'ttl' needs a partition column that is a DATE or a timestamp");
         }
-        Set<Column> sorted = new HashSet<>();
-        for (String name : options.sortOrder()) {
-            Column column = table.findColumn(name)
-                    .orElseThrow(
-                            () -> refusal.apply("'sort' names '%s', which is not one of its columns".formatted(name)));
-            if (!sorted.add(column)) {
-                throw refusal.apply("'sort' names '%s' twice".formatted(name));
+        checkFlatColumns(TableOptions.SORT, options.sortOrder(), table, refusal);
+        options.eventTime().ifPresent(eventTime -> eventTime.check(table, refusal));
+        options.dedup().ifPresent(dedup -> dedup.check(table, refusal));
+    }
+
+    static void checkFlatColumns(
+            String option, List<String> names, TableDefinition table, Function<String, ForebayException> refusal) {
+        Set<Column> named = new HashSet<>();
+        for (String name : names) {
+            Column column = columnOf(option, name, table, refusal);
+            if (!named.add(column)) {
+                throw refusal.apply("'%s' names '%s' twice".formatted(option, name));
             }
             if (column.type().isNested()) {
-                throw refusal.apply("'sort' cannot use column '%s' of type %s".formatted(name, column.type()));
+                throw refusal.apply("'%s' cannot use column '%s' of type %s".formatted(option, name, column.type()));
             }
         }
+    }
+
+    static Column columnOf(
+            String option, String name, TableDefinition table, Function<String, ForebayException> refusal) {
+        return table.findColumn(name)
+                .orElseThrow(
+                        () -> refusal.apply("'%s' names '%s', which is not one of its columns".formatted(option, name)));
     }
 
     private static int depth(ColumnType type) {

@@ -116,6 +116,9 @@ public final class TableAlterations {
         options.putAll(values);
         TableDefinition altered = table.withOptions(new TableOptions(options));
         DefinitionRules.checkOptions(altered, this::invalid);
+        if (table.eventTimeColumn().isPresent() && !table.eventTimeColumn().equals(altered.eventTimeColumn())) {
+            throw invalid("option 'event-time' is fixed once it is set, since a watermark never goes back");
+        }
         return altered;
     }
 
@@ -171,6 +174,12 @@ public final class TableAlterations {
     private Optional<String> role(Column column) {
         if (placesRows(column)) {
             return Optional.of(table.primaryKey().contains(column) ? "in the PRIMARY KEY" : "a partition column");
+        }
+        if (table.eventTimeColumn().equals(Optional.of(column))) {
+            return Optional.of("the event time");
+        }
+        if (table.dedupColumns().contains(column)) {
+            return Optional.of("in 'dedup.key'");
         }
         return table.orderingColumn().filter(column::equals).map(ordering -> "the ordering column");
     }

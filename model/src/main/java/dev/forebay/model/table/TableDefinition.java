@@ -34,14 +34,14 @@ public record TableDefinition(
         return version == schemaVersion ? columns : earlierColumns.get(version - 1);
     }
 
-    /** This table with the columns of an earlier version. It has today's options, but for the sort order. */
+    /** This table with the columns of an earlier version. It has today's options, but for those that name columns which it may lack. */
     public TableDefinition atVersion(int version) {
         if (version == schemaVersion) {
             return this;
         }
         List<Column> then = columnsAt(version);
-        Map<String, String> unsorted = new TreeMap<>(options.given());
-        unsorted.remove(TableOptions.SORT);
+        Map<String, String> lasting = new TreeMap<>(options.given());
+        lasting.keySet().removeAll(TableOptions.OF_LATER_COLUMNS);
         return new TableDefinition(
                 id,
                 name,
@@ -49,7 +49,7 @@ public record TableDefinition(
                 then,
                 sameAmong(then, primaryKey),
                 sameAmong(then, partitionColumns),
-                new TableOptions(unsorted),
+                new TableOptions(lasting),
                 earlierColumns.subList(0, version - 1),
                 home);
     }
@@ -114,6 +114,15 @@ public record TableDefinition(
 
     public Optional<Column> orderingColumn() {
         return options.ordering().map(this::column);
+    }
+
+    public Optional<Column> eventTimeColumn() {
+        return options.eventTime().map(eventTime -> column(eventTime.column()));
+    }
+
+    /** Empty if the table keeps repeats. */
+    public List<Column> dedupColumns() {
+        return options.dedup().map(dedup -> dedup.key().stream().map(this::column).toList()).orElse(List.of());
     }
 
     /** The columns that option {@code sort} names. */

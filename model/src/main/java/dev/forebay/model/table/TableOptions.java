@@ -31,6 +31,16 @@ public final class TableOptions {
     static final String BUCKETS = "buckets";
     static final String SORT = "sort";
 
+    /** The options that can name a column which was added later, and those that depend on them. */
+    static final List<String> OF_LATER_COLUMNS = List.of(
+            SORT,
+            EventTimeOptions.COLUMN,
+            EventTimeOptions.LATENESS,
+            EventTimeOptions.IDLE,
+            EventTimeOptions.AHEAD,
+            DedupOptions.KEY,
+            DedupOptions.WINDOW);
+
     private static final int MAX_CHARACTERS = 256 << 10;
     private static final List<String> KNOWN = List.of(
             ORDERING,
@@ -45,9 +55,18 @@ public final class TableOptions {
             SORT,
             TOPIC,
             CLEANUP_POLICY,
+            EventTimeOptions.COLUMN,
+            EventTimeOptions.LATENESS,
+            EventTimeOptions.IDLE,
+            EventTimeOptions.AHEAD,
+            DedupOptions.KEY,
+            DedupOptions.WINDOW,
+            Quotas.ROWS,
+            Quotas.BYTES,
+            Quotas.CLIENT_ROWS,
+            Quotas.CLIENT_BYTES,
             "unknown-fields");
-    private static final Pattern UNSUPPORTED =
-            Pattern.compile("event-time|lateness|dedup\\.(key|window)|stream\\..+|aggregate\\..+");
+    private static final Pattern UNSUPPORTED = Pattern.compile("stream\\..+|aggregate\\..+");
 
     private final Map<String, String> given = new TreeMap<>();
     private final int shards;
@@ -60,6 +79,9 @@ public final class TableOptions {
     private final boolean ignoresUnknownFields;
     private final boolean rawTopic;
     private final CleanupPolicy cleanupPolicy;
+    private final Optional<EventTimeOptions> eventTime;
+    private final Optional<DedupOptions> dedup;
+    private final Quotas quotas;
 
     public TableOptions(Map<String, String> options) {
         options.forEach((key, value) -> {
@@ -95,6 +117,9 @@ public final class TableOptions {
                 choice("unknown-fields", List.of("refuse", "ignore"), "add").equals("ignore");
         rawTopic = choice(TOPIC, List.of("typed", "raw"), null).equals("raw");
         cleanupPolicy = CleanupPolicy.parse(given.getOrDefault(CLEANUP_POLICY, "delete"));
+        eventTime = EventTimeOptions.parse(given);
+        dedup = DedupOptions.parse(given);
+        quotas = Quotas.parse(given);
     }
 
     /** What the user set, by key. */
@@ -153,6 +178,18 @@ public final class TableOptions {
         return cleanupPolicy;
     }
 
+    public Optional<EventTimeOptions> eventTime() {
+        return eventTime;
+    }
+
+    public Optional<DedupOptions> dedup() {
+        return dedup;
+    }
+
+    public Quotas quotas() {
+        return quotas;
+    }
+
     @Override
     public boolean equals(@Nullable Object other) {
         return other instanceof TableOptions options && given.equals(options.given);
@@ -174,7 +211,7 @@ public final class TableOptions {
         if (UNSUPPORTED.matcher(folded).matches()) {
             throw new ForebayException(ErrorCode.UNSUPPORTED, "Table option '" + key + "' is not supported");
         }
-        if (!KNOWN.contains(folded) && !folded.startsWith(FLINK_PREFIX)) {
+        if (!KNOWN.contains(folded) && !folded.startsWith(FLINK_PREFIX) && !Quotas.namesClient(folded)) {
             throw invalid("Unknown table option '%s'. The options are: %s".formatted(key, String.join(", ", KNOWN)));
         }
         return folded;

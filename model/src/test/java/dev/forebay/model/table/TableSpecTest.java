@@ -36,7 +36,7 @@ class TableSpecTest {
                 "ordering|s|cannot use column 's'",
                 "shards|0|from 1 to 256",
                 "flush.interval|soon|not 'soon'",
-                "lateness|7d|'lateness' is not supported",
+                "aggregate.n|sum|'aggregate.n' is not supported",
                 "changelog|full|'full' is not supported"
             })
     void aBadOptionIsRefusedByName(String option, String value, String message) {

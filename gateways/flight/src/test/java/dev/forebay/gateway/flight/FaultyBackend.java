@@ -15,6 +15,7 @@ import dev.forebay.model.service.Statements;
 import dev.forebay.model.service.TableReads;
 import dev.forebay.model.service.TableWrites;
 import dev.forebay.model.service.TransactionService;
+import dev.forebay.model.session.Sessions;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.value.TypedValue;
 import java.nio.file.Path;
@@ -54,6 +55,11 @@ final class FaultyBackend implements PlanningBackend, TableWrites {
     @Override
     public AtomicWrite begin(TableDefinition table, String idempotencyKey) {
         return real.writes().begin(table, idempotencyKey);
+    }
+
+    @Override
+    public Sessions sessions() {
+        return real.sessions();
     }
 
     @Override

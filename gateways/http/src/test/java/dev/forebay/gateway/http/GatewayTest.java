@@ -15,6 +15,7 @@ import dev.forebay.model.service.Statements;
 import dev.forebay.model.service.TableReads;
 import dev.forebay.model.service.TableWrites;
 import dev.forebay.model.service.TransactionService;
+import dev.forebay.model.session.Sessions;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpRequest;
@@ -49,6 +50,7 @@ class GatewayTest extends Serving {
                     node.transactions(),
                     node.reads(),
                     node.statements(),
+                    node.sessions(),
                     node.allocator(),
                     node.scratchFolder(),
                     List.of(),
@@ -120,6 +122,7 @@ class GatewayTest extends Serving {
             TransactionService transactions,
             TableReads reads,
             Statements statements,
+            Sessions sessions,
             BufferAllocator allocator,
             Path scratchFolder,
             List<Metric> metrics,
