@@ -43,12 +43,15 @@ public final class ForebayClient implements AutoCloseable {
     private final Connection connection;
     private final TransactionCalls transactions;
     private final RemotePlans plans;
+    private final GroupCalls groups;
+    private final Set<GroupConsumer> consumers = ConcurrentHashMap.newKeySet();
     private final Set<TableWriter> writers = ConcurrentHashMap.newKeySet();
 
     private ForebayClient(Connection connection) {
         this.connection = connection;
         transactions = new TransactionCalls(connection);
         plans = new RemotePlans(connection);
+        groups = new GroupCalls(connection, plans, name -> findTable(name.toString()));
     }
 
     /**
@@ -234,12 +237,23 @@ public final class ForebayClient implements AutoCloseable {
         return openSubscription(table, start, selection, false);
     }
 
+    /** A member of a consumer group, which stays with this very table. It joins the group at its first poll. */
+    public GroupConsumer consume(ConsumerSettings settings) {
+        GroupConsumer consumer = new GroupConsumer(groups, settings, table(settings.table()), consumers::remove);
+        consumers.add(consumer);
+        return consumer;
+    }
+
+    public GroupAdmin groups() {
+        return new GroupAdmin(groups, this::table);
+    }
+
     /** Parallel reads, for engines. */
     public ReadPlans plans() {
         return plans;
     }
 
-    /** Closes the open writers, which flushes them, and ends every other call. */
+    /** Closes the open writers, which flushes them, takes its consumers out of their groups, and ends every other call. */
     @Override
     public void close() {
         List<ForebayException> failures = new ArrayList<>();
@@ -250,6 +264,7 @@ public final class ForebayClient implements AutoCloseable {
                 failures.add(failure);
             }
         }
+        List.copyOf(consumers).forEach(GroupConsumer::stop);
         plans.close();
         connection.close();
         if (!failures.isEmpty()) {

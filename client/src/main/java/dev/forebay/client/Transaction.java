@@ -14,6 +14,7 @@ import dev.forebay.model.table.TableName;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.arrow.memory.BufferAllocator;
@@ -35,6 +36,7 @@ public final class Transaction implements AutoCloseable {
     private final Map<TableName, Part> parts = new LinkedHashMap<>();
     private final Map<TableName, TableDefinition> definitions = new HashMap<>();
     private final Map<String, Part> partsBySpelling = new HashMap<>();
+    private OptionalLong firstRowNanos = OptionalLong.empty();
     private Phase phase = Phase.OPEN;
     private @Nullable ForebayException failure;
 
@@ -142,13 +144,27 @@ public final class Transaction implements AutoCloseable {
         }
     }
 
-    private synchronized void writeTo(String table, Consumer<Part> write) {
+    private void writeTo(String table, Consumer<Part> write) {
+        include(() -> {
+            if (firstRowNanos.isEmpty()) {
+                firstRowNanos = OptionalLong.of(System.nanoTime());
+            }
+            write.accept(partsBySpelling.computeIfAbsent(table, this::partOf));
+        });
+    }
+
+    synchronized boolean hasRowsFromBefore(long nanoTime) {
+        return firstRowNanos.isPresent() && firstRowNanos.getAsLong() - nanoTime < 0;
+    }
+
+    /** Adds something to the transaction, or aborts it. */
+    synchronized void include(Runnable step) {
         checkNotFailed();
         if (phase != Phase.OPEN) {
             throw new ForebayException(
                     ErrorCode.INVALID_ARGUMENT, "Transaction " + id + " is prepared, and takes no more rows");
         }
-        failOn(() -> write.accept(partsBySpelling.computeIfAbsent(table, this::partOf)));
+        failOn(step);
     }
 
     private Part partOf(String table) {

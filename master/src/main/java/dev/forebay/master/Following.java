@@ -1,5 +1,7 @@
 package dev.forebay.master;
 
+import dev.forebay.master.consumers.ConsumerChange;
+import dev.forebay.master.consumers.TableOffsets;
 import dev.forebay.master.state.Decision;
 import dev.forebay.master.state.GroupDecisions;
 import dev.forebay.master.state.TableState;
@@ -51,6 +53,13 @@ public final class Following {
             log.decide(new Decision.FollowTable(table.definition(), position, log.group()));
         }
         served.owner().flushed(position);
+    }
+
+    /** The primary's consumer groups have these offsets in a table. */
+    public void consumed(TableOffsets offsets) {
+        if (log.state().readConsumers(consumers -> consumers.offsetsVersion(offsets.table())) != offsets.version()) {
+            log.decide(new Decision.OfConsumers(new ConsumerChange.FollowOffsets(offsets)));
+        }
     }
 
     /** From now on the table is this cluster's own. */

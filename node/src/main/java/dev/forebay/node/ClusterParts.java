@@ -1,5 +1,8 @@
 package dev.forebay.node;
 
+import dev.forebay.cluster.consumers.DecidedOffsets;
+import dev.forebay.cluster.consumers.GroupLags;
+import dev.forebay.cluster.consumers.RoutedMembers;
 import dev.forebay.cluster.copy.RecoveryService;
 import dev.forebay.cluster.decisions.DecisionService;
 import dev.forebay.cluster.decisions.Masters;
@@ -22,6 +25,7 @@ import dev.forebay.master.state.Decisions;
 import dev.forebay.master.topology.Role;
 import dev.forebay.model.plan.PlanService;
 import dev.forebay.model.service.Catalog;
+import dev.forebay.model.service.ConsumerGroups;
 import dev.forebay.model.service.DirectWriteService;
 import dev.forebay.model.service.NodeAddress;
 import dev.forebay.model.service.Producers;
@@ -34,6 +38,7 @@ import dev.forebay.model.service.TransactionService;
 import dev.forebay.model.session.Sessions;
 import dev.forebay.model.table.TableName;
 import dev.forebay.sql.SqlEngine;
+import dev.forebay.sql.query.SystemSources;
 import dev.forebay.worker.remote.ServerLeases;
 import java.net.URI;
 import java.nio.file.Path;
@@ -52,6 +57,7 @@ final class ClusterParts implements Wiring {
     private final PlanService plans;
     private final Coordinator transactions;
     private final Producers producers;
+    private final ConsumerGroups groups;
     private final RecoveryService recovery;
     private final Sessions sessions;
 
@@ -68,6 +74,8 @@ final class ClusterParts implements Wiring {
         parts.own(decisions);
         routes = new DecidedRoutes(decisions, ground.owners, self);
         sessions = ground.newSessions(decisions);
+        RoutedMembers members = new RoutedMembers(masters);
+        groups = new ConsumerGroups(members, new DecidedOffsets(decisions, ground.clock));
         startWorker(settings);
         Leaderships leaderships = new Leaderships(
                 ground,
@@ -75,6 +83,7 @@ final class ClusterParts implements Wiring {
                 new Leaderships.Self(identity.id(), self),
                 decisions,
                 leading,
+                members,
                 new PeerHandoffs(routes, peers, ground.owners, decisions));
         Replica replica = new Replica(identity.id(), self.host(), self.logPort());
         ReplicatedLogs logs = parts.own(
@@ -95,7 +104,7 @@ final class ClusterParts implements Wiring {
         sql = parts.own(new ClusterSql(
                 new ClusterSql.Links(decisions, ground.owners, routes, peers),
                 tables.catalog(),
-                tables.services(),
+                new SystemSources(tables.services(), () -> GroupLags.survey(members, decisions(), reads())),
                 tables.writes(),
                 ground.allocator,
                 ground.sqlSettings()));
@@ -199,6 +208,11 @@ final class ClusterParts implements Wiring {
     @Override
     public PlanService plans() {
         return plans;
+    }
+
+    @Override
+    public ConsumerGroups groups() {
+        return groups;
     }
 
     @Override

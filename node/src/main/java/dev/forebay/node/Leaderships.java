@@ -1,5 +1,6 @@
 package dev.forebay.node;
 
+import dev.forebay.cluster.consumers.RoutedMembers;
 import dev.forebay.cluster.decisions.DecisionService;
 import dev.forebay.cluster.owner.GroupOwner;
 import dev.forebay.cluster.owner.Handoffs;
@@ -26,6 +27,7 @@ final class Leaderships implements ReplicatedLogs.Leading {
     private final Self self;
     private final Decisions decisions;
     private final DecisionService masters;
+    private final RoutedMembers consumers;
     private final Handoffs handoffs;
 
     record Self(String id, NodeAddress address) {}
@@ -35,13 +37,14 @@ final class Leaderships implements ReplicatedLogs.Leading {
             Seeds seeds,
             Self self,
             Decisions decisions,
-            DecisionService masters,
+            DecisionService masters, RoutedMembers consumers,
             Handoffs handoffs) {
         this.ground = ground;
         this.seeds = seeds;
         this.self = self;
         this.decisions = decisions;
         this.masters = masters;
+        this.consumers = consumers;
         this.handoffs = handoffs;
     }
 
@@ -54,6 +57,7 @@ final class Leaderships implements ReplicatedLogs.Leading {
         try {
             if (log < Group.FIRST) {
                 MasterLog master = parts.own(new MasterLog(journal));
+                parts.own(consumers.lead(master, ground.clock));
                 parts.own(masters.lead(master, journal.term()));
                 parts.own(new TransactionTimeouts(master, ground.clock));
                 LOG.info("Leading the masters, in term {}", journal.term());

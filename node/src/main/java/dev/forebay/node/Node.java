@@ -13,6 +13,7 @@ import dev.forebay.model.plan.PlanService;
 import dev.forebay.model.plan.PlanningBackend;
 import dev.forebay.model.service.Catalog;
 import dev.forebay.model.service.ClusterService;
+import dev.forebay.model.service.ConsumerGroups;
 import dev.forebay.model.service.DirectWriteService;
 import dev.forebay.model.service.Metric;
 import dev.forebay.model.service.Producers;
@@ -182,6 +183,11 @@ public final class Node implements PlanningBackend, AutoCloseable {
     @Override
     public PlanService plans() {
         return wiring.plans();
+    }
+
+    @Override
+    public ConsumerGroups groups() {
+        return wiring.groups();
     }
 
     @Override

@@ -1,5 +1,9 @@
 package dev.forebay.node;
 
+import dev.forebay.cluster.consumers.DecidedOffsets;
+import dev.forebay.cluster.consumers.GroupCoordinator;
+import dev.forebay.cluster.consumers.GroupLags;
+import dev.forebay.cluster.consumers.GroupTimer;
 import dev.forebay.cluster.copy.RecoveryService;
 import dev.forebay.cluster.members.Membership;
 import dev.forebay.cluster.members.NodeIdentity;
@@ -19,6 +23,7 @@ import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.plan.PlanService;
 import dev.forebay.model.service.Catalog;
+import dev.forebay.model.service.ConsumerGroups;
 import dev.forebay.model.service.DirectWriteService;
 import dev.forebay.model.service.Producers;
 import dev.forebay.model.service.RouteMap;
@@ -31,6 +36,7 @@ import dev.forebay.model.session.Sessions;
 import dev.forebay.model.table.TableName;
 import dev.forebay.sql.SqlEngine;
 import dev.forebay.sql.query.LocalSources;
+import dev.forebay.sql.query.SystemSources;
 import dev.forebay.tableserver.server.RecoveryChecks;
 import java.net.URI;
 import java.nio.file.Path;
@@ -43,6 +49,7 @@ final class SingleParts implements Wiring {
     private final GroupOwner owner;
     private final Coordinator transactions;
     private final Producers producers;
+    private final ConsumerGroups groups;
     private final SqlEngine sql;
     private final RecoveryService recovery;
     private final Sessions sessions;
@@ -61,6 +68,9 @@ final class SingleParts implements Wiring {
         DecidedRoutes routes = new DecidedRoutes(master, ground.owners, null);
         producers = new ProducerCoordinator(transactions, master, routes);
         parts.own(new TransactionTimeouts(master, ground.clock));
+        GroupCoordinator members = new GroupCoordinator(master, ground.clock);
+        parts.own(new GroupTimer(members));
+        groups = new ConsumerGroups(members, new DecidedOffsets(master, ground.clock));
         recovery = parts.own(new RecoveryService(
                 master,
                 ground.owners,
@@ -69,7 +79,7 @@ final class SingleParts implements Wiring {
                 ground.warehouse.toString()));
         sql = parts.own(new SqlEngine(
                 owner.catalog(),
-                owner.services(),
+                new SystemSources(owner.services(), () -> GroupLags.survey(members, master, reads())),
                 owner.tables().writes(),
                 new LocalSources(owner.tables()),
                 ground.allocator,
@@ -144,6 +154,11 @@ final class SingleParts implements Wiring {
     @Override
     public PlanService plans() {
         return sql.plans();
+    }
+
+    @Override
+    public ConsumerGroups groups() {
+        return groups;
     }
 
     @Override

@@ -4,7 +4,9 @@ import dev.forebay.cluster.copy.RecoveryService;
 import dev.forebay.cluster.members.Membership;
 import dev.forebay.master.state.Decisions;
 import dev.forebay.model.plan.PlanService;
+import dev.forebay.model.service.Backend;
 import dev.forebay.model.service.Catalog;
+import dev.forebay.model.service.ConsumerGroups;
 import dev.forebay.model.service.DirectWriteService;
 import dev.forebay.model.service.Producers;
 import dev.forebay.model.service.RouteMap;
@@ -42,6 +44,8 @@ interface Wiring {
     TransactionService transactions();
 
     Producers producers();
+
+    ConsumerGroups groups();
 
     TableReads reads();
 

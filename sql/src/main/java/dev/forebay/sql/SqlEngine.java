@@ -11,7 +11,6 @@ import dev.forebay.model.service.Start;
 import dev.forebay.model.service.Statements;
 import dev.forebay.model.service.Subscription;
 import dev.forebay.model.service.TableReads;
-import dev.forebay.model.service.TableServices;
 import dev.forebay.model.service.TableWrites;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.value.TypedValue;
@@ -28,6 +27,7 @@ import dev.forebay.sql.query.QueryPlanner;
 import dev.forebay.sql.query.QueryResult;
 import dev.forebay.sql.query.QueryRunner;
 import dev.forebay.sql.query.Replanning;
+import dev.forebay.sql.query.SystemSources;
 import dev.forebay.sql.query.TableSources;
 import dev.forebay.sql.scan.PlannedReads;
 import dev.forebay.sql.scan.SnapshotQuery;
@@ -91,7 +91,7 @@ public final class SqlEngine implements Statements, TableReads, AutoCloseable {
 
     public SqlEngine(
             Catalog catalog,
-            TableServices services,
+            SystemSources system,
             TableWrites writes,
             TableSources sources,
             BufferAllocator allocator,
@@ -108,7 +108,7 @@ public final class SqlEngine implements Statements, TableReads, AutoCloseable {
                 settings.scratchFolder().resolve("query-spill"),
                 settings.memoryBytes(),
                 allocator);
-        runner = new QueryRunner(running, sources, services, allocator);
+        runner = new QueryRunner(running, sources, system, allocator);
         planner = new QueryPlanner(planning, catalog, sources, runner);
         descriptions = new Descriptions(catalog, allocator);
         edits = new Edits(catalog, sources);
@@ -119,7 +119,7 @@ public final class SqlEngine implements Statements, TableReads, AutoCloseable {
                 planner,
                 runner,
                 new AppendMutations(edits, planner, runner, settings.scratchFolder(), allocator));
-        procedures = new Procedures(catalog, services, inserts, allocator);
+        procedures = new Procedures(catalog, system.services(), inserts, allocator);
         creation = new TableCreation(catalog, planner, inserts);
         plans = new PlannedReads(sources, this::scan, allocator);
         signatures = new Signatures(catalog, planner);

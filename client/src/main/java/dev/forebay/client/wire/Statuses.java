@@ -30,6 +30,8 @@ public final class Statuses {
             case LIMIT_EXCEEDED -> Status.RESOURCE_EXHAUSTED;
             case ABORTED, FENCED -> Status.ABORTED;
             case POSITION_EXPIRED, OUT_OF_SEQUENCE, ALREADY_COMMITTED -> Status.FAILED_PRECONDITION;
+            case UNKNOWN_MEMBER, STALE_GENERATION, REBALANCING, MEMBER_REPLACED -> Status.ABORTED;
+            case INCOMPATIBLE_MEMBER, GROUP_IN_USE -> Status.FAILED_PRECONDITION;
             case CANCELLED -> Status.CANCELLED;
             default -> error.isRetriable() ? Status.UNAVAILABLE : Status.INTERNAL;
         };

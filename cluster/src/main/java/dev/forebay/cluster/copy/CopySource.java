@@ -72,7 +72,7 @@ final class CopySource {
     }
 
     /** Stops the writes to tables that a standby takes over, and gives the end of each that has copies. */
-    Messages.Ends fence(Fence fence) {
+    Messages.Fenced fence(Fence fence) {
         primaryState();
         decisions.decide(new Decision.RaiseFence(fence));
         MasterState state = decisions.sync();
@@ -84,7 +84,7 @@ final class CopySource {
         byGroup(state, tables)
                 .forEach((group, own) -> ends.addAll(
                         finalEnds.ask(group, new Messages.Wanted(own)).tables()));
-        return new Messages.Ends(ends);
+        return new Messages.Fenced(ends.stream().map(end -> new Messages.End(end, offsetsVersion(end.table()))).toList());
     }
 
     boolean unfence() {
@@ -92,7 +92,7 @@ final class CopySource {
         return true;
     }
 
-    /** Every group stops applying transactions before any is cut, so all are cut at one of the master's decisions. */
+    /** Every group stops applying transactions before any is cut, so all are cut at one of the master's decisions, and the consumer groups' offsets are those of that decision. */
     Messages.Opened open(Messages.Wanted wanted) {
         List<Messages.Lease> leases = new ArrayList<>();
         try {
@@ -101,17 +101,23 @@ final class CopySource {
                 leases.add(lease);
                 hold.ask(group, new Messages.OfGroup(lease, own));
             });
-            if (leases.size() > 1) {
+            boolean pauses = leases.size() > 1 || areConsumed(wanted.tables());
+            if (pauses) {
                 leases.forEach(lease -> pause.ask(lease.group(), lease));
             }
-            long decided = decisions.sync().decided();
+            Consumed consumed = Consumed.in(decisions.sync());
+            long decided = consumed.decided();
             List<CompletableFuture<Messages.Part>> parts = leases.stream()
                     .map(lease -> CompletableFuture.supplyAsync(
                             () -> cut.ask(lease.group(), new Messages.Cut(lease, decided)),
                             task -> new Thread(task, "forebay-copy").start()))
                     .toList();
-            return new Messages.Opened(
-                    parts.stream().map(CompletableFuture::join).toList());
+            List<Messages.Part> whole = parts.stream().map(CompletableFuture::join).map(consumed::addTo).toList();
+            if (!pauses && areConsumed(wanted.tables())) {
+                throw new ForebayException(
+                        ErrorCode.CONFLICT, "A consumer group began on a table while it was being copied; try again");
+            }
+            return new Messages.Opened(whole);
         } catch (RuntimeException failure) {
             close(new Messages.Leases(leases));
             throw ForebayException.from(failure);
@@ -137,6 +143,15 @@ final class CopySource {
         return true;
     }
 
+    private boolean areConsumed(List<TableId> tables) {
+        decisions.sync();
+        return tables.stream().anyMatch(table -> offsetsVersion(table) > 0);
+    }
+
+    private long offsetsVersion(TableId table) {
+        return decisions.state().readConsumers(consumers -> consumers.offsetsVersion(table));
+    }
+
     private int groupOf(Messages.Lease lease) {
         if (lease.group() != Group.FIRST
                 && decisions.state().cluster().group(lease.group()).isEmpty()) {
@@ -151,7 +166,7 @@ final class CopySource {
                 .map(id -> {
                     TableDefinition table = definitionIn(owner, id);
                     TableCopies.Progress progress = owner.tables().copies().progress(id);
-                    return new Messages.Seen(table.name(), table.isAdopted(), progress.end(), progress.version());
+                    return new Messages.Seen(table.name(), table.isAdopted(), progress.end(), progress.version() + "/" + offsetsVersion(id));
                 })
                 .toList());
     }

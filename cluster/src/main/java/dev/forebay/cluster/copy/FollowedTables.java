@@ -73,7 +73,7 @@ final class FollowedTables {
                 .stage(
                         copy.files(),
                         source,
-                        Messages.write(new TableCopy(table, copy.flushed(), copy.handover(), List.of())));
+                        Messages.write(new TableCopy(table, copy.flushed(), copy.handover(), List.of(), copy.offsets())));
         switchTo(copy);
         settled.add(table.id());
     }
@@ -119,6 +119,7 @@ final class FollowedTables {
             target.publish();
             following.flushed(copy.flushed());
         });
+        following.consumed(copy.offsets());
         target.finish();
         untidy.add(table.id());
     }

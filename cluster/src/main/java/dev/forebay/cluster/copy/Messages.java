@@ -96,6 +96,11 @@ final class Messages {
 
     record Ends(List<Position> tables) {}
 
+    /** Where a fenced table ends, and the last version of its consumer groups' offsets. */
+    record End(Position position, long offsetsVersion) {}
+
+    record Fenced(List<End> tables) {}
+
     record Lags(List<StandbyStatus.Lag> tables) {}
 
     static byte[] write(Object message) {

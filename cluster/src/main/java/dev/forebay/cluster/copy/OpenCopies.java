@@ -63,7 +63,7 @@ final class OpenCopies implements AutoCloseable {
         try {
             for (TableCopies.Copy table : copy.session.cut(cut.decided())) {
                 copy.tables.put(table.definition().id(), new Listed(table.lake(), Set.copyOf(table.files())));
-                tables.add(new TableCopy(
+                tables.add(TableCopy.of(
                         table.definition(), table.flushed(), table.handover().encode(), table.files()));
             }
         } finally {

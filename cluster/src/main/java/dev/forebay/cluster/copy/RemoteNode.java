@@ -5,7 +5,6 @@ import dev.forebay.lake.LakeCopies;
 import dev.forebay.master.state.Fence;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
-import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableId;
 import dev.forebay.model.table.TableName;
 import dev.forebay.model.value.Values;
@@ -78,8 +77,8 @@ public final class RemoteNode {
         send(Messages.UNFENCE, Map.of(), SHORT_WAIT);
     }
 
-    List<Position> fence(Fence fence) {
-        return ask(Messages.FENCE, fence, Messages.Ends.class, SHORT_WAIT).tables();
+    List<Messages.End> fence(Fence fence) {
+        return ask(Messages.FENCE, fence, Messages.Fenced.class, SHORT_WAIT).tables();
     }
 
     List<String> urls() {

@@ -98,7 +98,7 @@ public record Restored(MasterState.Image master, Checkpoint tables) {
                                 .max()
                                 .orElse(0)));
         long time = image.segments().stream().mapToLong(Segment::lastTimeMicros).reduce(nowMicros, Math::max);
-        return new TableCopy(
+        return TableCopy.of(
                 table,
                 start,
                 new Handover(table.id(), commit, time, Checkpoint.empty().retries(), image).encode(),
@@ -162,7 +162,7 @@ public record Restored(MasterState.Image master, Checkpoint tables) {
                 .toList();
         // The restore counts as a decision, or a node that has none yet would not be sent this state.
         return new Restored(
-                new MasterState.Image(1, nextTableId, all, states, ClusterMap.EMPTY),
+                new MasterState.Image(1, nextTableId, all, states, ClusterMap.EMPTY, tables.stream().map(TableCopy::offsets).toList()),
                 Checkpoint.of(tables.stream().map(TableCopy::decodeHandover).toList()));
     }
 }

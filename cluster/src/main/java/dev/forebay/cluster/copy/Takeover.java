@@ -49,7 +49,7 @@ final class Takeover {
             return Optional.of(String.valueOf(away.getMessage()));
         }
         try {
-            List<Position> ends = remote.fence(new Fence(primary.tables()));
+            List<Messages.End> ends = remote.fence(new Fence(primary.tables()));
             decisions.decide(new Decision.Follow(
                     new Standby.Primary(primary.urls(), primary.warehouse(), primary.tables(), LOOK_EVERY.toMillis())));
             awaitHeld(ends);
@@ -63,7 +63,7 @@ final class Takeover {
         }
     }
 
-    private void awaitHeld(List<Position> ends) {
+    private void awaitHeld(List<Messages.End> ends) {
         MasterState state = decisions.state();
         long deadlineNanos = System.nanoTime() + LONGEST_CATCH_UP.toNanos();
         while (!areHeld(state, ends)) {
@@ -77,11 +77,12 @@ final class Takeover {
         }
     }
 
-    private boolean areHeld(MasterState state, List<Position> ends) {
+    private boolean areHeld(MasterState state, List<Messages.End> ends) {
         Map<Integer, List<Position>> byGroup = new HashMap<>();
-        for (Position end : ends) {
+        for (Messages.End last : ends) {
+            Position end = last.position();
             Optional<TableState> table = state.table(end.table());
-            if (table.isEmpty()) {
+            if (table.isEmpty() || state.readConsumers(consumers -> consumers.offsetsVersion(end.table())) < last.offsetsVersion()) {
                 return false;
             }
             byGroup.computeIfAbsent(table.get().placement().group(), group -> new ArrayList<>())

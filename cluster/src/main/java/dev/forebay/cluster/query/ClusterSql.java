@@ -6,10 +6,10 @@ import dev.forebay.cluster.route.DecidedRoutes;
 import dev.forebay.master.state.Decisions;
 import dev.forebay.model.service.Catalog;
 import dev.forebay.model.service.Statements;
-import dev.forebay.model.service.TableServices;
 import dev.forebay.model.service.TableWrites;
 import dev.forebay.sql.SqlEngine;
 import dev.forebay.sql.query.PartScans;
+import dev.forebay.sql.query.SystemSources;
 import org.apache.arrow.memory.BufferAllocator;
 
 /** A node's SQL engine, joined to those of the other nodes. */
@@ -25,11 +25,11 @@ public final class ClusterSql implements AutoCloseable {
     public ClusterSql(
             Links links,
             Catalog catalog,
-            TableServices services,
+            SystemSources system,
             TableWrites writes,
             BufferAllocator allocator,
             SqlEngine.Settings settings) {
-        engine = new SqlEngine(catalog, services, writes, new ClusterSources(links, allocator), allocator, settings);
+        engine = new SqlEngine(catalog, system, writes, new ClusterSources(links, allocator), allocator, settings);
         scans = engine.newPartScans();
         new LentPins(links.owners(), scans).answerOn(links.peers());
         statements = new RoutedStatements(engine, links, allocator);

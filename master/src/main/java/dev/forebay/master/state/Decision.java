@@ -2,6 +2,7 @@ package dev.forebay.master.state;
 
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import dev.forebay.lake.DataFile;
+import dev.forebay.master.consumers.ConsumerChange;
 import dev.forebay.master.topology.ClusterChange;
 import dev.forebay.master.transactions.TransactionChange;
 import dev.forebay.model.table.Position;
@@ -93,6 +94,8 @@ public sealed interface Decision {
     record ByOwner(int group, long epoch, Decision decision) implements Decision {}
 
     record OfCluster(ClusterChange change) implements Decision {}
+
+    record OfConsumers(ConsumerChange change) implements Decision {}
 
     record OfTransactions(TransactionChange change) implements Decision {}
 }

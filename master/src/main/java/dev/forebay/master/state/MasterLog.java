@@ -33,6 +33,7 @@ public final class MasterLog implements Decisions, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(MasterLog.class);
     private static final int REMEMBERED_REQUESTS = 2000;
     private static final int RECENT_DECISIONS = 1000;
+    private static final long RECENT_BYTES = 16 << 20;
 
     private final Journal journal;
     private final MasterState state = new MasterState();
@@ -41,12 +42,15 @@ public final class MasterLog implements Decisions, AutoCloseable {
 
     // Guarded by this.
     private final Map<UUID, Verdict> verdicts = new LinkedHashMap<>();
-    private final Deque<Decision> recent = new ArrayDeque<>();
+    private final Deque<Recent> recent = new ArrayDeque<>();
+    private long recentBytes;
     private long appliedIndex;
     private long bytesSinceCheckpoint;
     private long checkpointBytes;
 
     record Entry(@Nullable UUID request, Decision decision) {}
+
+    private record Recent(Decision decision, int bytes) {}
 
     record Checkpoint(MasterState.Image state, Map<UUID, Verdict> verdicts) {}
 
@@ -157,6 +161,7 @@ public final class MasterLog implements Decisions, AutoCloseable {
                         number,
                         recent.stream()
                                 .skip(recent.size() - Math.max(0, missing))
+                                .map(Recent::decision)
                                 .toList(),
                         null);
     }
@@ -170,9 +175,10 @@ public final class MasterLog implements Decisions, AutoCloseable {
         }
         verdict = new Verdict(state.apply(entry.decision()), state.decided());
         if (verdict.outcome() == MasterState.Outcome.MADE) {
-            recent.add(entry.decision());
-            if (recent.size() > RECENT_DECISIONS) {
-                recent.remove();
+            recent.add(new Recent(entry.decision(), bytes));
+            recentBytes += bytes;
+            while (recent.size() > RECENT_DECISIONS || recentBytes > RECENT_BYTES) {
+                recentBytes -= recent.remove().bytes();
             }
         }
         if (entry.request() != null) {

@@ -1,5 +1,7 @@
 package dev.forebay.master.state;
 
+import dev.forebay.master.consumers.Consumers;
+import dev.forebay.master.consumers.TableOffsets;
 import dev.forebay.master.state.TableState.Phase;
 import dev.forebay.master.topology.ClusterChange;
 import dev.forebay.master.topology.ClusterMap;
@@ -44,6 +46,7 @@ public final class MasterState {
     private volatile Map<TableName, TableDefinition> liveTables = new ConcurrentHashMap<>();
     private volatile ClusterMap cluster = ClusterMap.EMPTY;
     private volatile Transactions transactions = new Transactions(Transactions.Image.EMPTY);
+    private Consumers consumers = new Consumers(Consumers.Image.of(List.of()), new StateSurroundings(this));
     private volatile @Nullable Standby standby;
     private volatile @Nullable Fence fence;
     private volatile long nextTableId = 1;
@@ -58,11 +61,12 @@ public final class MasterState {
             List<TableState> tables,
             ClusterMap cluster,
             Transactions.Image transactions,
+            Consumers.Image consumers,
             Optional<Standby> standby,
             Optional<Fence> fence) {
         /** Of no standby, with no transactions and no fence. */
         public Image(
-                long decided, long nextTableId, List<String> databases, List<TableState> tables, ClusterMap cluster) {
+                long decided, long nextTableId, List<String> databases, List<TableState> tables, ClusterMap cluster, List<TableOffsets> offsets) {
             this(
                     decided,
                     nextTableId,
@@ -70,6 +74,7 @@ public final class MasterState {
                     tables,
                     cluster,
                     Transactions.Image.EMPTY,
+                    Consumers.Image.of(offsets),
                     Optional.empty(),
                     Optional.empty());
         }
@@ -95,6 +100,7 @@ public final class MasterState {
                 allTables(),
                 cluster,
                 transactions.image(),
+                consumers.image(),
                 standby(),
                 Optional.ofNullable(fence));
     }
@@ -114,6 +120,7 @@ public final class MasterState {
         liveTables = next.liveTables;
         cluster = image.cluster();
         transactions = new Transactions(image.transactions());
+        consumers = new Consumers(image.consumers(), new StateSurroundings(this));
         nextTableId = image.nextTableId();
         reshuffled = image.decided();
         decided = image.decided();
@@ -132,6 +139,7 @@ public final class MasterState {
         if (!change(bare)) {
             return Outcome.CONFLICT;
         }
+        consumers.followTransactions();
         decided = decided + 1;
         notifyAll();
         return Outcome.MADE;
@@ -189,6 +197,8 @@ public final class MasterState {
                     || (of.change() instanceof TransactionChange.End end
                             && end.tables().stream().anyMatch(this::isFenced));
             return !fenced && transactions.apply(of.change(), decided + 1, this::isLive);
+        } else if (decision instanceof Decision.OfConsumers of) {
+            return consumers.apply(of.change());
         } else if (decision instanceof Decision.Forget forget) {
             return table(forget.table()).filter(TableState::isLive).isEmpty() && tables.remove(forget.table()) != null;
         }
@@ -277,7 +287,9 @@ public final class MasterState {
         if (table.isLive()) {
             liveTables.put(definition.name(), definition);
         } else {
-            liveTables.remove(definition.name(), definition);
+            if (liveTables.remove(definition.name(), definition)) {
+                consumers.forget(definition.id());
+            }
             changeStandby(present -> present.without(definition.id()));
             transactions.stopWaitingFor(definition.id()::equals, Long.MAX_VALUE);
         }
@@ -301,6 +313,11 @@ public final class MasterState {
         return transactions;
     }
 
+    /** The answer must not keep them. */
+    public synchronized <T> T readConsumers(Function<Consumers, T> question) {
+        return question.apply(consumers);
+    }
+
     public Optional<Standby> standby() {
         return Optional.ofNullable(standby);
     }
@@ -320,11 +337,12 @@ public final class MasterState {
                         .isPresent();
     }
 
-    /** Whether the transaction is prepared, with rows for a table that a standby has taken over. */
-    public boolean isFenced(TransactionId id) {
+    /** Whether the transaction is prepared, with rows or offsets for a table that a standby has taken over. */
+    public synchronized boolean isFenced(TransactionId id) {
         return transactions
                 .undecided(id)
-                .filter(found -> found.tables().stream().anyMatch(this::isFenced))
+                .filter(found -> found.tables().stream().anyMatch(this::isFenced)
+ || consumers.tablesReadIn(id).anyMatch(this::isFenced))
                 .isPresent();
     }
 

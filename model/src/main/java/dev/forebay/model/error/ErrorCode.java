@@ -22,6 +22,18 @@ public enum ErrorCode {
     /** A newer writer has taken this one's name, which aborted its open transactions. */
     FENCED(Kind.USER),
     ALREADY_COMMITTED(Kind.USER),
+    /** The consumer group has no such member: it left, or was removed. Its shards may be another's. */
+    UNKNOWN_MEMBER(Kind.USER),
+    /** The consumer group has shared out its shards again since. Nothing was stored. */
+    STALE_GENERATION(Kind.USER),
+    /** The consumer group waits for this member to join it again. */
+    REBALANCING(Kind.USER),
+    /** A newer member of the consumer group has taken this static member's name. */
+    MEMBER_REPLACED(Kind.USER),
+    /** The consumer has no protocol in common with its group's members. */
+    INCOMPATIBLE_MEMBER(Kind.USER),
+    /** Only a consumer group with no members can be reset or deleted. */
+    GROUP_IN_USE(Kind.USER),
     /** Rows that a statement read changed before it committed. Nothing was stored. */
     CONFLICT(Kind.RETRY),
     OVERLOADED(Kind.RETRY),

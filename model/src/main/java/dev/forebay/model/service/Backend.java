@@ -19,6 +19,8 @@ public interface Backend {
 
     Producers producers();
 
+    ConsumerGroups groups();
+
     TableReads reads();
 
     Statements statements();

@@ -1,7 +1,6 @@
 package dev.forebay.sql.query;
 
 import dev.forebay.model.error.ForebayException;
-import dev.forebay.model.service.TableServices;
 import dev.forebay.sql.duckdb.DuckDatabase;
 import dev.forebay.sql.duckdb.Resources;
 import dev.forebay.sql.duckdb.Run;
@@ -17,13 +16,13 @@ public final class QueryRunner {
 
     private final DuckDatabase database;
     private final TableSources sources;
-    private final TableServices services;
+    private final SystemSources system;
     private final BufferAllocator allocator;
 
-    public QueryRunner(DuckDatabase database, TableSources sources, TableServices services, BufferAllocator allocator) {
+    public QueryRunner(DuckDatabase database, TableSources sources, SystemSources system, BufferAllocator allocator) {
         this.database = database;
         this.sources = sources;
-        this.services = services;
+        this.system = system;
         this.allocator = allocator;
     }
 
@@ -53,7 +52,7 @@ public final class QueryRunner {
                 if (input.relation() instanceof TableView table) {
                     view.create(table, cut.of(table), scans, run);
                 } else {
-                    view.create(((SystemView) input.relation()).rows(services));
+                    view.create(((SystemView) input.relation()).rows(system));
                 }
                 shape = view.unitesMerges() ? shape.withUnitedMerges() : shape;
             }

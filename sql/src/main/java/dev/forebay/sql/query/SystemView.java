@@ -3,7 +3,6 @@ package dev.forebay.sql.query;
 import static dev.forebay.sql.query.StatusViews.column;
 
 import dev.forebay.model.service.Job;
-import dev.forebay.model.service.TableServices;
 import dev.forebay.model.table.Column;
 import dev.forebay.model.table.ColumnType;
 import dev.forebay.model.table.ColumnType.Scalar;
@@ -16,6 +15,7 @@ import java.util.Optional;
 /** The views of the database {@code system}, which are about all tables. */
 public enum SystemView implements Relation {
     ALARMS,
+    CONSUMERS,
     JOBS;
 
     public static final String DATABASE = "system";
@@ -53,14 +53,16 @@ public enum SystemView implements Relation {
         return switch (this) {
             case JOBS -> JOB_COLUMNS;
             case ALARMS -> ALARM_COLUMNS;
+            case CONSUMERS -> ConsumersView.COLUMNS;
         };
     }
 
-    List<List<?>> rows(TableServices services) {
+    List<List<?>> rows(SystemSources system) {
         return switch (this) {
-            case JOBS -> services.jobs().stream().<List<?>>map(SystemView::row).toList();
+            case JOBS -> system.services().jobs().stream().<List<?>>map(SystemView::row).toList();
+            case CONSUMERS -> ConsumersView.rows(system.consumers().get());
             case ALARMS ->
-                services.alarms().stream()
+                system.services().alarms().stream()
                         .<List<?>>map(alarm -> List.of(alarm.table().toString(), alarm.since(), alarm.message()))
                         .toList();
         };

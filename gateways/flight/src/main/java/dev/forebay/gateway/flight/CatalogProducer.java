@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.google.protobuf.ByteString;
 import dev.forebay.client.wire.DirectWriteActions;
 import dev.forebay.client.wire.FlightMethods;
+import dev.forebay.client.wire.GroupActions;
 import dev.forebay.client.wire.Json;
 import dev.forebay.client.wire.PlanActions;
 import dev.forebay.client.wire.Request;
@@ -39,7 +40,7 @@ import org.apache.arrow.flight.SchemaResult;
 import org.apache.arrow.flight.Ticket;
 import org.apache.arrow.memory.BufferAllocator;
 
-/** The Flight calls that list, describe and create tables, and that begin and end transactions. */
+/** The Flight calls that list, describe and create tables, and the actions of transactions and consumer groups. */
 final class CatalogProducer extends NoOpFlightProducer {
     private static final List<ActionType> ACTIONS = List.of(
             new ActionType(FlightMethods.TABLES_ACTION, "The definition of every table"),
@@ -59,6 +60,10 @@ final class CatalogProducer extends NoOpFlightProducer {
             new ActionType(TransactionActions.COMMIT, "Commits a prepared transaction"),
             new ActionType(TransactionActions.ABORT, "Aborts a transaction"),
             new ActionType(TransactionActions.LIST_PREPARED, "The prepared transactions of a writer's name"));
+
+    private static final List<ActionType> GROUP_ACTIONS = GroupActions.ALL.stream()
+            .map(action -> new ActionType(action.name(), action.purpose()))
+            .toList();
 
     private final PlanningBackend backend;
     private final SqlService sql;
@@ -115,7 +120,7 @@ final class CatalogProducer extends NoOpFlightProducer {
     public void listActions(CallContext context, StreamListener<ActionType> listener) {
         answer(
                 listener,
-                () -> Stream.concat(ACTIONS.stream(), SqlService.ACTIONS.stream())
+                () -> Stream.of(ACTIONS, GROUP_ACTIONS, SqlService.ACTIONS).flatMap(List::stream)
                         .toList());
     }
 
@@ -154,7 +159,9 @@ final class CatalogProducer extends NoOpFlightProducer {
                         action.getBody()));
             case RouteMapJson.ACTION ->
                 Stream.of(RouteMapJson.write(backend.routes(RouteMapJson.tablesIn(Json.read(action.getBody())))));
-            default -> actOnTables(action).stream().map(DefinitionJson::write);
+            default -> GroupActions.named(action.getType())
+                    .map(known -> known.run(backend.groups(), Json.read(action.getBody())))
+                    .orElseGet(() -> actOnTables(action).stream().map(DefinitionJson::write));
         };
     }
 

@@ -6,6 +6,7 @@ import dev.forebay.model.plan.PlanningBackend;
 import dev.forebay.model.service.AtomicWrite;
 import dev.forebay.model.service.Cancellation;
 import dev.forebay.model.service.Catalog;
+import dev.forebay.model.service.ConsumerGroups;
 import dev.forebay.model.service.DirectWriteService;
 import dev.forebay.model.service.Metric;
 import dev.forebay.model.service.Producers;
@@ -117,6 +118,11 @@ final class FaultyBackend implements PlanningBackend, TableWrites {
     @Override
     public PlanService plans() {
         return real.plans();
+    }
+
+    @Override
+    public ConsumerGroups groups() {
+        return real.groups();
     }
 
     @Override

@@ -7,6 +7,7 @@ import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.service.Backend;
 import dev.forebay.model.service.Catalog;
+import dev.forebay.model.service.ConsumerGroups;
 import dev.forebay.model.service.DirectWriteService;
 import dev.forebay.model.service.Metric;
 import dev.forebay.model.service.Producers;
@@ -130,6 +131,11 @@ class GatewayTest extends Serving {
             implements Backend {
         @Override
         public Producers producers() {
+            throw new ForebayException(ErrorCode.UNAVAILABLE, failure.orElseThrow());
+        }
+
+        @Override
+        public ConsumerGroups groups() {
             throw new ForebayException(ErrorCode.UNAVAILABLE, failure.orElseThrow());
         }
 

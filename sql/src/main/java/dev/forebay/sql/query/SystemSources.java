@@ -1,0 +1,9 @@
+package dev.forebay.sql.query;
+
+import dev.forebay.model.consumers.ShardLag;
+import dev.forebay.model.service.TableServices;
+import java.util.List;
+import java.util.function.Supplier;
+
+/** Where the rows of the database {@code system} come from. */
+public record SystemSources(TableServices services, Supplier<List<ShardLag>> consumers) {}
