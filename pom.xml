@@ -300,6 +300,7 @@
               <forebay.root>${maven.multiModuleProjectDirectory}</forebay.root>
               <org.slf4j.simpleLogger.defaultLogLevel>warn</org.slf4j.simpleLogger.defaultLogLevel>
               <org.slf4j.simpleLogger.log.org.apache.ratis>off</org.slf4j.simpleLogger.log.org.apache.ratis>
+              <org.slf4j.simpleLogger.log.org.apache.kafka>error</org.slf4j.simpleLogger.log.org.apache.kafka>
               <junit.jupiter.execution.timeout.default>5m</junit.jupiter.execution.timeout.default>
             </systemPropertyVariables>
           </configuration>

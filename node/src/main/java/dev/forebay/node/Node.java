@@ -3,6 +3,8 @@ package dev.forebay.node;
 import dev.forebay.cluster.members.Membership;
 import dev.forebay.cluster.owner.Owner;
 import dev.forebay.cluster.owner.Owners;
+import dev.forebay.cluster.route.DecidedRoutes;
+import dev.forebay.cluster.route.LocalShardReads;
 import dev.forebay.disk.Disk;
 import dev.forebay.disk.LocalDisk;
 import dev.forebay.master.state.Decisions;
@@ -16,9 +18,11 @@ import dev.forebay.model.service.ClusterService;
 import dev.forebay.model.service.ConsumerGroups;
 import dev.forebay.model.service.DirectWriteService;
 import dev.forebay.model.service.Metric;
+import dev.forebay.model.service.NodeAddress;
 import dev.forebay.model.service.Producers;
 import dev.forebay.model.service.RecoveryCalls;
 import dev.forebay.model.service.RouteMap;
+import dev.forebay.model.service.ShardReads;
 import dev.forebay.model.service.Statements;
 import dev.forebay.model.service.TableReads;
 import dev.forebay.model.service.TableServices;
@@ -48,12 +52,15 @@ public final class Node implements PlanningBackend, AutoCloseable {
 
     private final Groundwork ground;
     private final Wiring wiring;
+    private final ShardReads shardReads;
 
     private Node(Groundwork ground) {
         this.ground = ground;
         wiring = ground.settings.cluster().isPresent()
                 ? new ClusterParts(ground, ground.settings.cluster().get())
                 : new SingleParts(ground);
+        NodeAddress self = ground.settings.cluster().map(ClusterSettings::self).orElse(null);
+        shardReads = new LocalShardReads(new DecidedRoutes(wiring.decisions(), ground.owners, self));
         Thread warmUp = new Thread(this::warmUp, "forebay-warm-up");
         warmUp.setDaemon(true);
         warmUp.start();
@@ -193,6 +200,11 @@ public final class Node implements PlanningBackend, AutoCloseable {
     @Override
     public TableReads reads() {
         return wiring.reads();
+    }
+
+    @Override
+    public ShardReads shardReads() {
+        return shardReads;
     }
 
     @Override

@@ -23,6 +23,8 @@ public interface Backend {
 
     TableReads reads();
 
+    ShardReads shardReads();
+
     Statements statements();
 
     RecoveryCalls recovery();

@@ -24,6 +24,9 @@ public final class TableOptions {
 
     public static final String CLEANUP_POLICY = "cleanup.policy";
 
+    /** Begins the configs of a topic that tune Kafka's own files. They are stored, so that tools read back what they set. */
+    public static final String KAFKA_PREFIX = "kafka.";
+
     public static final int MAX_SHARDS = 256;
     public static final int MAX_BUCKETS = 4096;
 
@@ -211,7 +214,10 @@ public final class TableOptions {
         if (UNSUPPORTED.matcher(folded).matches()) {
             throw new ForebayException(ErrorCode.UNSUPPORTED, "Table option '" + key + "' is not supported");
         }
-        if (!KNOWN.contains(folded) && !folded.startsWith(FLINK_PREFIX) && !Quotas.namesClient(folded)) {
+        if (!KNOWN.contains(folded)
+                && !folded.startsWith(FLINK_PREFIX)
+                && !folded.startsWith(KAFKA_PREFIX)
+                && !Quotas.namesClient(folded)) {
             throw invalid("Unknown table option '%s'. The options are: %s".formatted(key, String.join(", ", KNOWN)));
         }
         return folded;

@@ -1,5 +1,6 @@
 package dev.forebay.tableserver.block;
 
+import dev.forebay.model.batch.ChangeBlock;
 import dev.forebay.model.batch.ColumnView;
 import dev.forebay.model.batch.Layout;
 import dev.forebay.model.batch.PackedRows;
@@ -13,18 +14,26 @@ import org.apache.arrow.memory.ArrowBuf;
  */
 public record OpenBlock(
         ArrowBuf buffer, int bytes, int schemaVersion, ColumnView[] columns, long firstOffset, CommitRuns commits)
-        implements AutoCloseable {
+        implements ChangeBlock {
+    @Override
     public int rows() {
         return columns[0].rows();
     }
 
+    @Override
     public boolean isDelete(int row) {
         return columns[columns.length - 1].getBoolean(row);
     }
 
     /** Whether a purge took an append table's change, which then is no row of any snapshot. Its flag is NULL, but keeps its bit. */
+    @Override
     public boolean isErased(int row) {
         return columns[columns.length - 1].isNull(row);
+    }
+
+    @Override
+    public long commitMicros(int row) {
+        return commits.timeMicros(commits.runOf(row));
     }
 
     public boolean hasErased() {

@@ -45,7 +45,7 @@ public final class StartPositions {
     }
 
     /** Commit times never fall, so a binary search over the blocks finds it. */
-    private static long search(BlockSources sources, HostedTable table, int shard, long from, long to, long micros) {
+    static long search(BlockSources sources, HostedTable table, int shard, long from, long to, long micros) {
         long low = from;
         long high = to;
         while (low < high) {

@@ -11,6 +11,7 @@ import java.nio.ByteBuffer;
  * @param lastTimeMicros when its last change was committed
  * @param marker the log entry that committed all its rows; 0 if they came through the log, and the file has their commits
  * @param settled whether an edit of the lake's files carries its changes out, so that they are neither merged nor flushed
+ * @param greatestRecordMicros of a raw topic, as {@link RecordTimes} gives it, so that a search by time need not read the file
  */
 public record Segment(
         int shard,
@@ -20,8 +21,9 @@ public record Segment(
         long lastTimeMicros,
         long fileBytes,
         long marker,
-        boolean settled) {
-    public static final int ENCODED_BYTES = 53;
+        boolean settled,
+        long greatestRecordMicros) {
+    public static final int ENCODED_BYTES = 61;
 
     public String fileName() {
         return SegmentFormat.fileName(shard, id);
@@ -32,25 +34,26 @@ public record Segment(
     }
 
     public Segment startingAt(long offset) {
-        return new Segment(shard, id, offset, offset + rows(), lastTimeMicros, fileBytes, marker, settled);
+        return new Segment(shard, id, offset, offset + rows(), lastTimeMicros, fileBytes, marker, settled, greatestRecordMicros);
     }
 
     public Segment committedBy(long markerIndex, long timeMicros) {
-        return new Segment(shard, id, firstOffset, endOffset, timeMicros, fileBytes, markerIndex, settled);
+        return new Segment(shard, id, firstOffset, endOffset, timeMicros, fileBytes, markerIndex, settled, greatestRecordMicros);
     }
 
     public Segment asSettled() {
-        return new Segment(shard, id, firstOffset, endOffset, lastTimeMicros, fileBytes, marker, true);
+        return new Segment(shard, id, firstOffset, endOffset, lastTimeMicros, fileBytes, marker, true, greatestRecordMicros);
     }
 
     /** The same changes in another file. */
     public Segment movedTo(Segment file) {
-        return new Segment(shard, file.id, firstOffset, endOffset, lastTimeMicros, file.fileBytes, marker, settled);
+        return new Segment(shard, file.id, firstOffset, endOffset, lastTimeMicros, file.fileBytes, marker, settled, file.greatestRecordMicros);
     }
 
     public void writeTo(ByteBuffer out) {
         out.putInt(shard).putLong(id).putLong(firstOffset).putLong(endOffset);
         out.putLong(lastTimeMicros).putLong(fileBytes).putLong(marker).put((byte) (settled ? 1 : 0));
+        out.putLong(greatestRecordMicros);
     }
 
     public static Segment read(ByteBuffer in) {
@@ -62,6 +65,7 @@ public record Segment(
                 in.getLong(),
                 in.getLong(),
                 in.getLong(),
-                in.get() != 0);
+                in.get() != 0,
+                in.getLong());
     }
 }

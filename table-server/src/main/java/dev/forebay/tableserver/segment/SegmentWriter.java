@@ -40,6 +40,7 @@ final class SegmentWriter {
     private long nextRow;
     private long position;
     private long lastTimeMicros;
+    private long greatestRecordMicros = RecordTimes.NONE;
 
     /** @param schemas has every version of the rows to come */
     SegmentWriter(BlockSchemas schemas, int shard, long id, BufferAllocator allocator) {
@@ -60,7 +61,7 @@ final class SegmentWriter {
                 writeBlock(sink, compressor);
                 emit(sink, SegmentFormat.indexAndTrailer(id, index));
             });
-            return new Segment(shard, id, 0, nextRow, lastTimeMicros, position, 0, false);
+            return new Segment(shard, id, 0, nextRow, lastTimeMicros, position, 0, false, greatestRecordMicros);
         } catch (IOException failure) {
             throw DiskErrors.describe("write", Storage.path(files.location(name)), failure);
         } finally {
@@ -81,6 +82,9 @@ final class SegmentWriter {
         }
         heldBytes += rows.weightBytes();
         heldRows += rows.rows().count();
+        if (schemas.latest().isRawTopic()) {
+            greatestRecordMicros = Math.max(greatestRecordMicros, RecordTimes.greatest(rows));
+        }
     }
 
     private int heldVersion() {

@@ -12,6 +12,7 @@ import dev.forebay.model.filter.Selection;
 import dev.forebay.model.service.AtomicWrite;
 import dev.forebay.model.service.DirectWriteService;
 import dev.forebay.model.service.Metric;
+import dev.forebay.model.service.ServedTable;
 import dev.forebay.model.service.Start;
 import dev.forebay.model.service.Subscription;
 import dev.forebay.model.service.TableWrites;
@@ -38,6 +39,7 @@ import dev.forebay.tableserver.read.ChangeReader;
 import dev.forebay.tableserver.read.KeyRead;
 import dev.forebay.tableserver.read.Pin;
 import dev.forebay.tableserver.read.Pins;
+import dev.forebay.tableserver.read.ServedShards;
 import dev.forebay.tableserver.shard.Checkpoint;
 import dev.forebay.tableserver.shard.HostedTable;
 import dev.forebay.tableserver.shard.ShardStore;
@@ -385,6 +387,11 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
                         List.of(table),
                         () -> ChangeReader.open(
                                 sources, store.table(table), table, start, selection, follow, clock.instant()));
+    }
+
+    /** For {@code ShardReads}. */
+    public ServedTable served(TableDefinition table) {
+        return store.standby().reading(List.of(table), () -> ServedShards.of(sources, journal, store.table(table)));
     }
 
     @Override

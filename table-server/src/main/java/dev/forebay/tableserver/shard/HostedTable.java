@@ -37,6 +37,7 @@ public final class HostedTable {
     private final SegmentFolder segments;
     private final WriterGate gate;
     private final DeleteWatch deleteWatch;
+    private final Watchers watchers = new Watchers();
     private final TableUse use = new TableUse();
     private final PreCommits preCommits;
     private final long arrival;
@@ -161,6 +162,7 @@ public final class HostedTable {
         for (Block block : blocks) {
             Shard shard = shards.get(block.place().shard());
             shard.append(block, commit, timeMicros);
+            watchers.wake(block.place().shard());
             use.written(block.place().bytes());
             if (block.endOffset() > shard.flushedOffset()) {
                 backlog.add(BlockCache.weight(block), clockMicros);
@@ -177,6 +179,7 @@ public final class HostedTable {
         for (Segment segment : marker.segments()) {
             shards.get(segment.shard()).append(segment.committedBy(commit, timeMicros));
             effective[segment.shard()] += segment.settled() ? segment.rows() : 0;
+            watchers.wake(segment.shard());
             bulkBytes += segment.fileBytes();
         }
         LakeEdit edit = marker.edit();
@@ -195,6 +198,7 @@ public final class HostedTable {
                     new Shard(image.shards().get(shard), shards.get(shard).flushedOffset()));
         }
         edits.replace(image.edits());
+        watchers.wakeAll();
         notifyAll();
     }
 
@@ -220,6 +224,29 @@ public final class HostedTable {
 
     synchronized long nextOffset(int shard) {
         return shards.get(shard).nextOffset();
+    }
+
+    public synchronized long earliest(int shard) {
+        return shards.get(shard).earliestOffset();
+    }
+
+    public synchronized long end(int shard) {
+        checkOpen();
+        return shards.get(shard).nextOffset();
+    }
+
+    /** As {@code ServedTable.watch}. */
+    public synchronized Runnable watch(int shard, long offset, Runnable wake) {
+        watchers.add(shard, wake);
+        if (gone != null || shards.get(shard).nextOffset() > offset) {
+            watchers.remove(shard, wake);
+            wake.run();
+        }
+        return () -> {
+            synchronized (this) {
+                watchers.remove(shard, wake);
+            }
+        };
     }
 
     public synchronized long expiredThroughMicros() {
@@ -389,6 +416,7 @@ public final class HostedTable {
     void close(ForebayException reason) {
         synchronized (this) {
             gone = reason;
+            watchers.wakeAll();
             notifyAll();
         }
         backlog.failed();

@@ -12,6 +12,7 @@ import dev.forebay.model.key.KeyShards;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.tableserver.block.OpenBlock;
 import dev.forebay.tableserver.entry.LogEntry;
+import dev.forebay.tableserver.segment.RecordTimes;
 import dev.forebay.tableserver.segment.Segment;
 import dev.forebay.tableserver.segment.SegmentReader;
 import dev.forebay.tableserver.segment.StagingFolder;
@@ -82,7 +83,7 @@ final class StagedRows {
                 .collect(Collectors.toSet());
         for (StagedFile file : commit.files()) {
             String name = commit.write().fileName(file);
-            Segment segment = new Segment(file.shard(), file.id(), 0, file.rows(), 0, file.bytes(), 0, false);
+            Segment segment = new Segment(file.shard(), file.id(), 0, file.rows(), 0, file.bytes(), 0, false, RecordTimes.UNKNOWN);
             boolean moved = movedBefore.contains(segment.fileName());
             if (listed.contains(segment.fileName()) || !(moved || staged.contains(name))) {
                 throw new ForebayException(

@@ -11,6 +11,7 @@ import dev.forebay.model.service.DirectWriteService;
 import dev.forebay.model.service.Metric;
 import dev.forebay.model.service.Producers;
 import dev.forebay.model.service.RecoveryCalls;
+import dev.forebay.model.service.ShardReads;
 import dev.forebay.model.service.Signature;
 import dev.forebay.model.service.Statements;
 import dev.forebay.model.service.TableReads;
@@ -61,6 +62,11 @@ final class FaultyBackend implements PlanningBackend, TableWrites {
     @Override
     public Sessions sessions() {
         return real.sessions();
+    }
+
+    @Override
+    public ShardReads shardReads() {
+        return real.shardReads();
     }
 
     @Override

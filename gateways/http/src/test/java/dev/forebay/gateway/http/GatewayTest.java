@@ -12,6 +12,7 @@ import dev.forebay.model.service.DirectWriteService;
 import dev.forebay.model.service.Metric;
 import dev.forebay.model.service.Producers;
 import dev.forebay.model.service.RecoveryCalls;
+import dev.forebay.model.service.ShardReads;
 import dev.forebay.model.service.Statements;
 import dev.forebay.model.service.TableReads;
 import dev.forebay.model.service.TableWrites;
@@ -136,6 +137,11 @@ class GatewayTest extends Serving {
 
         @Override
         public ConsumerGroups groups() {
+            throw new ForebayException(ErrorCode.UNAVAILABLE, failure.orElseThrow());
+        }
+
+        @Override
+        public ShardReads shardReads() {
             throw new ForebayException(ErrorCode.UNAVAILABLE, failure.orElseThrow());
         }
 

@@ -1,7 +1,13 @@
 package dev.forebay.gateway.kafka;
 
+import dev.forebay.gateway.kafka.admin.ClusterLayout;
+import dev.forebay.gateway.kafka.admin.Configs;
+import dev.forebay.gateway.kafka.admin.Metadata;
+import dev.forebay.gateway.kafka.admin.TopicChanges;
 import dev.forebay.gateway.kafka.api.Api;
 import dev.forebay.gateway.kafka.api.Threads;
+import dev.forebay.gateway.kafka.fetch.Fetches;
+import dev.forebay.gateway.kafka.fetch.ListOffsets;
 import dev.forebay.gateway.kafka.topic.Brokers;
 import dev.forebay.gateway.kafka.topic.Topics;
 import dev.forebay.model.service.Backend;
@@ -17,6 +23,7 @@ import org.apache.arrow.memory.BufferAllocator;
  */
 record Apis(
         Backend backend,
+        KafkaSettings settings,
         Topics topics,
         Brokers brokers,
         BufferAllocator allocator,
@@ -31,7 +38,16 @@ record Apis(
     }
 
     private List<Api<?>> reading() {
-        return List.of();
+        TopicChanges changes = new TopicChanges(backend, topics);
+        ClusterLayout layout = new ClusterLayout(backend, topics, threads.workers());
+        List<Api<?>> all = new ArrayList<>(changes.apis());
+        all.addAll(new Metadata(topics, brokers, layout, settings.createsTopics() ? changes : null).apis());
+        all.addAll(new Configs(backend.catalog(), topics, settings.createsTopics()).apis());
+        BufferAllocator answers = allocator.newChildAllocator("fetches", 0, Long.MAX_VALUE);
+        onClose.accept(answers::close);
+        all.add(new Fetches(backend.shardReads(), topics, answers, settings.fetchMemoryBytes(), threads).api());
+        all.add(new ListOffsets(backend.shardReads(), topics).api());
+        return all;
     }
 
     private List<Api<?>> producing() {

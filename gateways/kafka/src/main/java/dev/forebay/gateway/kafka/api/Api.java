@@ -21,7 +21,8 @@ public record Api<Q extends ApiMessage>(
          * the request's general error answer, by {@link KafkaErrors}.
          *
          * @param request its buffers are on the heap, and are never reused
-         * @return completes on any thread; with null for a request that gets no answer
+         * @return completes on any thread; with null for a request that gets no answer. An answer that is {@link
+         *     AutoCloseable} is closed once it has been sent or dropped.
          */
         CompletableFuture<? extends @Nullable ApiMessage> answer(Q request, Call call);
     }

@@ -1,5 +1,6 @@
 package dev.forebay.gateway.kafka.api;
 
+import dev.forebay.model.session.Session;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.function.Supplier;
@@ -10,6 +11,8 @@ public interface Connection {
 
     /** Where the client reached this node. */
     InetSocketAddress localAddress();
+
+    Session session();
 
     /**
      * The connection's one object of a class, made at its first use. If it is {@link AutoCloseable}, it is closed once the

@@ -4,14 +4,19 @@ import dev.forebay.gateway.kafka.api.Refusal;
 import dev.forebay.model.service.Backend;
 import dev.forebay.model.table.Names;
 import dev.forebay.model.table.TableDefinition;
+import dev.forebay.model.table.TableId;
 import dev.forebay.model.table.TableName;
-import java.util.Comparator;
+import dev.forebay.model.table.TopicName;
 import java.util.List;
 import java.util.Optional;
+import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.protocol.Errors;
 
-/** Finds the table behind a topic. Where {@code a.b} could mean two tables, the older one is the topic. */
+/** Finds the table behind a topic's name or id. */
 public final class Topics {
+    /** "fore", which also keeps an id's text from beginning with a hyphen, as Kafka's tools expect. */
+    private static final long ID_PREFIX = 0x666f7265L << 32;
+
     private final Backend backend;
 
     public Topics(Backend backend) {
@@ -20,20 +25,58 @@ public final class Topics {
 
     /** Sees every change of the catalog that was acknowledged before. In a cluster it asks the masters. */
     public Optional<TableDefinition> find(String topic) {
-        return TopicNames.tablesOf(topic).stream()
-                .flatMap(name -> backend.catalog().find(name).stream())
-                .min(Comparator.comparingLong(table -> table.id().value()));
+        return TopicName.resolve(topic, backend.catalog()::find);
+    }
+
+    /** Never waits, and can be a moment out of date. */
+    public Optional<TableDefinition> known(String topic) {
+        return TopicName.resolve(topic, backend.shardReads()::known);
+    }
+
+    public Optional<TableDefinition> known(Uuid id) {
+        return id.getMostSignificantBits() == clusterBits()
+                ? backend.shardReads().known(new TableId(id.getLeastSignificantBits()))
+                : Optional.empty();
     }
 
     /** For the paths that move rows. The definition can be a moment out of date. Refuses a topic that does not exist. */
     public TableDefinition table(String topic) {
-        return find(topic).orElseThrow(() -> unknown(topic));
+        return known(topic).or(() -> find(topic)).orElseThrow(() -> unknown(topic));
+    }
+
+    /** As {@link #table(String)}. */
+    public TableDefinition table(Uuid id) {
+        return known(id)
+                .or(() -> {
+                    catchUp();
+                    return known(id);
+                })
+                .orElseThrow(() -> new Refusal(Errors.UNKNOWN_TOPIC_ID, "No topic has the id " + id));
+    }
+
+    /** Returns once this node knows every change of the catalog that was acknowledged before. */
+    public void catchUp() {
+        backend.catalog().databases();
+    }
+
+    /** The tables that a topic's name can reach. */
+    public List<TableDefinition> allKnown() {
+        return backend.shardReads().knownTables().stream()
+                .filter(table -> TopicNames.isLegal(TopicName.of(table.name())))
+                .filter(table -> known(TopicName.of(table.name()))
+                        .filter(named -> named.id().equals(table.id()))
+                        .isPresent())
+                .toList();
+    }
+
+    public Uuid idOf(TableDefinition table) {
+        return new Uuid(clusterBits(), table.id().value());
     }
 
     /** A new topic {@code a.b} is table {@code b} if there is a database {@code a}, and else lies in the default database. */
     public TableName nameForNew(String topic) {
         TopicNames.check(topic);
-        List<TableName> names = TopicNames.tablesOf(topic);
+        List<TableName> names = TopicName.readings(topic);
         TableName split = names.get(names.size() - 1);
         String database = Names.fold(split.database());
         boolean isThere = !database.equals(TableName.DEFAULT_DATABASE)
@@ -52,5 +95,9 @@ public final class Topics {
 
     public static Refusal unknown(String topic) {
         return new Refusal(Errors.UNKNOWN_TOPIC_OR_PARTITION, "Topic '%.300s' does not exist".formatted(topic));
+    }
+
+    private long clusterBits() {
+        return ID_PREFIX | Integer.toUnsignedLong(backend.routes(List.of()).cluster().hashCode());
     }
 }

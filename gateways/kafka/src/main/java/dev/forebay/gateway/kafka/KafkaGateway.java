@@ -1,0 +1,90 @@
+package dev.forebay.gateway.kafka;
+
+import dev.forebay.gateway.kafka.api.Threads;
+import dev.forebay.gateway.kafka.net.KafkaPort;
+import dev.forebay.gateway.kafka.topic.Brokers;
+import dev.forebay.gateway.kafka.topic.Topics;
+import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.service.Backend;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import org.apache.arrow.memory.BufferAllocator;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Serves a {@link Backend} to Kafka's clients. */
+public final class KafkaGateway implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(KafkaGateway.class);
+    private static final Duration STOP_LIMIT = Duration.ofSeconds(40);
+
+    /** A connection uses a thread only while a handler works for it, so the limit on connections bounds this pool. */
+    private final ExecutorService workers =
+            Executors.newCachedThreadPool(new DefaultThreadFactory("forebay-kafka", true));
+
+    private final ScheduledThreadPoolExecutor timer =
+            new ScheduledThreadPoolExecutor(1, new DefaultThreadFactory("forebay-kafka-timer", true));
+    private final Deque<Runnable> closers = new ArrayDeque<>();
+    private final BufferAllocator allocator;
+    private final KafkaPort port;
+
+    private KafkaGateway(Backend backend, String host, int portNumber, KafkaSettings settings) {
+        timer.setRemoveOnCancelPolicy(true);
+        allocator = backend.allocator().newChildAllocator("kafka", 0, Long.MAX_VALUE);
+        Threads threads = new Threads(workers, timer);
+        try {
+            Apis apis = new Apis(
+                    backend,
+                    settings,
+                    new Topics(backend),
+                    new Brokers(backend, settings.advertised()),
+                    allocator,
+                    threads,
+                    closers::push);
+            port = new KafkaPort(host, portNumber, apis.all(), backend.sessions(), threads, settings.limits());
+        } catch (RuntimeException failure) {
+            release(true);
+            throw failure;
+        }
+    }
+
+    /** Listens at once. Port 0 picks a free one; a node of a cluster must use its own Kafka port. */
+    public static KafkaGateway start(Backend backend, String host, int port, KafkaSettings settings) {
+        return new KafkaGateway(backend, host, port, settings);
+    }
+
+    public static KafkaGateway start(Backend backend, String host, int port) {
+        return start(backend, host, port, KafkaSettings.defaults());
+    }
+
+    public int port() {
+        return port.port();
+    }
+
+    /** Ends every connection, and waits until no handler uses the backend. Clients connect again on their own. */
+    @Override
+    public void close() {
+        release(port.close(STOP_LIMIT));
+    }
+
+    private void release(boolean handlersEnded) {
+        try {
+            closers.forEach(Runnable::run);
+            closers.clear();
+            timer.shutdownNow();
+            workers.shutdown();
+            if (handlersEnded && workers.awaitTermination(STOP_LIMIT.toSeconds(), TimeUnit.SECONDS)) {
+                allocator.close();
+            } else {
+                LOG.warn("Some Kafka requests did not end within {} s", STOP_LIMIT.toSeconds());
+            }
+        } catch (InterruptedException interrupted) {
+            throw ForebayException.interrupted(interrupted);
+        }
+    }
+}

@@ -1,0 +1,34 @@
+package dev.forebay.gateway.kafka.net;
+
+import java.time.Duration;
+
+/**
+ * What the port takes on.
+ *
+ * @param requestMemoryBytes for all requests that are being read or answered. One request may exceed it alone.
+ * @param stall how long a client may hold request memory while it neither finishes sending nor reads its answers
+ * @param idle after which a connection that sends and reads nothing is closed
+ */
+public record WireLimits(int connections, long requestMemoryBytes, Duration stall, Duration idle) {
+    public static final int MAX_REQUEST_BYTES = 32 << 20;
+
+    /** A field of one byte can take a hundred on the heap, so the size alone does not bound a request. */
+    public static final int MAX_REQUEST_FIELDS = 100_000;
+
+    /** A connection's first request needs no share of the memory if it is this small, so heartbeats pass a flood. */
+    static final int FREE_REQUEST_BYTES = 16 << 10;
+
+    static final int MAX_UNANSWERED_REQUESTS = 32;
+    static final int MAX_UNANSWERED_BYTES = 8 << 20;
+
+    private static final int HEAP_BYTES_PER_CONNECTION = 160 << 10;
+    private static final int MOST_CONNECTIONS = 16_384;
+
+    public static WireLimits forHeap(long heapBytes) {
+        return new WireLimits(
+                (int) Math.min(MOST_CONNECTIONS, heapBytes / HEAP_BYTES_PER_CONNECTION),
+                heapBytes / 8,
+                Duration.ofSeconds(30),
+                Duration.ofMinutes(10));
+    }
+}
