@@ -4,6 +4,7 @@ import dev.forebay.model.batch.BatchStream;
 import dev.forebay.model.filter.Filter;
 import dev.forebay.model.table.Column;
 import dev.forebay.model.table.Position;
+import dev.forebay.model.table.Watermark;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -41,6 +42,9 @@ public interface LakeSnapshot extends AutoCloseable {
 
     /** The number of the last edit that it holds; 0 if none. */
     long lastEdit();
+
+    /** That of the latest flush. It says nothing of a snapshot of the past. */
+    Watermark watermark();
 
     /**
      * A snapshot of its own, with the same flushed position, in which these edits have taken effect.

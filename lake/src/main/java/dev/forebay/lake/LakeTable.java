@@ -6,6 +6,7 @@ import dev.forebay.model.service.Alarm;
 import dev.forebay.model.service.Cancellation;
 import dev.forebay.model.service.Savepoint;
 import dev.forebay.model.table.Position;
+import dev.forebay.model.table.Watermark;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -51,8 +52,15 @@ public interface LakeTable {
     /**
      * Puts a new pending commit on the timeline, later than every instant there, and gives its instant. The commit will
      * carry this definition's schema, and the edits past the last committed one.
+     *
+     * @param watermark the table's, at the end of the changes that the flush will hold. An earlier commit's stays if it is later.
      */
-    String beginFlush(List<LakeEdit> edits);
+    String beginFlush(List<LakeEdit> edits, Watermark watermark);
+
+    /** Of a flush that leaves the watermark where it is. */
+    default String beginFlush(List<LakeEdit> edits) {
+        return beginFlush(edits, Watermark.NONE);
+    }
 
     /** How many buckets a partition of a keyed table has in a pending flush. A new partition is sized here. */
     int buckets(String instant, List<@Nullable Object> partition);

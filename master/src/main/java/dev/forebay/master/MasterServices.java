@@ -9,6 +9,8 @@ import dev.forebay.model.service.Savepoint;
 import dev.forebay.model.service.TableServices;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableOptions;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -107,6 +109,23 @@ final class MasterServices implements TableServices {
         throw new ForebayException(
                 ErrorCode.INVALID_ARGUMENT,
                 "Cannot rescale table %s to %d buckets: %s".formatted(table.name(), buckets, fault));
+    }
+
+    @Override
+    public void heartbeat(TableDefinition table, Instant time, Optional<Integer> shard) {
+        tables.owner().heartbeat(workOf("move the watermark of", table).table(), time, shard);
+    }
+
+    @Override
+    public boolean awaitComplete(TableDefinition table, Instant time, Duration maxWait) {
+        TableWork work = workOf("wait for", table);
+        if (!tables.owner().awaitComplete(table.id(), time, maxWait)) {
+            return false;
+        }
+        if (!work.isLakeCompleteUntil(time)) {
+            work.flush();
+        }
+        return work.isLakeCompleteUntil(time);
     }
 
     @Override

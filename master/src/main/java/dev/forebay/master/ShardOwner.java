@@ -5,6 +5,7 @@ import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableId;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -32,7 +33,7 @@ public interface ShardOwner {
     /** From now on reads and flushes use this definition. Writes made for an earlier one are still taken. */
     void redefine(TableDefinition table);
 
-    /** Whether a flush would have anything to commit: changes past {@code flushed}, or edits. */
+    /** Whether a flush would have anything to commit: changes past {@code flushed}, edits, or a later watermark. */
     boolean hasUnflushed(Position flushed);
 
     /**
@@ -65,6 +66,12 @@ public interface ShardOwner {
      * lake must hold all before that position.
      */
     void purge(Position flushed);
+
+    /** As {@code TableServices.heartbeat}. */
+    void heartbeat(TableDefinition table, Instant time, Optional<Integer> shard);
+
+    /** False if the table is not complete until that time within the wait. */
+    boolean awaitComplete(TableId table, Instant time, Duration maxWait);
 
     /** Refuses the table's writes from now on, or takes them again. On return none is under way. */
     void setWritable(TableId table, boolean writable);

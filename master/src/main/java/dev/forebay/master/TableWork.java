@@ -1,5 +1,6 @@
 package dev.forebay.master;
 
+import dev.forebay.lake.LakeSnapshot;
 import dev.forebay.master.state.MasterState;
 import dev.forebay.master.state.TableState;
 import dev.forebay.model.error.ErrorCode;
@@ -7,7 +8,9 @@ import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.service.Alarm;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableId;
+import dev.forebay.model.value.Micros;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -102,6 +105,12 @@ final class TableWork {
 
     void flush() {
         flushes.flush();
+    }
+
+    boolean isLakeCompleteUntil(Instant time) {
+        try (LakeSnapshot committed = table.lake().pin()) {
+            return committed.watermark().completeMicros() >= Micros.of(time);
+        }
     }
 
     void sync() {

@@ -12,6 +12,7 @@ import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableId;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -163,6 +164,16 @@ public final class CountingOwner implements ShardOwner {
     @Override
     public void purge(Position flushed) {
         throw onlyCounts();
+    }
+
+    @Override
+    public void heartbeat(TableDefinition table, Instant time, Optional<Integer> shard) {
+        throw new AssertionError("Its tables have no event time");
+    }
+
+    @Override
+    public boolean awaitComplete(TableId table, Instant time, Duration maxWait) {
+        return false;
     }
 
     @Override

@@ -119,7 +119,7 @@ public final class SqlEngine implements Statements, TableReads, AutoCloseable {
                 planner,
                 runner,
                 new AppendMutations(edits, planner, runner, settings.scratchFolder(), allocator));
-        procedures = new Procedures(catalog, system.services(), inserts, allocator);
+        procedures = new Procedures(catalog, system.services(), inserts, planner, allocator);
         creation = new TableCreation(catalog, planner, inserts);
         plans = new PlannedReads(sources, this::scan, allocator);
         signatures = new Signatures(catalog, planner);

@@ -8,6 +8,7 @@ import dev.forebay.model.filter.ValueRange;
 import dev.forebay.model.table.Column;
 import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableDefinition;
+import dev.forebay.tableserver.eventtime.TableTime;
 import java.util.List;
 import java.util.Optional;
 
@@ -44,6 +45,9 @@ public interface PinnedTable extends AutoCloseable {
     BatchStream changes(List<Column> columns, List<Filter> filters);
 
     List<ShardStatus> shards();
+
+    /** At the cut. A pin of the past has none. */
+    TableTime time();
 
     @Override
     void close();

@@ -87,6 +87,7 @@ public record Restored(MasterState.Image master, Checkpoint tables) {
         long lastEdit;
         try (LakeSnapshot snapshot = lake.table(table).pin()) {
             lastEdit = snapshot.lastEdit();
+            image = image.withWatermarkAtLeast(snapshot.watermark());
         }
         // The last commit number is lost. No log takes an entry each microsecond, so the clock is ahead of it.
         long commit = Math.max(

@@ -8,6 +8,8 @@ import dev.forebay.model.service.Job;
 import dev.forebay.model.service.Savepoint;
 import dev.forebay.model.service.TableServices;
 import dev.forebay.model.table.TableDefinition;
+import dev.forebay.model.value.Micros;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
@@ -19,6 +21,8 @@ final class RoutedServices implements TableServices {
     private final DecidedRoutes routes;
     private final OwnerCall<Work, Done> work;
     private final OwnerCall<Topic, Report> reports;
+    private final OwnerCall<Heartbeat, Boolean> heartbeats;
+    private final OwnerCall<Completion, Boolean> completions;
 
     enum Service {
         FLUSH,
@@ -37,6 +41,10 @@ final class RoutedServices implements TableServices {
 
     record Done(Optional<Savepoint> savepoint) {}
 
+    record Heartbeat(TableDefinition table, long micros, Optional<Integer> shard) {}
+
+    record Completion(TableDefinition table, long micros, long waitMillis) {}
+
     enum Topic {
         JOBS,
         ALARMS
@@ -46,6 +54,16 @@ final class RoutedServices implements TableServices {
 
     RoutedServices(Forwarding forwarding) {
         routes = forwarding.routes();
+        heartbeats = new OwnerCall<>(
+                forwarding, new PeerCall<>("watermark-heartbeat", Heartbeat.class, Boolean.class), (owner, asked) -> {
+                    owner.services().heartbeat(asked.table(), Micros.toInstant(asked.micros()), asked.shard());
+                    return true;
+                });
+        completions = new OwnerCall<>(
+                forwarding,
+                new PeerCall<>("await-complete", Completion.class, Boolean.class),
+                (owner, asked) -> owner.services()
+                        .awaitComplete(asked.table(), Micros.toInstant(asked.micros()), Duration.ofMillis(asked.waitMillis())));
         work = new OwnerCall<>(
                 forwarding,
                 new PeerCall<>("table-service", Work.class, Done.class),
@@ -106,6 +124,16 @@ final class RoutedServices implements TableServices {
     }
 
     @Override
+    public void heartbeat(TableDefinition table, Instant time, Optional<Integer> shard) {
+        repeat(table, heartbeats, new Heartbeat(table, Micros.of(time), shard));
+    }
+
+    @Override
+    public boolean awaitComplete(TableDefinition table, Instant time, Duration maxWait) {
+        return repeat(table, completions, new Completion(table, Micros.of(time), maxWait.toMillis()));
+    }
+
+    @Override
     public List<Job> jobs() {
         return gather(Topic.JOBS)
                 .flatMap(report -> report.jobs().stream())
@@ -127,7 +155,11 @@ final class RoutedServices implements TableServices {
     }
 
     private void repeat(Work asked) {
-        new Repetition<Done>().run(routes, routes.groupOf(asked.table().id()), work.here(asked), work.there(asked));
+        repeat(asked.table(), work, asked);
+    }
+
+    private <Q, A> A repeat(TableDefinition table, OwnerCall<Q, A> call, Q asked) {
+        return new Repetition<A>().run(routes, routes.groupOf(table.id()), call.here(asked), call.there(asked));
     }
 
     private Done once(Work asked) {

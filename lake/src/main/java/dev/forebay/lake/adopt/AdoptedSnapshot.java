@@ -15,6 +15,7 @@ import dev.forebay.model.filter.Filter;
 import dev.forebay.model.table.Column;
 import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableDefinition;
+import dev.forebay.model.table.Watermark;
 import dev.forebay.model.value.VectorValues;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -54,6 +55,11 @@ final class AdoptedSnapshot implements LakeSnapshot {
     @Override
     public long lastEdit() {
         return lastEdit;
+    }
+
+    @Override
+    public Watermark watermark() {
+        return Watermark.NONE;
     }
 
     /** The rows of a slice are counted with its first file. */

@@ -14,6 +14,7 @@ import dev.forebay.model.service.Cancellation;
 import dev.forebay.model.service.Savepoint;
 import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableDefinition;
+import dev.forebay.model.table.Watermark;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -96,7 +97,7 @@ final class AdoptedTable implements LakeTable {
 
     /** The instant says all that completing it needs, so nothing is pending here meanwhile. */
     @Override
-    public String beginFlush(List<LakeEdit> edits) {
+    public String beginFlush(List<LakeEdit> edits, Watermark watermark) {
         AdoptedStates.Flushed flushed = states.flushed();
         LakeEdit last = edits.isEmpty() ? null : edits.get(edits.size() - 1);
         return last == null || last.number() <= flushed.lastEdit()

@@ -31,6 +31,7 @@ import dev.forebay.model.service.Alarm;
 import dev.forebay.model.service.Cancellation;
 import dev.forebay.model.service.Savepoint;
 import dev.forebay.model.table.Position;
+import dev.forebay.model.table.Watermark;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -150,9 +151,9 @@ final class HudiTable implements LakeTable {
     }
 
     @Override
-    public String beginFlush(List<LakeEdit> edits) {
+    public String beginFlush(List<LakeEdit> edits, Watermark watermark) {
         return gate.call("flush", () -> {
-            Intent.Pending flush = new Flushes(context, commits).begin(edits);
+            Intent.Pending flush = new Flushes(context, commits).begin(edits, watermark);
             shared.flushes.put(flush.instant(), new FlushWriter(context, commits, flush));
             return flush.instant();
         });

@@ -1,6 +1,7 @@
 package dev.forebay.lake.layout;
 
 import dev.forebay.model.table.Position;
+import dev.forebay.model.table.Watermark;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -20,5 +21,5 @@ public record Commit(
      * @param readById whether it tells stock readers to match columns by id
      * @param takenIn the outside instants that its edits carry
      */
-    public record Flush(Position to, long lastEdit, int schemaVersion, boolean readById, List<String> takenIn) {}
+    public record Flush(Position to, long lastEdit, int schemaVersion, boolean readById, List<String> takenIn, Watermark watermark) {}
 }

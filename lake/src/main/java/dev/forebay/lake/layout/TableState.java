@@ -3,6 +3,7 @@ package dev.forebay.lake.layout;
 import dev.forebay.lake.DataFile;
 import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableDefinition;
+import dev.forebay.model.table.Watermark;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -35,20 +36,21 @@ public record TableState(String asOf, Progress progress, FileSet live, BucketCou
             TreeMap<Integer, String> schemas,
             boolean readById,
             Set<String> takenIn,
-            String seededAt) {
+            String seededAt,
+            Watermark watermark) {
         public Progress after(String instant, Commit.Flush flush) {
             TreeMap<Integer, String> told = new TreeMap<>(schemas);
             told.putIfAbsent(flush.schemaVersion(), instant);
             return new Progress(
-                    flush.to(), flush.lastEdit(), instant, told, flush.readById(), plus(flush.takenIn()), seededAt);
+                    flush.to(), flush.lastEdit(), instant, told, flush.readById(), plus(flush.takenIn()), seededAt, flush.watermark());
         }
 
         public Progress at(Position position, long edit) {
-            return new Progress(position, edit, lastFlush, schemas, readById, takenIn, seededAt);
+            return new Progress(position, edit, lastFlush, schemas, readById, takenIn, seededAt, watermark);
         }
 
         public Progress withTakenIn(Set<String> instants) {
-            return new Progress(flushed, lastEdit, lastFlush, schemas, readById, instants, seededAt);
+            return new Progress(flushed, lastEdit, lastFlush, schemas, readById, instants, seededAt, watermark);
         }
 
         private Set<String> plus(List<String> instants) {
@@ -63,7 +65,7 @@ public record TableState(String asOf, Progress progress, FileSet live, BucketCou
     public static TableState empty(TableDefinition table, int buckets) {
         return new TableState(
                 "",
-                new Progress(Position.origin(table), 0, "", new TreeMap<>(Map.of(1, "0")), false, Set.of(), ""),
+                new Progress(Position.origin(table), 0, "", new TreeMap<>(Map.of(1, "0")), false, Set.of(), "", Watermark.NONE),
                 FileSet.NONE,
                 new BucketCounts(buckets, Map.of()),
                 History.NONE);
@@ -75,6 +77,10 @@ public record TableState(String asOf, Progress progress, FileSet live, BucketCou
 
     public long lastEdit() {
         return progress.lastEdit();
+    }
+
+    public Watermark watermark() {
+        return progress.watermark();
     }
 
     /** The newest version that Hudi knows. */

@@ -26,6 +26,7 @@ import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.filter.Filter;
 import dev.forebay.model.table.Column;
 import dev.forebay.model.table.Position;
+import dev.forebay.model.table.Watermark;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -113,6 +114,11 @@ public final class HudiSnapshot implements LakeSnapshot {
     @Override
     public long lastEdit() {
         return state.lastEdit();
+    }
+
+    @Override
+    public Watermark watermark() {
+        return state.watermark();
     }
 
     @Override

@@ -5,8 +5,12 @@ import dev.forebay.lake.layout.Commit;
 import dev.forebay.lake.layout.FileGroup;
 import dev.forebay.lake.layout.TableState;
 import dev.forebay.model.table.TableDefinition;
+import dev.forebay.model.table.Watermark;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -19,6 +23,9 @@ import org.apache.hudi.common.table.timeline.HoodieTimeline;
 
 /** What the file that completes a commit holds: for Hudi the files and the schema, and for us the {@link Commit}. */
 final class CommitMetadata {
+    /** Always as long, so that times compare as text. */
+    private static final DateTimeFormatter TIME = new DateTimeFormatterBuilder().appendInstant(6).toFormatter(Locale.ROOT);
+
     private CommitMetadata() {}
 
     static SpecificRecordBase of(
@@ -31,6 +38,9 @@ final class CommitMetadata {
         Commit.Flush flush = commit.flush();
         Map<String, String> extra = TimelineMetadata.ours(flush == null ? before.flushed() : flush.to(), commit);
         extra.putAll(SchemaHistory.commitMetadata(table, before, pending, commit));
+        Watermark watermark = pending.intent().watermark();
+        watermark.time().ifPresent(time -> extra.put("forebay.watermark", TIME.format(time)));
+        watermark.completeUntil().ifPresent(time -> extra.put("forebay.complete-until", TIME.format(time)));
         boolean replaces = pending.action().equals(HoodieTimeline.REPLACE_COMMIT_ACTION);
         String operation = switch (pending.intent().kind()) {
             case FLUSH -> table.isKeyed() ? "UPSERT" : replaces ? "INSERT_OVERWRITE" : "INSERT";

@@ -12,6 +12,7 @@ import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableDefinition;
+import dev.forebay.model.table.Watermark;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
@@ -31,7 +32,7 @@ public final class Flushes {
         table = context.table();
     }
 
-    public Intent.Pending begin(List<LakeEdit> edits) throws IOException, SQLException {
+    public Intent.Pending begin(List<LakeEdit> edits, Watermark watermark) throws IOException, SQLException {
         TableState state = commits.latest();
         if (table.schemaVersion() < state.schemaVersion()) {
             throw new ForebayException(
@@ -44,7 +45,7 @@ public final class Flushes {
                 carried.stream().anyMatch(edit -> !edit.removedFiles().isEmpty());
         String appendAction = replaces ? HoodieTimeline.REPLACE_COMMIT_ACTION : HoodieTimeline.COMMIT_ACTION;
         String action = table.isKeyed() ? HoodieTimeline.DELTA_COMMIT_ACTION : appendAction;
-        Intent intent = new Intent(Intent.Kind.FLUSH, table.schemaVersion(), carried, List.of());
+        Intent intent = new Intent(Intent.Kind.FLUSH, table.schemaVersion(), carried, List.of(), watermark.atLeast(state.watermark()));
         return new Intent.Pending(commits.begin(action, intent), action, intent);
     }
 
@@ -86,7 +87,7 @@ public final class Flushes {
         FileDelta delta = Edits.flushed(table, state, edits, files);
         boolean readById = SchemaHistory.needsIds(table.atVersion(intent.schemaVersion()), state, delta);
         return new Commit(
-                delta, new Commit.Flush(flushed, lastEdit, intent.schemaVersion(), readById, takenIn), null, null);
+                delta, new Commit.Flush(flushed, lastEdit, intent.schemaVersion(), readById, takenIn, intent.watermark()), null, null);
     }
 
     private ForebayException notPending(String instant) {

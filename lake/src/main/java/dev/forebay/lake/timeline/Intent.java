@@ -2,6 +2,7 @@ package dev.forebay.lake.timeline;
 
 import dev.forebay.lake.LakeEdit;
 import dev.forebay.lake.layout.FileGroup;
+import dev.forebay.model.table.Watermark;
 import java.util.List;
 
 /**
@@ -9,8 +10,9 @@ import java.util.List;
  *
  * @param edits that a flush carries
  * @param groups that a compaction merges, as they were at its plan
+ * @param watermark that the table has as of this instant. A flush that begins later and completes first has no part in it.
  */
-public record Intent(Kind kind, int schemaVersion, List<LakeEdit> edits, List<FileGroup> groups) {
+public record Intent(Kind kind, int schemaVersion, List<LakeEdit> edits, List<FileGroup> groups, Watermark watermark) {
     public enum Kind {
         FLUSH,
         COMPACTION,

@@ -7,6 +7,7 @@ import dev.forebay.lake.layout.FileSet;
 import dev.forebay.lake.layout.TableContext;
 import dev.forebay.lake.layout.TableState;
 import dev.forebay.model.table.Position;
+import dev.forebay.model.table.Watermark;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.List;
@@ -34,7 +35,7 @@ public final class Seed {
         TableState empty = TableState.empty(context.table());
         Set<String> takenIn = completed.stream().map(Timeline.Entry::time).collect(Collectors.toSet());
         TableState.Progress progress =
-                new TableState.Progress(flushed, lastEdit, "", empty.progress().schemas(), false, takenIn, asOf);
+                new TableState.Progress(flushed, lastEdit, "", empty.progress().schemas(), false, takenIn, asOf, Watermark.NONE);
         FileSet live = empty.live().after(new FileDelta(List.of(), files, List.of()));
         StateCheckpoint.write(context, new TableState(asOf, progress, live, buckets, empty.history()));
     }

@@ -16,6 +16,7 @@ import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.service.Savepoint;
 import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableId;
+import dev.forebay.model.table.Watermark;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -60,7 +61,7 @@ public final class TimelineMetadata {
     private TimelineMetadata() {}
 
     public static void warmUp() throws IOException {
-        Intent intent = new Intent(Intent.Kind.FLUSH, 1, List.of(), List.of());
+        Intent intent = new Intent(Intent.Kind.FLUSH, 1, List.of(), List.of(), Watermark.NONE);
         LakeJson.read(LakeJson.write(intent), Intent.class);
         decode(
                 encode(request(COMMIT_ACTION, intent, Position.of(new TableId(0), 0))),

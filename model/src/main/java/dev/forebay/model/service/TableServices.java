@@ -1,6 +1,8 @@
 package dev.forebay.model.service;
 
 import dev.forebay.model.table.TableDefinition;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 
@@ -31,6 +33,16 @@ public interface TableServices {
     Savepoint savepoint(TableDefinition table, String name);
 
     void dropSavepoint(TableDefinition table, String name);
+
+    /**
+     * Moves the watermark as a row of this event time would, and returns once that is durable.
+     *
+     * @param shard empty for a row in each
+     */
+    void heartbeat(TableDefinition table, Instant time, Optional<Integer> shard);
+
+    /** Waits until the table is complete until a time, and then flushes it. True once a Hudi commit says so. */
+    boolean awaitComplete(TableDefinition table, Instant time, Duration maxWait);
 
     /** Those that wait or run, and the latest that have ended. */
     List<Job> jobs();

@@ -54,7 +54,7 @@ class GuardsTest {
             FORBIDDEN | read_parquet | PIVOT read_parquet('@') ON n
             UNSUPPORTED | PIVOT | FROM (PIVOT t ON n)
             UNSUPPORTED | SHOW | FROM (SHOW TABLES)
-            UNSUPPORTED | $watermarks | FROM t$watermarks
+            INVALID_ARGUMENT | has no watermark | FROM t$watermarks
             UNSUPPORTED | Named parameters | SELECT $name
             INVALID_ARGUMENT | it has 1, and was given 0 | SELECT ?
             """)

@@ -70,6 +70,7 @@ final class InputView {
                         listed(StatusViews.files(pinned, pinned.lakeTable().location()));
                     case TIMELINE -> listed(StatusViews.timeline(pinned.lakeTable()));
                     case SHARDS -> listed(StatusViews.shards(pinned));
+                    case WATERMARKS -> listed(StatusViews.watermarks(pinned));
                     case SAVEPOINTS -> listed(StatusViews.savepoints(pinned.lakeTable()));
                 });
     }

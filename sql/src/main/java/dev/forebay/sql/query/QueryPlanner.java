@@ -138,7 +138,7 @@ public final class QueryPlanner {
                 run);
     }
 
-    private Instant evaluateTime(String expression, Run run) {
+    public Instant evaluateTime(String expression, Run run) {
         PlannedQuery query = plan("SELECT CAST((" + expression + "\n) AS TIMESTAMPTZ)", run);
         try (QueryResult result = runner.open(query, Output.of(query), run)) {
             Object time = result.next() && result.batch().getRowCount() == 1

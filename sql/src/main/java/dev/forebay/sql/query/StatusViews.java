@@ -4,11 +4,19 @@ import dev.forebay.lake.LakeTable;
 import dev.forebay.model.table.Column;
 import dev.forebay.model.table.ColumnType;
 import dev.forebay.model.table.ColumnType.Scalar;
+import dev.forebay.model.table.EventTimeOptions;
+import dev.forebay.model.table.TableDefinition;
+import dev.forebay.model.table.Watermark;
 import dev.forebay.tableserver.PinnedTable;
+import dev.forebay.tableserver.eventtime.TableTime;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Function;
 
-/** The columns and rows of {@code t$files}, {@code t$timeline}, {@code t$shards} and {@code t$savepoints}. */
+/** The columns and rows of {@code t$files}, {@code t$timeline}, {@code t$shards}, {@code t$watermarks} and {@code t$savepoints}. */
 final class StatusViews {
     static final List<Column> FILES = List.of(
             column("partition", Scalar.VARCHAR),
@@ -72,6 +80,33 @@ final class StatusViews {
                         shard.nextOffset(),
                         shard.memoryBytes()))
                 .toList();
+    }
+
+    /** Its times have the type of the table's event time. */
+    static List<Column> watermarkColumns(TableDefinition table) {
+        ColumnType time = table.column(EventTimeOptions.of(table).column()).type();
+        return List.of(
+                column("watermark", time),
+                column("complete_until", time),
+                column("lake_complete_until", time),
+                column("late_rows", Scalar.BIGINT),
+                column("future_rows", Scalar.BIGINT),
+                column("held_by", Scalar.VARCHAR));
+    }
+
+    static List<List<?>> watermarks(PinnedTable table) {
+        TableTime time = table.time();
+        boolean zoned = watermarkColumns(table.definition()).get(0).type() == Scalar.TIMESTAMPTZ;
+        Function<Instant, Object> typed = at -> zoned ? at : LocalDateTime.ofInstant(at, ZoneOffset.UTC);
+        // A heartbeat after the cut can have reached the lake, which then has no row that the cut lacks.
+        Watermark watermark = time.watermark().atLeast(table.lake().watermark());
+        return List.of(Arrays.asList(
+                watermark.time().map(typed).orElse(null),
+                watermark.completeUntil().map(typed).orElse(null),
+                table.lake().watermark().completeUntil().map(typed).orElse(null),
+                time.lateRows(),
+                time.futureRows(),
+                time.heldBy().orElse(null)));
     }
 
     static List<List<?>> savepoints(LakeTable table) {

@@ -1,8 +1,6 @@
 package dev.forebay.sql.query;
 
 import dev.forebay.lake.LakeScan;
-import dev.forebay.model.error.ErrorCode;
-import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.service.Catalog;
 import dev.forebay.model.table.Column;
 import dev.forebay.model.table.TableDefinition;
@@ -24,6 +22,7 @@ public record TableView(TableDefinition table, Kind kind, Moment moment, boolean
         FILES("$files"),
         TIMELINE("$timeline"),
         SHARDS("$shards"),
+        WATERMARKS("$watermarks"),
         SAVEPOINTS("$savepoints");
 
         private final String suffix;
@@ -54,9 +53,6 @@ public record TableView(TableDefinition table, Kind kind, Moment moment, boolean
                 return Optional.of(new TableView(table.get(), kind, new Moment.Now(), false));
             }
         }
-        if (tableOf(catalog, name, "$watermarks").isPresent()) {
-            throw new ForebayException(ErrorCode.UNSUPPORTED, "The view $watermarks is not supported");
-        }
         return Optional.empty();
     }
 
@@ -72,6 +68,7 @@ public record TableView(TableDefinition table, Kind kind, Moment moment, boolean
             case FILES -> StatusViews.FILES;
             case TIMELINE -> StatusViews.TIMELINE;
             case SHARDS -> StatusViews.SHARDS;
+            case WATERMARKS -> StatusViews.watermarkColumns(table);
             case SAVEPOINTS -> StatusViews.SAVEPOINTS;
         };
     }

@@ -9,6 +9,7 @@ import dev.forebay.model.table.TableName;
 import dev.forebay.sql.duckdb.Literals;
 import dev.forebay.sql.duckdb.Run;
 import dev.forebay.sql.query.ListedRows;
+import dev.forebay.sql.query.QueryPlanner;
 import dev.forebay.sql.syntax.Procedure;
 import dev.forebay.sql.syntax.Procedure.Parameter;
 import dev.forebay.sql.syntax.ResultColumn;
@@ -22,12 +23,14 @@ public final class Procedures {
     private final Catalog catalog;
     private final TableServices services;
     private final Inserts inserts;
+    private final WatermarkCalls watermarks;
     private final BufferAllocator allocator;
 
-    public Procedures(Catalog catalog, TableServices services, Inserts inserts, BufferAllocator allocator) {
+    public Procedures(Catalog catalog, TableServices services, Inserts inserts, QueryPlanner planner, BufferAllocator allocator) {
         this.catalog = catalog;
         this.services = services;
         this.inserts = inserts;
+        watermarks = new WatermarkCalls(catalog, services, planner);
         this.allocator = allocator;
     }
 
@@ -54,6 +57,8 @@ public final class Procedures {
             case CLEAN -> silently(() -> services.clean(catalog.table(name)));
             case PURGE -> silently(() -> services.purge(catalog.table(name)));
             case SYNC -> silently(() -> services.sync(catalog.table(name)));
+            case HEARTBEAT -> silently(() -> watermarks.heartbeat(call, run));
+            case AWAIT_COMPLETE -> silently(() -> watermarks.awaitComplete(call, run));
             case RESCALE ->
                 silently(() -> services.rescale(
                         catalog.table(name),

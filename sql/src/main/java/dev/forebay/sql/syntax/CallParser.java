@@ -101,7 +101,7 @@ final class CallParser {
         if (parameter == Parameter.TIMESTAMP) {
             return text.between(first, tokens.get(tokens.size() - 1));
         }
-        Optional<String> value = parameter == Parameter.BUCKETS
+        Optional<String> value = parameter == Parameter.BUCKETS || parameter == Parameter.SHARD
                 ? Optional.of(first.getText()).filter(digits -> digits.matches("\\d{1,9}"))
                 : Spelling.string(first);
         return value.filter(found -> tokens.size() == 1).orElseThrow(() -> needs(parameter));

@@ -13,6 +13,8 @@ public enum Procedure {
     CLEAN(0),
     PURGE(0),
     SYNC(0),
+    HEARTBEAT(1, Parameter.TIMESTAMP, Parameter.SHARD),
+    AWAIT_COMPLETE(1, Parameter.TIMESTAMP, Parameter.TIMEOUT),
     RESCALE(1, Parameter.BUCKETS, Parameter.PARTITION),
     SAVEPOINT(1, Parameter.NAME),
     DROP_SAVEPOINT(1, Parameter.NAME),
@@ -29,6 +31,8 @@ public enum Procedure {
         NAME("the savepoint's name as a string", "'nightly'"),
         TIMESTAMP("a time", "TIMESTAMP '2024-05-01 12:00:00'"),
         SAVEPOINT("a savepoint's name as a string", "savepoint => 'nightly'"),
+        SHARD("a shard's number", "shard => 0"),
+        TIMEOUT("the longest wait as a string", "timeout => '10m'"),
         URI("the table's location as a string", "'/data/orders'");
 
         final String meaning;

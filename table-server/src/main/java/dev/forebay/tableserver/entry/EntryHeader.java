@@ -43,7 +43,9 @@ public record EntryHeader(
         /** A {@link CommitNote}. It belongs to no one table. */
         COMMIT,
         /** The handover of a copy, to which a standby's table moves on. */
-        FOLLOWED
+        FOLLOWED,
+        /** A note that moves a watermark, in the place of a marker. */
+        TIME_NOTE
     }
 
     void writeTo(ByteBuffer out) {

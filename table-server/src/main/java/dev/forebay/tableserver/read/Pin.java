@@ -12,6 +12,7 @@ import dev.forebay.model.table.Column;
 import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.tableserver.PinnedTable;
+import dev.forebay.tableserver.eventtime.TableTime;
 import dev.forebay.tableserver.shard.HostedTable;
 import dev.forebay.tableserver.shard.LoggedEdit;
 import java.util.ArrayList;
@@ -36,7 +37,7 @@ public final class Pin implements PinnedTable {
      * @param edits those that were applied to {@code lake} beyond what is committed
      * @param past whether settled changes are read as any others, because their edits are no longer at hand
      */
-    record View(TableDefinition definition, LakeSnapshot lake, List<LoggedEdit> edits, Position cut, boolean past) {}
+    record View(TableDefinition definition, LakeSnapshot lake, List<LoggedEdit> edits, Position cut, TableTime time, boolean past) {}
 
     /** Takes over the hold and the view's snapshot. */
     Pin(BlockSources sources, HostedTable table, View view, HostedTable.Hold hold, String owner) {
@@ -174,6 +175,11 @@ public final class Pin implements PinnedTable {
                         view.cut.offset(shard),
                         table.memoryBytes(shard)))
                 .toList();
+    }
+
+    @Override
+    public TableTime time() {
+        return view.time;
     }
 
     @Override

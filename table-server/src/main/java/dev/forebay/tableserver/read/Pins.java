@@ -6,6 +6,7 @@ import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.value.Micros;
+import dev.forebay.tableserver.eventtime.TableTime;
 import dev.forebay.tableserver.shard.FlushStops;
 import dev.forebay.tableserver.shard.HostedTable;
 import dev.forebay.tableserver.shard.LoggedEdit;
@@ -74,7 +75,7 @@ public final class Pins {
                 List<LoggedEdit> edits = cuts.get(i).editsAfter(snapshots.get(i));
                 snapshots.set(i, edited(snapshots.get(i), edits));
                 Pin.View view = new Pin.View(
-                        wanted.get(i), snapshots.get(i), edits, cuts.get(i).position(), false);
+                        wanted.get(i), snapshots.get(i), edits, cuts.get(i).position(), cuts.get(i).time(), false);
                 pins.add(new Pin(sources, table, view, holds.get(i), owner));
             }
             return pins;
@@ -100,7 +101,7 @@ public final class Pins {
             }
             table.checkSchemaIs(definition);
             Pin.View view =
-                    new Pin.View(definition, lake.get(), List.of(), stop.cut().position(), false);
+                    new Pin.View(definition, lake.get(), List.of(), stop.cut().position(), stop.cut().time(), false);
             return new Pin(sources, table, view, hold, owner);
         } catch (RuntimeException | Error failure) {
             hold.close();
@@ -159,7 +160,7 @@ public final class Pins {
                     .map(LoggedEdit::onlyForgetting)
                     .toList();
             lake = Optional.of(edited(lake.get(), forgets));
-            return new Pin(sources, table, new Pin.View(definition, lake.get(), forgets, position, true), hold, owner);
+            return new Pin(sources, table, new Pin.View(definition, lake.get(), forgets, position, TableTime.NONE, true), hold, owner);
         } catch (RuntimeException | Error failure) {
             hold.close();
             lake.ifPresent(LakeSnapshot::close);

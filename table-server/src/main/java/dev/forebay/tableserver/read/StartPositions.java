@@ -37,7 +37,7 @@ public final class StartPositions {
     }
 
     /** The first changes between two positions that were committed at or after a time. */
-    static Position since(BlockSources sources, HostedTable table, Position from, Position to, Instant time) {
+    public static Position since(BlockSources sources, HostedTable table, Position from, Position to, Instant time) {
         long[] offsets = new long[table.definition().shards()];
         Arrays.setAll(
                 offsets, shard -> search(sources, table, shard, from.offset(shard), to.offset(shard), Micros.of(time)));

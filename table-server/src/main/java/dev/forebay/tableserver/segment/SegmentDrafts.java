@@ -4,6 +4,7 @@ import dev.forebay.disk.DiskErrors;
 import dev.forebay.lake.storage.Storage;
 import dev.forebay.model.segment.SegmentFormat;
 import dev.forebay.tableserver.block.BlockRows;
+import dev.forebay.tableserver.eventtime.Events;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 public final class SegmentDrafts implements AutoCloseable {
     private final SegmentFolder folder;
     private final List<String> names = new ArrayList<>();
+    private Events events = Events.NONE;
 
     SegmentDrafts(SegmentFolder folder) {
         this.folder = folder;
@@ -42,6 +44,15 @@ public final class SegmentDrafts implements AutoCloseable {
         } catch (IOException failure) {
             throw DiskErrors.describe("move", Storage.path(staging.files().location(name)), failure);
         }
+    }
+
+    /** Notes the events among rows of these files, for their marker. */
+    public void count(Events more) {
+        events = events.plus(more);
+    }
+
+    public Events events() {
+        return events;
     }
 
     /** Says that shards list all the files now, so that there is nothing to sweep. */

@@ -44,6 +44,6 @@ public record Limits(
 
     WriteLimits ofWrites() {
         return new WriteLimits(
-                Math.max(LEAST_ROW_BYTES, cacheBytes / 20), logBlocks, idempotencyKeys, bulkBytes, unflushedBytes);
+                Math.max(LEAST_ROW_BYTES, cacheBytes / 20), logBlocks, idempotencyKeys, bulkBytes, unflushedBytes, cacheBytes / 4);
     }
 }

@@ -87,7 +87,7 @@ final class Sealer implements AutoCloseable {
             cut.ends().forEach((table, end) -> {
                 table.inFolder(() -> writeSegments(table, end.position()));
                 expire(table, nowMicros);
-                images.put(table.definition().id(), sealPreCommits(table, end.preCommits(), cut.commit()));
+                images.put(table.definition().id(), sealPreCommits(table, end, cut.commit()));
             });
             journal.saveCheckpoint(
                     cut.index(), new Checkpoint(cut.commit(), cut.timeMicros(), cut.retries(), images).encode());
@@ -117,7 +117,7 @@ final class Sealer implements AutoCloseable {
             ShardStore.End end = requireNonNull(cut.ends().get(table));
             table.inFolder(() -> writeSegments(table, end.position()));
             Handover handover =
-                    cut.handover(table.definition().id(), sealPreCommits(table, end.preCommits(), cut.commit()));
+                    cut.handover(table.definition().id(), sealPreCommits(table, end, cut.commit()));
             table.checkOpen();
             return handover;
         });
@@ -125,9 +125,9 @@ final class Sealer implements AutoCloseable {
 
     /** Seals a table up to a cut that was taken within the same call of {@link #alone}. */
     Handover sealCommitted(HostedTable table, ShardStore.Cut cut) {
-        table.inFolder(
-                () -> writeSegments(table, requireNonNull(cut.ends().get(table)).position()));
-        TableImage image = table.image(cut.commit(), PreCommitsImage.NONE).forCopy();
+        ShardStore.End end = requireNonNull(cut.ends().get(table));
+        table.inFolder(() -> writeSegments(table, end.position()));
+        TableImage image = table.image(cut.commit(), PreCommitsImage.NONE, end.time()).forCopy();
         table.checkOpen();
         return cut.handover(table.definition().id(), image);
     }
@@ -247,11 +247,12 @@ final class Sealer implements AutoCloseable {
     }
 
     /** Gives the image of a table whose changes are sealed up to the cut at which it had these pre-commits. */
-    private TableImage sealPreCommits(HostedTable table, PreCommitsImage atCut, long commit) {
+    private TableImage sealPreCommits(HostedTable table, ShardStore.End end, long commit) {
+        PreCommitsImage atCut = end.preCommits();
         List<PreCommit> waiting = new ArrayList<>();
         table.inFolder(() ->
                 atCut.waiting().forEach(each -> waiting.add(each.blocks().isEmpty() ? each : seal(table, each))));
-        TableImage image = table.image(commit, new PreCommitsImage(atCut.decided(), waiting));
+        TableImage image = table.image(commit, new PreCommitsImage(atCut.decided(), waiting), end.time());
         if (!waiting.isEmpty() && table.preCommits().decided() != atCut.decided()) {
             // A commit since the cut may have given offsets to blocks in the part of the log that is about to go.
             table.inFolder(

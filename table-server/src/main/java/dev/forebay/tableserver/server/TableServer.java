@@ -20,6 +20,7 @@ import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableId;
 import dev.forebay.model.value.KeyText;
+import dev.forebay.model.value.Micros;
 import dev.forebay.tableserver.HeldCut;
 import dev.forebay.tableserver.PinnedTable;
 import dev.forebay.tableserver.PlanAccess;
@@ -51,6 +52,7 @@ import dev.forebay.tableserver.write.DirectWritePath;
 import dev.forebay.tableserver.write.Edits;
 import dev.forebay.tableserver.write.ProducedWrites;
 import dev.forebay.tableserver.write.StagedWrites;
+import dev.forebay.tableserver.write.Watermarks;
 import dev.forebay.tableserver.write.WritePath;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -64,6 +66,7 @@ import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.arrow.memory.BufferAllocator;
 
 /** Serves the tables of one group, behind its log, for as long as this node owns the group. */
@@ -89,6 +92,8 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
     private final TableCopies copies;
     private final FlushFiles flushFiles;
     private final FlushSchedule flushSchedule;
+    private final Watermarks watermarks;
+    private final Chores chores = new Chores();
     private final LongAdder slowedNanos = new LongAdder();
 
     /**
@@ -144,7 +149,7 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
             throw refusal;
         }
         sources = new BlockSources(store.cache(), log, allocator);
-        Appender appender = new Appender(log, store, clock);
+        Appender appender = new Appender(log, store, clock, allocator);
         sealer = new Sealer(store, appender, sources, journal, clock, limits);
         pins = new Pins(sources, store, settings.name(), journal::confirm);
         plans = new TablePlans(sources, store, pins, table -> beginRead(List.of(table)), clock);
@@ -159,7 +164,10 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
         copies = new TableCopies(store, sealer, appender, commits, journal, allocator);
         flushFiles = new FlushFiles(sources, limits.chunkBytes());
         flushSchedule = new FlushSchedule(store, clock, limits.flushBytes());
+        watermarks = new Watermarks(writes, clock);
         sealer.start();
+        chores.start("watermarks", watermarks::tick);
+        chores.start("dedup", writes.repeats()::tidy);
     }
 
     public TableWrites writes() {
@@ -201,8 +209,9 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
     public static List<Metric> metrics(List<TableServer> servers) {
         return TableServerMetrics.combined(servers.stream()
                 .flatMap(server ->
-                        TableServerMetrics.of(server.store, server.log, server.limits, server.slowedNanos.sum())
-                                .stream())
+                        Stream.concat(
+                        TableServerMetrics.of(server.store, server.log, server.limits, server.slowedNanos.sum()).stream(),
+                        server.writes.repeats().metrics().stream()))
                 .toList());
     }
 
@@ -255,12 +264,23 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
     public boolean hasUnflushed(Position flushed) {
         HostedTable table = store.table(flushed.table());
         table.learnFlushedEdits();
-        if (table.hasUnflushedEdits() || !table.end().equals(flushed)) {
+        table.clock().learnFlushed();
+        if (table.hasUnflushedEdits() || table.clock().isUnflushed() || !table.end().equals(flushed)) {
             return true;
         }
         // After a start a table can be due for what turns out to be in the lake.
         table.markFlushed(flushed);
         return false;
+    }
+
+    @Override
+    public void heartbeat(TableDefinition table, Instant time, Optional<Integer> shard) {
+        watermarks.heartbeat(table, time, shard);
+    }
+
+    @Override
+    public boolean awaitComplete(TableId table, Instant time, Duration maxWait) {
+        return store.table(table).clock().awaitComplete(Micros.of(time), maxWait);
     }
 
     @Override
@@ -422,10 +442,13 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
     public void close(ForebayException reason) {
         plans.close();
         commits.stop();
+        writes.repeats().stop();
         sealer.close();
         log.close();
         commits.close();
+        chores.close();
         store.close(reason);
+        writes.repeats().close();
     }
 
     /** A deposed owner would not have the writes that its successor has acknowledged. */

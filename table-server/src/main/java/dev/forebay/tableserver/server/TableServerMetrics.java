@@ -3,6 +3,7 @@ package dev.forebay.tableserver.server;
 import dev.forebay.log.WriteAheadLog;
 import dev.forebay.model.service.Metric;
 import dev.forebay.tableserver.block.BlockCache;
+import dev.forebay.tableserver.eventtime.TableTime;
 import dev.forebay.tableserver.shard.HostedTable;
 import dev.forebay.tableserver.shard.ShardStore;
 import java.util.ArrayList;
@@ -38,8 +39,21 @@ final class TableServerMetrics {
                     (double) table.gate().writesHeld()));
             metrics.add(new Metric("forebay_unflushed_rows", "Changes that are not in the lake yet", labels, (double)
                     (table.end().total() - flushed)));
+            addEventTime(metrics, table.clock().time(), labels);
         }
         return metrics;
+    }
+
+    private static void addEventTime(List<Metric> metrics, TableTime time, Map<String, String> labels) {
+        if (time.rule() != null) {
+            metrics.add(new Metric("forebay_late_rows_total", "Rows that came late", labels, (double) time.lateRows()));
+            metrics.add(new Metric(
+                    "forebay_future_rows_total", "Rows dated far in the future", labels, (double) time.futureRows()));
+        }
+        time.watermark()
+                .time()
+                .ifPresent(watermark -> metrics.add(new Metric(
+                        "forebay_watermark_seconds", "The watermark, since 1970", labels, watermark.toEpochMilli() / 1e3)));
     }
 
     /** Adds up the figures of one name and labels, but for those of the block cache, which the servers share. */

@@ -43,7 +43,7 @@ public final class FlushStops {
                         ErrorCode.CONFLICT,
                         "Table " + table.definition().name() + " was flushed or replaced as the statement began");
             }
-            return add(new TableCut(position, now.edits()));
+            return add(new TableCut(position, now.edits(), before.time()));
         }
     }
 

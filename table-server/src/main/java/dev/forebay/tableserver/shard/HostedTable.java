@@ -11,6 +11,7 @@ import dev.forebay.model.table.TableDefinition;
 import dev.forebay.tableserver.block.Block;
 import dev.forebay.tableserver.block.BlockCache;
 import dev.forebay.tableserver.block.BlockSchemas;
+import dev.forebay.tableserver.eventtime.TableTime;
 import dev.forebay.tableserver.precommit.PreCommits;
 import dev.forebay.tableserver.precommit.PreCommitsImage;
 import dev.forebay.tableserver.segment.Segment;
@@ -40,6 +41,7 @@ public final class HostedTable {
     private final Watchers watchers = new Watchers();
     private final TableUse use = new TableUse();
     private final PreCommits preCommits;
+    private final EventClock clock;
     private final long arrival;
 
     /** Held while segments are sealed or removed, so that a drop can wait for that to end. */
@@ -65,11 +67,12 @@ public final class HostedTable {
         edits = new KeptEdits(image.edits());
         arrival = image.arrival();
         preCommits = new PreCommits(image.preCommits(), cache);
+        clock = new EventClock(this, image.time());
         for (ShardImage shard : image.shards()) {
             shards.add(new Shard(shard, flushed.offset(shards.size())));
         }
         statements.knowNothingBefore(position(Shard::sealedOffset));
-        if (!flushed.hasReached(position(Shard::sealedOffset)) || edits.anyUnflushed()) {
+        if (!flushed.hasReached(position(Shard::sealedOffset)) || edits.anyUnflushed() || clock.isUnflushed()) {
             // Their size and age are not kept, so these changes are flushed at once.
             backlog.addUrgent(0);
         }
@@ -138,6 +141,10 @@ public final class HostedTable {
         return preCommits;
     }
 
+    public EventClock clock() {
+        return clock;
+    }
+
     /** As {@link TableImage#arrival}. */
     public long arrival() {
         return arrival;
@@ -199,11 +206,12 @@ public final class HostedTable {
         }
         edits.replace(image.edits());
         watchers.wakeAll();
+        clock.follow(image.time());
         notifyAll();
     }
 
     public synchronized TableCut cut() {
-        return new TableCut(end(), edits.all());
+        return new TableCut(end(), edits.all(), clock.time());
     }
 
     public synchronized Position earliest() {
@@ -297,11 +305,12 @@ public final class HostedTable {
 
     public void markFlushed(Position position) {
         learnFlushedEdits();
+        clock.learnFlushed();
         synchronized (this) {
             for (int shard = 0; shard < shards.size(); shard++) {
                 shards.get(shard).flushed(position.offset(shard), cache);
             }
-            backlog.flushed(flushed().equals(end()) && !edits.anyUnflushed());
+            backlog.flushed(flushed().equals(end()) && !edits.anyUnflushed() && !clock.isUnflushed());
         }
     }
 
@@ -380,12 +389,13 @@ public final class HostedTable {
     }
 
     /** What is sealed, and the edits up to a commit. */
-    public synchronized TableImage image(long commit, PreCommitsImage sealedPreCommits) {
+    public synchronized TableImage image(long commit, PreCommitsImage sealedPreCommits, TableTime time) {
         return new TableImage(
                 shards.stream().map(Shard::image).toList(),
                 edits.all().stream().filter(edit -> edit.number() <= commit).toList(),
                 arrival,
-                sealedPreCommits);
+                sealedPreCommits,
+                time);
     }
 
     /** Runs work on the table's segment files, unless the table is gone or goes meanwhile. */

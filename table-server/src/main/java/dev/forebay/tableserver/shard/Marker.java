@@ -1,6 +1,7 @@
 package dev.forebay.tableserver.shard;
 
 import dev.forebay.lake.LakeEdit;
+import dev.forebay.tableserver.eventtime.Events;
 import dev.forebay.tableserver.segment.Segment;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -13,16 +14,22 @@ import org.jspecify.annotations.Nullable;
  * blocks of the same write.
  *
  * @param segments the settled ones first
+ * @param events of the segments' rows
  */
-public record Marker(List<Segment> segments, @Nullable LakeEdit edit) {
+public record Marker(List<Segment> segments, @Nullable LakeEdit edit, Events events) {
     static final Marker NONE = new Marker(List.of(), null);
+
+    public Marker(List<Segment> segments, @Nullable LakeEdit edit) {
+        this(segments, edit, Events.NONE);
+    }
 
     public byte[] encode() {
         byte[] editBytes = edit == null ? new byte[0] : edit.encode();
-        ByteBuffer out = ByteBuffer.allocate(Integer.BYTES + segments.size() * Segment.ENCODED_BYTES + editBytes.length)
+        ByteBuffer out = ByteBuffer.allocate(Integer.BYTES + segments.size() * Segment.ENCODED_BYTES + events.encodedBytes() + editBytes.length)
                 .order(ByteOrder.LITTLE_ENDIAN)
                 .putInt(segments.size());
         segments.forEach(segment -> segment.writeTo(out));
+        events.writeTo(out);
         return out.put(editBytes).array();
     }
 
@@ -33,9 +40,10 @@ public record Marker(List<Segment> segments, @Nullable LakeEdit edit) {
         }
         Segment[] segments = new Segment[in.order(ByteOrder.LITTLE_ENDIAN).getInt()];
         Arrays.setAll(segments, unused -> Segment.read(in));
+        Events events = Events.read(in);
         byte[] edit = new byte[in.remaining()];
         in.get(edit);
-        return new Marker(List.of(segments), edit.length == 0 ? null : LakeEdit.decode(edit));
+        return new Marker(List.of(segments), edit.length == 0 ? null : LakeEdit.decode(edit), events);
     }
 
     long rows() {

@@ -16,6 +16,9 @@ import dev.forebay.tableserver.entry.CommitNote;
 import dev.forebay.tableserver.entry.EntryHeader;
 import dev.forebay.tableserver.entry.LogEntry;
 import dev.forebay.tableserver.entry.WriteIdentity;
+import dev.forebay.tableserver.eventtime.Events;
+import dev.forebay.tableserver.eventtime.TableTime;
+import dev.forebay.tableserver.eventtime.TimeNote;
 import dev.forebay.tableserver.precommit.PreCommitsImage;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -53,6 +56,7 @@ public final class ShardStore {
 
     private long staging;
     private int stagedEntries;
+    private Events stagedEvents = Events.NONE;
     private long index;
     /** Counts the entries, and jumps ahead of the commits that an arriving table has had. */
     private long commit;
@@ -85,9 +89,9 @@ public final class ShardStore {
     public record Progress(long bytes, long blocks, long rows) {}
 
     /** How far a table has come. */
-    public record End(Position position, PreCommitsImage preCommits) {
+    public record End(Position position, PreCommitsImage preCommits, TableTime time) {
         static End of(HostedTable table) {
-            return new End(table.end(), table.preCommits().image());
+            return new End(table.end(), table.preCommits().image(), table.clock().time());
         }
     }
 
@@ -199,8 +203,12 @@ public final class ShardStore {
             commit(CommitNote.read(LogEntry.markerOf(entry, places)), header.timeMicros());
             return Receipt.ACCEPTED;
         }
+        if (header.kind() == EntryHeader.Kind.TIME_NOTE) {
+            TimeNote note = TimeNote.read(LogEntry.markerOf(entry, places));
+            find(header.table()).ifPresent(table -> table.clock().noted(note, timeMicros, header.timeMicros()));
+            return Receipt.ACCEPTED;
+        }
         List<Block> blocks = new ArrayList<>();
-        Marker marker = Marker.read(LogEntry.markerOf(entry, places));
         for (BlockPlace place : places) {
             Block block = new Block(address, place, header.schemaVersion());
             blocks.add(block);
@@ -209,17 +217,26 @@ public final class ShardStore {
             }
         }
         appliedBlocks += blocks.size();
+        Marker marker = Marker.read(LogEntry.markerOf(entry, places));
+        Events events = find(header.table())
+                .map(table -> table.clock().eventsOf(header, places, entry, resident).plus(marker.events()))
+                .orElse(Events.NONE);
+        return applyRows(header, marker, blocks, events);
+    }
+
+    private Receipt applyRows(EntryHeader header, Marker marker, List<Block> blocks, Events events) {
         if (header.kind() == EntryHeader.Kind.PRE_COMMIT) {
-            return unlessProducedBefore(header, blocks, () -> preCommit(header, blocks));
+            return unlessProducedBefore(header, blocks, () -> preCommit(header, blocks, events));
         }
         if (header.staging() == 0) {
-            return unlessProducedBefore(header, blocks, () -> commit(header, marker, blocks));
+            return unlessProducedBefore(header, blocks, () -> commit(header, marker, blocks, events));
         }
         if (header.staging() != staging) {
             abandonStaged();
             staging = header.staging();
         }
         staged.addAll(blocks);
+        stagedEvents = stagedEvents.plus(events);
         if (stagedEntries++ != header.stagedBefore()) {
             abandonStaged();
             return Receipt.refused(new ForebayException(
@@ -231,7 +248,7 @@ public final class ShardStore {
         }
         List<Block> all = List.copyOf(staged);
         staged.clear();
-        return unlessProducedBefore(header, all, () -> commit(header, marker, all));
+        return unlessProducedBefore(header, all, () -> commit(header, marker, all, stagedEvents));
     }
 
     /** Forgets a large write that will not commit. */
@@ -239,6 +256,7 @@ public final class ShardStore {
         staged.forEach(cache::remove);
         staged.clear();
         stagedEntries = 0;
+        stagedEvents = Events.NONE;
     }
 
     /** The tables at one moment. */
@@ -337,13 +355,14 @@ public final class ShardStore {
         return new Receipt(offset, stored.refusal());
     }
 
-    private Receipt commit(EntryHeader header, Marker marker, List<Block> blocks) {
+    private Receipt commit(EntryHeader header, Marker marker, List<Block> blocks, Events events) {
         // Also for a dropped table: what is remembered must not depend on which tables a replay finds.
         RetryMemory.Verdict verdict = retries.admit(header.table(), header.identity(), timeMicros);
         HostedTable table = tables.get(header.table());
         if (verdict == RetryMemory.Verdict.STORE
                 && table != null
                 && publish(table, marker, blocks, header.timeMicros())) {
+            table.clock().published(events, timeMicros, header.timeMicros());
             return Receipt.ACCEPTED;
         }
         blocks.forEach(cache::remove);
@@ -363,12 +382,16 @@ public final class ShardStore {
                                 : table.definition().name().toString()));
     }
 
-    private Receipt preCommit(EntryHeader header, List<Block> blocks) {
+    private Receipt preCommit(EntryHeader header, List<Block> blocks, Events events) {
         HostedTable table = tables.get(header.table());
         int sequence = table != null && header.identity() instanceof WriteIdentity.Produced
                 ? table.preCommits().sizeOf(header.staging()).batches()
                 : header.stagedBefore();
-        if (table != null && table.preCommits().add(header.staging(), sequence, blocks)) {
+        boolean added = table != null && table.preCommits().add(header.staging(), sequence, blocks);
+        if (table != null) {
+            table.clock().staged(header, events);
+        }
+        if (added) {
             return Receipt.ACCEPTED;
         }
         blocks.forEach(cache::remove);
@@ -391,7 +414,9 @@ public final class ShardStore {
                     .ifPresent(rows -> {
                         if (!publish(table, new Marker(rows.segments(), null), rows.blocks(), clockMicros)) {
                             rows.blocks().forEach(cache::remove);
+                            return;
                         }
+                        table.clock().committed(note.transaction(), timeMicros, clockMicros);
                     }));
         }
     }

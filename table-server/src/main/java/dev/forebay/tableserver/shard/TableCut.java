@@ -2,6 +2,7 @@ package dev.forebay.tableserver.shard;
 
 import dev.forebay.lake.LakeSnapshot;
 import dev.forebay.model.table.Position;
+import dev.forebay.tableserver.eventtime.TableTime;
 import java.util.List;
 
 /**
@@ -9,7 +10,7 @@ import java.util.List;
  *
  * @param edits those that were kept at that moment, oldest first
  */
-public record TableCut(Position position, List<LoggedEdit> edits) {
+public record TableCut(Position position, List<LoggedEdit> edits, TableTime time) {
     /** The edits that a snapshot of the lake does not hold yet. */
     public List<LoggedEdit> editsAfter(LakeSnapshot lake) {
         if (edits.isEmpty()) {

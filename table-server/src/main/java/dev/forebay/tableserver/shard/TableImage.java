@@ -4,6 +4,8 @@ import dev.forebay.lake.LakeEdit;
 import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableId;
+import dev.forebay.model.table.Watermark;
+import dev.forebay.tableserver.eventtime.TableTime;
 import dev.forebay.tableserver.precommit.PreCommitsImage;
 import dev.forebay.tableserver.segment.Segment;
 import java.io.ByteArrayOutputStream;
@@ -18,10 +20,10 @@ import java.util.stream.Stream;
  *
  * @param arrival the number of the last move that brought it to this group, or tried to take it away; 0 if none
  */
-public record TableImage(List<ShardImage> shards, List<LoggedEdit> edits, long arrival, PreCommitsImage preCommits) {
+public record TableImage(List<ShardImage> shards, List<LoggedEdit> edits, long arrival, PreCommitsImage preCommits, TableTime time) {
     /** Of a table that no transaction has written. */
     public TableImage(List<ShardImage> shards, List<LoggedEdit> edits, long arrival) {
-        this(shards, edits, arrival, PreCommitsImage.NONE);
+        this(shards, edits, arrival, PreCommitsImage.NONE, TableTime.NONE);
     }
 
     static TableImage empty(TableDefinition table) {
@@ -44,7 +46,11 @@ public record TableImage(List<ShardImage> shards, List<LoggedEdit> edits, long a
 
     /** For another cluster, whose master knows nothing of this one's transactions and moves. */
     public TableImage forCopy() {
-        return new TableImage(shards, edits, 0);
+        return new TableImage(shards, edits, 0, PreCommitsImage.NONE, time.withoutStaged());
+    }
+
+    public TableImage withWatermarkAtLeast(Watermark watermark) {
+        return new TableImage(shards, edits, arrival, preCommits, time.atLeast(watermark));
     }
 
     public List<Segment> segments() {
@@ -54,7 +60,7 @@ public record TableImage(List<ShardImage> shards, List<LoggedEdit> edits, long a
     }
 
     TableImage arrivedBy(long move) {
-        return new TableImage(shards, edits, move, preCommits);
+        return new TableImage(shards, edits, move, preCommits, time);
     }
 
     byte[] encode() {
@@ -67,6 +73,9 @@ public record TableImage(List<ShardImage> shards, List<LoggedEdit> edits, long a
         edits.forEach(edit -> out.writeBytes(encode(edit)));
         out.writeBytes(ByteBuffer.allocate(8).putLong(arrival).array());
         out.writeBytes(preCommits.encode());
+        byte[] encodedTime = time.encode();
+        out.writeBytes(ByteBuffer.allocate(4).putInt(encodedTime.length).array());
+        out.writeBytes(encodedTime);
         return out.toByteArray();
     }
 
@@ -80,7 +89,7 @@ public record TableImage(List<ShardImage> shards, List<LoggedEdit> edits, long a
                         LakeEdit.decode(sizedBytes(in)),
                         readPosition(table, shards.length, in),
                         readPosition(table, shards.length, in)));
-        return new TableImage(List.of(shards), List.of(edits), in.getLong(), PreCommitsImage.read(in));
+        return new TableImage(List.of(shards), List.of(edits), in.getLong(), PreCommitsImage.read(in), TableTime.decode(sizedBytes(in)));
     }
 
     static byte[] sizedBytes(ByteBuffer in) {

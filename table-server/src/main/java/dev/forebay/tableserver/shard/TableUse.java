@@ -1,19 +1,29 @@
 package dev.forebay.tableserver.shard;
 
+import dev.forebay.model.session.Allowance;
 import dev.forebay.model.table.TableId;
 import dev.forebay.tableserver.TableLoad;
+import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAdder;
 
-/** Counts what is asked of one table, for balancing. */
+/** Counts what is asked of one table, for balancing and for its quota. */
 public final class TableUse {
     private final LongAdder writtenBytes = new LongAdder();
     private final LongAdder reads = new LongAdder();
     private final AtomicInteger readers = new AtomicInteger();
 
+    /** It saves up more than a gateway's, so that a client who heeds that one does not wait here too. */
+    private final Allowance allowance = new Allowance(Duration.ofSeconds(3));
+
     void written(long bytes) {
         writtenBytes.add(bytes);
+    }
+
+    /** Of the table's quota. */
+    public Allowance allowance() {
+        return allowance;
     }
 
     public void read() {

@@ -10,6 +10,8 @@ import dev.forebay.model.value.Micros;
 import dev.forebay.tableserver.entry.EntryHeader;
 import dev.forebay.tableserver.entry.LogEntry;
 import dev.forebay.tableserver.entry.WriteIdentity;
+import dev.forebay.tableserver.eventtime.TimeNote;
+import dev.forebay.tableserver.shard.HostedTable;
 import dev.forebay.tableserver.shard.Receipt;
 import dev.forebay.tableserver.shard.ShardStore;
 import java.time.Clock;
@@ -21,6 +23,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.IntFunction;
+import org.apache.arrow.memory.BufferAllocator;
 
 /** Hands entries to the log, a bounded amount at a time, and applies each to the shards once it is durable. */
 public final class Appender {
@@ -31,14 +34,16 @@ public final class Appender {
     private final WriteAheadLog log;
     private final ShardStore store;
     private final Clock clock;
+    private final BufferAllocator allocator;
     private final Semaphore queueRoom = new Semaphore(MAX_QUEUED_BYTES, true);
     /** Held while a write of several entries is logged. */
     private final ReentrantLock staging = new ReentrantLock(true);
 
-    public Appender(WriteAheadLog log, ShardStore store, Clock clock) {
+    public Appender(WriteAheadLog log, ShardStore store, Clock clock, BufferAllocator allocator) {
         this.log = log;
         this.store = store;
         this.clock = clock;
+        this.allocator = allocator;
     }
 
     /** The state at a moment when no write is half logged, so that a checkpoint never needs an earlier entry. */
@@ -64,6 +69,7 @@ public final class Appender {
 
     /** Logs a write of {@code count} entries, which it takes over one at a time, and waits until it has committed. */
     void appendAll(TableDefinition table, int count, IntFunction<LogEntry> entries, WriteIdentity identity) {
+        store.find(table.id()).ifPresent(this::logNewTimeRule);
         if (count == 1) {
             await(append(table, entries.apply(0), identity));
             return;
@@ -114,6 +120,16 @@ public final class Appender {
     /** As {@link #appendArrival}, for a standby's table. */
     public void appendFollowed(TableId table, LogEntry entry) {
         await(submit(entry, noteHeader(EntryHeader.Kind.FOLLOWED, table)));
+    }
+
+    /** Call it inside the table's gate, before its rows. It waits only if the options of its event time have changed. */
+    void logNewTimeRule(HostedTable table) {
+        table.clock().newRule().ifPresent(rule -> appendTimeNote(table.definition().id(), rule));
+    }
+
+    /** Waits until it is applied. */
+    void appendTimeNote(TableId table, TimeNote note) {
+        await(submit(LogEntry.ofMarker(note.encode(), allocator), noteHeader(EntryHeader.Kind.TIME_NOTE, table)));
     }
 
     private EntryHeader noteHeader(EntryHeader.Kind kind, TableId table) {

@@ -9,6 +9,7 @@ import dev.forebay.model.table.Column;
 import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.tableserver.PinnedTable;
+import dev.forebay.tableserver.eventtime.TableTime;
 import java.util.List;
 import java.util.Optional;
 
@@ -62,6 +63,11 @@ record BorrowedPin(PinnedTable owned) implements PinnedTable {
     @Override
     public List<ShardStatus> shards() {
         return owned.shards();
+    }
+
+    @Override
+    public TableTime time() {
+        return owned.time();
     }
 
     @Override

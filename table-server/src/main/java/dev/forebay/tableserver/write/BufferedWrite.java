@@ -8,6 +8,8 @@ import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.service.AtomicWrite;
 import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableDefinition;
+import dev.forebay.tableserver.dedup.Claim;
+import dev.forebay.tableserver.dedup.Repeats;
 import dev.forebay.tableserver.entry.LogEntry;
 import dev.forebay.tableserver.entry.WriteIdentity;
 import dev.forebay.tableserver.read.Pin;
@@ -42,7 +44,8 @@ final class BufferedWrite implements AtomicWrite {
     /** That of the entries. Reading old rows needs the table's present one. */
     private final TableDefinition definition;
 
-    private final PendingEntries entries;
+    private PendingEntries entries;
+    private Claim claim = Claim.NONE;
     private long turn;
     private long rows;
     private boolean usable = true;
@@ -93,7 +96,15 @@ final class BufferedWrite implements AtomicWrite {
     public void add(VectorSchemaRoot batch) {
         // A batch that fails leaves the write unusable, so that its other batches cannot be committed without it.
         use();
-        add(CheckedBatch.of(table, given, batch, rows, path.limits.rowBytes()));
+        CheckedBatch checked = CheckedBatch.of(table, given, batch, rows, path.limits.rowBytes());
+        if (!ofStatement) {
+            if (rows == 0) {
+                TableQuota.admit(table, checked);
+            } else {
+                TableQuota.count(table, checked);
+            }
+        }
+        add(checked);
         usable = true;
     }
 
@@ -158,6 +169,7 @@ final class BufferedWrite implements AtomicWrite {
             entries.add(LogEntry.pack(List.of(), path.sources.allocator()));
         }
         try {
+            dropRepeats();
             OpenDeletes deletes = openDeletes;
             if (deletes != null && !tryToResolve(deletes)) {
                 commitWithPresentColumns(identity);
@@ -191,9 +203,22 @@ final class BufferedWrite implements AtomicWrite {
             leaveGate.run();
             leaveGate = null;
         }
+        claim.close();
         entries.close();
         if (openDeletes != null) {
             openDeletes.close();
+        }
+    }
+
+    private void dropRepeats() {
+        if (Repeats.areDropped(table)) {
+            claim = path.repeats.claim(table, entries.size() > 1);
+            try (PendingEntries all = entries) {
+                entries = path.pendingEntries();
+                for (int nth = 0; nth < all.size(); nth++) {
+                    entries.add(claim.withoutRepeats(definition, all.open(nth)));
+                }
+            }
         }
     }
 

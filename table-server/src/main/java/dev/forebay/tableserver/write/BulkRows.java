@@ -4,6 +4,8 @@ import dev.forebay.model.batch.ColumnView;
 import dev.forebay.model.batch.Layout;
 import dev.forebay.model.batch.RowRules;
 import dev.forebay.model.batch.Rows;
+import dev.forebay.tableserver.block.BlockRows;
+import dev.forebay.tableserver.block.OpenBlock;
 import dev.forebay.tableserver.entry.LogEntry;
 import dev.forebay.tableserver.segment.Segment;
 import dev.forebay.tableserver.segment.SegmentDrafts;
@@ -56,6 +58,14 @@ final class BulkRows implements AutoCloseable {
         segments.add(segment);
     }
 
+    /** Of a block in a file that is added as it is. */
+    void countEvents(int shard, OpenBlock block) {
+        table.clock().newCount(schemaVersion, path.nowMicros()).ifPresent(count -> {
+            count.add(shard, block.columns());
+            drafts.count(count.events());
+        });
+    }
+
     SegmentDrafts drafts() {
         return drafts;
     }
@@ -100,6 +110,11 @@ final class BulkRows implements AutoCloseable {
         pending.close();
     }
 
+    private BlockRows counted(BlockRows whole) {
+        countEvents(whole.shard(), whole.block());
+        return whole;
+    }
+
     private void writePending() {
         write(pending);
         pending.close();
@@ -114,7 +129,7 @@ final class BulkRows implements AutoCloseable {
                 table.checkOpen();
                 segments.add(drafts.write(
                         shard,
-                        () -> places.hasNext() ? entries.openBlock(places.next(), schemaVersion, layouts) : null,
+                        () -> places.hasNext() ? counted(entries.openBlock(places.next(), schemaVersion, layouts)) : null,
                         path.sources.allocator()));
             }
         }

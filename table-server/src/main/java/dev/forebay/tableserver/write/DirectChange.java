@@ -13,6 +13,7 @@ import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.tableserver.block.BlockRows;
 import dev.forebay.tableserver.block.OpenBlock;
+import dev.forebay.tableserver.dedup.Repeats;
 import dev.forebay.tableserver.entry.LogEntry;
 import dev.forebay.tableserver.entry.WriteIdentity;
 import dev.forebay.tableserver.read.Forgotten;
@@ -26,6 +27,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -71,6 +73,8 @@ final class DirectChange {
             } else {
                 reviseAppends();
             }
+        } else if (Repeats.areDropped(table)) {
+            addWithoutRepeats();
         } else {
             add();
         }
@@ -99,6 +103,15 @@ final class DirectChange {
                         false,
                         () -> path.appender.appendAll(definition, few.get().size(), few.get()::open, identity));
             }
+        }
+    }
+
+    /** No file can be taken as it is, since any of its rows may have to go. */
+    private void addWithoutRepeats() {
+        try (BufferedWrite write =
+                new BufferedWrite(path, table, definition, ThreadLocalRandom.current().nextInt())) {
+            staged.forEach(block -> write.add(CheckedBatch.trusted(table, definition, block.columns())));
+            write.commitAs(identity);
         }
     }
 

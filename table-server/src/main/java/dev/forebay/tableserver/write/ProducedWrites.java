@@ -22,7 +22,7 @@ public final class ProducedWrites {
         HostedTable table = path.writable(definition);
         CheckedBatch checked = check(table, definition, batch, origin);
         WriteIdentity identity = new WriteIdentity.Produced(origin, checked.rows());
-        if (checked.openDeletes().count() > 0) {
+        if (WritePath.needsResolving(table, checked)) {
             path.writeResolving(table, checked, origin.shard(), identity);
             return CompletableFuture.completedFuture(Producers.NO_OFFSET);
         }
@@ -34,7 +34,7 @@ public final class ProducedWrites {
             long transaction, TableDefinition definition, VectorSchemaRoot batch, BatchOrigin origin) {
         HostedTable table = path.writable(definition);
         CheckedBatch checked = check(table, definition, batch, origin);
-        StagedWrites.checkCommittable(checked);
+        StagedWrites.checkCommittable(table, checked);
         StagedWrites.checkRoom(definition, table.preCommits().sizeOf(transaction), path.limits);
         WriteIdentity identity = new WriteIdentity.Produced(origin, checked.rows());
         return path.pipeline(

@@ -83,18 +83,17 @@ final class StagedRows {
                 .collect(Collectors.toSet());
         for (StagedFile file : commit.files()) {
             String name = commit.write().fileName(file);
-            Segment segment = new Segment(file.shard(), file.id(), 0, file.rows(), 0, file.bytes(), 0, false, RecordTimes.UNKNOWN);
+            Segment segment = segmentOf(file);
             boolean moved = movedBefore.contains(segment.fileName());
             if (listed.contains(segment.fileName()) || !(moved || staged.contains(name))) {
-                throw new ForebayException(
-                        ErrorCode.ABORTED,
-                        "Nothing was stored in table %s, since the file %s is not in %s"
-                                .formatted(definition.name(), name, staging.location()));
+                throw missing(name);
             }
             boolean keep = mayKeep && !moved && file.bytes() >= LEAST_KEPT_BYTES;
             read(segment, staged.contains(name) ? name : null, block -> {
                 Rows wanted = onlooker.look(file.shard(), block);
-                if (!keep && wanted.count() > 0) {
+                if (keep) {
+                    target.countEvents(file.shard(), block);
+                } else if (wanted.count() > 0) {
                     target.add(pack(file.shard(), block, wanted));
                 }
             });
@@ -106,10 +105,33 @@ final class StagedRows {
         toMove.forEach((name, segment) -> target.drafts().moveIn(staging, name, segment));
     }
 
+    /** Shows each block once it is checked, and leaves the files where they are. */
+    void forEach(Consumer<OpenBlock> sink) {
+        Set<String> staged = staging.names();
+        for (StagedFile file : commit.files()) {
+            String name = commit.write().fileName(file);
+            if (!staged.contains(name)) {
+                throw missing(name);
+            }
+            read(segmentOf(file), name, sink);
+        }
+    }
+
     LogEntry pack(int shard, OpenBlock block, Rows picked) {
         BatchBuilder builder = new BatchBuilder(table.schemas().layouts(definition.schemaVersion()));
         builder.add(block.columns(), picked);
         return LogEntry.pack(List.of(new LogEntry.ShardRows(shard, builder)), path.sources.allocator());
+    }
+
+    private static Segment segmentOf(StagedFile file) {
+        return new Segment(file.shard(), file.id(), 0, file.rows(), 0, file.bytes(), 0, false, RecordTimes.UNKNOWN);
+    }
+
+    private ForebayException missing(String name) {
+        return new ForebayException(
+                ErrorCode.ABORTED,
+                "Nothing was stored in table %s, since the file %s is not in %s"
+                        .formatted(definition.name(), name, staging.location()));
     }
 
     private boolean removesEqualRows() {

@@ -5,6 +5,7 @@ import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableId;
 import dev.forebay.tableserver.Staging;
+import dev.forebay.tableserver.dedup.Repeats;
 import dev.forebay.tableserver.entry.WriteIdentity;
 import dev.forebay.tableserver.precommit.PreCommits;
 import dev.forebay.tableserver.shard.HostedTable;
@@ -24,7 +25,7 @@ public final class StagedWrites implements Staging {
     public void stage(long transaction, TableDefinition definition, VectorSchemaRoot batch, int sequence) {
         HostedTable table = path.writable(definition);
         CheckedBatch checked = CheckedBatch.of(table, definition, batch, 0, path.limits.rowBytes());
-        checkCommittable(checked);
+        checkCommittable(table, checked);
         PreCommits.Size size = table.preCommits().sizeOf(transaction);
         if (sequence >= size.batches()) {
             checkRoom(definition, size, path.limits);
@@ -36,8 +37,15 @@ public final class StagedWrites implements Staging {
                 entry -> path.appender.appendPreCommit(definition, entry, transaction, sequence, WriteIdentity.NONE)));
     }
 
-    static void checkCommittable(CheckedBatch checked) {
+    static void checkCommittable(HostedTable table, CheckedBatch checked) {
         TableDefinition definition = checked.table();
+        if (Repeats.areDropped(table)) {
+            // Which rows repeat is known only at the commit, which must neither wait nor rewrite them.
+            throw new ForebayException(
+                    ErrorCode.UNSUPPORTED,
+                    "A transaction cannot write to table %s, which has a 'dedup.key'; write outside one, and it drops what is sent again"
+                            .formatted(definition.name()));
+        }
         if (checked.openDeletes().count() > 0) {
             // The row that it would remove is known only at the commit, which must not have to read the lake.
             throw new ForebayException(

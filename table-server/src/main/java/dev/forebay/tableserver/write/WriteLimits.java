@@ -7,5 +7,6 @@ package dev.forebay.tableserver.write;
  * @param idempotencyKeys the most that are remembered at a time
  * @param bulkBytes the size past which a write goes straight to change segments
  * @param waitingBulkBytes such segments that no flush has taken up, at which the next large write waits
+ * @param dedupBytes for the keys of all dedup windows
  */
-public record WriteLimits(long rowBytes, long blocks, int idempotencyKeys, long bulkBytes, long waitingBulkBytes) {}
+public record WriteLimits(long rowBytes, long blocks, int idempotencyKeys, long bulkBytes, long waitingBulkBytes, long dedupBytes) {}

@@ -7,6 +7,8 @@ import dev.forebay.model.service.TableWrites;
 import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.value.Micros;
+import dev.forebay.tableserver.dedup.Claim;
+import dev.forebay.tableserver.dedup.Repeats;
 import dev.forebay.tableserver.entry.LogEntry;
 import dev.forebay.tableserver.entry.WriteIdentity;
 import dev.forebay.tableserver.read.BlockSources;
@@ -32,6 +34,7 @@ public final class WritePath implements TableWrites {
     final BlockSources sources;
     final Pins pins;
     final Admission admission;
+    final Repeats repeats;
     private final Path scratchFolder;
     final WriteLimits limits;
     private final Clock clock;
@@ -53,6 +56,7 @@ public final class WritePath implements TableWrites {
         this.scratchFolder = scratchFolder;
         this.clock = clock;
         this.limits = limits;
+        repeats = new Repeats(store, sources, clock, limits.dedupBytes(), scratchFolder);
     }
 
     @Override
@@ -65,7 +69,7 @@ public final class WritePath implements TableWrites {
         CheckedBatch checked = CheckedBatch.of(table, definition, batch, 0, limits.rowBytes());
         WriteIdentity identity = sequence == UNNUMBERED ? WriteIdentity.NONE : numbered(definition, writer, sequence);
         long turn = sequence == UNNUMBERED ? ThreadLocalRandom.current().nextInt() : writer.hashCode() + sequence;
-        if (checked.openDeletes().count() > 0) {
+        if (needsResolving(table, checked)) {
             writeResolving(table, checked, turn, identity);
             return CompletableFuture.completedFuture(null);
         }
@@ -73,8 +77,19 @@ public final class WritePath implements TableWrites {
                 .thenAccept(offset -> {});
     }
 
-    /** Stores a batch whose deletes need the rows that they remove, and waits for that. */
+    public Repeats repeats() {
+        return repeats;
+    }
+
+    /** Whether its deletes need the rows that they remove, or its columns are older than those of the dedup key. */
+    static boolean needsResolving(HostedTable table, CheckedBatch checked) {
+        return checked.openDeletes().count() > 0
+                || !checked.table().columns().containsAll(table.definition().dedupColumns());
+    }
+
+    /** Stores a batch that {@link #needsResolving}, and waits for that. */
     void writeResolving(HostedTable table, CheckedBatch checked, long turn, WriteIdentity identity) {
+        TableQuota.admit(table, checked);
         try (BufferedWrite write = new BufferedWrite(this, table, checked.table(), turn)) {
             write.add(checked);
             write.commitAs(identity);
@@ -84,11 +99,33 @@ public final class WritePath implements TableWrites {
     /** Hands a batch to the log as one entry, and does not wait for the sync. */
     CompletableFuture<Long> pipeline(
             HostedTable table, CheckedBatch checked, long turn, Function<LogEntry, CompletableFuture<Long>> log) {
+        TableQuota.admit(table, checked);
         admission.awaitRoom(table);
-        Runnable leave = table.gate().enter(false, Admission.MAX_WAIT);
+        Claim claim = repeats.claim(table, false);
         try {
-            LogEntry entry = Router.route(checked, turn, sources.allocator());
-            return log.apply(entry).whenComplete((done, failure) -> leave.run());
+            // Outside the gate, since it may wait for a write that has yet to enter.
+            LogEntry entry = claim.withoutRepeats(checked.table(), Router.route(checked, turn, sources.allocator()));
+            return insideGate(table, entry, log).whenComplete((done, failure) -> claim.close());
+        } catch (RuntimeException | Error failure) {
+            claim.close();
+            throw failure;
+        }
+    }
+
+    /** Takes the entry over. */
+    private CompletableFuture<Long> insideGate(
+            HostedTable table, LogEntry entry, Function<LogEntry, CompletableFuture<Long>> log) {
+        Runnable leave = () -> {};
+        try {
+            try {
+                leave = table.gate().enter(false, Admission.MAX_WAIT);
+                appender.logNewTimeRule(table);
+            } catch (RuntimeException | Error failure) {
+                entry.close();
+                throw failure;
+            }
+            Runnable entered = leave;
+            return log.apply(entry).whenComplete((done, failure) -> entered.run());
         } catch (RuntimeException | Error failure) {
             leave.run();
             throw failure;
@@ -115,7 +152,7 @@ public final class WritePath implements TableWrites {
 
     /** The answer that this key got before. Refuses a new key if no more can be remembered. */
     OptionalLong earlierAnswer(UUID key) {
-        long nowMicros = Micros.of(clock.instant());
+        long nowMicros = nowMicros();
         OptionalLong rows = store.rowsOf(key, nowMicros);
         if (rows.isEmpty() && !store.hasRoomForKey(limits.idempotencyKeys(), nowMicros)) {
             throw new ForebayException(
@@ -137,6 +174,10 @@ public final class WritePath implements TableWrites {
         return table;
     }
 
+    long nowMicros() {
+        return Micros.of(clock.instant());
+    }
+
     PendingEntries pendingEntries() {
         return new PendingEntries(scratchFolder, sources.allocator());
     }
@@ -144,7 +185,7 @@ public final class WritePath implements TableWrites {
     /** Commits the marker's segments and then the rows of {@code tail}, as one write. */
     void logMarker(
             TableDefinition table, PendingEntries tail, Marker marker, WriteIdentity identity, SegmentDrafts drafts) {
-        byte[] encoded = marker.encode();
+        byte[] encoded = new Marker(marker.segments(), marker.edit(), drafts.events()).encode();
         try {
             appender.appendAll(
                     table,

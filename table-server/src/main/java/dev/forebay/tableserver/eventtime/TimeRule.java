@@ -1,0 +1,28 @@
+package dev.forebay.tableserver.eventtime;
+
+import dev.forebay.model.table.TableDefinition;
+import java.nio.ByteBuffer;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+
+/** The options by which entries move a watermark. They are logged, since a replay may find the table altered. */
+public record TimeRule(int columnId, long latenessMicros, long aheadMicros) {
+    static final int BYTES = 20;
+
+    public static Optional<TimeRule> of(TableDefinition table) {
+        return table.options()
+                .eventTime()
+                .map(options -> new TimeRule(
+                        table.column(options.column()).id(),
+                        TimeUnit.MICROSECONDS.convert(options.lateness()),
+                        TimeUnit.MICROSECONDS.convert(options.ahead())));
+    }
+
+    ByteBuffer writeTo(ByteBuffer out) {
+        return out.putInt(columnId).putLong(latenessMicros).putLong(aheadMicros);
+    }
+
+    static TimeRule read(ByteBuffer in) {
+        return new TimeRule(in.getInt(), in.getLong(), in.getLong());
+    }
+}
