@@ -2,6 +2,7 @@ package dev.forebay.e2e;
 
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackages;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
@@ -10,10 +11,12 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import com.tngtech.archunit.library.GeneralCodingRules;
+import dev.forebay.e2e.harness.Launcher;
 import java.util.Arrays;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The rules of who may import what. */
 class ArchitectureTest {
@@ -49,6 +52,20 @@ class ArchitectureTest {
                 .onlyDependOnClassesThat(
                         resideInAnyPackage(ours(module + " " + allowed)).or(resideOutsideOfPackage("dev.forebay..")))
                 .check(PRODUCT);
+    }
+
+    /** A connector is not on this class path, where its engine's libraries would meet the server's. */
+    @ParameterizedTest
+    @ValueSource(strings = {"flink", "spark", "presto"})
+    void aConnectorUsesOnlyTheClientAndNoHudiOrAvro(String engine) {
+        JavaClasses connector =
+                new ClassFileImporter().importPath(Launcher.ROOT.resolve("connectors/" + engine + "/target/classes"));
+        classes()
+                .should()
+                .onlyDependOnClassesThat(resideInAnyPackage(ours(engine + " client model"))
+                        .or(resideOutsideOfPackages("dev.forebay..", "org.apache.hudi..", "org.apache.avro..")))
+                .check(connector);
+        slices().matching("dev.forebay.(**)").should().beFreeOfCycles().check(connector);
     }
 
     @ParameterizedTest(name = "only {1} imports {0}")
