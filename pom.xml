@@ -284,6 +284,11 @@
           <configuration>
             <argLine>${test.jvm.flags}</argLine>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+            <environmentVariables>
+              <!-- A test's servers end before the optimizing compiler would pay for the core that it takes. -->
+              <FOREBAY_JAVA_OPTS>-XX:TieredStopAtLevel=1</FOREBAY_JAVA_OPTS>
+              <FOREBAY_SERVER_JAVA_OPTS>-XX:TieredStopAtLevel=1</FOREBAY_SERVER_JAVA_OPTS>
+            </environmentVariables>
             <systemPropertyVariables>
               <forebay.root>${maven.multiModuleProjectDirectory}</forebay.root>
               <org.slf4j.simpleLogger.defaultLogLevel>warn</org.slf4j.simpleLogger.defaultLogLevel>
