@@ -3,14 +3,16 @@ package dev.forebay.gateway.flight;
 import dev.forebay.client.wire.Statuses;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
-import io.grpc.Context;
 import io.grpc.ForwardingServerCall;
+import io.grpc.ForwardingServerCallListener;
 import io.grpc.Metadata;
 import io.grpc.ServerCall;
 import io.grpc.ServerCallHandler;
 import io.grpc.ServerInterceptor;
 import io.grpc.Status;
+import java.time.Duration;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -38,9 +40,42 @@ final class CallGuard implements ServerInterceptor {
             reporting.close(Statuses.of(busy), new Metadata());
             return new ServerCall.Listener<>() {};
         }
-        // gRPC cancels the context of a call however it ends.
-        Context.current().addListener(ended -> slots.release(), Runnable::run);
-        return next.startCall(reporting, headers);
+        try {
+            return new Releasing<>(next.startCall(reporting, headers));
+        } catch (RuntimeException | Error failure) {
+            slots.release();
+            throw failure;
+        }
+    }
+
+    /** Waits until every call has heard of its end, and admits none after that. False if the time ran out. */
+    boolean awaitEndOfCalls(Duration limit) throws InterruptedException {
+        return slots.tryAcquire(MAX_CALLS, limit.toMillis(), TimeUnit.MILLISECONDS);
+    }
+
+    /** gRPC calls one of these two, however a call ends. */
+    private final class Releasing<Q> extends ForwardingServerCallListener.SimpleForwardingServerCallListener<Q> {
+        Releasing(ServerCall.Listener<Q> listener) {
+            super(listener);
+        }
+
+        @Override
+        public void onCancel() {
+            try {
+                super.onCancel();
+            } finally {
+                slots.release();
+            }
+        }
+
+        @Override
+        public void onComplete() {
+            try {
+                super.onComplete();
+            } finally {
+                slots.release();
+            }
+        }
     }
 
     private static final class Reporting<Q, A> extends ForwardingServerCall.SimpleForwardingServerCall<Q, A> {

@@ -31,11 +31,13 @@ public final class FlightGateway implements AutoCloseable {
     private static final Duration STOP_LIMIT = Duration.ofSeconds(40);
 
     private final Server server;
+    private final CallGuard guard;
     private final ExecutorService threads;
     private final BufferAllocator allocator;
 
-    private FlightGateway(Server server, ExecutorService threads, BufferAllocator allocator) {
+    private FlightGateway(Server server, CallGuard guard, ExecutorService threads, BufferAllocator allocator) {
         this.server = server;
+        this.guard = guard;
         this.threads = threads;
         this.allocator = allocator;
     }
@@ -49,6 +51,7 @@ public final class FlightGateway implements AutoCloseable {
             return thread;
         });
         BufferAllocator allocator = backend.allocator().newChildAllocator("flight", 0, Long.MAX_VALUE);
+        CallGuard guard = new CallGuard();
         try {
             Server server = NettyServerBuilder.forAddress(new InetSocketAddress(host, port))
                     .executor(threads)
@@ -57,10 +60,10 @@ public final class FlightGateway implements AutoCloseable {
                     .permitKeepAliveWithoutCalls(true)
                     .keepAliveTime(1, TimeUnit.MINUTES)
                     .keepAliveTimeout(1, TimeUnit.MINUTES)
-                    .addService(ServerInterceptors.intercept(service(backend, allocator, threads), new CallGuard()))
+                    .addService(ServerInterceptors.intercept(service(backend, allocator, threads), guard))
                     .build()
                     .start();
-            return new FlightGateway(server, threads, allocator);
+            return new FlightGateway(server, guard, threads, allocator);
         } catch (IOException failure) {
             threads.shutdown();
             allocator.close();
@@ -79,10 +82,15 @@ public final class FlightGateway implements AutoCloseable {
     /** Breaks off every call and waits until none uses the backend. Writers and subscribers resume on their own. */
     @Override
     public void close() {
+        if (threads.isShutdown()) {
+            return;
+        }
         try {
             server.shutdownNow().awaitTermination(STOP_LIMIT.toSeconds(), TimeUnit.SECONDS);
+            // gRPC can count as ended before it has told its calls, which it does on these threads.
+            boolean told = guard.awaitEndOfCalls(STOP_LIMIT);
             threads.shutdown();
-            if (threads.awaitTermination(STOP_LIMIT.toSeconds(), TimeUnit.SECONDS)) {
+            if (told && threads.awaitTermination(STOP_LIMIT.toSeconds(), TimeUnit.SECONDS)) {
                 allocator.close();
             } else {
                 LOG.warn("Some Flight calls did not end within {} s", STOP_LIMIT.toSeconds());
