@@ -11,8 +11,8 @@ import dev.forebay.tableserver.shard.FlushStops;
 import dev.forebay.tableserver.shard.HostedTable;
 import java.time.Instant;
 import java.util.Optional;
-import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** The changes that are made with files: overwrites and their kin, expiry, and other writers' commits. */
@@ -32,19 +32,8 @@ public final class Edits {
         return open(definition);
     }
 
-    /** No delete commits while the start is chosen, or one from before it could count as a later one. */
     public TableEdit begin(TableDefinition definition, Supplier<Position> start) {
-        return open(definition, (table, deletes) -> {
-            Runnable leave = definition.orderingColumn().isPresent()
-                    ? table.deleteWatch().gate().enter(true, Admission.MAX_WAIT)
-                    : () -> {};
-            try {
-                deletes.listen();
-                return table.flushStops().addAt(start);
-            } finally {
-                leave.run();
-            }
-        });
+        return open(definition, stops -> stops.addAt(start));
     }
 
     public void dropExpiredPartitions(HostedTable table, Instant now) {
@@ -107,23 +96,34 @@ public final class Edits {
     }
 
     OpenEdit open(TableDefinition definition) {
-        return open(definition, (table, deletes) -> {
-            deletes.listen();
-            return table.flushStops().add();
-        });
+        return open(definition, FlushStops::add);
     }
 
-    private OpenEdit open(TableDefinition definition, BiFunction<HostedTable, LaterDeletes, FlushStops.Stop> start) {
+    private OpenEdit open(TableDefinition definition, Function<FlushStops, FlushStops.Stop> start) {
         HostedTable table = path.writable(definition);
         Runnable ended = table.editTurns().announce();
         LaterDeletes deletes = new LaterDeletes(path, table, definition);
         try {
-            Pin pin = path.pins.flushed(table, definition, () -> start.apply(table, deletes), flush);
+            Pin pin = path.pins.flushed(table, definition, () -> listenFrom(start, table, deletes), flush);
             return new OpenEdit(path, table, pin, deletes, ended);
         } catch (RuntimeException | Error failure) {
             deletes.close();
             ended.run();
             throw failure;
+        }
+    }
+
+    /** No delete commits while the start is chosen, or one from before it could count as a later one. */
+    private static FlushStops.Stop listenFrom(
+            Function<FlushStops, FlushStops.Stop> start, HostedTable table, LaterDeletes deletes) {
+        Runnable leave = table.definition().orderingColumn().isPresent()
+                ? table.deleteWatch().gate().enter(true, Admission.MAX_WAIT)
+                : () -> {};
+        try {
+            deletes.listen();
+            return start.apply(table.flushStops());
+        } finally {
+            leave.run();
         }
     }
 }
