@@ -34,6 +34,18 @@ final class Backoff {
         pauseNanos = Math.min(2 * pauseNanos, LONGEST_PAUSE_NANOS);
     }
 
+    /** As {@link #repeat}, for a call that may by itself take longer than the limit. */
+    static <T> T afterFirstFailure(Duration limit, Supplier<T> call, Predicate<ForebayException> worthIt) {
+        try {
+            return call.get();
+        } catch (ForebayException failure) {
+            if (!worthIt.test(failure)) {
+                throw failure;
+            }
+            return new Backoff(limit).repeat(call, worthIt);
+        }
+    }
+
     /** Makes a call again while its failures are worth it, and there is time. */
     <T> T repeat(Supplier<T> call, Predicate<ForebayException> worthIt) {
         while (true) {

@@ -17,7 +17,6 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -105,15 +104,8 @@ public final class DirectWrites {
 
     /** The retry limit counts from the first failure, since a commit can take longer than that. */
     private JsonNode repeat(String action, ByteString body) {
-        Supplier<JsonNode> call = () -> connection.act(action, body).get(0);
-        try {
-            return call.get();
-        } catch (ForebayException failure) {
-            if (isVerdict(failure)) {
-                throw failure;
-            }
-            return new Backoff(connection.retryLimit()).repeat(call, later -> !isVerdict(later));
-        }
+        return Backoff.afterFirstFailure(
+                connection.retryLimit(), () -> connection.act(action, body).get(0), failure -> !isVerdict(failure));
     }
 
     private static boolean isVerdict(ForebayException failure) {

@@ -20,7 +20,6 @@ import dev.forebay.model.plan.ReadRequest;
 import dev.forebay.model.plan.ShardRange;
 import dev.forebay.model.plan.Split;
 import dev.forebay.model.plan.Statistics;
-import dev.forebay.model.service.Cancellation;
 import dev.forebay.model.service.Start;
 import dev.forebay.model.service.Subscription;
 import dev.forebay.model.table.ChangeColumn;
@@ -138,8 +137,7 @@ final class RemotePlans implements ReadPlans, OwnerReads {
 
     @Override
     public BatchStream fetch(TableDefinition table, Fetch fetch) {
-        return Result.open(
-                connection, new Request.Part(Request.Target.of(table), fetch), table.name(), new Cancellation());
+        return new ResumedFetch(connection, table, fetch);
     }
 
     /** The leases that were kept alive run out, unless another process renews them. */

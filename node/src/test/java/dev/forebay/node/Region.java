@@ -22,16 +22,16 @@ import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
 
 /** A single node on the real disk that can be stopped and started, with what recovery's tests ask of one. */
-final class Region implements AutoCloseable {
-    static final String KEYED =
+public final class Region implements AutoCloseable {
+    public static final String KEYED =
             "(id BIGINT, day INT, v BIGINT, PRIMARY KEY (id, day)) PARTITIONED BY (day) WITH ('shards' = '2', 'buckets' = '2', 'ordering' = 'v')";
-    static final String APPENDED = "(id BIGINT, day INT, v BIGINT) WITH ('shards' = '2')";
+    public static final String APPENDED = "(id BIGINT, day INT, v BIGINT) WITH ('shards' = '2')";
 
     final NodeSettings settings;
     final RecoveryPort port = new RecoveryPort(this::node);
     private volatile Node node;
 
-    Region(Path folder) throws IOException {
+    public Region(Path folder) throws IOException {
         settings = new NodeSettings(
                 folder.resolve("data"),
                 folder.resolve("warehouse"),
@@ -39,9 +39,13 @@ final class Region implements AutoCloseable {
                 Duration.ofMinutes(1));
     }
 
-    Region start() {
+    public Region start() {
         node = Node.open(settings);
         return this;
+    }
+
+    public void follow(Region primary) {
+        port.client().follow(primary.port.urls(), List.of(), Duration.ofMillis(100));
     }
 
     void stop() {
@@ -52,12 +56,12 @@ final class Region implements AutoCloseable {
         }
     }
 
-    Node node() {
+    public Node node() {
         return Optional.ofNullable(node)
                 .orElseThrow(() -> new ForebayException(ErrorCode.UNAVAILABLE, "The node is stopped"));
     }
 
-    List<List<Object>> sql(String... statements) {
+    public List<List<Object>> sql(String... statements) {
         return sql(node(), statements);
     }
 
@@ -85,7 +89,7 @@ final class Region implements AutoCloseable {
                 .toList();
     }
 
-    static void awaitSame(Node standby, Node primary, String... tables) {
+    public static void awaitSame(Node standby, Node primary, String... tables) {
         List<Object> expected = views(primary, tables);
         await().atMost(Duration.ofMinutes(1))
                 .ignoreExceptionsInstanceOf(ForebayException.class)
@@ -93,7 +97,7 @@ final class Region implements AutoCloseable {
     }
 
     /** One round of writes, edits and table services on the tables k and a. */
-    static void churn(Node node, int round) {
+    public static void churn(Node node, int round) {
         for (String table : List.of("k", "a")) {
             sql(
                     node,

@@ -1,62 +1,52 @@
 package dev.forebay.client.split;
 
-import dev.forebay.model.batch.ArrowSchemas;
-import dev.forebay.model.batch.BatchBuilder;
-import dev.forebay.model.batch.Layout;
-import dev.forebay.model.batch.PackedRows;
+import static java.util.Objects.requireNonNull;
+
 import dev.forebay.model.batch.Rows;
-import dev.forebay.model.merge.Winners;
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.plan.ReadRequest;
+import dev.forebay.model.plan.Sources;
 import dev.forebay.model.plan.Split;
 import dev.forebay.model.plan.StoredFile;
 import dev.forebay.model.table.Column;
 import dev.forebay.model.table.TableDefinition;
-import java.util.ArrayList;
+import java.util.ArrayDeque;
 import java.util.BitSet;
+import java.util.Deque;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A file group's tombstones, logs and unflushed changes, laid over its base rows. Only their keys and ordering values are held.
- * The rows that stand in the end are found by their indexes, in a second reading.
+ * A file group's tombstones, logs and unflushed changes, laid over its base rows. Only their keys and ordering values are
+ * held, and where those are too many, a slice of the keys in each of several passes. The rows that stand in the end are
+ * found by their indexes, in a last reading.
  */
 final class NewerChanges implements AutoCloseable {
-    private final List<Column> deciding;
+    private final ReadRequest request;
     private final List<Function<List<Column>, Pieces>> sources;
-    private final boolean givesDeletes;
-    private final Winners winners;
-    private final List<Held> held = new ArrayList<>();
-    private final List<ArrowBuf> buffers = new ArrayList<>();
+    private final BufferAllocator allocator;
+    private final long changes;
+    private final Deque<KeySlice> slices = new ArrayDeque<>(List.of(new KeySlice(0, 0)));
+    private final List<BitSet> standing;
+    private @Nullable MergePass pass;
 
-    /** One batch that {@link #winners} has, with the rows in it that are not to be given. */
-    private record Held(int source, int firstRow, BitSet unwanted) {}
-
-    /** Reads the deciding columns of every source, from the oldest on. */
+    /** @param sources from the oldest on */
     NewerChanges(Split split, List<Function<List<Column>, Pieces>> sources, BufferAllocator allocator) {
-        TableDefinition table = split.request().table();
         this.sources = sources;
-        givesDeletes = split.request().deletes();
-        deciding = decidingColumns(table);
-        // The logs' rows may all be of a few keys, so the index is not made for more than this at once.
-        long logRows =
-                split.sources().logs().stream().mapToLong(StoredFile::rows).sum();
-        winners = new Winners(table, (int) Math.min(logRows, 1 << 20));
-        Places places = new Places(table, deciding);
-        List<Layout> layouts = Layout.of(ArrowSchemas.of(deciding));
-        try {
-            for (int i = 0; i < sources.size(); i++) {
-                int source = i;
-                sources.get(i).apply(deciding).drain(piece -> add(source, piece, places, layouts, allocator));
-            }
-        } catch (RuntimeException | Error failure) {
-            close();
-            throw failure;
-        }
+        this.allocator = allocator;
+        request = split.request();
+        Sources.Unflushed unflushed = split.sources().unflushed();
+        changes = Stream.concat(Stream.ofNullable(split.sources().tombstones()), split.sources().logs().stream())
+                        .mapToLong(StoredFile::rows)
+                        .sum()
+                + (unflushed == null ? 0 : unflushed.size().rows());
+        standing = sources.stream().map(source -> new BitSet()).toList();
     }
 
     static List<Column> decidingColumns(TableDefinition table) {
@@ -65,50 +55,74 @@ final class NewerChanges implements AutoCloseable {
                 .toList();
     }
 
-    /** Those of an older piece's rows that stand. The changes that they beat are not given later. */
-    Rows beneath(Piece older) {
-        return winners.beneath(older.columns(), older.rows());
+    /** Ends the present pass, and begins the next. False if every key has had one. */
+    boolean nextPass() {
+        if (pass != null) {
+            pass.markStanding(standing);
+            close();
+        }
+        while (!slices.isEmpty()) {
+            KeySlice slice = slices.removeFirst();
+            if ((changes >> slice.bits()) * MergePass.BYTES_PER_CHANGE <= request.mergeBytes() && hold(slice)) {
+                return true;
+            }
+            close();
+            if (slice.bits() == KeySlice.MOST_BITS) {
+                throw tooMany();
+            }
+            slice.halves().forEach(slices::addFirst);
+        }
+        return false;
     }
 
-    /** The rows that stand. Call it once every older row that could beat one has been {@link #beneath}. */
+    /** Those of an older piece's rows that belong to this pass, and stand. The changes that they beat are not given. */
+    Rows beneath(Piece older) {
+        return requireNonNull(pass).beneath(older);
+    }
+
+    /** The rows that stand. In each pass, every older row that could beat one must have been {@link #beneath}. */
     List<Supplier<Pieces>> standing(List<Column> columns) {
-        Map<Integer, BitSet> bySource = new TreeMap<>();
-        for (int nth = 0; nth < held.size(); nth++) {
-            Held batch = held.get(nth);
-            Rows rows = winners.of(nth).filter(row -> !batch.unwanted.get(row));
-            if (rows.count() > 0) {
-                BitSet indexes = bySource.computeIfAbsent(batch.source, any -> new BitSet());
-                for (int i = 0; i < rows.count(); i++) {
-                    indexes.set(batch.firstRow + rows.get(i));
-                }
-            }
-        }
-        List<Supplier<Pieces>> standing = new ArrayList<>();
-        bySource.forEach((source, indexes) -> standing.add(() -> sources.get(source)
-                .apply(columns)
-                .narrowed(piece -> piece.rows().filter(row -> indexes.get((int) piece.firstRow() + row)))));
-        return standing;
+        return IntStream.range(0, sources.size())
+                .filter(source -> !standing.get(source).isEmpty())
+                .mapToObj(source -> standingOf(source, columns))
+                .toList();
     }
 
     @Override
     public void close() {
-        buffers.forEach(ArrowBuf::close);
-        buffers.clear();
+        if (pass != null) {
+            pass.close();
+            pass = null;
+        }
     }
 
-    private void add(int source, Piece piece, Places places, List<Layout> layouts, BufferAllocator allocator) {
-        BatchBuilder copy = new BatchBuilder(layouts);
-        copy.add(places.take(piece.columns()), piece.rows());
-        ArrowBuf packed = allocator.buffer(copy.packedBytes());
-        buffers.add(packed);
-        copy.packInto(packed, 0);
-        winners.add(places.put(PackedRows.view(layouts, packed.memoryAddress())), piece.rows());
-        BitSet deletes = new BitSet();
-        for (int row = 0; row < piece.rows().count(); row++) {
-            if (!givesDeletes && piece.deleted().test(row)) {
-                deletes.set(row);
+    /** False if the slice has too many changes. */
+    private boolean hold(KeySlice slice) {
+        MergePass begun = new MergePass(request, slice, changes >> slice.bits(), allocator);
+        pass = begun;
+        for (int source = 0; source < sources.size(); source++) {
+            try (Pieces pieces = sources.get(source).apply(decidingColumns(request.table()))) {
+                for (Piece piece = pieces.next(); piece != null; piece = pieces.next()) {
+                    if (!begun.add(source, piece)) {
+                        return false;
+                    }
+                }
             }
         }
-        held.add(new Held(source, Math.toIntExact(piece.firstRow()), deletes));
+        return true;
+    }
+
+    private Supplier<Pieces> standingOf(int source, List<Column> columns) {
+        BitSet indexes = standing.get(source);
+        return () -> sources.get(source)
+                .apply(columns)
+                .narrowed(piece -> piece.rows().filter(row -> indexes.get((int) piece.firstRow() + row)));
+    }
+
+    private ForebayException tooMany() {
+        return new ForebayException(
+                ErrorCode.LIMIT_EXCEEDED,
+                "A file group of table %s has %d changes that are not compacted, which cannot be merged in %d bytes; flush and compact the table"
+                        .formatted(request.table().name(), changes, request.mergeBytes()));
     }
 }

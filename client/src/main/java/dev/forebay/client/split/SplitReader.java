@@ -14,11 +14,9 @@ import java.util.BitSet;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.arrow.memory.BufferAllocator;
-import org.jspecify.annotations.Nullable;
 
 /** Reads one split once, as rows or as an overlay. */
 public final class SplitReader {
@@ -48,10 +46,7 @@ public final class SplitReader {
             return new SplitRows(request, unmerged().iterator(), () -> {}, allocator);
         }
         NewerChanges newer = new NewerChanges(split, sources.newer(), allocator);
-        Optional<Supplier<Pieces>> older = sources.stored(
-                        union(needed, NewerChanges.decidingColumns(table)), olderFilters())
-                .map(stored -> () -> stored.get().narrowed(newer::beneath));
-        return new SplitRows(request, new Stages(older, () -> standing(newer)), newer::close, allocator);
+        return new SplitRows(request, new Stages(newer), newer::close, allocator);
     }
 
     public Overlay overlay() {
@@ -67,13 +62,16 @@ public final class SplitReader {
             BitSet skipped = new BitSet();
             skipped.set(0, Math.toIntExact(base.rows()));
             List<Column> deciding = NewerChanges.decidingColumns(table);
-            sources.stored(deciding, olderFilters()).orElseThrow().get().drain(piece -> {
-                Rows kept = newer.beneath(piece);
-                int first = (int) (piece.firstRow() - base.firstRow());
-                for (int nth = 0; nth < kept.count(); nth++) {
-                    skipped.clear(first + kept.get(nth));
-                }
-            });
+            while (newer.nextPass()) {
+                sources.stored(deciding, olderFilters()).orElseThrow().get().drain(piece -> {
+                    Rows kept = newer.beneath(piece);
+                    int first = (int) (piece.firstRow() - base.firstRow());
+                    for (int nth = 0; nth < kept.count(); nth++) {
+                        skipped.clear(first + kept.get(nth));
+                    }
+                });
+                layRestOfBaseBeneath(newer);
+            }
             return new Result(skipped, new SplitRows(request, standing(newer).iterator(), () -> {}, allocator));
         }
     }
@@ -89,21 +87,17 @@ public final class SplitReader {
         return all;
     }
 
-    /** Once the split's own older rows are merged, lets the rest of the base file beat what they can. */
-    private List<Supplier<Pieces>> standing(NewerChanges newer) {
-        if (!split.sources().givesNewer()) {
-            return List.of();
-        }
-        List<Column> deciding = NewerChanges.decidingColumns(table);
+    /** The rows of the other splits of the base file can beat newer ones too. */
+    private void layRestOfBaseBeneath(NewerChanges newer) {
         FileRange base = split.sources().base();
-
         if (olderCanWin() && base != null && base.firstRow() > 0) {
-            sources.base(base, 0, base.firstRow(), deciding, olderFilters()).drain(newer::beneath);
+            sources.base(base, 0, base.firstRow(), NewerChanges.decidingColumns(table), olderFilters())
+                    .drain(newer::beneath);
         }
+    }
 
-        List<Supplier<Pieces>> standing = newer.standing(needed);
-        newer.close();
-        return standing;
+    private List<Supplier<Pieces>> standing(NewerChanges newer) {
+        return split.sources().givesNewer() ? newer.standing(needed) : List.of();
     }
 
     /** An older row that fails a filter may still beat a newer one that passes, unless the filter is on the key. */
@@ -129,21 +123,26 @@ public final class SplitReader {
         }
     }
 
-    /** The older rows, and then the newer ones, which are not known until the older have been read. */
-    private static final class Stages implements Iterator<Supplier<Pieces>> {
-        private Iterator<Supplier<Pieces>> present;
-        private @Nullable Supplier<List<Supplier<Pieces>>> later;
+    /** The older rows of each pass, and then the newer ones, which are not known until the older have been read. */
+    private final class Stages implements Iterator<Supplier<Pieces>> {
+        private final NewerChanges newer;
+        private Iterator<Supplier<Pieces>> present = Collections.emptyIterator();
+        private boolean inPass;
+        private boolean merged;
 
-        Stages(Optional<Supplier<Pieces>> older, Supplier<List<Supplier<Pieces>>> newer) {
-            present = older.stream().toList().iterator();
-            later = newer;
+        Stages(NewerChanges newer) {
+            this.newer = newer;
         }
 
         @Override
         public boolean hasNext() {
-            if (!present.hasNext() && later != null) {
-                present = later.get().iterator();
-                later = null;
+            while (!present.hasNext() && !merged) {
+                if (inPass) {
+                    layRestOfBaseBeneath(newer);
+                }
+                inPass = newer.nextPass();
+                merged = !inPass;
+                present = (merged ? standing(newer) : older()).iterator();
             }
             return present.hasNext();
         }
@@ -151,6 +150,12 @@ public final class SplitReader {
         @Override
         public Supplier<Pieces> next() {
             return present.next();
+        }
+
+        private List<Supplier<Pieces>> older() {
+            return sources.stored(union(needed, NewerChanges.decidingColumns(table)), olderFilters()).stream()
+                    .<Supplier<Pieces>>map(stored -> () -> stored.get().narrowed(newer::beneath))
+                    .toList();
         }
     }
 }

@@ -52,6 +52,7 @@ public final class PlanJson {
             List<String> columns,
             List<Filter> filters,
             long splitBytes,
+            long mergeBytes,
             long leaseMillis,
             boolean ordered,
             boolean deletes) {}
@@ -84,6 +85,7 @@ public final class PlanJson {
                 request.columns(),
                 request.typedFilters(),
                 request.splitBytes(),
+                request.mergeBytes(),
                 request.lease().toMillis(),
                 request.ordered(),
                 request.deletes()));
@@ -97,6 +99,7 @@ public final class PlanJson {
                 text.columns,
                 List.of(),
                 text.splitBytes,
+                text.mergeBytes,
                 Duration.ofMillis(text.leaseMillis),
                 text.ordered,
                 text.deletes);

@@ -19,6 +19,7 @@ import java.util.stream.Stream;
  * @param columns in the order wanted. With none, batches have a row count and no vectors.
  * @param filters on any columns of the view, wanted or not. They are exact: no row that fails one is given.
  * @param splitBytes the size above which a base file is divided at its row groups
+ * @param mergeBytes see {@link #withMergeBytes}
  * @param lease how long the pin is kept after it was made or last renewed
  * @param ordered whether a split must give its rows in the same order each time
  * @param deletes see {@link #withDeletes}
@@ -29,10 +30,12 @@ public record ReadRequest(
         List<String> columns,
         List<Filter> filters,
         long splitBytes,
+        long mergeBytes,
         Duration lease,
         boolean ordered,
         boolean deletes) {
     public static final long DEFAULT_SPLIT_BYTES = 128L << 20;
+    public static final long DEFAULT_MERGE_BYTES = 128L << 20;
     public static final Duration DEFAULT_LEASE = Duration.ofMinutes(10);
     public static final Duration MAX_LEASE = Duration.ofHours(24);
 
@@ -61,8 +64,9 @@ public record ReadRequest(
             throw new ForebayException(
                     ErrorCode.INVALID_ARGUMENT, "Changes hold their deletes anyway; read the column _op");
         }
-        if (splitBytes < 1) {
-            throw new ForebayException(ErrorCode.INVALID_ARGUMENT, "The size of a split must be at least 1 byte");
+        if (splitBytes < 1 || mergeBytes < 1) {
+            throw new ForebayException(
+                    ErrorCode.INVALID_ARGUMENT, "The size of a split, and of a merge, must be at least 1 byte");
         }
         if (lease.toMillis() < 1 || lease.compareTo(MAX_LEASE) > 0) {
             throw new ForebayException(ErrorCode.INVALID_ARGUMENT, "A lease must last from 1 ms to 24 hours");
@@ -72,7 +76,15 @@ public record ReadRequest(
     /** All the rows and columns of the table as it is now. */
     public static ReadRequest snapshot(TableDefinition table) {
         return new ReadRequest(
-                table, new Now(), names(table.columns()), List.of(), DEFAULT_SPLIT_BYTES, DEFAULT_LEASE, true, false);
+                table,
+                new Now(),
+                names(table.columns()),
+                List.of(),
+                DEFAULT_SPLIT_BYTES,
+                DEFAULT_MERGE_BYTES,
+                DEFAULT_LEASE,
+                true,
+                false);
     }
 
     /** With all of {@link TableDefinition#changeColumns}. {@code t$changes} is from {@code EARLIEST} to {@code LATEST}. */
@@ -81,11 +93,11 @@ public record ReadRequest(
     }
 
     public ReadRequest at(View other) {
-        return new ReadRequest(table, other, columns, filters, splitBytes, lease, ordered, deletes);
+        return new ReadRequest(table, other, columns, filters, splitBytes, mergeBytes, lease, ordered, deletes);
     }
 
     public ReadRequest select(List<String> wanted) {
-        return new ReadRequest(table, view, wanted, filters, splitBytes, lease, ordered, deletes);
+        return new ReadRequest(table, view, wanted, filters, splitBytes, mergeBytes, lease, ordered, deletes);
     }
 
     /** With these filters as well. */
@@ -96,22 +108,28 @@ public record ReadRequest(
                 columns,
                 Stream.concat(filters.stream(), more.stream()).toList(),
                 splitBytes,
+                mergeBytes,
                 lease,
                 ordered,
                 deletes);
     }
 
     public ReadRequest withSplitBytes(long bytes) {
-        return new ReadRequest(table, view, columns, filters, bytes, lease, ordered, deletes);
+        return new ReadRequest(table, view, columns, filters, bytes, mergeBytes, lease, ordered, deletes);
+    }
+
+    /** About the most memory in which a split's reader holds the keys of newer changes. More take several passes. */
+    public ReadRequest withMergeBytes(long bytes) {
+        return new ReadRequest(table, view, columns, filters, splitBytes, bytes, lease, ordered, deletes);
     }
 
     public ReadRequest withLease(Duration duration) {
-        return new ReadRequest(table, view, columns, filters, splitBytes, duration, ordered, deletes);
+        return new ReadRequest(table, view, columns, filters, splitBytes, mergeBytes, duration, ordered, deletes);
     }
 
     /** For a reader that never resumes within a split. The owner then need not sort the rows that it decodes. */
     public ReadRequest unordered() {
-        return new ReadRequest(table, view, columns, filters, splitBytes, lease, false, deletes);
+        return new ReadRequest(table, view, columns, filters, splitBytes, mergeBytes, lease, false, deletes);
     }
 
     /**
@@ -119,7 +137,7 @@ public record ReadRequest(
      * with its ordering value, and batches end in one more BOOLEAN vector, which is true for those.
      */
     public ReadRequest withDeletes() {
-        return new ReadRequest(table, view, columns, filters, splitBytes, lease, ordered, true);
+        return new ReadRequest(table, view, columns, filters, splitBytes, mergeBytes, lease, ordered, true);
     }
 
     /** A column of the view. Only {@link Changes} has the change columns. */

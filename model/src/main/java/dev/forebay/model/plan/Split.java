@@ -56,6 +56,11 @@ public record Split(ReadRequest request, Lease lease, int number, Sources source
         return Optional.ofNullable(sources.base());
     }
 
+    /** Whether the owner may have to decode its rows, which it does only while the lease lasts. */
+    public boolean needsLease() {
+        return sources.foreign() != null;
+    }
+
     /** With these filters as well, such as those that a join has found since planning. */
     public Split where(List<Filter> more) {
         return new Split(request.where(more), lease, number, sources);

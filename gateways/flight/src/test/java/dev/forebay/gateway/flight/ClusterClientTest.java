@@ -9,12 +9,15 @@ import dev.forebay.client.FolderAccess;
 import dev.forebay.client.ForebayClient;
 import dev.forebay.client.Row;
 import dev.forebay.client.TableWriter;
+import dev.forebay.client.split.FileAccess;
+import dev.forebay.model.batch.BatchStream;
 import dev.forebay.model.direct.Effect;
 import dev.forebay.model.direct.StagedFile;
 import dev.forebay.model.filter.Filter;
 import dev.forebay.model.filter.Selection;
 import dev.forebay.model.plan.ReadPlan;
 import dev.forebay.model.plan.ReadRequest;
+import dev.forebay.model.plan.Split;
 import dev.forebay.model.service.Start;
 import dev.forebay.model.service.Subscription;
 import dev.forebay.model.table.TableDefinition;
@@ -86,9 +89,7 @@ class ClusterClientTest {
 
             int stopped = cluster.ownerOf(table);
             writeSome(writer);
-            DOORWAYS[stopped].close();
-            GATEWAYS[stopped].close();
-            cluster.stop(stopped);
+            stopNode(stopped);
             writeSome(writer);
             writer.flush();
             follow(changes, seen);
@@ -99,9 +100,7 @@ class ClusterClientTest {
                             .get(0)
                             .values())
                     .containsExactly(written);
-            cluster.start(stopped);
-            GATEWAYS[stopped] = FlightGateway.start(cluster.node(stopped), TestServer.HOST, 0);
-            openDoorway(stopped);
+            startNode(stopped);
         }
     }
 
@@ -179,6 +178,49 @@ class ClusterClientTest {
         } finally {
             openDoorway(owner);
         }
+    }
+
+    @Test
+    void aSplitGoesOnWhereItWasWhenItsOwnerFails() throws IOException {
+        TableDefinition table =
+                cluster.create("resumed", "(n BIGINT, pad VARCHAR) WITH ('shards' = '1', 'flush.interval' = '1d')");
+        int owner = cluster.ownerOf(table);
+        try (ForebayClient client = ForebayClient.connect(urlOf(owner) + ", " + urlOf(cluster.strangerTo(table)))) {
+            // More than a connection's buffers hold.
+            for (int from = 0; from < 120; from += 5) {
+                client.execute("INSERT INTO resumed SELECT i, repeat('x', 200000) FROM range(%d, %d) AS r(i)"
+                        .formatted(from, from + 5));
+            }
+            Split split =
+                    client.plans().plan(ReadRequest.snapshot(table)).splits().get(0);
+            List<Object> read = new ArrayList<>();
+            try (BatchStream rows = client.plans().read(split, FileAccess.LOCAL)) {
+                while (rows.next()) {
+                    if (read.isEmpty()) {
+                        stopNode(owner);
+                    }
+                    Row.listOf(rows.batch())
+                            .forEach(row -> read.add(row.values().get(0)));
+                }
+            } finally {
+                startNode(owner);
+            }
+
+            assertThat(read).isEqualTo(LongStream.range(0, 120).boxed().toList());
+            assertThat(client.allocator().getAllocatedMemory()).isZero();
+        }
+    }
+
+    private static void stopNode(int node) throws IOException {
+        DOORWAYS[node].close();
+        GATEWAYS[node].close();
+        cluster.stop(node);
+    }
+
+    private static void startNode(int node) throws IOException {
+        cluster.start(node);
+        GATEWAYS[node] = FlightGateway.start(cluster.node(node), TestServer.HOST, 0);
+        openDoorway(node);
     }
 
     private void writeSome(TableWriter writer) {

@@ -75,6 +75,20 @@ record PlannedRows(ForebayClient client) {
         client.plans().release(plan.lease());
     }
 
+    /** With so little memory that a merge takes several passes, whose rows come in another order than an overlay's. */
+    void assertSameInPasses(ReadRequest request, long mergeBytes, String query) {
+        ReadPlan plan = client.plans().plan(request.withMergeBytes(mergeBytes));
+        List<String> expected = of(query);
+        assertSameRows(of(plan, FileAccess.LOCAL), expected, query);
+        assertSameRows(
+                plan.splits().stream()
+                        .flatMap(split -> overlaid(split).stream())
+                        .toList(),
+                expected,
+                "overlays of " + query);
+        client.plans().release(plan.lease());
+    }
+
     /** Names a few rows that differ, where a plain comparison would print them all. */
     static void assertSameRows(List<String> read, List<String> expected, String what) {
         Map<String, Integer> surplus = new TreeMap<>();

@@ -111,7 +111,7 @@ class ReadPlanTest {
         rows.assertSame(request, "SELECT * FROM adopted");
         ReadPlan plan = plans.plan(
                 request.select(List.of()).where(List.of(Filter.equal("p", 1))).unordered());
-        assertThat(plan.splits()).hasSize(1);
+        assertThat(plan.splits()).hasSize(1).allMatch(Split::needsLease);
         assertThat(rows.of(plan, FileAccess.LOCAL)).hasSize(25);
         assertThat(rows.of(plan.splits().get(0).where(List.of(Filter.equal("v", "b"))), FileAccess.LOCAL))
                 .hasSize(4);
@@ -214,11 +214,44 @@ class ReadPlanTest {
         assertThat(plan.statistics().rows())
                 .isEqualTo(plans.statistics(request.table(), List.of()).rows());
         PlannedRows.assertSameRows(rows.of(plan, FileAccess.LOCAL), rows.of("SELECT * FROM large"), "all rows");
+        rows.assertSameInPasses(
+                request.select(List.of("id")).where(List.of(Filter.of("o", Operator.GREATER, 5))),
+                150_000,
+                "SELECT id FROM large WHERE o > 5");
         rows.assertSame(
                 request.select(List.of("id")).where(List.of(Filter.of("o", Operator.NOT_EQUAL, 5))),
                 "SELECT id FROM large WHERE o <> 5");
         assertThat(rows.of(plans.plan(request.select(List.of())), FileAccess.LOCAL))
                 .hasSize((int) SERVER.count("large"));
+    }
+
+    @Test
+    void aMergeKeepsWithinItsMemoryOrSaysWhyItCannot() {
+        run(
+                "CREATE TABLE wide (id VARCHAR PRIMARY KEY, o INT) WITH ('ordering' = 'o', " + ONE_GROUP + ")",
+                "INSERT INTO wide SELECT repeat('k', 200) || i, 5 FROM range(3000) AS r(i)",
+                "DELETE FROM wide WHERE id LIKE '%7'",
+                "CALL flush('wide')",
+                "CALL compact('wide')",
+                "INSERT INTO wide SELECT repeat('k', 200) || i, i % 9 FROM range(1000, 4000) AS r(i)",
+                "CALL flush('wide')",
+                "INSERT INTO wide SELECT repeat('k', 200) || i * 3, i % 8 FROM range(1500) AS r(i)");
+        rows.assertSameInPasses(snapshot("wide"), 200_000, "SELECT * FROM wide");
+
+        run("INSERT INTO wide SELECT 'hot', i FROM range(200) AS r(i)");
+        ReadPlan plan = plans.plan(
+                snapshot("wide").where(List.of(Filter.equal("id", "hot"))).withMergeBytes(150));
+        assertFails(ErrorCode.LIMIT_EXCEEDED, () -> rows.of(plan, FileAccess.LOCAL))
+                .hasMessageContaining("flush and compact");
+    }
+
+    @Test
+    void aFilterOnZeroFindsBothZeros() {
+        run("CREATE TABLE zeros (d DOUBLE) WITH (" + MANUAL + ")", "INSERT INTO zeros VALUES ('-0.0'), (0), ('nan')");
+        for (String step : List.of("SELECT 1", "CALL flush('zeros')")) {
+            run(step);
+            rows.assertSame(snapshot("zeros").where(List.of(Filter.equal("d", 0.0))), "FROM zeros WHERE d = 0");
+        }
     }
 
     @Test
