@@ -20,9 +20,10 @@ import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
 import org.apache.spark.sql.catalyst.analysis.TableAlreadyExistsException;
 import org.apache.spark.sql.connector.catalog.Identifier;
 import org.apache.spark.sql.connector.catalog.NamespaceChange;
+import org.apache.spark.sql.connector.catalog.StagedTable;
+import org.apache.spark.sql.connector.catalog.StagingTableCatalog;
 import org.apache.spark.sql.connector.catalog.SupportsNamespaces;
 import org.apache.spark.sql.connector.catalog.Table;
-import org.apache.spark.sql.connector.catalog.TableCatalog;
 import org.apache.spark.sql.connector.catalog.TableChange;
 import org.apache.spark.sql.connector.expressions.Transform;
 import org.apache.spark.sql.types.StructType;
@@ -32,7 +33,7 @@ import org.apache.spark.sql.util.CaseInsensitiveStringMap;
  * A Forebay server or cluster as a catalog of Spark's. Its one setting is {@code spark.sql.catalog.NAME.url}. Nothing
  * is cached, so another client's DDL shows in the next statement.
  */
-public final class ForebayCatalog implements TableCatalog, SupportsNamespaces {
+public final class ForebayCatalog implements StagingTableCatalog, SupportsNamespaces {
     private static final String URL = "url";
     private static final String CHANGES = "$changes";
 
@@ -102,18 +103,45 @@ public final class ForebayCatalog implements TableCatalog, SupportsNamespaces {
     public Table createTable(
             Identifier identifier, StructType schema, Transform[] partitioning, Map<String, String> properties)
             throws TableAlreadyExistsException, NoSuchNamespaceException {
-        TableName table = nameOf(identifier).orElseThrow(() -> new NoSuchNamespaceException(identifier.namespace()));
+        return new ForebayTable(create(identifier, schema, partitioning, properties));
+    }
+
+    @Override
+    @SuppressWarnings("deprecation")
+    public StagedTable stageCreate(
+            Identifier identifier, StructType schema, Transform[] partitioning, Map<String, String> properties)
+            throws TableAlreadyExistsException, NoSuchNamespaceException {
+        return new CreatedTable(create(identifier, schema, partitioning, properties), () -> dropTable(identifier));
+    }
+
+    @Override
+    @SuppressWarnings("deprecation")
+    public StagedTable stageReplace(
+            Identifier identifier, StructType schema, Transform[] partitioning, Map<String, String> properties)
+            throws NoSuchTableException {
+        TableHandle table = existing(identifier);
+        TableDefinition present = table.definition();
+        if (!TableSpecs.describes(TableSpecs.of(present.name(), schema, partitioning, properties), present)) {
+            throw new ForebayException(
+                    ErrorCode.UNSUPPORTED,
+                    "Table %s cannot be replaced by one with other columns, key, partitioning or options; use INSERT OVERWRITE, or drop it first"
+                            .formatted(table.name()));
+        }
+        return new ReplacedTable(table);
+    }
+
+    @Override
+    @SuppressWarnings("deprecation")
+    public StagedTable stageCreateOrReplace(
+            Identifier identifier, StructType schema, Transform[] partitioning, Map<String, String> properties)
+            throws NoSuchNamespaceException {
         try {
-            return new ForebayTable(new TableHandle(
-                    url, client().createTable(TableSpecs.of(table, schema, partitioning, properties), false)));
-        } catch (ForebayException refusal) {
-            if (refusal.code() == ErrorCode.ALREADY_EXISTS && find(identifier).isPresent()) {
-                throw new TableAlreadyExistsException(identifier);
-            }
-            if (refusal.code() == ErrorCode.NOT_FOUND) {
-                throw new NoSuchNamespaceException(new String[] {table.database()});
-            }
-            throw refusal;
+            return find(identifier).isPresent()
+                    ? stageReplace(identifier, schema, partitioning, properties)
+                    : stageCreate(identifier, schema, partitioning, properties);
+        } catch (NoSuchTableException | TableAlreadyExistsException meanwhile) {
+            throw new ForebayException(
+                    ErrorCode.CONFLICT, "Table " + identifier + " was dropped or made meanwhile; try again", meanwhile);
         }
     }
 
@@ -126,6 +154,9 @@ public final class ForebayCatalog implements TableCatalog, SupportsNamespaces {
     @Override
     public boolean dropTable(Identifier identifier) {
         Optional<TableHandle> table = find(identifier);
+        if (table.isEmpty() && tableExists(identifier)) {
+            throw TableSpecs.unsupported("Dropping the view " + identifier.name());
+        }
         table.ifPresent(found -> client().execute(
                         "DROP TABLE IF EXISTS " + found.definition().name().toSql()));
         return table.isPresent();
@@ -192,6 +223,24 @@ public final class ForebayCatalog implements TableCatalog, SupportsNamespaces {
     public boolean dropNamespace(String[] namespace, boolean cascade) throws NoSuchNamespaceException {
         client().execute("DROP DATABASE " + Names.quote(existingDatabase(namespace)) + (cascade ? " CASCADE" : ""));
         return true;
+    }
+
+    private TableHandle create(
+            Identifier identifier, StructType schema, Transform[] partitioning, Map<String, String> properties)
+            throws TableAlreadyExistsException, NoSuchNamespaceException {
+        TableName table = nameOf(identifier).orElseThrow(() -> new NoSuchNamespaceException(identifier.namespace()));
+        try {
+            return new TableHandle(
+                    url, client().createTable(TableSpecs.of(table, schema, partitioning, properties), false));
+        } catch (ForebayException refusal) {
+            if (refusal.code() == ErrorCode.ALREADY_EXISTS && find(identifier).isPresent()) {
+                throw new TableAlreadyExistsException(identifier);
+            }
+            if (refusal.code() == ErrorCode.NOT_FOUND) {
+                throw new NoSuchNamespaceException(new String[] {table.database()});
+            }
+            throw refusal;
+        }
     }
 
     private ForebayClient client() {

@@ -28,7 +28,7 @@ import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.jspecify.annotations.Nullable;
 
 /** A table's snapshot view, at the present. */
-final class ForebayTable
+class ForebayTable
         implements SupportsRead, SupportsWrite, SupportsRowLevelOperations, SupportsMetadataColumns, TruncatableTable {
     private final TableHandle table;
     private final TableView view;

@@ -15,6 +15,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
 import org.apache.spark.sql.connector.expressions.Transform;
 import org.apache.spark.sql.types.DataType;
@@ -65,6 +66,32 @@ final class TableSpecs {
             throw unsupported("The COMMENT of column '" + name + "'");
         }
         return new TableSpec.ColumnSpec(name, SparkTypes.columnTypeOf(type, name), nullable);
+    }
+
+    /** Whether a table is what the spec would make. It may have a NOT NULL more, as a key has without being told. */
+    static boolean describes(TableSpec spec, TableDefinition table) {
+        return spec.columns().size() == table.columns().size()
+                && IntStream.range(0, spec.columns().size())
+                        .allMatch(i ->
+                                describes(spec.columns().get(i), table.columns().get(i)))
+                && namesAll(spec.primaryKey(), table.primaryKey())
+                && namesAll(spec.partitionedBy(), table.partitionColumns())
+                && spec.options().equals(table.options().given());
+    }
+
+    private static boolean describes(TableSpec.ColumnSpec spec, Column column) {
+        return spec.name().equals(column.name())
+                && spec.type().equals(column.type())
+                && (spec.nullable() || !column.nullable());
+    }
+
+    private static boolean namesAll(List<String> names, List<Column> columns) {
+        return names.stream()
+                .map(Names::fold)
+                .toList()
+                .equals(columns.stream()
+                        .map(column -> Names.fold(column.name()))
+                        .toList());
     }
 
     static Map<String, String> propertiesOf(TableDefinition table) {

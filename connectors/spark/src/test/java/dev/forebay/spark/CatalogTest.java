@@ -94,6 +94,7 @@ class CatalogTest {
         assertRefused("ALTER TABLE plain ADD COLUMN m INT FIRST", "FIRST or AFTER another is not supported");
         assertRefused("ALTER TABLE plain RENAME TO other", "Renaming a table is not supported");
         assertRefused("ALTER TABLE `plain$changes` ADD COLUMN m INT", "cannot be found");
+        assertRefused("DROP TABLE `plain$changes`", "Dropping the view plain$changes is not supported");
         assertRefused("SELECT * FROM `refused$changes`", "TABLE_OR_VIEW_NOT_FOUND");
         assertThat(forebay.findTable("refused")).isEmpty();
 

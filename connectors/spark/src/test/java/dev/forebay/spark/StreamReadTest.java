@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.forebay.client.ForebayClient;
+import dev.forebay.model.table.Position;
 import dev.forebay.spark.harness.SparkOnForebay;
 import dev.forebay.spark.harness.SparkProcess;
 import java.io.IOException;
@@ -72,6 +73,29 @@ class StreamReadTest {
         spark.readStream("new_clicks", "clicks", "deletes", "skip");
         assertThat(drain("SELECT * FROM new_clicks", "copied"))
                 .containsExactlyInAnyOrder("0", "1", "2", "3", "4", "5", "50");
+    }
+
+    /** A join makes Spark ask for the stream's statistics. */
+    @Test
+    void aStreamOfChangesWithOptionsOfItsOwnCanBeJoined() {
+        forebay.execute("CREATE TABLE calls AS SELECT 1 AS line");
+        forebay.execute("CREATE TABLE lines AS SELECT 1 AS line, 'desk' AS place");
+        spark.readStream("new_calls", "`calls$changes`", "from", "snapshot", "maxRowsPerTrigger", "9");
+
+        assertThat(drain("SELECT _op, place FROM new_calls JOIN lines USING (line)", "placed"))
+                .containsExactly("insert|desk");
+    }
+
+    @Test
+    void aPositionThatTheTableHasNotReachedIsRefused() {
+        forebay.execute("CREATE TABLE behind (n INT) WITH ('shards' = '1')");
+        spark.readStream(
+                "ahead",
+                "behind",
+                "from",
+                Position.of(forebay.table("behind").id(), 7).toString());
+
+        assertThatThrownBy(() -> drain("SELECT * FROM ahead", "skipped")).hasMessageContaining("is past");
     }
 
     /** As a crash between a batch's start and its commit leaves the checkpoint. */

@@ -88,6 +88,8 @@ class WriteTest {
         assertRefused(
                 "INSERT INTO replaced REPLACE WHERE n = 2 OR day IS NULL VALUES (7, NULL)",
                 "replaces whole partitions");
+        spark.sql("INSERT INTO replaced REPLACE WHERE day <> DATE '2024-01-02' VALUES (8, DATE '2024-01-01')");
+        assertThat(text("replaced")).containsExactly("2|2024-01-02", "8|2024-01-01", "14|null");
         spark.sql("INSERT OVERWRITE replaced VALUES (7, NULL)");
         assertThat(text("replaced")).containsExactly("7|null");
         spark.sql("TRUNCATE TABLE replaced");
@@ -133,6 +135,35 @@ class WriteTest {
 
         assertThat(text("merged")).containsExactly("1|p|6|new", "2|p|5|old", "4|p|5|set", "6|p|5|old", "9|q|1|new");
         assertThat(text("\"merged$changes\"")).hasSize(7 + 5 + 1 + 1 + 1);
+    }
+
+    /** Spark turns a MERGE that only inserts into a plain insert. */
+    @Test
+    void aMergeThatOnlyInsertsYieldsToARowThatCameMeanwhile() {
+        forebay.execute("CREATE TABLE filled (PRIMARY KEY (k)) AS SELECT 0 AS k, 'old' AS v");
+
+        spark.sql("""
+                MERGE INTO filled t USING (SELECT id FROM range(0, 3, 1, 1)) s ON t.k = s.id WHEN NOT MATCHED THEN INSERT (k, v)
+                VALUES (s.id + meanwhile('INSERT INTO filled SELECT 1, chr(76)'), 'merged')""");
+
+        assertThat(text("filled")).containsExactly("0|old", "1|L", "2|merged");
+    }
+
+    @Test
+    void aTableIsNotDroppedForAReplacementThatMayFail() {
+        String replace = "CREATE OR REPLACE TABLE precious TBLPROPERTIES ('primary-key' = 'n') AS SELECT ";
+        spark.sql(replace + "1 AS n");
+
+        spark.sql(replace + "n + 1 AS n FROM precious");
+        assertRefused(replace + "int(id + int(raise_error('no rows'))) AS n FROM range(1)", "no rows");
+        assertRefused(
+                "REPLACE TABLE precious AS SELECT * FROM precious", "other columns, key, partitioning or options");
+        assertThat(text("precious")).containsExactly("2");
+
+        spark.sql("REPLACE TABLE precious (n INT) TBLPROPERTIES ('primary-key' = 'n')");
+        assertRefused("CREATE TABLE unborn AS SELECT id + int(raise_error('no rows')) AS n FROM range(1)", "no rows");
+        assertThat(text("precious")).isEmpty();
+        assertThat(forebay.findTable("unborn")).isEmpty();
     }
 
     @Test

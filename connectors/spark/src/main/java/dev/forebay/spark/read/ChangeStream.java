@@ -133,6 +133,9 @@ final class ChangeStream implements MicroBatchStream, SupportsTriggerAvailableNo
     private Position advance(Position reached, ReadLimit most) {
         Position latest = lastAvailable == null ? positionOf(Start.Named.LATEST) : lastAvailable;
         latestSeen = latest;
+        if (!latest.hasReached(reached)) {
+            checkReached(reached);
+        }
         long[] offsets = reached.toArray();
         long[] backlogs = new long[offsets.length];
         Arrays.setAll(backlogs, shard -> Math.max(0, latest.offset(shard) - offsets[shard]));
@@ -181,6 +184,17 @@ final class ChangeStream implements MicroBatchStream, SupportsTriggerAvailableNo
 
     private Position positionOf(Start start) {
         return view.table().client().plans().position(view.table().definition(), start);
+    }
+
+    /** Waiting for the table to get there would skip the changes on its way. */
+    private void checkReached(Position position) {
+        Position end = positionOf(Start.Named.LATEST);
+        if (!end.hasReached(position)) {
+            throw new ForebayException(
+                    ErrorCode.INVALID_ARGUMENT,
+                    "Position %s is past %s, the end of table %s. A table that came back from an older copy needs a new checkpoint"
+                            .formatted(position, end, view.table().name()));
+        }
     }
 
     private Position checkTable(Position position) {

@@ -37,6 +37,7 @@ public final class ForebayScan implements SupportsReportStatistics, SupportsRunt
     private final List<Column> columns;
     private final List<Filter> filters;
     private final Map<ReadRequest, PinnedPlan> plans = new HashMap<>();
+    private volatile boolean isStream;
     private List<Filter> runtimeFilters = List.of();
     private dev.forebay.model.plan.@Nullable Statistics present;
 
@@ -82,6 +83,10 @@ public final class ForebayScan implements SupportsReportStatistics, SupportsRunt
     /** The size is that of the wanted columns in memory, which is what a broadcast costs. */
     @Override
     public Statistics estimateStatistics() {
+        if (isStream) {
+            // What the table holds says nothing of a micro-batch.
+            return new Estimate(OptionalLong.empty(), OptionalLong.empty());
+        }
         long rows = view.view() instanceof ReadRequest.Now
                 ? present().rows()
                 : plan(request()).plan().statistics().rows();
@@ -112,6 +117,7 @@ public final class ForebayScan implements SupportsReportStatistics, SupportsRunt
 
     @Override
     public MicroBatchStream toMicroBatchStream(String checkpointLocation) {
+        isStream = true;
         return new ChangeStream(session, view, options);
     }
 

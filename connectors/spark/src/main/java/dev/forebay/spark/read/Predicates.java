@@ -100,6 +100,12 @@ public final class Predicates {
     }
 
     private Optional<Filter> comparison(String name, List<Expression> operands) {
+        // That is how Spark spells <>, and a test for false.
+        if (name.equals("NOT")
+                && operands.get(0) instanceof Predicate negated
+                && negated.name().equals("=")) {
+            return comparison("<>", List.of(negated.children()));
+        }
         Filter.Operator operator = OPERATORS.get(name);
         if (operator == null
                 || operands.size() > MAX_VALUES + 1

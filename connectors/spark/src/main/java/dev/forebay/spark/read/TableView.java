@@ -4,6 +4,7 @@ import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.filter.Filter;
 import dev.forebay.model.plan.ReadRequest;
+import dev.forebay.model.plan.Split;
 import dev.forebay.model.plan.Statistics;
 import dev.forebay.model.service.Start;
 import dev.forebay.model.table.Column;
@@ -121,7 +122,9 @@ public final class TableView {
                     plan(positions.of(table).map(first -> endAt(request, first)).orElse(request));
             positions.note(table, pinned.plan().position());
         }
-        pinned.releaseAfter(context, Long.parseLong(query));
+        if (pinned.plan().splits().stream().noneMatch(Split::needsLease)) {
+            pinned.releaseAfter(context, Long.parseLong(query));
+        }
         return pinned;
     }
 

@@ -36,7 +36,13 @@ class BatchJob implements BatchWrite {
 
     @Override
     public void commit(WriterCommitMessage[] tasks) {
-        job.commit(tasks, effect.apply(job.position(session)));
+        Effect asked = effect.apply(job.position(session));
+        // Spark makes a plain insert of a MERGE that only inserts, though its rows too come from a read of the table.
+        boolean mayOverride =
+                asked instanceof Effect.Add && job.table().definition().isKeyed();
+        job.commit(
+                tasks,
+                mayOverride ? job.read(session).<Effect>map(Effect.Revise::new).orElse(asked) : asked);
     }
 
     @Override

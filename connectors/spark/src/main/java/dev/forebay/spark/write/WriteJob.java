@@ -12,6 +12,7 @@ import java.io.Serializable;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.sql.SparkSession;
@@ -40,7 +41,11 @@ record WriteJob(TableHandle table, DirectWrite write, Broadcast<SerializableConf
 
     /** Where the running query read the table. If it did not, where the table ended as the write began. */
     Position position(SparkSession session) {
-        return QueryPositions.current(session.sparkContext()).of(table).orElseGet(write::position);
+        return read(session).orElseGet(write::position);
+    }
+
+    Optional<Position> read(SparkSession session) {
+        return QueryPositions.current(session.sparkContext()).of(table);
     }
 
     void commit(WriterCommitMessage[] tasks, Effect effect) {

@@ -18,11 +18,13 @@ import java.util.Map;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.api.java.UDF1;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanExec;
 import org.apache.spark.sql.execution.adaptive.QueryStageExec;
 import org.apache.spark.sql.streaming.DataStreamWriter;
 import org.apache.spark.sql.streaming.Trigger;
+import org.apache.spark.sql.types.DataTypes;
 import scala.collection.JavaConverters;
 
 /** The program that {@link SparkProcess} runs. It answers each line of JSON with another, and ends with its input. */
@@ -35,6 +37,7 @@ public final class SparkDriver {
         System.setOut(System.err);
         SparkDriver driver = new SparkDriver();
         driver.spark.sparkContext().setLogLevel("WARN");
+        driver.spark.udf().register("meanwhile", (UDF1<String, Integer>) SparkDriver::meanwhile, DataTypes.IntegerType);
         ObjectMapper json = new ObjectMapper();
         BufferedReader requests = new BufferedReader(new InputStreamReader(System.in, UTF_8));
         for (String line = requests.readLine(); line != null; line = requests.readLine()) {
@@ -74,6 +77,10 @@ public final class SparkDriver {
                 return List.of(Long.toString(heldArrowBytes(text)));
             }
             case "read" -> spark.read().options(options).table(text).createOrReplaceTempView(target);
+            case "example" -> {
+                last = GuideExamples.run(spark, text, target);
+                return collect();
+            }
             case "readStream" -> spark.readStream().options(options).table(text).createOrReplaceTempView(target);
             case "startStream" -> stream(text, options).toTable(target);
             case "drainStream" ->
@@ -113,14 +120,25 @@ public final class SparkDriver {
                         .sum();
     }
 
-    /** By reflection, because the client's classes have other names in the shaded jar. */
+    /** A function for queries: has Forebay run a statement in the middle of a job, and gives 0. */
+    private static int meanwhile(String statement) throws ReflectiveOperationException {
+        Object client = clientOf(System.getProperty("spark.sql.catalog.forebay.url"));
+        client.getClass().getMethod("execute", String.class).invoke(client, statement);
+        return 0;
+    }
+
     private static long heldArrowBytes(String url) throws ReflectiveOperationException {
-        Object client = Thread.currentThread()
+        Object client = clientOf(url);
+        Method allocator = client.getClass().getMethod("allocator");
+        return (Long) allocator.getReturnType().getMethod("getAllocatedMemory").invoke(allocator.invoke(client));
+    }
+
+    /** By reflection, because the client's classes have other names in the shaded jar. */
+    private static Object clientOf(String url) throws ReflectiveOperationException {
+        return Thread.currentThread()
                 .getContextClassLoader()
                 .loadClass("dev.forebay.spark.table.Clients")
                 .getMethod("of", String.class)
                 .invoke(null, url);
-        Method allocator = client.getClass().getMethod("allocator");
-        return (Long) allocator.getReturnType().getMethod("getAllocatedMemory").invoke(allocator.invoke(client));
     }
 }

@@ -73,6 +73,11 @@ public final class SparkProcess implements AutoCloseable {
         request("drainStream", query, table, options);
     }
 
+    /** The rows that one of the {@link GuideExamples} gives. */
+    public List<String> example(String name, Path checkpoint) {
+        return request("example", name, checkpoint.toString());
+    }
+
     /** {@code kill -9}. The next request starts another Spark. */
     @Override
     public void close() {
