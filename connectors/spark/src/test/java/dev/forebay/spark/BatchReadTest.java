@@ -166,6 +166,10 @@ class BatchReadTest {
         assertThat(spark.sql("SELECT _op, item FROM since")).containsExactlyInAnyOrder("upsert|tea", "delete|jam");
         assertThat(spark.sql("SELECT cents FROM until")).containsExactlyInAnyOrder("250", "400");
 
+        spark.read("saved", "prices", "versionAsOf", "before the sale");
+        spark.read("on_sale", "prices", "timestampAsOf", sale.toString());
+        assertThat(spark.sql("SELECT cents FROM saved UNION ALL SELECT -cents FROM on_sale"))
+                .containsExactlyInAnyOrder("250", "400", "-199", "-400");
         assertThatThrownBy(() -> spark.sql("SELECT * FROM prices VERSION AS OF 'never'"))
                 .hasMessageContaining("ForebayException")
                 .hasMessageContaining("savepoint");

@@ -87,7 +87,7 @@ public final class ForebayScan implements SupportsReportStatistics, SupportsRunt
             // What the table holds says nothing of a micro-batch.
             return new Estimate(OptionalLong.empty(), OptionalLong.empty());
         }
-        long rows = view.view() instanceof ReadRequest.Now
+        long rows = request().view() instanceof ReadRequest.Now
                 ? present().rows()
                 : plan(request()).plan().statistics().rows();
         long bytes = rows * (Long.BYTES + readSchema().defaultSize());
@@ -143,8 +143,9 @@ public final class ForebayScan implements SupportsReportStatistics, SupportsRunt
             wanted = new ReadRequest.Changes(
                     options.start(ReadOptions.FROM, Start.Named.EARLIEST),
                     options.start(ReadOptions.TO, Start.Named.LATEST));
-        } else {
-            options.allowOnly("A batch read of " + view);
+        } else if (wanted instanceof ReadRequest.Now) {
+            options.allowOnly("A batch read of " + view, ReadOptions.AT_TIME, ReadOptions.AT_SAVEPOINT);
+            wanted = options.state();
         }
         return ReadRequest.snapshot(view.table().definition())
                 .at(wanted)

@@ -2,7 +2,11 @@ package dev.forebay.spark.read;
 
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.plan.ReadRequest;
 import dev.forebay.model.service.Start;
+import dev.forebay.model.table.ColumnType;
+import dev.forebay.model.value.Values;
+import java.time.Instant;
 import java.util.Arrays;
 import org.apache.spark.sql.connector.read.streaming.ReadLimit;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
@@ -11,6 +15,8 @@ import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 record ReadOptions(CaseInsensitiveStringMap given) {
     static final String FROM = "from";
     static final String TO = "to";
+    static final String AT_TIME = "timestampAsOf";
+    static final String AT_SAVEPOINT = "versionAsOf";
     static final String DELETES = "deletes";
     static final String MAX_ROWS = "maxRowsPerTrigger";
 
@@ -26,6 +32,19 @@ record ReadOptions(CaseInsensitiveStringMap given) {
 
     Start start(String key, Start.Named fallback) {
         return given.containsKey(key) ? Start.parse(given.get(key)) : fallback;
+    }
+
+    /** The state of a table that is asked for. Spark 3.5 has time travel only in SQL, where Hudi's extension takes it over. */
+    ReadRequest.View state() {
+        if (given.containsKey(AT_TIME) && given.containsKey(AT_SAVEPOINT)) {
+            throw invalid("Give the option '%s' or '%s', not both".formatted(AT_TIME, AT_SAVEPOINT));
+        }
+        if (given.containsKey(AT_TIME)) {
+            return new ReadRequest.AtTime((Instant) Values.coerce(ColumnType.Scalar.TIMESTAMPTZ, given.get(AT_TIME)));
+        }
+        return given.containsKey(AT_SAVEPOINT)
+                ? new ReadRequest.AtSavepoint(given.get(AT_SAVEPOINT))
+                : new ReadRequest.Now();
     }
 
     boolean skipsDeletes() {
