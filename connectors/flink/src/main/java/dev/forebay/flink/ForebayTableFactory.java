@@ -5,6 +5,7 @@ import dev.forebay.flink.sink.ForebayTableSink;
 import dev.forebay.flink.source.ForebayTableSource;
 import dev.forebay.flink.table.ConnectorOptions;
 import dev.forebay.flink.table.FlinkTypes;
+import dev.forebay.flink.table.OptionValues;
 import dev.forebay.flink.table.TableLink;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
@@ -85,7 +86,11 @@ public final class ForebayTableFactory implements DynamicTableSourceFactory, Dyn
 
     private TableLink link(Context context, ReadableConfig options) {
         FactoryUtil.validateFactoryOptions(this, options);
+        OptionValues.check(options);
         TableLink table = find(context.getObjectIdentifier(), options);
+        if (catalogUrl != null) {
+            checkNotRedirected(table, options);
+        }
         // The catalog lists the table's own options too, and a CREATE TABLE LIKE copies them.
         Set<String> own = table.definition().options().given().keySet();
         FactoryUtil.createTableFactoryHelper(this, context)
@@ -108,6 +113,16 @@ public final class ForebayTableFactory implements DynamicTableSourceFactory, Dyn
         try (ForebayClient client = ForebayClient.connect(url)) {
             return TableLink.find(client, url, name)
                     .orElseThrow(() -> new ForebayException(ErrorCode.NOT_FOUND, "Table " + name + " does not exist"));
+        }
+    }
+
+    private static void checkNotRedirected(TableLink table, ReadableConfig options) {
+        if (!options.getOptional(ConnectorOptions.URL).stream().allMatch(table.url()::equals)
+                || !options.getOptional(ConnectorOptions.TABLE).stream()
+                        .allMatch(table.name().toString()::equals)) {
+            throw new ForebayException(
+                    ErrorCode.INVALID_ARGUMENT,
+                    "The catalog sets 'url' and 'table' of %s, and they cannot be changed".formatted(table));
         }
     }
 

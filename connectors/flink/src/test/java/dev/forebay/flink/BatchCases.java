@@ -4,11 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.forebay.model.service.Start;
 import dev.forebay.model.table.Position;
+import java.nio.file.Path;
 import java.time.Instant;
-import java.time.ZoneId;
-import java.time.format.DateTimeFormatter;
 import java.util.List;
-import java.util.Locale;
 import org.junit.jupiter.api.Test;
 
 interface BatchCases extends FlinkCases {
@@ -80,14 +78,18 @@ interface BatchCases extends FlinkCases {
         Position first = server().client().plans().position(server().client().table("past"), Start.Named.LATEST);
         String then = server().rows("SELECT max(_time) FROM \"past$changes\"").get(0);
         Server.eventually(
-                () -> assertThat(Instant.now()).isAfter(Instant.parse(then).plusMillis(2)));
+                () -> assertThat(Instant.now()).isAfter(Instant.parse(then).plusMillis(1)));
         server().run("INSERT INTO past VALUES (1, 'c')", "DELETE FROM past WHERE k = 2");
-        String between = Instant.parse(then)
-                .plusMillis(1)
-                .atZone(ZoneId.of("Asia/Kathmandu"))
-                .format(DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss.SSS", Locale.ROOT));
 
-        assertRows("SELECT * FROM past FOR SYSTEM_TIME AS OF TIMESTAMP '" + between + "'", "1|a", "2|b");
+        // The planner merges scans that it takes for the same, also where their columns differ.
+        assertRows("""
+                SELECT 'then', k, v FROM past /*+ OPTIONS('scan.at' = '%s') */
+                UNION ALL SELECT 'never', k, v FROM past /*+ OPTIONS('scan.at' = '2001-01-01') */
+                UNION ALL SELECT 'now', k, v FROM past
+                UNION ALL SELECT 'key', k, '' FROM past""".formatted(then), "then|1|a", "then|2|b", "now|1|c", "key|1|");
+        assertRefused(
+                "SELECT * FROM past FOR SYSTEM_TIME AS OF TIMESTAMP '2026-03-01 05:45:00'",
+                "OPTIONS('scan.at' = '2026-03-01T00:00:00Z')");
         assertRows(
                 """
                 SELECT 'after', _op, k, v FROM `past$changes` /*+ OPTIONS('scan.start' = '%s') */
@@ -111,5 +113,44 @@ interface BatchCases extends FlinkCases {
         assertThat(server().rows("FROM made"))
                 .containsExactly("ffffffff-0000-0000-0000-00000000000a|2026-03-01T10:00:00.500");
         assertThat(server().rows("FROM guarded")).containsExactly("ffffffff-0000-0000-0000-00000000000a|a/b");
+    }
+
+    @Test
+    default void noWriterOfABatchJobCommitsBeforeAllHaveEnded() {
+        server().run(
+                        "CREATE TABLE texts (u VARCHAR)",
+                        "CREATE TABLE uuids (u UUID)",
+                        "INSERT INTO texts SELECT uuid() FROM range(10)",
+                        "CALL flush('texts')",
+                        "INSERT INTO texts SELECT if(i < 59, uuid()::VARCHAR, 'nonsense') FROM range(60) t(i)");
+
+        assertRefused(
+                "INSERT INTO uuids SELECT u FROM texts /*+ OPTIONS('scan.parallelism' = '2', 'scan.rate-limit' = '80') */",
+                "nonsense");
+        assertThat(server().count("uuids")).isZero();
+
+        flink().sql(
+                        "INSERT INTO uuids /*+ OPTIONS('sink.parallelism' = '3') */ SELECT u FROM texts WHERE u <> 'nonsense'");
+        assertThat(server().count("uuids")).isEqualTo(69);
+    }
+
+    @Test
+    default void aBatchJobFreesItsSnapshotThoughACheckpointIntervalIsSet() {
+        server().run(
+                        "CREATE TABLE pinned (n INT) WITH ('history.retention' = '1ms')",
+                        "INSERT INTO pinned VALUES (1)",
+                        "CALL flush('pinned')");
+        Path file =
+                Path.of(server().rows("SELECT location FROM \"pinned$files\"").get(0));
+        flink().set("execution.checkpointing.interval", "5s");
+
+        assertRows("SELECT n FROM pinned", "1");
+
+        assertThat(file).exists();
+        server().run("TRUNCATE pinned", "CALL flush('pinned')");
+        Server.eventually(() -> {
+            server().run("CALL clean('pinned')");
+            assertThat(file).doesNotExist();
+        });
     }
 }

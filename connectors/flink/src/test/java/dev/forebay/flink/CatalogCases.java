@@ -85,6 +85,11 @@ interface CatalogCases extends FlinkCases {
         assertRefused("CREATE TABLE refused (k INT) WITH ('connector' = 'datagen')", "another connector");
         assertRefused("CREATE TABLE refused (k INT) WITH ('colour' = 'red')", "Unknown table option 'colour'");
         assertRefused("CREATE TABLE refused (k INT) WITH ('sink.delivery' = 'twice')", "sink.delivery");
+        assertRefused("CREATE TABLE refused (k INT) WITH ('sink.rate-limt' = '1')", "sink.rate-limit");
+        assertRefused("CREATE TABLE refused (k INT) WITH ('scan.start' = 'soon')", "'scan.start' must be snapshot,");
+        assertRefused("CREATE TABLE refused (k INT) WITH ('scan.lease' = '25h')", "from 1 ms to 24 h");
+        assertRefused("CREATE TABLE refused (k INT, m INT METADATA)", "The METADATA column 'm'");
+        assertRefused("CREATE TABLE refused (k INT) DISTRIBUTED BY (k)", "DISTRIBUTED BY, which");
         assertRefused("CREATE VIEW refused AS SELECT 1", "A VIEW that is not TEMPORARY");
         assertThat(server().client().findTable("refused")).isEmpty();
 
@@ -93,6 +98,9 @@ interface CatalogCases extends FlinkCases {
         assertRefused("SELECT * FROM strict /*+ OPTIONS('scan.start' = 'latest') */", "read its $changes");
         assertRefused(
                 "INSERT INTO strict /*+ OPTIONS('sink.rate-limit' = '0') */ VALUES (1, 1)", "at least 1 row a second");
+        assertRefused("SELECT * FROM strict /*+ OPTIONS('scan.at' = 'then') */", "'scan.at' must be a timestamp");
+        assertRefused("SELECT * FROM strict /*+ OPTIONS('scan.parallelism' = '0') */", "'scan.parallelism' must be");
+        assertRefused("SELECT * FROM strict /*+ OPTIONS('table' = 'other') */", "cannot be changed");
         assertRefused("INSERT INTO `strict$changes` SELECT * FROM `strict$changes`", "can only be read");
         assertRefused("INSERT OVERWRITE strict VALUES (1, 1)", "SupportsOverwrite");
         String link = " WITH ('connector' = 'forebay', 'url' = '%s', 'table' = 'strict')".formatted(server().url());
@@ -102,8 +110,10 @@ interface CatalogCases extends FlinkCases {
         assertRefused("SELECT * FROM no_key", "its primary key is [k]");
 
         flink().useStreaming();
-        assertRefused(
-                "INSERT INTO strict /*+ OPTIONS('sink.delivery' = 'exactly-once') */ VALUES (1, 1)",
-                "only with checkpoints");
+        String exactlyOnce = "INSERT INTO strict /*+ OPTIONS('sink.delivery' = 'exactly-once') */ VALUES (1, 1)";
+        assertRefused(exactlyOnce, "only with checkpoints");
+        flink().set("execution.checkpointing.interval", "5s");
+        flink().set("execution.checkpointing.mode", "AT_LEAST_ONCE");
+        assertRefused(exactlyOnce, "leave their mode at EXACTLY_ONCE");
     }
 }

@@ -77,8 +77,12 @@ final class FlinkProcess implements AutoCloseable {
         List.copyOf(jobs).forEach(this::cancel);
     }
 
-    String log() throws IOException {
-        return Files.readString(log);
+    String log() {
+        try {
+            return new String(Files.readAllBytes(log), UTF_8);
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
     }
 
     /** {@code kill -9}. The next request starts another Flink. */

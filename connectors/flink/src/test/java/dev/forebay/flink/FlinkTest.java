@@ -17,7 +17,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Tag("slow")
 @ParameterizedClass(name = "Flink {0}")
 @ValueSource(strings = {"1.20", "2.2"})
-class FlinkTest implements CatalogCases, BatchCases, StreamCases, LookupCases, RecoveryCases {
+class FlinkTest
+        implements CatalogCases, BatchCases, StreamCases, WatermarkCases, LookupCases, RecoveryCases, ManualCases {
     @TempDir
     static Path folder;
 
@@ -34,7 +35,7 @@ class FlinkTest implements CatalogCases, BatchCases, StreamCases, LookupCases, R
     }
 
     @AfterEach
-    void leavesNoArrowMemory() throws IOException {
+    void leavesNoArrowMemory() {
         flink.tidy();
         assertThat(server.client().allocator().getAllocatedMemory()).isZero();
         assertThat(flink.log()).doesNotContain("bytes of batches still open");

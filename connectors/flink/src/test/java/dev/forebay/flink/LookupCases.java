@@ -30,21 +30,21 @@ interface LookupCases extends FlinkCases {
     default void onlyACachedLookUpKeepsAnOldRow() {
         flink().sql("CREATE TABLE visits (n INT, customer INT, now AS PROCTIME())");
         server().run(
-                        "CREATE TABLE customers (id INT PRIMARY KEY, city VARCHAR)",
+                        "CREATE TABLE people (id INT PRIMARY KEY, city VARCHAR)",
                         "CREATE TABLE joined (n INT, fresh VARCHAR, cached VARCHAR)",
-                        "INSERT INTO customers VALUES (1, 'Leeds')",
+                        "INSERT INTO people VALUES (1, 'Leeds')",
                         "INSERT INTO visits VALUES (1, 1)");
         flink().useStreaming();
         flink().submit("""
                 INSERT INTO joined SELECT v.n, f.city, c.city FROM visits v
-                JOIN customers FOR SYSTEM_TIME AS OF v.now AS f ON f.id = v.customer
-                JOIN customers /*+ OPTIONS('lookup.cache' = 'PARTIAL', 'lookup.partial-cache.max-rows' = '100') */
+                JOIN people FOR SYSTEM_TIME AS OF v.now AS f ON f.id = v.customer
+                JOIN people /*+ OPTIONS('lookup.cache' = 'PARTIAL', 'lookup.partial-cache.max-rows' = '100') */
                   FOR SYSTEM_TIME AS OF v.now AS c ON c.id = v.customer""");
         server().awaitRows("FROM joined", "1|Leeds|Leeds");
 
         server().run(
-                        "ALTER TABLE customers RENAME COLUMN city TO town",
-                        "INSERT INTO customers VALUES (1, 'York')",
+                        "ALTER TABLE people RENAME COLUMN city TO town",
+                        "INSERT INTO people VALUES (1, 'York')",
                         "INSERT INTO visits VALUES (2, 1)");
         server().awaitRows("FROM joined", "1|Leeds|Leeds", "2|York|Leeds");
     }

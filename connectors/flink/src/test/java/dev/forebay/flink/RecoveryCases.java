@@ -9,6 +9,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -32,7 +33,7 @@ interface RecoveryCases extends FlinkCases {
         Server.eventually(() -> assertThat(server().count("copies")).isGreaterThan(10));
         flink().close();
         Path midSnapshot = latest(checkpoints);
-        String orphan = prepareAsItsWriter(midSnapshot);
+        String orphan = prepareAsItsWriter(midSnapshot, "0-of-2");
         write(20_000, 30_000);
         server().run("CALL flush('events')", "CALL flush('accounts')", "CALL compact('accounts')");
 
@@ -43,9 +44,10 @@ interface RecoveryCases extends FlinkCases {
         flink().cancel(job);
         server().run("DELETE FROM accounts WHERE k % 7 = 0");
 
-        flink().set(
-                        "execution.state-recovery.path",
-                        latest(checkpoints.resolve(job)).toUri());
+        Path ofThree = latest(checkpoints.resolve(job));
+        String orphanOfALostSubtask = prepareAsItsWriter(ofThree, "2-of-3");
+
+        flink().set("execution.state-recovery.path", ofThree.toUri());
         submit(checkpoints, 2, 1_000_000);
         write(40_000, 41_000);
 
@@ -55,7 +57,38 @@ interface RecoveryCases extends FlinkCases {
                         server().rows("SELECT k % 10, count(*), sum(amount)::BIGINT FROM accounts GROUP BY 1")
                                 .toArray(String[]::new));
         assertThat(server().count("copies")).isEqualTo(41_000);
-        assertThatThrownBy(() -> server().client().commitTransaction(orphan)).hasMessageContaining("aborted");
+        for (String transaction : List.of(orphan, orphanOfALostSubtask)) {
+            assertThatThrownBy(() -> server().client().commitTransaction(transaction))
+                    .hasMessageContaining("aborted");
+        }
+    }
+
+    @Test
+    default void aTaskThatFailsAndRestartsWritesEveryRowOnce() {
+        flink().sql("CREATE TABLE dividends (n INT, now AS PROCTIME())");
+        server().run(
+                        "CREATE TABLE divisors (n INT PRIMARY KEY, divisor INT)",
+                        "CREATE TABLE quotients (n INT)",
+                        "INSERT INTO dividends FROM range(100)",
+                        "INSERT INTO dividends FROM range(100, 200)",
+                        "INSERT INTO divisors VALUES (150, 0)");
+        flink().useStreaming();
+        flink().set("parallelism.default", 2);
+        flink().set("execution.checkpointing.interval", "100ms");
+        flink().set("restart-strategy.type", "fixed-delay");
+        flink().set("restart-strategy.fixed-delay.attempts", Integer.MAX_VALUE);
+        flink().set("restart-strategy.fixed-delay.delay", "100ms");
+        flink().submit("""
+                INSERT INTO quotients SELECT a.n / COALESCE(b.divisor, 1)
+                FROM dividends /*+ OPTIONS('scan.rate-limit' = '100') */ AS a
+                LEFT JOIN divisors FOR SYSTEM_TIME AS OF a.now AS b ON b.n = a.n""");
+        // The second failure is that of a restarted task.
+        Server.eventually(() -> assertThat(flink().log()).containsSubsequence("/ by zero", "#1", "/ by zero"));
+
+        server().run("INSERT INTO divisors VALUES (150, 1)");
+
+        server().awaitRows("SELECT count(DISTINCT n) FROM quotients", "200");
+        assertThat(server().count("quotients")).isEqualTo(200);
     }
 
     private void write(int from, int to) {
@@ -78,8 +111,8 @@ interface RecoveryCases extends FlinkCases {
     }
 
     /** As a writer does that dies between a checkpoint's start and its end. */
-    private String prepareAsItsWriter(Path checkpoint) throws IOException {
-        Matcher name = Pattern.compile("flink-[0-9a-f-]{36}-0-0-of-2")
+    private String prepareAsItsWriter(Path checkpoint, String subtask) throws IOException {
+        Matcher name = Pattern.compile("flink-[0-9a-f-]{36}-[0-9]+-" + subtask)
                 .matcher(Files.readString(checkpoint.resolve("_metadata"), StandardCharsets.ISO_8859_1));
         assertThat(name.find()).isTrue();
         try (Transaction late = server().client().beginTransaction(name.group())) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.forebay.model.service.Start;
 import dev.forebay.model.table.Position;
+import java.time.Instant;
 import org.junit.jupiter.api.Test;
 
 interface StreamCases extends FlinkCases {
@@ -67,24 +68,25 @@ interface StreamCases extends FlinkCases {
     }
 
     @Test
-    default void noRowOfASnapshotIsLateForItsWindow() {
-        flink().sql(
-                        "CREATE TABLE timed (ts TIMESTAMP(3), WATERMARK FOR ts AS ts - INTERVAL '1' SECOND) WITH ('shards' = '1')");
+    default void aDeleteGetsThroughExpressionsAndEventTimesToAnyKeyedTable() {
+        flink().sql("""
+                CREATE TABLE offers (k INT PRIMARY KEY NOT ENFORCED, price INT NOT NULL, size STRING NOT NULL, ts TIMESTAMP(3),
+                  WATERMARK FOR ts AS ts)""");
         server().run(
-                        "CREATE TABLE windows (start TIMESTAMP, n BIGINT)",
-                        "INSERT INTO timed SELECT TIMESTAMP '2026-03-01 00:02:29' - to_seconds(i) FROM range(150) t(i)");
+                        "CREATE TABLE ratios (k INT PRIMARY KEY, ratio INT, ts TIMESTAMP)",
+                        "CREATE TABLE newest (k INT PRIMARY KEY, price INT) WITH ('ordering' = 'price')",
+                        "INSERT INTO offers VALUES (1, 5, '10', '2026-03-01'), (2, 10, '30', '2026-03-01')");
         flink().useStreaming();
-        // One of the two readers has no shard.
-        flink().set("parallelism.default", 2);
-        flink().set("pipeline.auto-watermark-interval", "10ms");
-        flink().submit("""
-                INSERT INTO windows SELECT window_start, COUNT(*)
-                FROM TABLE(TUMBLE((SELECT * FROM timed /*+ OPTIONS('scan.rate-limit' = '600') */), DESCRIPTOR(ts), INTERVAL '1' MINUTE))
-                GROUP BY window_start, window_end""");
-        server().awaitRows("FROM windows", "2026-03-01T00:00|60", "2026-03-01T00:01|60");
+        // Apart, since one sink that wants whole deletes gets them for both.
+        flink().submit("INSERT INTO ratios SELECT k, CAST(size AS INT) / price, ts FROM offers");
+        flink().submit("INSERT INTO newest /*+ OPTIONS('sink.parallelism' = '2') */ SELECT k, price FROM offers");
+        server().awaitRows("SELECT k, ratio FROM ratios", "1|2", "2|3");
+        server().awaitRows("FROM newest", "1|5", "2|10");
 
-        server().run("INSERT INTO timed VALUES ('2026-03-01 00:03:02')");
-        server().awaitRows("SELECT n FROM windows WHERE minute(start) = 2", "30");
+        server().run("DELETE FROM offers WHERE k = 1");
+
+        server().awaitRows("SELECT k, ratio FROM ratios", "2|3");
+        server().awaitRows("SELECT k, price FROM \"newest$changes\" WHERE _op = 'delete'", "1|5");
     }
 
     @Test
@@ -120,14 +122,13 @@ interface StreamCases extends FlinkCases {
         flink().set("parallelism.default", 2);
         flink().sql("""
                 CREATE TEMPORARY TABLE numbers (n INT) WITH ('connector' = 'forebay', 'url' = '%s', 'table' = 'unpaced', 'scan.bounded' = 'true')""".formatted(server().url()));
-        server().run("CREATE TABLE unpaced AS SELECT i::INT AS n FROM range(300) t(i)");
+        server().run("CREATE TABLE unpaced AS SELECT i::INT AS n FROM range(151) t(i)");
+        Instant began = Instant.now();
 
-        flink().sql("INSERT INTO paced /*+ OPTIONS('sink.rate-limit' = '300') */ SELECT n FROM numbers");
+        flink().sql("INSERT INTO paced /*+ OPTIONS('sink.rate-limit' = '100') */ SELECT n FROM numbers");
 
-        // Each subtask may pass a second's worth at once. A slow machine only makes the rest take longer.
-        assertThat(
-                        server().rows(
-                                        "SELECT count(*), max(_time) - min(_time) > INTERVAL 500 MILLISECONDS FROM \"paced$changes\""))
-                .containsExactly("300|true");
+        // The rows are one split, so one subtask writes them at half the limit. A slow machine only takes longer.
+        assertThat(Instant.now()).isAfter(began.plusSeconds(3));
+        assertThat(server().count("paced")).isEqualTo(151);
     }
 }

@@ -24,7 +24,7 @@ import org.apache.flink.table.types.DataType;
 final class FlinkTables {
     private FlinkTables() {}
 
-    static CatalogTable describe(TableLink link, Map<String, String> moreOptions) {
+    static CatalogTable describe(TableLink link) {
         TableDefinition table = link.definition();
         // The incremental view has other columns and is read in another way, so it shares nothing that Flink stored.
         Map<String, String> stored =
@@ -37,8 +37,6 @@ final class FlinkTables {
         if (eventTime != null) {
             schema.watermark(eventTime, required(stored, StoredKeys.WATERMARK_EXPRESSION));
         }
-        Map<String, String> options = options(link, stored);
-        options.putAll(moreOptions);
         return CatalogTable.newBuilder()
                 .schema(schema.build())
                 .comment(stored.get(StoredKeys.COMMENT))
@@ -48,7 +46,7 @@ final class FlinkTables {
                                 : table.partitionColumns().stream()
                                         .map(Column::name)
                                         .toList())
-                .options(options)
+                .options(options(link, stored))
                 .build();
     }
 

@@ -125,16 +125,17 @@ final class ForebayCatalog extends TablesOnlyCatalog {
 
     @Override
     public CatalogBaseTable getTable(ObjectPath path) throws TableNotExistException {
-        return FlinkTables.describe(link(path), Map.of());
+        return FlinkTables.describe(link(path));
     }
 
+    /** Flink's planner tells scans apart by their hints but not by this time, so one's rows would stand in for another's. */
     @Override
-    public CatalogBaseTable getTable(ObjectPath path, long timestamp) throws TableNotExistException {
-        return FlinkTables.describe(
-                link(path),
-                Map.of(
-                        ConnectorOptions.SCAN_AT.key(),
-                        Instant.ofEpochMilli(timestamp).toString()));
+    public CatalogBaseTable getTable(ObjectPath path, long timestamp) {
+        throw new ForebayException(
+                ErrorCode.UNSUPPORTED,
+                "FOR SYSTEM_TIME AS OF a constant is not supported, since Flink confuses the times of one table; write /*+ OPTIONS('%s' = '%s') */ after %s"
+                        .formatted(
+                                ConnectorOptions.SCAN_AT.key(), Instant.ofEpochMilli(timestamp), path.getObjectName()));
     }
 
     @Override

@@ -4,6 +4,9 @@ import static dev.forebay.flink.catalog.TablesOnlyCatalog.unsupported;
 
 import dev.forebay.flink.table.ConnectorOptions;
 import dev.forebay.flink.table.FlinkTypes;
+import dev.forebay.flink.table.OptionValues;
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.table.TableName;
 import dev.forebay.model.table.TableSpec;
 import java.util.ArrayList;
@@ -11,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.table.catalog.CatalogBaseTable;
@@ -93,10 +97,25 @@ final class TableSpecs {
         // LIKE copies it from another table.
         options.remove(ConnectorOptions.TABLE.key());
         FactoryUtil.validateFactoryOptions(Set.of(), ConnectorOptions.BEHAVIOR, Configuration.fromMap(options));
+        OptionValues.check(Configuration.fromMap(options));
         for (ConfigOption<?> option : ConnectorOptions.BEHAVIOR) {
             options.compute(StoredKeys.option(option.key()), (key, none) -> declared.get(option.key()));
             options.remove(option.key());
         }
+        options.keySet().stream()
+                .filter(key -> key.matches("(scan|sink|lookup)\\..*"))
+                .findFirst()
+                .ifPresent(key -> {
+                    throw new ForebayException(
+                            ErrorCode.INVALID_DEFINITION,
+                            "Unknown option '%s'. Those for reading and writing are: %s"
+                                    .formatted(
+                                            key,
+                                            ConnectorOptions.BEHAVIOR.stream()
+                                                    .map(ConfigOption::key)
+                                                    .sorted()
+                                                    .collect(Collectors.joining(", "))));
+                });
         return options;
     }
 }

@@ -3,8 +3,8 @@ package dev.forebay.flink.rows;
 import static java.util.Objects.requireNonNull;
 
 import dev.forebay.model.table.ColumnType;
-import dev.forebay.model.value.Times;
 import dev.forebay.model.value.Values;
+import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.time.LocalTime;
 import java.time.temporal.ChronoUnit;
@@ -54,28 +54,31 @@ public final class FlinkValues {
         return key.toString();
     }
 
-    /** Any value of the type, for a field that must not be NULL and that nobody looks at. */
+    /** For a field of a delete that must not be NULL. Flink 2 may compute with it, and 1 can be divided by and cast. */
     public static Object filler(LogicalType type) {
         return switch (type.getTypeRoot()) {
             case BOOLEAN -> false;
-            case TINYINT -> Byte.valueOf((byte) 0);
-            case SMALLINT -> Short.valueOf((short) 0);
-            case INTEGER, DATE, TIME_WITHOUT_TIME_ZONE -> Integer.valueOf(0);
-            case BIGINT -> Long.valueOf(0);
-            case FLOAT -> Float.valueOf(0);
-            case DOUBLE -> Double.valueOf(0);
-            case DECIMAL ->
-                requireNonNull(DecimalData.zero(((DecimalType) type).getPrecision(), ((DecimalType) type).getScale()));
-            case CHAR, VARCHAR -> StringData.fromString("");
+            case TINYINT -> Byte.valueOf((byte) 1);
+            case SMALLINT -> Short.valueOf((short) 1);
+            case INTEGER, DATE, TIME_WITHOUT_TIME_ZONE -> Integer.valueOf(1);
+            case BIGINT -> Long.valueOf(1);
+            case FLOAT -> Float.valueOf(1);
+            case DOUBLE -> Double.valueOf(1);
+            case DECIMAL -> leastPositive((DecimalType) type);
+            case CHAR, VARCHAR -> StringData.fromString("1");
             case BINARY, VARBINARY -> new byte[0];
             case ARRAY -> new GenericArrayData(new Object[0]);
             case MAP -> new GenericMapData(Map.of());
             case ROW ->
                 GenericRowData.of(
                         type.getChildren().stream().map(FlinkValues::filler).toArray());
-            // No watermark may follow from it.
-            default -> TimestampData.fromEpochMillis(Times.MIN_MICROS / 1000);
+            default -> TimestampData.fromEpochMillis(0);
         };
+    }
+
+    private static DecimalData leastPositive(DecimalType type) {
+        return requireNonNull(DecimalData.fromBigDecimal(
+                BigDecimal.valueOf(1, type.getScale()), type.getPrecision(), type.getScale()));
     }
 
     static long micros(TimestampData time) {

@@ -14,21 +14,29 @@ import org.apache.flink.api.connector.sink2.SupportsCommitter;
 import org.apache.flink.api.connector.sink2.SupportsWriterState;
 import org.apache.flink.api.connector.sink2.WriterInitContext;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
+import org.apache.flink.streaming.api.connector.sink2.CommittableMessage;
+import org.apache.flink.streaming.api.connector.sink2.SupportsPreCommitTopology;
+import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.table.data.RowData;
 
 /** Each subtask prepares a transaction at every checkpoint, which is committed once the checkpoint is complete. */
 final class ExactlyOnceSink
-        implements Sink<RowData>, SupportsWriterState<RowData, WriterState>, SupportsCommitter<TransactionId> {
+        implements Sink<RowData>,
+                SupportsWriterState<RowData, WriterState>,
+                SupportsCommitter<TransactionId>,
+                SupportsPreCommitTopology<TransactionId, TransactionId> {
     private static final long serialVersionUID = 1L;
 
     private final SinkSpec spec;
+    private final boolean batchJob;
     private final boolean assumeCommitted;
 
     /** Tells this sink's writers from those of any other, in this job or another. */
     private final String id = UUID.randomUUID().toString();
 
-    ExactlyOnceSink(SinkSpec spec, boolean assumeCommitted) {
+    ExactlyOnceSink(SinkSpec spec, boolean batchJob, boolean assumeCommitted) {
         this.spec = spec;
+        this.batchJob = batchJob;
         this.assumeCommitted = assumeCommitted;
     }
 
@@ -49,6 +57,18 @@ final class ExactlyOnceSink
                         context.getTaskInfo().getIndexOfThisSubtask(),
                         context.getTaskInfo().getNumberOfParallelSubtasks());
         return TransactionalWriter.open(spec, context, name, restored);
+    }
+
+    /** In a batch job, one committer waits for all the writers. Each one's own would commit while another could still fail. */
+    @Override
+    public DataStream<CommittableMessage<TransactionId>> addPreCommitTopology(
+            DataStream<CommittableMessage<TransactionId>> prepared) {
+        return batchJob ? prepared.global() : prepared;
+    }
+
+    @Override
+    public SimpleVersionedSerializer<TransactionId> getWriteResultSerializer() {
+        return getCommittableSerializer();
     }
 
     @Override

@@ -11,8 +11,10 @@ import java.util.Map;
 import java.util.Optional;
 import org.apache.flink.api.connector.sink2.Sink;
 import org.apache.flink.configuration.ReadableConfig;
+import org.apache.flink.core.execution.CheckpointingMode;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.DataStreamSink;
+import org.apache.flink.streaming.api.environment.CheckpointConfig;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.ProviderContext;
 import org.apache.flink.table.connector.sink.DataStreamSinkProvider;
@@ -60,9 +62,9 @@ public final class ForebayTableSink implements DynamicTableSink, SupportsPartiti
         return new DataStreamSinkProvider() {
             @Override
             public DataStreamSink<?> consumeDataStream(ProviderContext provider, DataStream<RowData> rows) {
-                boolean commits = batchJob
-                        || rows.getExecutionEnvironment().getCheckpointConfig().isCheckpointingEnabled();
-                DataStreamSink<RowData> sink = rows.sinkTo(sink(commits)).name(asSummaryString());
+                CheckpointConfig checkpoints = rows.getExecutionEnvironment().getCheckpointConfig();
+                DataStreamSink<RowData> sink =
+                        rows.sinkTo(sink(batchJob, checkpoints)).name(asSummaryString());
                 provider.generateUid("forebay-sink").ifPresent(sink::uid);
                 // Flink shuffles by key for a parallelism that was asked for. Any other would scatter a key's changes.
                 sink.getTransformation()
@@ -93,7 +95,10 @@ public final class ForebayTableSink implements DynamicTableSink, SupportsPartiti
         return spec.table().toString();
     }
 
-    private Sink<RowData> sink(boolean commits) {
+    private Sink<RowData> sink(boolean batchJob, CheckpointConfig checkpoints) {
+        boolean commits = batchJob
+                || (checkpoints.isCheckpointingEnabled()
+                        && checkpoints.getCheckpointingConsistencyMode() == CheckpointingMode.EXACTLY_ONCE);
         Guarantee guarantee = options.getOptional(ConnectorOptions.SINK_DELIVERY)
                 .orElse(commits ? Guarantee.EXACTLY_ONCE : Guarantee.AT_LEAST_ONCE);
         if (guarantee == Guarantee.AT_LEAST_ONCE) {
@@ -102,9 +107,9 @@ public final class ForebayTableSink implements DynamicTableSink, SupportsPartiti
         if (!commits) {
             throw new ForebayException(
                     ErrorCode.INVALID_ARGUMENT,
-                    "A stream is written exactly once to %s only with checkpoints; set 'execution.checkpointing.interval'"
+                    "A stream is written exactly once to %s only with checkpoints; set 'execution.checkpointing.interval', and leave their mode at EXACTLY_ONCE"
                             .formatted(spec.table()));
         }
-        return new ExactlyOnceSink(spec, options.get(ConnectorOptions.SINK_ASSUME_COMMITTED));
+        return new ExactlyOnceSink(spec, batchJob, options.get(ConnectorOptions.SINK_ASSUME_COMMITTED));
     }
 }

@@ -49,7 +49,7 @@ final class ChangeReader implements AutoCloseable {
             TableSplit before = rest;
             nextOffsets.forEach((shard, offset) -> rest = rest.at(shard, offset));
             if (!rows.isEmpty() || !rest.changes().equals(before.changes())) {
-                output.accept(new Chunk(rows, false, rest));
+                output.accept(new Chunk(rows, rest));
                 rows = new ArrayList<>();
             }
         }

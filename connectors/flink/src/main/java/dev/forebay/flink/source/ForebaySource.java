@@ -16,12 +16,12 @@ final class ForebaySource implements Source<RowData, TableSplit, SourcePlan>, Dy
     private static final long serialVersionUID = 1L;
 
     private final SourceSpec spec;
-    private final boolean watermarked;
+    private final WatermarkHold hold;
     private final boolean checkpointed;
 
-    ForebaySource(SourceSpec spec, boolean watermarked, boolean checkpointed) {
+    ForebaySource(SourceSpec spec, WatermarkHold hold, boolean checkpointed) {
         this.spec = spec;
-        this.watermarked = watermarked;
+        this.hold = hold;
         this.checkpointed = checkpointed;
     }
 
@@ -53,7 +53,7 @@ final class ForebaySource implements Source<RowData, TableSplit, SourcePlan>, Dy
     public SourceReader<RowData, TableSplit> createReader(SourceReaderContext context) {
         SnapshotReports reports =
                 new SnapshotReports(context, checkpointed, spec.options().bounded());
-        return new TableReader(context, spec, spec.table().connect(), reports, watermarked);
+        return new TableReader(context, spec, spec.table().connect(), reports, hold);
     }
 
     @Override

@@ -41,10 +41,7 @@ public final class ForebayTableSource
     private @Nullable WatermarkStrategy<RowData> watermarks;
 
     public ForebayTableSource(TableLink table, RowType rowType, ReadableConfig options, boolean batchJob) {
-        this(
-                options,
-                new SourceSpec(table, ScanOptions.of(table, options, batchJob), rowType, List.of(), Long.MAX_VALUE),
-                null);
+        this(options, new SourceSpec(table, ScanOptions.of(table, options, batchJob), rowType), null);
     }
 
     private ForebayTableSource(
@@ -66,8 +63,7 @@ public final class ForebayTableSource
 
     @Override
     public void applyProjection(int[][] fields, DataType produced) {
-        spec = new SourceSpec(
-                spec.table(), spec.options(), (RowType) produced.getLogicalType(), spec.filters(), spec.limit());
+        spec = spec.producing((RowType) produced.getLogicalType());
     }
 
     @Override
@@ -86,18 +82,19 @@ public final class ForebayTableSource
                         accepted.add(predicate);
                     });
         }
-        spec = new SourceSpec(spec.table(), spec.options(), spec.produced(), List.copyOf(filters), spec.limit());
+        spec = spec.withFilters(filters);
         return SupportsFilterPushDown.Result.of(accepted, predicates);
     }
 
     @Override
     public void applyLimit(long limit) {
-        spec = new SourceSpec(spec.table(), spec.options(), spec.produced(), spec.filters(), limit);
+        spec = spec.withLimit(limit);
     }
 
     @Override
     public void applyWatermark(WatermarkStrategy<RowData> strategy) {
         watermarks = strategy;
+        spec = spec.withWatermarks();
     }
 
     @Override
@@ -133,11 +130,13 @@ public final class ForebayTableSource
 
     private DataStream<RowData> rows(
             ScanContext context, ProviderContext provider, StreamExecutionEnvironment environment) {
-        ForebaySource source = new ForebaySource(
-                spec, watermarks != null, environment.getCheckpointConfig().isCheckpointingEnabled());
+        // A batch job takes no checkpoints, whatever interval is set.
+        boolean checkpointed =
+                !spec.options().batchJob() && environment.getCheckpointConfig().isCheckpointingEnabled();
+        WatermarkHold hold = new WatermarkHold(spec.options().bounded());
         SingleOutputStreamOperator<RowData> rows = environment.fromSource(
-                source,
-                watermarks == null ? WatermarkStrategy.noWatermarks() : new SnapshotWatermarks(watermarks),
+                new ForebaySource(spec, hold, checkpointed),
+                watermarks == null ? WatermarkStrategy.noWatermarks() : new SnapshotWatermarks(watermarks, hold),
                 asSummaryString(),
                 context.createTypeInformation(spec.rowType()));
         provider.generateUid("forebay-source").ifPresent(rows::uid);

@@ -1,14 +1,12 @@
 package dev.forebay.flink.source;
 
 import dev.forebay.flink.table.ConnectorOptions;
+import dev.forebay.flink.table.OptionValues;
 import dev.forebay.flink.table.RateLimit;
 import dev.forebay.flink.table.TableLink;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
-import dev.forebay.model.plan.ReadRequest;
 import dev.forebay.model.service.Start;
-import dev.forebay.model.table.ColumnType;
-import dev.forebay.model.value.Values;
 import java.io.Serializable;
 import java.time.Duration;
 import java.time.Instant;
@@ -27,6 +25,7 @@ record ScanOptions(
         String start,
         String end,
         @Nullable Instant at,
+        boolean batchJob,
         boolean bounded,
         boolean ignoreDeletes,
         Duration lease,
@@ -43,8 +42,8 @@ record ScanOptions(
                         .orElse(usual)
                         .toString(),
                 end.map(Start::parse).orElse(Start.Named.LATEST).toString(),
-                at.map(text -> (Instant) Values.coerce(ColumnType.Scalar.TIMESTAMPTZ, text))
-                        .orElse(null),
+                at.map(OptionValues::instant).orElse(null),
+                batchJob,
                 batchJob || options.get(ConnectorOptions.SCAN_BOUNDED) || end.isPresent() || at.isPresent(),
                 options.get(ConnectorOptions.SCAN_IGNORE_DELETES),
                 options.get(ConnectorOptions.SCAN_LEASE),
@@ -54,11 +53,9 @@ record ScanOptions(
             throw invalid("%s has no snapshot; bound it with 'scan.start' and 'scan.end'".formatted(table));
         }
         if (!table.isChanges() && scan.bounded && (!scan.readsSnapshot() || end.isPresent())) {
-            throw invalid("A bounded read of %s gives its snapshot; for a range of changes, read its $changes"
-                    .formatted(table));
-        }
-        if (scan.lease.toMillis() < 1 || scan.lease.compareTo(ReadRequest.MAX_LEASE) > 0) {
-            throw invalid("Option 'scan.lease' must be from 1 ms to 24 h");
+            throw invalid(
+                    "A bounded read of %s gives its snapshot; leave out 'scan.end' and let 'scan.start' be 'snapshot', or read its $changes"
+                            .formatted(table));
         }
         return scan;
     }

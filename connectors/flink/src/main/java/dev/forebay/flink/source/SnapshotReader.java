@@ -7,28 +7,20 @@ import dev.forebay.model.batch.BatchStream;
 import dev.forebay.model.plan.Split;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.arrow.vector.BitVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Reads one split's parts of the snapshot, in order. It keeps the latest row back, since the very last one is what
- * releases the watermark.
- */
+/** Reads one split's parts of the snapshot, in order. */
 final class SnapshotReader implements AutoCloseable {
     private final ReadPlans plans;
     private final FileAccess files;
     private final SourceRows rows;
     private final int chunkRows;
     private final boolean hasDeletes;
-
-    /** What is left after the row that is kept back. */
     private TableSplit rest;
-
-    private Optional<Chunk> keptBack = Optional.empty();
     private @Nullable BatchStream part;
     private long rowsOfPartSeen;
 
@@ -61,10 +53,7 @@ final class SnapshotReader implements AutoCloseable {
 
     /** Ends the snapshot, wherever it has got to. */
     Chunk last() {
-        return new Chunk(
-                keptBack.map(Chunk::rows).orElse(List.of()),
-                false,
-                rest.afterParts(rest.parts().size()));
+        return new Chunk(List.of(), rest.afterParts(rest.parts().size()));
     }
 
     @Override
@@ -83,14 +72,13 @@ final class SnapshotReader implements AutoCloseable {
         BitVector deletes =
                 hasDeletes ? (BitVector) batch.getVector(batch.getFieldVectors().size() - 1) : null;
         while (next < count) {
-            int end = next == count - 1 ? count : Math.min(next + chunkRows, count - 1);
+            int end = Math.min(next + chunkRows, count);
             List<RowData> taken = new ArrayList<>(end - next);
             for (; next < end; next++) {
                 taken.add(rows.read(batchRows, next, deletes != null && deletes.get(next) == 1));
             }
             rest = rest.afterRows(rowsOfPartSeen + end);
-            keptBack.ifPresent(output);
-            keptBack = Optional.of(new Chunk(taken, true, rest));
+            output.accept(new Chunk(taken, rest));
         }
         rowsOfPartSeen += count;
     }

@@ -7,17 +7,14 @@ import org.apache.flink.api.common.eventtime.WatermarkGeneratorSupplier;
 import org.apache.flink.api.common.eventtime.WatermarkOutput;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.types.RowKind;
 
-/**
- * A table's watermarks, held back while its snapshot is read. The snapshot's rows come in no order, so most of them would
- * be late. The reader marks them by their record's timestamp, which SQL does not use, and leaves the last one unmarked.
- */
-record SnapshotWatermarks(WatermarkStrategy<RowData> declared) implements WatermarkStrategy<RowData> {
-    static final long HELD = Long.MIN_VALUE + 1;
-
+/** A table's watermarks, held back while its snapshot is read. Its rows come in no order, so most would be late. */
+record SnapshotWatermarks(WatermarkStrategy<RowData> declared, WatermarkHold hold)
+        implements WatermarkStrategy<RowData> {
     @Override
     public WatermarkGenerator<RowData> createWatermarkGenerator(WatermarkGeneratorSupplier.Context context) {
-        return new Generator(declared.createWatermarkGenerator(context));
+        return new Generator(declared.createWatermarkGenerator(context), hold);
     }
 
     @Override
@@ -25,48 +22,45 @@ record SnapshotWatermarks(WatermarkStrategy<RowData> declared) implements Waterm
         return declared.getAlignmentParameters();
     }
 
-    /** While it holds, it stands in as the declared generator's output. */
-    private static final class Generator implements WatermarkGenerator<RowData>, WatermarkOutput {
+    /** Flink makes one for each split and one for the subtask. Any of them could mark the subtask as idle. */
+    private static final class Generator implements WatermarkGenerator<RowData> {
         private final WatermarkGenerator<RowData> declared;
-        private boolean holding;
-        private long greatestHeld = Long.MIN_VALUE;
+        private final WatermarkHold hold;
+        private boolean released;
 
-        Generator(WatermarkGenerator<RowData> declared) {
+        Generator(WatermarkGenerator<RowData> declared, WatermarkHold hold) {
             this.declared = declared;
+            this.hold = hold;
         }
 
         @Override
         public void onEvent(RowData row, long timestamp, WatermarkOutput output) {
-            if (timestamp == HELD) {
-                holding = true;
-                declared.onEvent(row, timestamp, this);
-                declared.onPeriodicEmit(this);
+            if (row.getRowKind() == RowKind.DELETE) {
+                // It has only its key, and so no time.
                 return;
             }
-            if (holding) {
-                holding = false;
-                output.emitWatermark(new Watermark(greatestHeld));
+            if (hold.isOver()) {
+                release(output);
+                declared.onEvent(row, timestamp, output);
+            } else {
+                declared.onEvent(row, timestamp, hold);
+                declared.onPeriodicEmit(hold);
             }
-            declared.onEvent(row, timestamp, output);
         }
 
         @Override
         public void onPeriodicEmit(WatermarkOutput output) {
-            if (!holding) {
+            if (hold.isOver()) {
+                release(output);
                 declared.onPeriodicEmit(output);
             }
         }
 
-        @Override
-        public void emitWatermark(Watermark watermark) {
-            greatestHeld = Math.max(greatestHeld, watermark.getTimestamp());
+        private void release(WatermarkOutput output) {
+            if (!released && hold.greatest() > Long.MIN_VALUE) {
+                output.emitWatermark(new Watermark(hold.greatest()));
+            }
+            released = true;
         }
-
-        /** A snapshot is never idle, however slow it is. */
-        @Override
-        public void markIdle() {}
-
-        @Override
-        public void markActive() {}
     }
 }

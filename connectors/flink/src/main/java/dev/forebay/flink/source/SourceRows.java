@@ -10,6 +10,9 @@ import java.util.List;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
@@ -27,8 +30,8 @@ final class SourceRows {
         columns = spec.columns();
         type = spec.rowType();
         kindOfWrite = spec.givesUpserts() ? RowKind.UPDATE_AFTER : RowKind.INSERT;
-        fillers = type.getChildren().stream()
-                .map(field -> field.isNullable() ? null : FlinkValues.filler(field))
+        fillers = spec.produced().getChildren().stream()
+                .map(field -> needsFiller(field, spec.watermarked()) ? FlinkValues.filler(field) : null)
                 .toArray();
     }
 
@@ -50,12 +53,17 @@ final class SourceRows {
         }
         GenericRowData row = batch.row(index);
         row.setRowKind(delete ? RowKind.DELETE : kindOfWrite);
-        // A delete has only its key, but Flink's serializers read a NOT NULL field without looking.
         for (int field = 0; delete && field < fillers.length; field++) {
             if (row.isNullAt(field)) {
                 row.setField(field, fillers[field]);
             }
         }
         return row;
+    }
+
+    /** A delete has only its key, but Flink reads a NOT NULL field without looking, and so it does the event time. */
+    private static boolean needsFiller(LogicalType field, boolean watermarked) {
+        boolean mayGiveTime = field.is(LogicalTypeFamily.TIMESTAMP) || field.is(LogicalTypeRoot.BIGINT);
+        return !field.isNullable() || (watermarked && mayGiveTime);
     }
 }

@@ -23,8 +23,29 @@ import org.apache.flink.table.types.logical.RowType;
  * @param produced the fields that the query wants
  * @param limit the most rows that the query wants
  */
-record SourceSpec(TableLink table, ScanOptions options, RowType produced, List<Filter> filters, long limit)
+record SourceSpec(
+        TableLink table, ScanOptions options, RowType produced, List<Filter> filters, long limit, boolean watermarked)
         implements Serializable {
+    SourceSpec(TableLink table, ScanOptions options, RowType produced) {
+        this(table, options, produced, List.of(), Long.MAX_VALUE, false);
+    }
+
+    SourceSpec producing(RowType fields) {
+        return new SourceSpec(table, options, fields, filters, limit, watermarked);
+    }
+
+    SourceSpec withFilters(List<Filter> all) {
+        return new SourceSpec(table, options, produced, List.copyOf(all), limit, watermarked);
+    }
+
+    SourceSpec withLimit(long rows) {
+        return new SourceSpec(table, options, produced, filters, rows, watermarked);
+    }
+
+    SourceSpec withWatermarks() {
+        return new SourceSpec(table, options, produced, filters, limit, true);
+    }
+
     /** Whether a row replaces the earlier one of its key, and may be a delete. */
     boolean givesUpserts() {
         return !options.bounded() && !table.primaryKey().isEmpty();

@@ -4,7 +4,6 @@ import dev.forebay.client.ReadPlans;
 import dev.forebay.client.split.FileAccess;
 import dev.forebay.model.error.ForebayException;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Deque;
 import java.util.HashSet;
@@ -30,13 +29,6 @@ final class SplitFetcher implements SplitReader<Chunk, TableSplit> {
     private final Map<String, TableSplit> splits = new LinkedHashMap<>();
 
     private final Deque<TableSplit> snapshotsToRead = new ArrayDeque<>();
-
-    /**
-     * These wait until every snapshot is read. Otherwise a split that had not begun could count as idle, and the others
-     * would move the watermark past its rows.
-     */
-    private final List<Chunk> lastRows = new ArrayList<>();
-
     private final Set<String> paused = new HashSet<>();
     private final Semaphore wakeUps = new Semaphore(0);
     private @Nullable SnapshotReader snapshot;
@@ -113,13 +105,9 @@ final class SplitFetcher implements SplitReader<Chunk, TableSplit> {
         }
         boolean enough = spec.options().bounded() && rowsFetched >= spec.limit();
         if (enough || !snapshot.read(output)) {
-            lastRows.add(snapshot.last());
+            output.accept(snapshot.last());
             snapshot.close();
             snapshot = null;
-            if (snapshotsToRead.isEmpty()) {
-                lastRows.forEach(output);
-                lastRows.clear();
-            }
         }
     }
 

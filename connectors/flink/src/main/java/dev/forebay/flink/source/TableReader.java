@@ -6,7 +6,6 @@ import dev.forebay.client.ForebayClient;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
-import org.apache.flink.api.common.eventtime.TimestampAssigner;
 import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.SourceReaderContext;
 import org.apache.flink.connector.base.source.reader.RecordEmitter;
@@ -20,6 +19,7 @@ final class TableReader
         extends SingleThreadMultiplexSourceReaderBase<Chunk, RowData, TableSplit, AtomicReference<TableSplit>> {
     private final ForebayClient client;
     private final SnapshotReports reports;
+    private final WatermarkHold hold;
     private final boolean bounded;
 
     TableReader(
@@ -27,14 +27,15 @@ final class TableReader
             SourceSpec spec,
             ForebayClient client,
             SnapshotReports reports,
-            boolean watermarked) {
+            WatermarkHold hold) {
         super(
                 () -> new SplitFetcher(spec, client.plans(), new FlinkFiles(context.getConfiguration())),
-                emitter(context, spec, reports, watermarked),
+                emitter(context, spec, reports, hold),
                 context.getConfiguration(),
                 context);
         this.client = client;
         this.reports = reports;
+        this.hold = hold;
         bounded = spec.options().bounded();
     }
 
@@ -84,6 +85,7 @@ final class TableReader
     @Override
     protected AtomicReference<TableSplit> initializedState(TableSplit split) {
         reports.reached(split);
+        hold.reached(split);
         return new AtomicReference<>(split);
     }
 
@@ -93,20 +95,19 @@ final class TableReader
     }
 
     private static RecordEmitter<Chunk, RowData, AtomicReference<TableSplit>> emitter(
-            SourceReaderContext context, SourceSpec spec, SnapshotReports reports, boolean watermarked) {
+            SourceReaderContext context, SourceSpec spec, SnapshotReports reports, WatermarkHold hold) {
         Runnable pace = spec.options().rateLimit().pace(context.currentParallelism());
         Counter rowsIn = context.metricGroup().getIOMetricGroup().getNumRecordsInCounter();
         return (chunk, output, state) -> {
-            // A bounded read takes its splits one after the other, so it has no watermark before its end.
-            boolean held = watermarked && (chunk.midSnapshot() || spec.options().bounded());
             for (RowData row : chunk.rows()) {
                 pace.run();
-                output.collect(row, held ? SnapshotWatermarks.HELD : TimestampAssigner.NO_TIMESTAMP);
+                output.collect(row);
             }
             // Flink has counted the chunk as one.
             rowsIn.inc(chunk.rows().size() - 1L);
             state.set(chunk.rest());
             reports.reached(chunk.rest());
+            hold.reached(chunk.rest());
         };
     }
 }

@@ -1,8 +1,6 @@
 package dev.forebay.flink.table;
 
 import com.google.common.util.concurrent.RateLimiter;
-import dev.forebay.model.error.ErrorCode;
-import dev.forebay.model.error.ForebayException;
 import java.io.Serializable;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ReadableConfig;
@@ -10,12 +8,7 @@ import org.apache.flink.configuration.ReadableConfig;
 /** Rows a second for a whole source or sink. Each subtask has an equal share. */
 public record RateLimit(double rowsPerSecond) implements Serializable {
     public static RateLimit of(ReadableConfig options, ConfigOption<Long> option) {
-        double limit = options.getOptional(option).map(Long::doubleValue).orElse(Double.POSITIVE_INFINITY);
-        if (limit < 1) {
-            throw new ForebayException(
-                    ErrorCode.INVALID_ARGUMENT, "Option '%s' must be at least 1 row a second".formatted(option.key()));
-        }
-        return new RateLimit(limit);
+        return new RateLimit(options.getOptional(option).map(Long::doubleValue).orElse(Double.POSITIVE_INFINITY));
     }
 
     /** Gives what a subtask runs before each row, and which waits until the row is due. */
