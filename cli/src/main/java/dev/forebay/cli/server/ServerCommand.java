@@ -31,6 +31,7 @@ import picocli.CommandLine.Spec;
 public final class ServerCommand implements Callable<Integer> {
     private static final String LOG_LEVEL = "org.slf4j.simpleLogger.log.dev.forebay";
 
+    private static final int LAST_PORT_OFFSET = 9;
     private static final Duration CHECK_SIGNALS_EVERY = Duration.ofMillis(200);
 
     @Spec
@@ -118,7 +119,7 @@ public final class ServerCommand implements Callable<Integer> {
         NodeSettings settings = settings();
         Logger log = talkativeLogger();
         try (StopSignals stop = new StopSignals();
-                Server server = Server.start(settings, host, port, metastore)) {
+                Server server = start(settings)) {
             if (parent != null) {
                 stopWith(parent, stop);
             }
@@ -164,6 +165,22 @@ public final class ServerCommand implements Callable<Integer> {
         NodeSettings alone =
                 storage.node(data, memoryBytes, queryTimeLimit).with(new WorkerSettings(ownWorker(held), workerLease));
         return place.map(alone::with).orElse(alone);
+    }
+
+    /** Only one of the ports was given, so a failure at another must say where that comes from. */
+    private Server start(NodeSettings settings) {
+        try {
+            return Server.start(settings, host, port, metastore);
+        } catch (ForebayException failure) {
+            if (!failure.getMessage().startsWith("Cannot listen")) {
+                throw failure;
+            }
+            throw new ForebayException(
+                    failure.code(),
+                    "%s. A node takes the ports %d to %d of --host; free this one, or move them all with --port"
+                            .formatted(failure.getMessage(), port, port + LAST_PORT_OFFSET),
+                    failure);
+        }
     }
 
     private static Set<Role> parseRoles(String list) {

@@ -38,9 +38,11 @@ final class WarehouseFile implements AutoCloseable {
             direct = access.open(file.location()).orElse(null);
             if (direct == null && file.location().startsWith("/")) {
                 direct = new LocalFile(new RandomAccessFile(file.location(), "r"));
+            } else if (direct == null) {
+                turnToOwner("this kind of storage is not set up here");
             }
         } catch (IOException | RuntimeException failure) {
-            turnToOwner(failure);
+            turnToOwner(failure.toString());
         }
     }
 
@@ -111,7 +113,7 @@ final class WarehouseFile implements AutoCloseable {
                 direct.readFully(position, target, 0, length);
                 return;
             } catch (IOException | RuntimeException failure) {
-                turnToOwner(failure);
+                turnToOwner(failure.toString());
             }
         }
         for (int done = 0; done < length; ) {
@@ -126,13 +128,13 @@ final class WarehouseFile implements AutoCloseable {
         }
     }
 
-    private void turnToOwner(Exception failure) {
+    private void turnToOwner(String reason) {
         close();
         if (WARNED.compareAndSet(false, true)) {
             LOG.warn(
                     "Files that cannot be read from here are fetched through the server, such as {}: {}",
                     file.location(),
-                    failure.toString());
+                    reason);
         }
     }
 

@@ -169,12 +169,17 @@ final class ForebayMetadata implements ConnectorMetadata {
         PushedFilters filters = query.filters(view, constraint.getSummary());
         // ScanNarrowing drops the columns that are not wanted. Presto may still add to desiredColumns after this call.
         Scan scan = new Scan(view, query.whole(view).columns(), filters.used(), Scan.NO_LIMIT);
-        return new ConnectorTableLayoutResult(new ConnectorTableLayout(scan), filters.unenforced());
+        return new ConnectorTableLayoutResult(getTableLayout(session, scan), filters.unenforced());
     }
 
+    /** Its predicate is all that {@code SHOW STATS} learns of a filter, and Presto carries it across joins. */
     @Override
     public ConnectorTableLayout getTableLayout(ConnectorSession session, ConnectorTableLayoutHandle handle) {
-        return new ConnectorTableLayout(handle);
+        Scan scan = (Scan) handle;
+        TupleDomain<ColumnHandle> predicate =
+                query(session).filters(scan.table(), scan.constraint()).enforced();
+        return new ConnectorTableLayout(
+                scan, Optional.empty(), predicate, Optional.empty(), Optional.empty(), Optional.empty(), List.of());
     }
 
     @Override

@@ -20,6 +20,12 @@ import java.util.Map;
  */
 record PushedFilters(
         List<Filter> all, List<Filter> exact, TupleDomain<ColumnHandle> used, TupleDomain<ColumnHandle> unenforced) {
+    /** What holds for every row that the filters pass. */
+    TupleDomain<ColumnHandle> enforced() {
+        Map<ColumnHandle, Domain> left = unenforced.getDomains().orElse(Map.of());
+        return used.transform(column -> left.containsKey(column) ? null : column);
+    }
+
     static PushedFilters of(TupleDomain<ColumnHandle> constraint, ReadRequest view, SessionTimes times) {
         if (constraint.isNone()) {
             return new PushedFilters(List.of(), List.of(), constraint, constraint);

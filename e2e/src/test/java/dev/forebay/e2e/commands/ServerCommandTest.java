@@ -58,11 +58,11 @@ class ServerCommandTest {
     }
 
     @ParameterizedTest
-    @ValueSource(ints = {0, 1})
-    void aBusyPortIsNamed(int offset) throws IOException {
+    @ValueSource(ints = {0, 1, 4})
+    void aBusyPortIsNamedWithTheRemedy(int offset) throws IOException {
         try (ServerProcess server = new ServerProcess(folder);
                 ServerSocket busy = new ServerSocket(server.port() + offset, 1, InetAddress.getLoopbackAddress())) {
-            assertThat(Outcome.of(server.serverCommand(), "").refusal()).contains("" + busy.getLocalPort());
+            assertThat(Outcome.of(server.serverCommand(), "").refusal()).contains("127.0.0.1:" + busy.getLocalPort(), "ports " + server.port() + " to", "with --port");
         }
     }
 

@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TimeZone;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
@@ -23,6 +24,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -42,6 +44,8 @@ class AllTypesTest {
     private final Engines engines;
     private final HttpApi http;
     private final ForebayClient client;
+    private final StockFlightSql flightSql;
+    private final TimeZone usualZone = TimeZone.getDefault();
     private List<Column> columns;
 
     /** Spark comes first, because a batch write flushes all that is in memory. */
@@ -50,6 +54,7 @@ class AllTypesTest {
         FLINK,
         SQL,
         HTTP,
+        FLIGHT_SQL,
         JAVA
     }
 
@@ -79,10 +84,20 @@ class AllTypesTest {
         this.engines = engines;
         http = engines.server().http();
         client = ForebayClient.connect(engines.server().url());
+        flightSql = new StockFlightSql(engines.server());
+    }
+
+    @BeforeEach
+    void everyJvmIsOutsideUtc() {
+        TimeZone.setDefault(TimeZone.getTimeZone(Engines.ZONE));
+        for (String engine : List.of("spark", "presto")) {
+            assertThat(engines.engine(engine).sql("SELECT current_timezone()")).containsExactly(Engines.ZONE.getId());
+        }
     }
 
     @AfterEach
     void nothingLeaks() {
+        TimeZone.setDefault(usualZone);
         client.close();
     }
 
@@ -130,12 +145,13 @@ class AllTypesTest {
     }
 
     private void write(Writer writer, Place place) {
-        String copy = "INSERT INTO all_types SELECT id + %d, stale, %s FROM samples"
-                .formatted(new Written(writer, place, 0).id(), NAMES);
+        String rows = "SELECT id + %d AS id, stale, %s FROM samples".formatted(new Written(writer, place, 0).id(), NAMES);
+        String copy = "INSERT INTO all_types " + rows;
         switch (writer) {
             case SPARK -> engines.engine("spark").sql(copy);
             case FLINK -> engines.engine("flink").sql(copy);
             case SQL -> http.sql(copy);
+            case FLIGHT_SQL -> flightSql.copy(rows, "all_types");
             case HTTP ->
                 http.send("all_types", Written.of(writer, place).map(this::json).collect(Collectors.joining("\n")));
             case JAVA -> {
@@ -169,24 +185,32 @@ class AllTypesTest {
     }
 
     private void readEverywhere(SoftAssertions all, String view) {
-        Map<String, String> scanned = new HashMap<>();
-        for (Row row :
-                client.query("SELECT * FROM " + view + " WHERE NOT stale").toList()) {
-            forEachLeaf(
-                    Dialect.FOREBAY,
-                    (column, leaf) -> scanned.merge(
-                            row.get("id") + " " + leaf.sql(),
-                            text(leaf.ofColumn().apply(row.get(column.name()))),
-                            String::concat));
-        }
-        all.assertThat(differences(scanned, Dialect.FOREBAY))
+        String query = "SELECT * FROM " + view + " WHERE NOT stale";
+        all.assertThat(differences(leavesOf(client.query(query).toList()), Dialect.FOREBAY))
                 .as("the Java client reads %s", view)
+                .isEmpty();
+        all.assertThat(differences(leavesOf(flightSql.query(query)), Dialect.FOREBAY))
+                .as("Flight SQL reads %s", view)
                 .isEmpty();
         for (Dialect reader : Dialect.values()) {
             all.assertThat(differences(select(reader, view), reader))
                     .as("%s reads %s", reader, view)
                     .isEmpty();
         }
+    }
+
+    /** As {@link #select} gives them. */
+    private Map<String, String> leavesOf(List<Row> rows) {
+        Map<String, String> found = new HashMap<>();
+        for (Row row : rows) {
+            forEachLeaf(
+                    Dialect.FOREBAY,
+                    (column, leaf) -> found.merge(
+                            row.get("id") + " " + leaf.sql(),
+                            text(leaf.ofColumn().apply(row.get(column.name()))),
+                            String::concat));
+        }
+        return found;
     }
 
     /** The text of each leaf, by its row's id and its SQL. A row that comes twice has its texts twice. */

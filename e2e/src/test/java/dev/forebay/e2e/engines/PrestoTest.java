@@ -186,6 +186,18 @@ class PrestoTest {
     }
 
     @Test
+    void statisticsCountOnlyThePartitionsThatAFilterLeaves() {
+        forebay.sql("CREATE TABLE p_days PARTITIONED BY (day) AS SELECT range AS n, range % 4 AS day FROM range(1000)");
+        forebay.sql("CALL flush('p_days')");
+
+        assertThat(presto.sql("SHOW STATS FOR (SELECT * FROM p_days WHERE day = 2)"))
+                .anyMatch(row -> row.startsWith("null|null|null|null|250.0|"));
+        String join = "SELECT count(*), count(b.n) FROM (SELECT * FROM p_days WHERE day IN (1, 2) AND n < 10) a"
+                + " LEFT JOIN (SELECT * FROM p_days WHERE day >= 2) b ON a.day = b.day";
+        assertThat(presto.sql(join)).isEqualTo(forebay.sql(join));
+    }
+
+    @Test
     void readsThePastByTimeOrSavepoint() {
         forebay.sql("CREATE TABLE p_prices (item VARCHAR PRIMARY KEY, cents INT)");
         forebay.sql("INSERT INTO p_prices VALUES ('tea', 250)");

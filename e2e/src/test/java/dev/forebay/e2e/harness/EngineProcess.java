@@ -67,6 +67,10 @@ public final class EngineProcess implements AutoCloseable {
         return List.of(JSON.convertValue(reply.get("rows"), String[].class));
     }
 
+    public long pid() {
+        return process.pid();
+    }
+
     /** The standard error so far. */
     public String log() throws IOException {
         return Files.readString(log);

@@ -51,9 +51,12 @@ class PrestoOnRemoteStorageTest {
             try (EngineProcess presto = EngineProcess.start("presto", onS3.url(), folder)) {
                 assertReads(presto, "hdfs");
                 assertReads(presto, "s3");
-                assertThat(presto.log()).doesNotContain(DETOUR);
+                assertThat(presto.log().lines()).noneMatch(line -> line.contains(DETOUR));
                 assertReads(presto, "forebay");
-                assertThat(presto.log()).contains(DETOUR);
+                assertThat(presto.log().lines().filter(line -> line.contains(DETOUR))).hasSize(1);
+
+                onHdfs.kill();
+                assertThat(presto.refusal("SELECT * FROM hdfs.default.t")).contains("FOREBAY_UNAVAILABLE", onHdfs.url());
             }
         }
     }

@@ -3,6 +3,7 @@ package dev.forebay.gateway.flight;
 import dev.forebay.client.wire.Statuses;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.table.TableName;
 import io.grpc.ForwardingServerCall;
 import io.grpc.ForwardingServerCallListener;
 import io.grpc.Metadata;
@@ -11,12 +12,16 @@ import io.grpc.ServerCallHandler;
 import io.grpc.ServerInterceptor;
 import io.grpc.Status;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Limits the number of open calls, and gives each failure its code and as much of its message as the client takes. */
+/**
+ * Limits the number of open calls, refuses those that choose a database, and gives each failure its code and as much of
+ * its message as the client takes.
+ */
 final class CallGuard implements ServerInterceptor {
     static final int MAX_CALLS = 512;
 
@@ -26,6 +31,11 @@ final class CallGuard implements ServerInterceptor {
     private static final int STOCK_MESSAGE_CHARS = 800;
     private static final int LONG_MESSAGE_CHARS = Statuses.MAX_TRAILER_BYTES / 10;
 
+    /** Drivers send an address's parameters as headers, and other servers take these for the current database. */
+    private static final List<Metadata.Key<String>> DATABASE_HEADERS = List.of(
+            Metadata.Key.of("database", Metadata.ASCII_STRING_MARSHALLER),
+            Metadata.Key.of("schema", Metadata.ASCII_STRING_MARSHALLER));
+
     private final Semaphore slots = new Semaphore(MAX_CALLS);
 
     @Override
@@ -33,12 +43,21 @@ final class CallGuard implements ServerInterceptor {
             ServerCall<Q, A> call, Metadata headers, ServerCallHandler<Q, A> next) {
         ServerCall<Q, A> reporting = new Reporting<>(
                 call, headers.containsKey(Statuses.LONG_ERRORS) ? LONG_MESSAGE_CHARS : STOCK_MESSAGE_CHARS);
+        for (Metadata.Key<String> header : DATABASE_HEADERS) {
+            String database = headers.get(header);
+            if (database != null && !database.isEmpty() && !database.equalsIgnoreCase(TableName.DEFAULT_DATABASE)) {
+                return refuse(
+                        reporting,
+                        ErrorCode.UNSUPPORTED,
+                        "The setting %s=%s is not supported; name a table's database in the statement, as db.t"
+                                .formatted(header.name(), database));
+            }
+        }
         if (!slots.tryAcquire()) {
-            ForebayException busy = new ForebayException(
+            return refuse(
+                    reporting,
                     ErrorCode.OVERLOADED,
                     "The server has %d Flight calls open, which is its limit".formatted(MAX_CALLS));
-            reporting.close(Statuses.of(busy), new Metadata());
-            return new ServerCall.Listener<>() {};
         }
         try {
             return new Releasing<>(next.startCall(reporting, headers));
@@ -76,6 +95,11 @@ final class CallGuard implements ServerInterceptor {
                 slots.release();
             }
         }
+    }
+
+    private static <Q> ServerCall.Listener<Q> refuse(ServerCall<Q, ?> call, ErrorCode code, String message) {
+        call.close(Statuses.of(new ForebayException(code, message)), new Metadata());
+        return new ServerCall.Listener<>() {};
     }
 
     private static final class Reporting<Q, A> extends ForwardingServerCall.SimpleForwardingServerCall<Q, A> {

@@ -45,8 +45,7 @@ class JdbcTest {
 
     @BeforeEach
     void connect() throws SQLException {
-        connection = DriverManager.getConnection(
-                "jdbc:arrow-flight-sql://127.0.0.1:" + SERVER.port() + "?useEncryption=false");
+        connection = DriverManager.getConnection(address());
         statement = connection.createStatement();
     }
 
@@ -239,6 +238,21 @@ class JdbcTest {
                 .hasMessageContaining("Table nowhere does not exist");
         assertThatThrownBy(() -> statement.execute("BEGIN")).hasMessageContaining("BEGIN is not supported");
         assertThatThrownBy(() -> statement.executeQuery("SELECT ?")).hasMessageContaining("it has 1, and was given 0");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"database", "schema"})
+    void anAddressThatChoosesAnotherDatabaseIsRefused(String setting) throws SQLException {
+        try (Connection other = DriverManager.getConnection(address() + "&" + setting + "=shop");
+                Connection usual = DriverManager.getConnection(address() + "&" + setting + "=default")) {
+            assertThatThrownBy(() -> other.createStatement().executeQuery("SELECT 1"))
+                    .hasMessageContaining(setting + "=shop is not supported");
+            assertThat(rows(usual.createStatement().executeQuery("SELECT 1"))).containsExactly("1");
+        }
+    }
+
+    private static String address() {
+        return "jdbc:arrow-flight-sql://127.0.0.1:" + SERVER.port() + "?useEncryption=false";
     }
 
     private void runBatch(String sql) throws SQLException {

@@ -121,12 +121,6 @@ final class HivePartitions {
 
     private static List<String> foldersOf(TableDefinition table, Backend backend) {
         TableName files = new TableName(table.name().database(), table.name().table() + "$files");
-        if (backend.catalog().find(files).isPresent()) {
-            throw new ForebayException(
-                    ErrorCode.UNSUPPORTED,
-                    "The partitions of table %s cannot be listed while a table is named %s"
-                            .formatted(table.name(), files));
-        }
         List<String> found = new ArrayList<>();
         try (BatchStream rows = backend.statements()
                 .execute("SELECT DISTINCT \"partition\" FROM " + files.toSql() + " ORDER BY 1", new Cancellation())) {
