@@ -303,6 +303,11 @@
           <version>3.11.0</version>
           <configuration>
             <java>
+              <includes>
+                <include>src/*/java/**/*.java</include>
+                <include>stock-*/*.java</include>
+                <include>examples/**/*.java</include>
+              </includes>
               <palantirJavaFormat>
                 <version>2.103.0</version>
               </palantirJavaFormat>
@@ -391,6 +396,10 @@
               <includeTestSourceDirectory>true</includeTestSourceDirectory>
               <sourceDirectories>
                 <directory>${project.build.sourceDirectory}</directory>
+                <directory>${project.basedir}/examples</directory>
+                <directory>${project.basedir}/stock-flink</directory>
+                <directory>${project.basedir}/stock-presto</directory>
+                <directory>${project.basedir}/stock-spark</directory>
               </sourceDirectories>
               <consoleOutput>true</consoleOutput>
             </configuration>

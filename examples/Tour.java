@@ -85,7 +85,8 @@ public final class Tour {
             requests.write(JSON.writeValueAsString(Map.of("sql", statement)) + "\n");
             requests.flush();
             String line = engine.inputReader(UTF_8).readLine();
-            JsonNode reply = line == null ? JSON.createObjectNode().put("error", "The engine ended") : JSON.readTree(line);
+            JsonNode reply =
+                    line == null ? JSON.createObjectNode().put("error", "The engine ended") : JSON.readTree(line);
             if (reply.has("error")) {
                 throw new IOException(statement + "\n" + reply.get("error").asText());
             }
@@ -95,7 +96,8 @@ public final class Tour {
     }
 
     private void runSpark(String... files) throws IOException, InterruptedException {
-        List<String> arguments = new ArrayList<>(List.of("spark", url, example("spark/BatchJobs.java").toString()));
+        List<String> arguments = new ArrayList<>(
+                List.of("spark", url, example("spark/BatchJobs.java").toString()));
         for (String file : files) {
             System.out.println("== " + file);
             arguments.add(example(file).toString());
@@ -117,7 +119,8 @@ public final class Tour {
             Thread.sleep(200);
         }
         String totals = "SELECT sum(orders) || ' orders, worth ' || sum(amount) AS line FROM shop.city_totals";
-        System.out.println("The application layer has " + client.query(totals).toList().get(0).get("line"));
+        System.out.println("The application layer has "
+                + client.query(totals).toList().get(0).get("line"));
     }
 
     private Process start(String name, String script, String... arguments) throws IOException {
@@ -125,7 +128,8 @@ public final class Tour {
         command.addAll(List.of(arguments));
         return new ProcessBuilder(command)
                 .directory(folder.toFile())
-                .redirectError(ProcessBuilder.Redirect.appendTo(folder.resolve(name + ".log").toFile()))
+                .redirectError(ProcessBuilder.Redirect.appendTo(
+                        folder.resolve(name + ".log").toFile()))
                 .start();
     }
 

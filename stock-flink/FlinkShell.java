@@ -75,7 +75,12 @@ public final class FlinkShell {
     private static MiniCluster cluster() {
         Map<String, String> settings = new HashMap<>();
         for (String key : List.of(
-                "rest.address", "rest.bind-address", "jobmanager.bind-host", "jobmanager.rpc.address", "taskmanager.bind-host", "taskmanager.host")) {
+                "rest.address",
+                "rest.bind-address",
+                "jobmanager.bind-host",
+                "jobmanager.rpc.address",
+                "taskmanager.bind-host",
+                "taskmanager.host")) {
             settings.put(key, "127.0.0.1");
         }
         settings.put("rest.bind-port", "0");
@@ -104,7 +109,9 @@ public final class FlinkShell {
             if (request.has("cancel")) {
                 JobClient job = jobs.get(request.get("cancel").asText());
                 job.cancel().get();
-                job.getJobExecutionResult().handle((result, cancelled) -> result).get();
+                job.getJobExecutionResult()
+                        .handle((result, cancelled) -> result)
+                        .get();
             } else {
                 jobs.get(request.get("await").asText()).getJobExecutionResult().get();
             }
@@ -119,7 +126,8 @@ public final class FlinkShell {
     private List<String> run(String statement) throws Exception {
         Matcher setting = SETTING.matcher(statement);
         if (setting.matches()) {
-            settings.compute(setting.group(1), (key, old) -> setting.group(2) == null ? defaults.get(key) : setting.group(2));
+            settings.compute(
+                    setting.group(1), (key, old) -> setting.group(2) == null ? defaults.get(key) : setting.group(2));
             if (setting.group(2) == null) {
                 // A session never forgets a setting that one of its jobs has had.
                 sessions.clear();
@@ -129,7 +137,9 @@ public final class FlinkShell {
         TableEnvironment session = sessions.computeIfAbsent(settings.get(MODE), this::open);
         settings.forEach(session.getConfig()::set);
         TableResult result = session.executeSql(statement);
-        if (settings.get(SYNC).equals("false") && result.getJobClient().isPresent() && !statement.matches("(?is)SELECT.*")) {
+        if (settings.get(SYNC).equals("false")
+                && result.getJobClient().isPresent()
+                && !statement.matches("(?is)SELECT.*")) {
             return List.of(watch(result.getJobClient().get()));
         }
         List<String> rows = new ArrayList<>();

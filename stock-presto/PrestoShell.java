@@ -35,7 +35,8 @@ import java.util.TimeZone;
  */
 public final class PrestoShell {
     private final ObjectMapper json = new ObjectMapper();
-    private final HttpClient http = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+    private final HttpClient http =
+            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
     private final Map<String, String> sessionProperties = new HashMap<>();
     private final URI address;
 
@@ -77,7 +78,9 @@ public final class PrestoShell {
     /** A new server takes some seconds to find its own catalogs through discovery, and has no node for them till then. */
     private Map<String, Object> executeOnceAnnounced(String sql) throws IOException, InterruptedException {
         Map<String, Object> reply = execute(sql);
-        for (int tries = 0; tries < 120 && String.valueOf(reply.get("error")).startsWith("NO_NODES_AVAILABLE"); tries++) {
+        for (int tries = 0;
+                tries < 120 && String.valueOf(reply.get("error")).startsWith("NO_NODES_AVAILABLE");
+                tries++) {
             Thread.sleep(500);
             reply = execute(sql);
         }
@@ -102,12 +105,16 @@ public final class PrestoShell {
             }
             if (answer.has("error")) {
                 System.err.println(answer.get("error").path("failureInfo"));
-                return Map.of("error", answer.at("/error/errorName").asText() + ": " + answer.at("/error/message").asText());
+                return Map.of(
+                        "error",
+                        answer.at("/error/errorName").asText() + ": "
+                                + answer.at("/error/message").asText());
             }
             if (!answer.has("nextUri")) {
                 return Map.of("rows", rows);
             }
-            answer = send(HttpRequest.newBuilder(URI.create(answer.get("nextUri").asText())));
+            answer =
+                    send(HttpRequest.newBuilder(URI.create(answer.get("nextUri").asText())));
         }
     }
 

@@ -42,7 +42,8 @@ public final class SparkShell {
                 DataFrameWriter<Row> writer = result.write().format("hudi").mode("append");
                 request.get("options")
                         .fields()
-                        .forEachRemaining(option -> writer.option(option.getKey(), option.getValue().asText()));
+                        .forEachRemaining(option ->
+                                writer.option(option.getKey(), option.getValue().asText()));
                 writer.save();
             } else {
                 result.collectAsList().forEach(row -> rows.add(row.mkString("|")));

@@ -31,6 +31,8 @@ public final class BatchJobs {
                 .trigger(Trigger.AvailableNow())
                 .toTable("shop.invoices");
         run.awaitTermination();
-        return Arrays.stream(run.recentProgress()).mapToLong(batch -> batch.numInputRows()).sum();
+        return Arrays.stream(run.recentProgress())
+                .mapToLong(batch -> batch.numInputRows())
+                .sum();
     }
 }

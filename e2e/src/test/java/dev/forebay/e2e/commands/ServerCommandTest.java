@@ -62,7 +62,8 @@ class ServerCommandTest {
     void aBusyPortIsNamedWithTheRemedy(int offset) throws IOException {
         try (ServerProcess server = new ServerProcess(folder);
                 ServerSocket busy = new ServerSocket(server.port() + offset, 1, InetAddress.getLoopbackAddress())) {
-            assertThat(Outcome.of(server.serverCommand(), "").refusal()).contains("127.0.0.1:" + busy.getLocalPort(), "ports " + server.port() + " to", "with --port");
+            assertThat(Outcome.of(server.serverCommand(), "").refusal())
+                    .contains("127.0.0.1:" + busy.getLocalPort(), "ports " + server.port() + " to", "with --port");
         }
     }
 

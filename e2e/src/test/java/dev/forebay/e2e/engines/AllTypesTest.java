@@ -145,7 +145,8 @@ class AllTypesTest {
     }
 
     private void write(Writer writer, Place place) {
-        String rows = "SELECT id + %d AS id, stale, %s FROM samples".formatted(new Written(writer, place, 0).id(), NAMES);
+        String rows =
+                "SELECT id + %d AS id, stale, %s FROM samples".formatted(new Written(writer, place, 0).id(), NAMES);
         String copy = "INSERT INTO all_types " + rows;
         switch (writer) {
             case SPARK -> engines.engine("spark").sql(copy);

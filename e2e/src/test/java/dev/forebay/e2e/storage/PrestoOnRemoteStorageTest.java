@@ -53,10 +53,12 @@ class PrestoOnRemoteStorageTest {
                 assertReads(presto, "s3");
                 assertThat(presto.log().lines()).noneMatch(line -> line.contains(DETOUR));
                 assertReads(presto, "forebay");
-                assertThat(presto.log().lines().filter(line -> line.contains(DETOUR))).hasSize(1);
+                assertThat(presto.log().lines().filter(line -> line.contains(DETOUR)))
+                        .hasSize(1);
 
                 onHdfs.kill();
-                assertThat(presto.refusal("SELECT * FROM hdfs.default.t")).contains("FOREBAY_UNAVAILABLE", onHdfs.url());
+                assertThat(presto.refusal("SELECT * FROM hdfs.default.t"))
+                        .contains("FOREBAY_UNAVAILABLE", onHdfs.url());
             }
         }
     }
