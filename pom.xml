@@ -296,6 +296,11 @@
           <configuration>
             <argLine>${test.jvm.flags}</argLine>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+            <environmentVariables>
+              <!-- A test's servers end before the optimizing compiler would pay for the core that it takes. -->
+              <FOREBAY_JAVA_OPTS>-XX:TieredStopAtLevel=1</FOREBAY_JAVA_OPTS>
+              <FOREBAY_SERVER_JAVA_OPTS>-XX:TieredStopAtLevel=1</FOREBAY_SERVER_JAVA_OPTS>
+            </environmentVariables>
             <systemPropertyVariables>
               <forebay.root>${maven.multiModuleProjectDirectory}</forebay.root>
               <org.slf4j.simpleLogger.defaultLogLevel>warn</org.slf4j.simpleLogger.defaultLogLevel>
@@ -311,6 +316,11 @@
           <version>3.11.0</version>
           <configuration>
             <java>
+              <includes>
+                <include>src/*/java/**/*.java</include>
+                <include>stock-*/*.java</include>
+                <include>examples/**/*.java</include>
+              </includes>
               <palantirJavaFormat>
                 <version>2.103.0</version>
               </palantirJavaFormat>
@@ -399,6 +409,10 @@
               <includeTestSourceDirectory>true</includeTestSourceDirectory>
               <sourceDirectories>
                 <directory>${project.build.sourceDirectory}</directory>
+                <directory>${project.basedir}/examples</directory>
+                <directory>${project.basedir}/stock-flink</directory>
+                <directory>${project.basedir}/stock-presto</directory>
+                <directory>${project.basedir}/stock-spark</directory>
               </sourceDirectories>
               <consoleOutput>true</consoleOutput>
             </configuration>

@@ -37,6 +37,7 @@ public final class ForebayScan implements SupportsReportStatistics, SupportsRunt
     private final List<Column> columns;
     private final List<Filter> filters;
     private final Map<ReadRequest, PinnedPlan> plans = new HashMap<>();
+    private volatile boolean isStream;
     private List<Filter> runtimeFilters = List.of();
     private dev.forebay.model.plan.@Nullable Statistics present;
 
@@ -82,7 +83,11 @@ public final class ForebayScan implements SupportsReportStatistics, SupportsRunt
     /** The size is that of the wanted columns in memory, which is what a broadcast costs. */
     @Override
     public Statistics estimateStatistics() {
-        long rows = view.view() instanceof ReadRequest.Now
+        if (isStream) {
+            // What the table holds says nothing of a micro-batch.
+            return new Estimate(OptionalLong.empty(), OptionalLong.empty());
+        }
+        long rows = request().view() instanceof ReadRequest.Now
                 ? present().rows()
                 : plan(request()).plan().statistics().rows();
         long bytes = rows * (Long.BYTES + readSchema().defaultSize());
@@ -112,6 +117,7 @@ public final class ForebayScan implements SupportsReportStatistics, SupportsRunt
 
     @Override
     public MicroBatchStream toMicroBatchStream(String checkpointLocation) {
+        isStream = true;
         return new ChangeStream(session, view, options);
     }
 
@@ -137,8 +143,9 @@ public final class ForebayScan implements SupportsReportStatistics, SupportsRunt
             wanted = new ReadRequest.Changes(
                     options.start(ReadOptions.FROM, Start.Named.EARLIEST),
                     options.start(ReadOptions.TO, Start.Named.LATEST));
-        } else {
-            options.allowOnly("A batch read of " + view);
+        } else if (wanted instanceof ReadRequest.Now) {
+            options.allowOnly("A batch read of " + view, ReadOptions.AT_TIME, ReadOptions.AT_SAVEPOINT);
+            wanted = options.state();
         }
         return ReadRequest.snapshot(view.table().definition())
                 .at(wanted)

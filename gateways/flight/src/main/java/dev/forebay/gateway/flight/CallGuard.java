@@ -3,18 +3,25 @@ package dev.forebay.gateway.flight;
 import dev.forebay.client.wire.Statuses;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
-import io.grpc.Context;
+import dev.forebay.model.table.TableName;
 import io.grpc.ForwardingServerCall;
+import io.grpc.ForwardingServerCallListener;
 import io.grpc.Metadata;
 import io.grpc.ServerCall;
 import io.grpc.ServerCallHandler;
 import io.grpc.ServerInterceptor;
 import io.grpc.Status;
+import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Limits the number of open calls, and gives each failure its code and as much of its message as the client takes. */
+/**
+ * Limits the number of open calls, refuses those that choose a database, and gives each failure its code and as much of
+ * its message as the client takes.
+ */
 final class CallGuard implements ServerInterceptor {
     static final int MAX_CALLS = 512;
 
@@ -24,6 +31,11 @@ final class CallGuard implements ServerInterceptor {
     private static final int STOCK_MESSAGE_CHARS = 800;
     private static final int LONG_MESSAGE_CHARS = Statuses.MAX_TRAILER_BYTES / 10;
 
+    /** Drivers send an address's parameters as headers, and other servers take these for the current database. */
+    private static final List<Metadata.Key<String>> DATABASE_HEADERS = List.of(
+            Metadata.Key.of("database", Metadata.ASCII_STRING_MARSHALLER),
+            Metadata.Key.of("schema", Metadata.ASCII_STRING_MARSHALLER));
+
     private final Semaphore slots = new Semaphore(MAX_CALLS);
 
     @Override
@@ -31,16 +43,63 @@ final class CallGuard implements ServerInterceptor {
             ServerCall<Q, A> call, Metadata headers, ServerCallHandler<Q, A> next) {
         ServerCall<Q, A> reporting = new Reporting<>(
                 call, headers.containsKey(Statuses.LONG_ERRORS) ? LONG_MESSAGE_CHARS : STOCK_MESSAGE_CHARS);
+        for (Metadata.Key<String> header : DATABASE_HEADERS) {
+            String database = headers.get(header);
+            if (database != null && !database.isEmpty() && !database.equalsIgnoreCase(TableName.DEFAULT_DATABASE)) {
+                return refuse(
+                        reporting,
+                        ErrorCode.UNSUPPORTED,
+                        "The setting %s=%s is not supported; name a table's database in the statement, as db.t"
+                                .formatted(header.name(), database));
+            }
+        }
         if (!slots.tryAcquire()) {
-            ForebayException busy = new ForebayException(
+            return refuse(
+                    reporting,
                     ErrorCode.OVERLOADED,
                     "The server has %d Flight calls open, which is its limit".formatted(MAX_CALLS));
-            reporting.close(Statuses.of(busy), new Metadata());
-            return new ServerCall.Listener<>() {};
         }
-        // gRPC cancels the context of a call however it ends.
-        Context.current().addListener(ended -> slots.release(), Runnable::run);
-        return next.startCall(reporting, headers);
+        try {
+            return new Releasing<>(next.startCall(reporting, headers));
+        } catch (RuntimeException | Error failure) {
+            slots.release();
+            throw failure;
+        }
+    }
+
+    /** Waits until every call has heard of its end, and admits none after that. False if the time ran out. */
+    boolean awaitEndOfCalls(Duration limit) throws InterruptedException {
+        return slots.tryAcquire(MAX_CALLS, limit.toMillis(), TimeUnit.MILLISECONDS);
+    }
+
+    /** gRPC calls one of these two, however a call ends. */
+    private final class Releasing<Q> extends ForwardingServerCallListener.SimpleForwardingServerCallListener<Q> {
+        Releasing(ServerCall.Listener<Q> listener) {
+            super(listener);
+        }
+
+        @Override
+        public void onCancel() {
+            try {
+                super.onCancel();
+            } finally {
+                slots.release();
+            }
+        }
+
+        @Override
+        public void onComplete() {
+            try {
+                super.onComplete();
+            } finally {
+                slots.release();
+            }
+        }
+    }
+
+    private static <Q> ServerCall.Listener<Q> refuse(ServerCall<Q, ?> call, ErrorCode code, String message) {
+        call.close(Statuses.of(new ForebayException(code, message)), new Metadata());
+        return new ServerCall.Listener<>() {};
     }
 
     private static final class Reporting<Q, A> extends ForwardingServerCall.SimpleForwardingServerCall<Q, A> {
