@@ -2,11 +2,14 @@ package dev.forebay.cli.server;
 
 import dev.forebay.gateway.flight.FlightGateway;
 import dev.forebay.gateway.http.HttpGateway;
+import dev.forebay.gateway.kafka.KafkaGateway;
+import dev.forebay.gateway.kafka.KafkaSettings;
 import dev.forebay.gateway.metastore.HiveSync;
 import dev.forebay.gateway.metastore.MetastoreGateway;
 import dev.forebay.gateway.metastore.Places;
 import dev.forebay.lake.storage.TableFolder;
 import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.service.NodeAddress;
 import dev.forebay.node.Node;
 import dev.forebay.node.NodeSettings;
 import java.io.IOException;
@@ -40,10 +43,11 @@ public final class Server implements AutoCloseable {
         return start(settings, host, port, (server, node) -> {});
     }
 
-    /** With all of a node's ports: worker processes can join it, and engines can use it as their metastore. */
-    static Server start(NodeSettings settings, String host, int port, MetastoreOptions options) {
+    /** With all of a node's ports: worker processes can join it, and it serves as a Kafka broker and a metastore. */
+    static Server start(NodeSettings settings, String host, int port, MetastoreOptions options, KafkaSettings kafka) {
         return start(settings, host, port, (server, node) -> {
             server.closers.push(node.listenForWorkers(host, port + WORKER_PORT_OFFSET)::close);
+            server.closers.push(KafkaGateway.start(node, host, new NodeAddress(host, port).kafkaPort(), kafka)::close);
             Path warehouse = settings.warehouse().toAbsolutePath().normalize();
             Places places = new Places(
                     warehouse.toString(),

@@ -58,7 +58,7 @@ public final class ServerCommand implements Callable<Integer> {
             paramLabel = "N",
             converter = Converters.Port.class,
             description =
-                    "HTTP listens on N, Arrow Flight on N+1 and the Hive metastore on N+4. Workers and other nodes use N+5 to N+7. Default: ${DEFAULT-VALUE}.")
+                    "HTTP listens on N, Arrow Flight on N+1, Kafka on N+2 and the Hive metastore on N+4. Workers and other nodes use N+5 to N+7. Default: ${DEFAULT-VALUE}.")
     int port = Server.DEFAULT_PORT;
 
     @Option(
@@ -105,6 +105,9 @@ public final class ServerCommand implements Callable<Integer> {
 
     @Mixin
     ClusterOptions cluster = new ClusterOptions();
+
+    @Mixin
+    KafkaOptions kafka = new KafkaOptions();
 
     @Mixin
     MetastoreOptions metastore = new MetastoreOptions();
@@ -170,7 +173,7 @@ public final class ServerCommand implements Callable<Integer> {
     /** Only one of the ports was given, so a failure at another must say where that comes from. */
     private Server start(NodeSettings settings) {
         try {
-            return Server.start(settings, host, port, metastore);
+            return Server.start(settings, host, port, metastore, kafka.settings(settings.cluster().isPresent()));
         } catch (ForebayException failure) {
             if (!failure.getMessage().startsWith("Cannot listen")) {
                 throw failure;

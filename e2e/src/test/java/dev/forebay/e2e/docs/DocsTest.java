@@ -8,6 +8,7 @@ import dev.forebay.e2e.harness.HttpApi;
 import dev.forebay.e2e.harness.Launcher;
 import dev.forebay.e2e.harness.Outcome;
 import dev.forebay.e2e.harness.ServerProcess;
+import dev.forebay.model.service.NodeAddress;
 import dev.forebay.sql.Scripts;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -24,6 +25,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Holds the examples of the README and of docs/ to the product. docs/development.md gives the rules. */
 class DocsTest {
     private static final String USUAL_URL = "http://127.0.0.1:7400";
+    private static final String USUAL_BROKER = "127.0.0.1:7402";
     private static final Pattern NEVER_RUN = Pattern.compile("bin/(test|bench|forebay server)\\b|--keep\\b");
     private static final Pattern LINK = Pattern.compile("]\\((?!https?:|#)([^)#\\s]+)[^)]*\\)");
 
@@ -88,7 +90,8 @@ class DocsTest {
 
     private static void run(Command command, ServerProcess server, Path folder) {
         assertThat(command.text()).as("belongs in a text block").doesNotContainPattern(NEVER_RUN);
-        String text = command.text().replace(USUAL_URL, server.url());
+        String broker = "127.0.0.1:" + NodeAddress.parse(server.url()).kafkaPort();
+        String text = command.text().replace(USUAL_URL, server.url()).replace(USUAL_BROKER, broker);
         assertThat(text).as("must spell the server as " + USUAL_URL).doesNotContainPattern(":740\\d\\b");
         ProcessBuilder shell = new ProcessBuilder("bash", "-c", text).directory(Launcher.ROOT.toFile());
         shell.environment().put("FOREBAY_URL", server.url());

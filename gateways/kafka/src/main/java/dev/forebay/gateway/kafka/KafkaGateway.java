@@ -46,7 +46,7 @@ public final class KafkaGateway implements AutoCloseable {
                     allocator,
                     threads,
                     closers::push);
-            port = new KafkaPort(host, portNumber, apis.all(), backend.sessions(), threads, settings.limits());
+            port = new KafkaPort(host, portNumber, apis::all, backend.sessions(), threads, settings.limits());
         } catch (RuntimeException failure) {
             release(true);
             throw failure;

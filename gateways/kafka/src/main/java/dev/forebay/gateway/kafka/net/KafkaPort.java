@@ -23,6 +23,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -33,20 +35,32 @@ public final class KafkaPort {
     private static final int CORES_PER_EVENT_LOOP = 4;
     private static final int CHECKS_PER_STALL = 6;
 
-    private final ClientConnection.Shared shared;
+    private final Supplier<List<Api<?>>> apis;
+    private final Sessions sessions;
+    private final Threads threads;
+    private final WireLimits limits;
+    private final RequestMemory memory;
     private final Set<ClientConnection> connections = ConcurrentHashMap.newKeySet();
     private final EventLoopGroup loops;
     private final Channel listener;
     private final Future<?> checks;
 
     // Guarded by this.
+    private @Nullable RequestDecoder decoder;
     private boolean closing;
     private boolean full;
 
-    /** Listens at once. Port 0 picks a free one. */
-    public KafkaPort(String host, int port, List<Api<?>> apis, Sessions sessions, Threads threads, WireLimits limits) {
-        shared = new ClientConnection.Shared(
-                new RequestDecoder(apis), new RequestMemory(limits.requestMemoryBytes()), sessions, threads.workers(), limits);
+    /**
+     * Listens at once. Port 0 picks a free one.
+     *
+     * @param apis asked when the first client comes, so that a start does not wait for the protocol's many classes
+     */
+    public KafkaPort(String host, int port, Supplier<List<Api<?>>> apis, Sessions sessions, Threads threads, WireLimits limits) {
+        this.apis = apis;
+        this.sessions = sessions;
+        this.threads = threads;
+        this.limits = limits;
+        memory = new RequestMemory(limits.requestMemoryBytes());
         loops = new NioEventLoopGroup(
                 1 + Runtime.getRuntime().availableProcessors() / CORES_PER_EVENT_LOOP,
                 new DefaultThreadFactory("forebay-kafka-net", true));
@@ -92,7 +106,7 @@ public final class KafkaPort {
 
     /** Of the memory that connections share. */
     public long requestBytes() {
-        return shared.memory().usedBytes();
+        return memory.usedBytes();
     }
 
     /** Ends every connection. False if a handler still runs after {@code maxWait}. */
@@ -115,17 +129,19 @@ public final class KafkaPort {
 
     private synchronized void accept(SocketChannel channel) {
         boolean wasFull = full;
-        full = connections.size() >= shared.limits().connections();
+        full = connections.size() >= limits.connections();
         if (full && !wasFull) {
             LOG.warn(
                     "Refusing Kafka clients: the limit is {} connections, and rises with --memory",
-                    shared.limits().connections());
+                    limits.connections());
         }
         if (full || closing) {
             channel.close();
             return;
         }
-        ClientConnection connection = new ClientConnection(channel, shared);
+        decoder = decoder == null ? new RequestDecoder(apis.get()) : decoder;
+        ClientConnection connection = new ClientConnection(
+                channel, new ClientConnection.Shared(decoder, memory, sessions, threads.workers(), limits));
         connections.add(connection);
         connection.finished().thenRun(() -> connections.remove(connection));
         channel.pipeline().addLast(connection);
