@@ -17,6 +17,7 @@ import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableDefinition;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -100,6 +101,13 @@ final class RangeSubscription implements Subscription {
         Poll found = current.poll(maxWait);
         boolean hasRows = found == Poll.BATCH && keep(current.batch());
         Position reached = current.position().orElseThrow();
+        if (reached.offsets().size() > ends.length && Arrays.stream(ends).anyMatch(end -> end == ShardRange.ENDLESS)) {
+            // Whoever dealt out the old shards would never read the new ones.
+            throw new ForebayException(
+                    ErrorCode.CONFLICT,
+                    "Table %s has gained shards; submit the job again, from its last checkpoint"
+                            .formatted(table.name()));
+        }
         sourceShards.forEach(shard -> offsets[shard] = Math.min(ends[shard], reached.offset(shard)));
         if (hasRows) {
             return Poll.BATCH;

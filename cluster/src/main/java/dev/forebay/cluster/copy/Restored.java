@@ -82,7 +82,7 @@ public record Restored(MasterState.Image master, Checkpoint tables) {
         if (sealed.isEmpty()) {
             lake.catalog().removeSealed(table);
         }
-        Position start = jumps ? jump(lake.table(table), flushed) : flushed;
+        Position start = jumps ? jump(lake.table(table), flushed.across(table.shards())) : flushed;
         TableImage image = sealed.orElseGet(() -> TableImage.startingAt(start, nowMicros));
         long lastEdit;
         try (LakeSnapshot snapshot = lake.table(table).pin()) {

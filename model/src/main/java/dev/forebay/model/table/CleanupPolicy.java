@@ -7,7 +7,7 @@ import dev.forebay.model.error.ForebayException;
 public enum CleanupPolicy {
     /** Those past {@code changelog.retention}. */
     DELETE("delete"),
-    /** Those that a later record of their shard with the same key has replaced. The latest stays for good. */
+    /** Of those, only the ones that a later record of their shard with the same key replaces. */
     COMPACT("compact"),
     COMPACT_AND_DELETE("compact,delete");
 

@@ -8,8 +8,12 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
-/** A place in a table's incremental view: for each shard, the offset of the next change. */
+/**
+ * A place in a table's incremental view: for each shard, the offset of the next change. In a shard that the table has
+ * gained since, that is 0.
+ */
 public record Position(TableId table, List<Long> offsets) {
     private static final Pattern FORM = Pattern.compile("p(\\d{1,18}):([\\d,]+)");
 
@@ -40,7 +44,20 @@ public record Position(TableId table, List<Long> offsets) {
     }
 
     public long offset(int shard) {
-        return offsets.get(shard);
+        return shard < offsets.size() ? offsets.get(shard) : 0;
+    }
+
+    /** The same place, naming at least this many shards. */
+    public Position across(int shards) {
+        return shards <= offsets.size() ? this : of(table, Arrays.copyOf(toArray(), shards));
+    }
+
+    /** Whether the table has, or may once have had, as many shards as this names. */
+    public boolean fits(TableDefinition definition) {
+        return table.equals(definition.id())
+                && (definition.isRawTopic()
+                        ? offsets.size() <= definition.shards()
+                        : offsets.size() == definition.shards());
     }
 
     public long[] toArray() {
@@ -54,7 +71,20 @@ public record Position(TableId table, List<Long> offsets) {
 
     /** Whether no shard's offset is less than in {@code other}. */
     public boolean hasReached(Position other) {
-        return IntStream.range(0, offsets.size()).allMatch(shard -> offset(shard) >= other.offset(shard));
+        return IntStream.range(0, other.offsets.size()).allMatch(shard -> offset(shard) >= other.offset(shard));
+    }
+
+    @Override
+    public boolean equals(@Nullable Object object) {
+        return object instanceof Position other
+                && table.equals(other.table)
+                && hasReached(other)
+                && other.hasReached(this);
+    }
+
+    @Override
+    public int hashCode() {
+        return 31 * table.hashCode() + Long.hashCode(total());
     }
 
     @Override

@@ -20,7 +20,7 @@ public final class TableAlterations {
         this.table = table;
     }
 
-    /** The next definition. Its schema version is greater if its columns differ. */
+    /** The next definition. Its schema version is greater if its columns or its shards differ. */
     public static TableDefinition apply(TableDefinition table, TableChange change) {
         TableAlterations altering = new TableAlterations(table);
         if (change instanceof TableChange.AddColumn add) {
@@ -107,8 +107,9 @@ public final class TableAlterations {
             if (known.equals(TableOptions.BUCKETS)) {
                 throw invalid("option 'buckets' cannot be changed; CALL rescale splits a table's buckets");
             }
-            if (List.of(TableOptions.SHARDS, TableOptions.ORDERING, TableOptions.TOPIC)
-                    .contains(known)) {
+            if (known.equals(TableOptions.ORDERING)
+                    || known.equals(TableOptions.TOPIC)
+                    || (known.equals(TableOptions.SHARDS) && !table.isRawTopic())) {
                 throw invalid("option '%s' is fixed when a table is created".formatted(known));
             }
             options.remove(known);
@@ -119,7 +120,11 @@ public final class TableAlterations {
         if (table.eventTimeColumn().isPresent() && !table.eventTimeColumn().equals(altered.eventTimeColumn())) {
             throw invalid("option 'event-time' is fixed once it is set, since a watermark never goes back");
         }
-        return altered;
+        if (altered.shards() < table.shards()) {
+            throw invalid("it has %d shards, and can gain some but lose none".formatted(table.shards()));
+        }
+        // With a new version, whoever still counts the old shards is out of date as after any change of columns.
+        return altered.shards() == table.shards() ? altered : altered.withColumns(table.columns());
     }
 
     private TableDefinition next(List<Column> columns, TableOptions options) {

@@ -7,6 +7,9 @@ import dev.forebay.model.table.TableDefinition;
 import dev.forebay.tableserver.block.BlockRows;
 import dev.forebay.tableserver.block.BlockSchemas;
 import dev.forebay.tableserver.block.OpenBlock;
+import dev.forebay.tableserver.read.ShardCursor;
+import dev.forebay.tableserver.segment.Segment;
+import dev.forebay.tableserver.segment.SegmentDrafts;
 import java.util.BitSet;
 import java.util.function.IntPredicate;
 import java.util.stream.Stream;
@@ -42,8 +45,24 @@ final class Blanks {
         return !table.isKeyed() || block.isDelete(row);
     }
 
+    /** Writes a segment anew with some of its rows blank. The cursor reads all of it, with this table's columns. */
+    Segment rewrite(Segment segment, BitSet rows, ShardCursor cursor, SegmentDrafts drafts) {
+        Segment file = drafts.write(
+                segment.shard(),
+                () -> {
+                    BlockRows part = cursor.next();
+                    if (part == null) {
+                        return null;
+                    }
+                    int first = Math.toIntExact(part.block().firstOffset() - segment.firstOffset());
+                    return erase(part, row -> rows.get(first + row));
+                },
+                allocator);
+        return segment.movedTo(file);
+    }
+
     /** Takes the block over, and gives one in which the rows that {@code erased} names are blank. */
-    BlockRows erase(BlockRows part, IntPredicate erased) {
+    private BlockRows erase(BlockRows part, IntPredicate erased) {
         int version = table.schemaVersion();
         try (OpenBlock block = part.block();
                 VectorSchemaRoot nulls = VectorSchemaRoot.create(schemas.schema(version), allocator)) {

@@ -105,18 +105,7 @@ public final class ShardPurge {
         ShardCursor cursor = sources.cursor(table, shard, segment.firstOffset(), segment.endOffset())
                 .as(definition);
         try (SegmentDrafts drafts = table.segments().drafts()) {
-            Segment file = drafts.write(
-                    shard,
-                    () -> {
-                        BlockRows part = cursor.next();
-                        if (part == null) {
-                            return null;
-                        }
-                        int first = Math.toIntExact(part.block().firstOffset() - segment.firstOffset());
-                        return blanks.erase(part, row -> rows.get(first + row));
-                    },
-                    sources.allocator());
-            table.replace(segment.movedTo(file));
+            table.replace(blanks.rewrite(segment, rows, cursor, drafts));
         }
     }
 

@@ -16,6 +16,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.IntFunction;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +33,7 @@ public final class ChangeReader implements Subscription {
     private final ReadFilter filter;
     private final ChangeBatch batch;
     private final List<ShardCursor> cursors = new ArrayList<>();
+    private final IntFunction<ShardCursor> newCursor;
     private final List<BlockRows> taken = new ArrayList<>();
     private final Runnable leave;
     private Position end;
@@ -61,12 +63,12 @@ public final class ChangeReader implements Subscription {
                         selection.changeColumns(definition).stream().filter(definition.columns()::contains),
                         changeFilter.others().stream().map(other -> definition.column(other.column())))
                 .toList();
-        for (int shard = 0; shard < definition.shards(); shard++) {
+        newCursor = shard -> {
             long first = Math.max(start.offset(shard), changeFilter.leastOffset());
-            cursors.add(sources.cursor(table, shard, first, first)
+            return sources.cursor(table, shard, first, first)
                     .as(definition, needed)
-                    .pruning(filter.belowMerge()));
-        }
+                    .pruning(filter.belowMerge());
+        };
         end = to;
         delivered = from;
         extendCursors();
@@ -163,7 +165,7 @@ public final class ChangeReader implements Subscription {
             if (part == null) {
                 continue;
             }
-            Rows passed = changeFilter.apply(part, filter.apply(part));
+            Rows passed = changeFilter.apply(part, filter.apply(withoutErasedRecords(part)));
             if (passed.count() == 0) {
                 part.block().close();
             } else {
@@ -177,7 +179,17 @@ public final class ChangeReader implements Subscription {
         }
     }
 
+    /** A topic's reader could not tell one from a record of nulls. */
+    private BlockRows withoutErasedRecords(BlockRows part) {
+        return part.block().hasErased() && table.definition().isRawTopic()
+                ? part.narrowedTo(part.rows().filter(row -> !part.block().isErased(row)))
+                : part;
+    }
+
     private void extendCursors() {
+        while (cursors.size() < end.offsets().size()) {
+            cursors.add(newCursor.apply(cursors.size()));
+        }
         for (int shard = 0; shard < cursors.size(); shard++) {
             cursors.get(shard).extendTo(wantedEnd(shard));
         }

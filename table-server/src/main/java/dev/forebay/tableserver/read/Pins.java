@@ -145,10 +145,11 @@ public final class Pins {
         HostedTable.Hold hold = table.holdAll();
         Optional<LakeSnapshot> lake = Optional.empty();
         try {
+            Position intact = definition.isRawTopic() ? table.retention().intact() : hold.from();
             lake = table.lake().pinBefore(position);
             table.checkSchemaIs(definition);
             if (lake.filter(found ->
-                            found.flushed().equals(position) || found.flushed().hasReached(hold.from()))
+                            found.flushed().equals(position) || found.flushed().hasReached(intact))
                     .isEmpty()) {
                 throw new ForebayException(
                         ErrorCode.POSITION_EXPIRED,

@@ -18,6 +18,7 @@ public final class ReadFilter {
     private final RowFilter onEveryChange;
     private final RowFilter onUpserts;
     private final BitSet shards;
+    private final int knownShards;
 
     public ReadFilter(TableDefinition table, List<Filter> filters) {
         Map<Boolean, List<Filter>> byKey = filters.stream()
@@ -25,6 +26,7 @@ public final class ReadFilter {
                         filter -> !table.isKeyed() || table.primaryKey().contains(table.column(filter.column()))));
         onEveryChange = new RowFilter(table, requireNonNull(byKey.get(true)));
         onUpserts = new RowFilter(table, requireNonNull(byKey.get(false)));
+        knownShards = table.shards();
         shards = KeyBuckets.matching(table, filters, table.shards());
     }
 
@@ -34,7 +36,7 @@ public final class ReadFilter {
     }
 
     boolean mayMatch(int shard) {
-        return shards.get(shard);
+        return shard >= knownShards || shards.get(shard);
     }
 
     /** For the incremental view, where a delete has no values to filter by. */

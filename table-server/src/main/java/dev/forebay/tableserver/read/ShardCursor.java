@@ -96,6 +96,9 @@ public final class ShardCursor {
                 continue;
             }
             OpenBlock stored = open(location);
+            if (stored == null) {
+                continue;
+            }
             OpenBlock open = schema == null ? stored : schema.adapt(stored, sources.allocator());
             try (open) {
                 int from = (int) (offset - open.firstOffset());
@@ -164,7 +167,8 @@ public final class ShardCursor {
     private boolean isRuledOut(Location location) {
         Block block = location.block();
         if (block == null) {
-            return skipsSettled && requireNonNull(location.segment()).settled();
+            Segment segment = requireNonNull(location.segment());
+            return segment.isEmptied() || (skipsSettled && segment.settled());
         }
         return pruning != null && hasReadersColumns(block) && !pruning.mayMatch(block::knownRange);
     }
@@ -192,16 +196,18 @@ public final class ShardCursor {
         return schema != null && block.schemaVersion() == schema.version();
     }
 
-    private OpenBlock open(Location location) {
+    /** Null if the change is elsewhere by now. */
+    private @Nullable OpenBlock open(Location location) {
         try {
             return read(location);
         } catch (ForebayException failure) {
-            // The block may have been sealed and cut from the log, purged, or have expired, since it was located.
+            // The block may have been sealed and cut from the log, purged, compacted or have expired, since it was
+            // located.
             Location now = table.locate(shard, offset);
             if (Objects.equals(now.segment(), location.segment())) {
                 throw failure;
             }
-            return read(now);
+            return null;
         }
     }
 

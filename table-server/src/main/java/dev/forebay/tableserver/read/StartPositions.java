@@ -8,6 +8,7 @@ import dev.forebay.model.service.Start;
 import dev.forebay.model.table.Position;
 import dev.forebay.model.value.Micros;
 import dev.forebay.tableserver.block.OpenBlock;
+import dev.forebay.tableserver.segment.Segment;
 import dev.forebay.tableserver.shard.HostedTable;
 import java.time.Instant;
 import java.util.Arrays;
@@ -23,7 +24,8 @@ public final class StartPositions {
         }
         if (start instanceof Start.Since since) {
             try (HostedTable.Hold hold = table.holdAll()) {
-                if (Micros.of(since.time()) <= table.expiredThroughMicros()) {
+                if (Micros.of(since.time()) <= table.expiredThroughMicros()
+                        && table.definition().options().cleanupPolicy().expires()) {
                     throw table.expired("The time " + since.time());
                 }
                 return since(sources, table, hold.from(), table.end(), since.time());
@@ -50,6 +52,13 @@ public final class StartPositions {
         long high = to;
         while (low < high) {
             long middle = (low + high) >>> 1;
+            Segment segment = table.locate(shard, middle).segment();
+            if (segment != null && segment.isEmptied()) {
+                boolean isBefore = segment.lastTimeMicros() < micros;
+                low = isBefore ? Math.min(high, segment.endOffset()) : low;
+                high = isBefore ? high : Math.max(low, segment.firstOffset());
+                continue;
+            }
             try (OpenBlock block = requireNonNull(
                             sources.cursor(table, shard, middle, high).next())
                     .block()) {
@@ -65,14 +74,13 @@ public final class StartPositions {
     /** Refuses a position that the table has never reached. */
     public static Position within(HostedTable table, Position position) {
         Position end = table.end();
-        if (!position.table().equals(end.table())
-                || position.offsets().size() != end.offsets().size()) {
+        if (!position.fits(table.definition())) {
             throw refusal(table, position, "belongs to another table, or to one that was dropped, and not to");
         }
         if (!end.hasReached(position)) {
             throw refusal(table, position, "is past " + end + ", the end of");
         }
-        return position;
+        return position.across(end.offsets().size());
     }
 
     /** A shard that is not read starts at its end, so that its offset need not be kept. */

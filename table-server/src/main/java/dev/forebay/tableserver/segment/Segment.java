@@ -45,6 +45,20 @@ public record Segment(
         return new Segment(shard, id, firstOffset, endOffset, lastTimeMicros, fileBytes, marker, true, greatestRecordMicros);
     }
 
+    /** With no file, since compaction has left none of its changes. */
+    public Segment emptied() {
+        return new Segment(shard, 0, firstOffset, endOffset, lastTimeMicros, 0, 0, false, RecordTimes.NONE);
+    }
+
+    public boolean isEmptied() {
+        return fileBytes == 0;
+    }
+
+    /** This emptied segment, reaching back to an offset. */
+    public Segment emptiedFrom(long offset) {
+        return new Segment(shard, 0, offset, endOffset, lastTimeMicros, 0, 0, false, RecordTimes.NONE);
+    }
+
     /** The same changes in another file. */
     public Segment movedTo(Segment file) {
         return new Segment(shard, file.id, firstOffset, endOffset, lastTimeMicros, file.fileBytes, marker, settled, file.greatestRecordMicros);

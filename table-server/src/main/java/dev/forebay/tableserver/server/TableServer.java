@@ -80,6 +80,7 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
     private final WriteAheadLog log;
     private final BlockSources sources;
     private final Sealer sealer;
+    private final TopicCleaner cleaner;
     private final Pins pins;
     private final TablePlans plans;
     private final WritePath writes;
@@ -165,9 +166,11 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
         flushFiles = new FlushFiles(sources, limits.chunkBytes());
         flushSchedule = new FlushSchedule(store, clock, limits.flushBytes());
         watermarks = new Watermarks(writes, clock);
+        cleaner = new TopicCleaner(store, sources, sealer, clock);
         sealer.start();
         chores.start("watermarks", watermarks::tick);
         chores.start("dedup", writes.repeats()::tidy);
+        cleaner.start();
     }
 
     public TableWrites writes() {
@@ -320,11 +323,13 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
         commits.discardEnded(table);
         directWrites.removeAbandoned(table);
         sealer.sealAndErase();
-        try (HostedTable.Hold hold = table.holdAll()) {
-            for (int shard = 0; shard < table.definition().shards(); shard++) {
-                new ShardPurge(sources, table, shard, hold.from().offset(shard), flushed.offset(shard)).run();
+        cleaner.without(table, () -> {
+            try (HostedTable.Hold hold = table.holdAll()) {
+                for (int shard = 0; shard < table.definition().shards(); shard++) {
+                    new ShardPurge(sources, table, shard, hold.from().offset(shard), flushed.offset(shard)).run();
+                }
             }
-        }
+        });
         // The checkpoint names the new segments, after which the old ones are swept.
         table.segments().markUntidy();
         sealer.seal();
@@ -443,6 +448,7 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
         plans.close();
         commits.stop();
         writes.repeats().stop();
+        cleaner.close();
         sealer.close();
         log.close();
         commits.close();

@@ -71,6 +71,7 @@ public final class HostedTable {
         for (ShardImage shard : image.shards()) {
             shards.add(new Shard(shard, flushed.offset(shards.size())));
         }
+        growTo(definition.shards(), flushed);
         statements.knowNothingBefore(position(Shard::sealedOffset));
         if (!flushed.hasReached(position(Shard::sealedOffset)) || edits.anyUnflushed() || clock.isUnflushed()) {
             // Their size and age are not kept, so these changes are flushed at once.
@@ -89,7 +90,14 @@ public final class HostedTable {
     /** Does nothing with a definition whose columns are out of date. */
     public synchronized void redefine(TableDefinition next) {
         if (next.schemaVersion() >= definition().schemaVersion()) {
+            growTo(next.shards(), Position.origin(next));
             schemas = new BlockSchemas(next);
+        }
+    }
+
+    private void growTo(int count, Position flushed) {
+        while (shards.size() < count) {
+            shards.add(new Shard(ShardImage.EMPTY, flushed.offset(shards.size())));
         }
     }
 
@@ -199,7 +207,8 @@ public final class HostedTable {
 
     /** A standby's table has no blocks, so it can simply take another image. */
     synchronized void follow(TableImage image) {
-        for (int shard = 0; shard < shards.size(); shard++) {
+        growTo(image.shards().size(), Position.origin(definition()));
+        for (int shard = 0; shard < image.shards().size(); shard++) {
             shards.set(
                     shard,
                     new Shard(image.shards().get(shard), shards.get(shard).flushedOffset()));
@@ -361,21 +370,29 @@ public final class HostedTable {
 
     /** Applies the retention, and tells whether any segment went. The files stay until a checkpoint is without them. */
     public synchronized boolean expire(long nowMicros) {
-        long before =
-                nowMicros - TimeUnit.MICROSECONDS.convert(definition().options().changelogRetention());
         boolean any = false;
-        for (int shard = 0; shard < shards.size(); shard++) {
-            long held = Long.MAX_VALUE;
-            for (Hold hold : holds) {
-                held = Math.min(held, hold.from.offset(shard));
+        if (definition().options().cleanupPolicy().expires()) {
+            for (int shard = 0; shard < shards.size(); shard++) {
+                any |= shards.get(shard).expire(retainedSince(nowMicros), heldOffset(shard));
             }
-            any |= shards.get(shard).expire(before, held);
         }
         edits.trim(holds.stream().mapToLong(hold -> hold.afterEdit).min().orElse(Long.MAX_VALUE), earliest());
         if (any) {
             segments.markUntidy();
         }
         return any;
+    }
+
+    long retainedSince(long nowMicros) {
+        return nowMicros - TimeUnit.MICROSECONDS.convert(definition().options().changelogRetention());
+    }
+
+    synchronized long heldOffset(int shard) {
+        return holds.stream().mapToLong(hold -> hold.from.offset(shard)).min().orElse(Long.MAX_VALUE);
+    }
+
+    public TopicRetention retention() {
+        return new TopicRetention(this, shards);
     }
 
     /** Keeps retention away from every change that is unflushed now. */
@@ -453,7 +470,7 @@ public final class HostedTable {
         return total;
     }
 
-    private Position position(ToLongFunction<Shard> offset) {
+    Position position(ToLongFunction<Shard> offset) {
         Long[] offsets = new Long[shards.size()];
         Arrays.setAll(offsets, shard -> offset.applyAsLong(shards.get(shard)));
         return new Position(definition().id(), List.of(offsets));

@@ -126,7 +126,8 @@ public final class RetryMemory {
 
     /** As a checkpoint keeps it. */
     byte[] encode() {
-        ByteBuffer out = ByteBuffer.allocate(2 * Integer.BYTES + 5 * Long.BYTES * (writers.size() + keys.size()) + producers.encodedBytes());
+        ByteBuffer out = ByteBuffer.allocate(
+                2 * Integer.BYTES + 5 * Long.BYTES * (writers.size() + keys.size()) + producers.encodedBytes());
         for (Map<UUID, Seen> names : List.of(writers, keys)) {
             out.putInt(names.size());
             names.forEach((name, seen) -> out.putLong(name.getMostSignificantBits())

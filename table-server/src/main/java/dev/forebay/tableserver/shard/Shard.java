@@ -7,7 +7,6 @@ import dev.forebay.tableserver.block.BlockCache;
 import dev.forebay.tableserver.segment.Segment;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -26,12 +25,14 @@ final class Shard {
     private long nextOffset;
     private long flushedOffset;
     private long expiredThroughMicros;
+    private long cleanOffset;
 
     Shard(ShardImage image, long flushedOffset) {
         image.segments().forEach(this::list);
         sealedOffset = image.sealedOffset();
         nextOffset = sealedOffset;
         expiredThroughMicros = image.expiredThroughMicros();
+        cleanOffset = image.cleanOffset();
         this.flushedOffset = flushedOffset;
     }
 
@@ -100,19 +101,57 @@ final class Shard {
         release(cache);
     }
 
-    /** Forgets the oldest segments that are sealed, flushed, before {@code heldOffset}, and last written before a time. */
-    boolean expire(long beforeMicros, long heldOffset) {
+    /** The oldest segments that are sealed, flushed, before {@code heldOffset}, and last written before a time. */
+    List<Segment> aged(long beforeMicros, long heldOffset) {
         long limit = Math.min(sealedOffset, Math.min(flushedOffset, heldOffset));
-        int before = segments.size();
-        for (Iterator<Segment> oldestFirst = segments.values().iterator(); oldestFirst.hasNext(); ) {
-            Segment segment = oldestFirst.next();
-            if (segment.lastTimeMicros() >= beforeMicros || segment.endOffset() > limit) {
-                break;
-            }
-            expiredThroughMicros = segment.lastTimeMicros();
-            oldestFirst.remove();
+        return segments.values().stream()
+                .takeWhile(segment -> segment.lastTimeMicros() < beforeMicros && segment.endOffset() <= limit)
+                .toList();
+    }
+
+    /** Forgets the segments that are {@link #aged}. */
+    boolean expire(long beforeMicros, long heldOffset) {
+        List<Segment> aged = aged(beforeMicros, heldOffset);
+        for (Segment segment : aged) {
+            expiredThroughMicros = Math.max(expiredThroughMicros, segment.lastTimeMicros());
+            segments.remove(segment.firstOffset());
         }
-        return segments.size() < before;
+        return !aged.isEmpty();
+    }
+
+    /** False unless {@code old} is listed. */
+    boolean compact(Segment old, Segment compacted) {
+        if (!segments.replace(old.firstOffset(), old, compacted)) {
+            return false;
+        }
+        expiredThroughMicros = Math.max(expiredThroughMicros, old.lastTimeMicros());
+        return true;
+    }
+
+    long cleanOffset() {
+        return cleanOffset;
+    }
+
+    /** Also joins neighbours that are emptied, so that the list grows with the keys and not with time. */
+    void cleanedBefore(long offset) {
+        cleanOffset = offset;
+        Segment previous = null;
+        for (Segment segment : List.copyOf(segments.headMap(offset).values())) {
+            if (previous != null && previous.isEmptied() && segment.isEmptied()) {
+                segments.remove(segment.firstOffset());
+                previous = segment.emptiedFrom(previous.firstOffset());
+                list(previous);
+            } else {
+                previous = segment;
+            }
+        }
+    }
+
+    long intactOffset() {
+        return aged(expiredThroughMicros + 1, Long.MAX_VALUE).stream()
+                .mapToLong(Segment::endOffset)
+                .max()
+                .orElse(earliestOffset());
     }
 
     boolean hasUnsealedBefore(long micros) {
@@ -137,6 +176,7 @@ final class Shard {
         return new ShardImage(
                 sealedOffset,
                 expiredThroughMicros,
+                cleanOffset,
                 List.copyOf(segments.headMap(sealedOffset).values()));
     }
 

@@ -181,8 +181,7 @@ public final class ShardStore {
      *
      * @param resident the entry's own buffer, to keep in memory; null in a replay
      */
-    public synchronized Receipt apply(
-            LogAddress address, ByteBuffer entry, @Nullable ArrowBuf resident) {
+    public synchronized Receipt apply(LogAddress address, ByteBuffer entry, @Nullable ArrowBuf resident) {
         EntryHeader header = EntryHeader.read(entry);
         List<BlockPlace> places = BlockPlace.read(entry);
         index = address.index();

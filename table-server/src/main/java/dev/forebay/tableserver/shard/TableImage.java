@@ -34,7 +34,7 @@ public record TableImage(List<ShardImage> shards, List<LoggedEdit> edits, long a
     public static TableImage startingAt(Position start, long nowMicros) {
         return new TableImage(
                 start.offsets().stream()
-                        .map(offset -> offset == 0 ? ShardImage.EMPTY : new ShardImage(offset, nowMicros, List.of()))
+                        .map(offset -> offset == 0 ? ShardImage.EMPTY : new ShardImage(offset, nowMicros, 0, List.of()))
                         .toList(),
                 List.of(),
                 0);
@@ -53,9 +53,11 @@ public record TableImage(List<ShardImage> shards, List<LoggedEdit> edits, long a
         return new TableImage(shards, edits, arrival, preCommits, time.atLeast(watermark));
     }
 
+    /** Those that have a file. */
     public List<Segment> segments() {
         return Stream.concat(
                         shards.stream().flatMap(shard -> shard.segments().stream()), preCommits.segments().stream())
+                .filter(segment -> !segment.isEmptied())
                 .toList();
     }
 
@@ -70,7 +72,7 @@ public record TableImage(List<ShardImage> shards, List<LoggedEdit> edits, long a
                 .putInt(edits.size())
                 .array());
         shards.forEach(shard -> out.writeBytes(encode(shard)));
-        edits.forEach(edit -> out.writeBytes(encode(edit)));
+        edits.forEach(edit -> out.writeBytes(encode(edit, shards.size())));
         out.writeBytes(ByteBuffer.allocate(8).putLong(arrival).array());
         out.writeBytes(preCommits.encode());
         byte[] encodedTime = time.encode();
@@ -100,31 +102,32 @@ public record TableImage(List<ShardImage> shards, List<LoggedEdit> edits, long a
 
     private static byte[] encode(ShardImage shard) {
         ByteBuffer out = ByteBuffer.allocate(
-                        20 + Segment.ENCODED_BYTES * shard.segments().size())
+                        28 + Segment.ENCODED_BYTES * shard.segments().size())
                 .putLong(shard.sealedOffset())
                 .putLong(shard.expiredThroughMicros())
+                .putLong(shard.cleanOffset())
                 .putInt(shard.segments().size());
         shard.segments().forEach(segment -> segment.writeTo(out));
         return out.array();
     }
 
-    private static byte[] encode(LoggedEdit logged) {
+    private static byte[] encode(LoggedEdit logged, int shards) {
         byte[] edit = logged.edit().encode();
-        ByteBuffer out = ByteBuffer.allocate(
-                        4 + edit.length + 16 * logged.start().offsets().size())
+        ByteBuffer out = ByteBuffer.allocate(4 + edit.length + 16 * shards)
                 .putInt(edit.length)
                 .put(edit);
-        logged.start().offsets().forEach(out::putLong);
-        logged.effective().offsets().forEach(out::putLong);
+        logged.start().across(shards).offsets().forEach(out::putLong);
+        logged.effective().across(shards).offsets().forEach(out::putLong);
         return out.array();
     }
 
     private static ShardImage readShard(ByteBuffer in) {
         long sealedOffset = in.getLong();
         long expiredThroughMicros = in.getLong();
+        long cleanOffset = in.getLong();
         Segment[] segments = new Segment[in.getInt()];
         Arrays.setAll(segments, unused -> Segment.read(in));
-        return new ShardImage(sealedOffset, expiredThroughMicros, List.of(segments));
+        return new ShardImage(sealedOffset, expiredThroughMicros, cleanOffset, List.of(segments));
     }
 
     private static Position readPosition(TableId table, int shards, ByteBuffer in) {

@@ -98,7 +98,8 @@ public final class Appender {
     }
 
     /** Logs a transaction's batch, which it takes over. */
-    CompletableFuture<Long> appendPreCommit(TableDefinition table, LogEntry entry, long transaction, int sequence, WriteIdentity identity) {
+    CompletableFuture<Long> appendPreCommit(
+            TableDefinition table, LogEntry entry, long transaction, int sequence, WriteIdentity identity) {
         return submit(
                 entry,
                 new EntryHeader(

@@ -211,9 +211,7 @@ final class DirectChange {
 
     private HostedTable.Hold holdSince(Position since) {
         table.checkSchemaIs(definition);
-        if (!since.table().equals(definition.id())
-                || since.offsets().size() != definition.shards()
-                || !table.end().hasReached(since)) {
+        if (!since.fits(definition) || !table.end().hasReached(since)) {
             throw new ForebayException(
                     ErrorCode.INVALID_ARGUMENT,
                     "%s is no position of table %s, which ends at %s".formatted(since, definition.name(), table.end()));

@@ -46,7 +46,7 @@ final class ForebaySource implements Source<RowData, TableSplit, SourcePlan>, Dy
     @Override
     public SplitEnumerator<TableSplit, SourcePlan> restoreEnumerator(
             SplitEnumeratorContext<TableSplit> context, SourcePlan plan) {
-        return new TableEnumerator(context, spec, checkpointed, plan);
+        return new TableEnumerator(context, spec, checkpointed, plan.withGainedShards(spec));
     }
 
     @Override

@@ -48,6 +48,19 @@ record SourcePlan(long tableId, int splitCount, List<TableSplit> unassigned, Opt
         return new SourcePlan(table.id().value(), splits.size(), splits, lease);
     }
 
+    /** A stream of a raw topic has a split for each shard, and so needs more once the topic has gained some. */
+    SourcePlan withGainedShards(SourceSpec spec) {
+        TableDefinition table = spec.table().definition();
+        if (!isPlanned() || spec.options().bounded() || !table.isRawTopic()) {
+            return this;
+        }
+        List<TableSplit> splits = new ArrayList<>(unassigned);
+        for (int shard = splitCount; shard < table.shards(); shard++) {
+            splits.add(new TableSplit(shard, List.of(), 0, List.of(new ShardRange(shard, 0, ShardRange.ENDLESS))));
+        }
+        return new SourcePlan(tableId, table.shards(), splits, lease);
+    }
+
     boolean isPlanned() {
         return splitCount != NOT_PLANNED;
     }

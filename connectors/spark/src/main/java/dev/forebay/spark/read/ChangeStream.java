@@ -136,7 +136,7 @@ final class ChangeStream implements MicroBatchStream, SupportsTriggerAvailableNo
         if (!latest.hasReached(reached)) {
             checkReached(reached);
         }
-        long[] offsets = reached.toArray();
+        long[] offsets = reached.across(latest.offsets().size()).toArray();
         long[] backlogs = new long[offsets.length];
         Arrays.setAll(backlogs, shard -> Math.max(0, latest.offset(shard) - offsets[shard]));
         long backlog = Arrays.stream(backlogs).sum();
@@ -149,7 +149,7 @@ final class ChangeStream implements MicroBatchStream, SupportsTriggerAvailableNo
     }
 
     private List<ReadTask> changeTasks(Position first, Position last) {
-        return IntStream.range(0, first.offsets().size())
+        return IntStream.range(0, last.offsets().size())
                 .filter(shard -> first.offset(shard) < last.offset(shard))
                 .mapToObj(shard -> new ShardRange(shard, first.offset(shard), last.offset(shard)))
                 .<ReadTask>map(range -> new ShardTask(view.table(), range, view.isChanges(), skipsDeletes))
@@ -199,7 +199,7 @@ final class ChangeStream implements MicroBatchStream, SupportsTriggerAvailableNo
 
     private Position checkTable(Position position) {
         TableDefinition table = view.table().definition();
-        if (!position.table().equals(table.id()) || position.offsets().size() != table.shards()) {
+        if (!position.fits(table)) {
             throw new ForebayException(
                     ErrorCode.INVALID_ARGUMENT,
                     "Position %s is not one of table %s. A table that was dropped and made again needs a new checkpoint"
