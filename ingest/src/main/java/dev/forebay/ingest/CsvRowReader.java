@@ -25,7 +25,7 @@ final class CsvRowReader implements TextBatches.RowReader {
     }
 
     @Override
-    public boolean read(TextBatches batch, int row) {
+    public boolean read(RowCells batch, int row) {
         if (!records.next()) {
             return false;
         }

@@ -1,11 +1,8 @@
 package dev.forebay.ingest;
 
-import dev.forebay.model.batch.ArrowSchemas;
 import dev.forebay.model.batch.BatchStream;
 import dev.forebay.model.table.TableDefinition;
-import java.util.Arrays;
 import org.apache.arrow.memory.BufferAllocator;
-import org.apache.arrow.vector.BitVector;
 import org.apache.arrow.vector.DensityAwareVector;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
@@ -18,27 +15,21 @@ final class TextBatches implements BatchStream {
     /** The parser of one format. */
     interface RowReader {
         /** Writes the next row, leaving alone the cells that it has no value for. False at the end. */
-        boolean read(TextBatches batch, int row);
+        boolean read(RowCells batch, int row);
     }
 
     private final Contents contents;
     private final RowReader reader;
     private final VectorSchemaRoot root;
-    private final CellWriter[] cells;
-    private final BitVector deletes;
+    private final RowCells cells;
     private boolean ended;
 
     TextBatches(TableDefinition table, Contents contents, RowReader reader, BufferAllocator allocator) {
         this.contents = contents;
         this.reader = reader;
-        root = VectorSchemaRoot.create(ArrowSchemas.forWrite(table), allocator);
-        cells = new CellWriter[table.columns().size()];
-        Arrays.setAll(
-                cells,
-                i -> new CellWriter(root.getVector(i), table.columns().get(i).type()));
-        deletes = (BitVector) root.getVector(cells.length);
         // Most requests are small. Vectors remember how far they grew, so later batches start at the right size.
-        root.getFieldVectors().forEach(vector -> expect(vector, FIRST_CAPACITY));
+        cells = new RowCells(table, FIRST_CAPACITY, allocator);
+        root = cells.root();
     }
 
     /** Sizes the next allocation. Arrow's default is five times larger at each level of a list. */
@@ -48,14 +39,6 @@ final class TextBatches implements BatchStream {
         } else {
             vector.setInitialCapacity(rows);
         }
-    }
-
-    CellWriter cell(int slot) {
-        return cells[slot];
-    }
-
-    void setOperation(int row, String operation) {
-        deletes.setSafe(row, FieldMatcher.isDelete(operation) ? 1 : 0);
     }
 
     @Override
@@ -71,9 +54,10 @@ final class TextBatches implements BatchStream {
         root.allocateNew();
         long start = contents.startRow();
         int rows = 0;
-        while (contents.startRow() - start + (long) rows * cells.length * BYTES_PER_CELL < BoundedBatches.USUAL_BYTES) {
-            deletes.setSafe(rows, 0);
-            ended = !reader.read(this, rows);
+        while (contents.startRow() - start + (long) rows * cells.columns() * BYTES_PER_CELL
+                < BoundedBatches.USUAL_BYTES) {
+            cells.setDelete(rows, false);
+            ended = !reader.read(cells, rows);
             if (ended) {
                 break;
             }
@@ -85,6 +69,6 @@ final class TextBatches implements BatchStream {
 
     @Override
     public void close() {
-        root.close();
+        cells.close();
     }
 }

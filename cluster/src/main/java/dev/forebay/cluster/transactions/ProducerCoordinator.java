@@ -1,8 +1,8 @@
 package dev.forebay.cluster.transactions;
 
 import dev.forebay.cluster.route.DecidedRoutes;
-import dev.forebay.master.state.TableState;
 import dev.forebay.master.state.Decisions;
+import dev.forebay.master.state.TableState;
 import dev.forebay.master.transactions.ProducerState;
 import dev.forebay.master.transactions.TransactionChange;
 import dev.forebay.master.transactions.Transactions;
@@ -142,13 +142,14 @@ public final class ProducerCoordinator implements Producers {
     }
 
     private ForebayException whyNotEnded(NamedProducer producer, List<TableId> written) {
-        if (openWith(producer, List.of()).isEmpty()) {
+        Optional<TransactionId> open = openWith(producer, List.of());
+        if (open.isEmpty()) {
             return noTransaction(producer, "has no open transaction");
         }
         if (!written.stream().allMatch(this::isLive)) {
             return noTransaction(producer, "cannot commit: one of its transaction's tables was dropped or detached");
         }
-        return written.stream().anyMatch(decisions.state()::isFenced)
+        return decisions.state().isFenced(open.get()) || written.stream().anyMatch(decisions.state()::isFenced)
                 ? new ForebayException(
                         ErrorCode.FORBIDDEN,
                         "Producer '%s' cannot commit: a standby has taken its tables over".formatted(producer.name()))
@@ -163,7 +164,8 @@ public final class ProducerCoordinator implements Producers {
         synchronized (known) {
             ProducerState state = stateOf(producer.name());
             checkCurrent(state, producer);
-            if (state.open().isPresent() && state.open().flatMap(known::undecided).isEmpty()) {
+            if (state.open().isPresent()
+                    && state.open().flatMap(known::undecided).isEmpty()) {
                 throw new ForebayException(
                         ErrorCode.ABORTED,
                         "The transaction of producer '%s' was aborted, since it timed out".formatted(producer.name()));

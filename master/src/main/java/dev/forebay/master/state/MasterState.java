@@ -195,7 +195,9 @@ public final class MasterState {
         } else if (decision instanceof Decision.OfTransactions of) {
             boolean fenced = (of.change() instanceof TransactionChange.Commit commit && isFenced(commit.id()))
                     || (of.change() instanceof TransactionChange.End end
-                            && end.tables().stream().anyMatch(this::isFenced));
+                            && end.commits()
+                            && end.transaction() != null
+                            && (isFenced(end.transaction()) || end.tables().stream().anyMatch(this::isFenced)));
             return !fenced && transactions.apply(of.change(), decided + 1, this::isLive);
         } else if (decision instanceof Decision.OfConsumers of) {
             return consumers.apply(of.change());

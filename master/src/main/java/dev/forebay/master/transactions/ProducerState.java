@@ -38,7 +38,13 @@ public record ProducerState(
 
     ProducerState ended(Phase how, NamedProducer next) {
         return new ProducerState(
-                next, registration, next.equals(producer) ? null : producer, timeoutMicros, how, transaction, List.of());
+                next,
+                registration,
+                next.equals(producer) ? null : producer,
+                timeoutMicros,
+                how,
+                transaction,
+                List.of());
     }
 
     public Optional<TransactionId> open() {

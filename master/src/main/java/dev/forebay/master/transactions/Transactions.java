@@ -60,7 +60,12 @@ public final class Transactions {
     }
 
     public synchronized Image image() {
-        return new Image(List.copyOf(undecided.values()), unapplied(), new LinkedHashMap<>(writers), outcomes.all(), producers.image());
+        return new Image(
+                List.copyOf(undecided.values()),
+                unapplied(),
+                new LinkedHashMap<>(writers),
+                outcomes.all(),
+                producers.image());
     }
 
     /** False, with nothing changed, if the premises of the decision with this number do not hold. */

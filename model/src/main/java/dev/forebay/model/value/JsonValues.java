@@ -53,6 +53,10 @@ public final class JsonValues {
         return LENIENT.createParser(input);
     }
 
+    public static JsonParser parser(byte[] bytes, int start, int length) throws IOException {
+        return LENIENT.createParser(bytes, start, length);
+    }
+
     public static JsonParser parser(String text) throws IOException {
         return LENIENT.createParser(text);
     }

@@ -8,6 +8,7 @@ import dev.forebay.gateway.kafka.api.Api;
 import dev.forebay.gateway.kafka.api.Threads;
 import dev.forebay.gateway.kafka.fetch.Fetches;
 import dev.forebay.gateway.kafka.fetch.ListOffsets;
+import dev.forebay.gateway.kafka.produce.ProducerApis;
 import dev.forebay.gateway.kafka.topic.Brokers;
 import dev.forebay.gateway.kafka.topic.Topics;
 import dev.forebay.model.service.Backend;
@@ -51,7 +52,7 @@ record Apis(
     }
 
     private List<Api<?>> producing() {
-        return List.of();
+        return ProducerApis.of(backend.producers(), topics, allocator);
     }
 
     private List<Api<?>> groups() {

@@ -96,7 +96,18 @@ final class RequestDecoder {
                                         .setMinVersion(api.oldest())
                                         .setMaxVersion(api.newest()));
                     }
-                    return answer;
+                    return withFeatures(answer);
                 });
+    }
+
+    /** A producer that knows this feature takes a new epoch for each transaction, which fences its delayed requests. */
+    private static ApiVersionsResponseData withFeatures(ApiVersionsResponseData answer) {
+        String name = "transaction.version";
+        short level = 2;
+        answer.supportedFeatures()
+                .add(new ApiVersionsResponseData.SupportedFeatureKey().setName(name).setMinVersion(level).setMaxVersion(level));
+        answer.finalizedFeatures()
+                .add(new ApiVersionsResponseData.FinalizedFeatureKey().setName(name).setMinVersionLevel(level).setMaxVersionLevel(level));
+        return answer.setFinalizedFeaturesEpoch(1);
     }
 }
