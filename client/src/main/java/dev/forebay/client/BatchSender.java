@@ -1,5 +1,6 @@
 package dev.forebay.client;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.forebay.client.wire.FlightMethods;
 import dev.forebay.client.wire.Frame;
 import dev.forebay.client.wire.Json;
@@ -9,8 +10,10 @@ import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.service.TableWrites;
 import dev.forebay.model.table.TableDefinition;
+import java.time.Duration;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.arrow.flight.impl.Flight;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +30,7 @@ final class BatchSender {
     private final Thread thread;
     private final WriteQueue queue;
     private final Backoff backoff;
+    private final LongAdder throttledMillis = new LongAdder();
     private volatile boolean stopped;
 
     // The rest belongs to the thread.
@@ -58,6 +62,10 @@ final class BatchSender {
     WriteQueue start() {
         thread.start();
         return queue;
+    }
+
+    Duration throttled() {
+        return Duration.ofMillis(throttledMillis.sum());
     }
 
     void stop() {
@@ -146,9 +154,9 @@ final class BatchSender {
             if (answer == null) {
                 throw new ForebayException(ErrorCode.INTERNAL, "The server ended a write that was still open");
             }
-            acknowledgeThrough(Json.read(answer.getAppMetadata().toByteArray())
-                    .required("sequence")
-                    .asLong());
+            JsonNode stored = Json.read(answer.getAppMetadata().toByteArray());
+            throttledMillis.add(stored.path(FlightMethods.THROTTLED_MILLIS).asLong());
+            acknowledgeThrough(stored.required("sequence").asLong());
         }
     }
 

@@ -33,9 +33,9 @@ final class Connection implements AutoCloseable {
     private final BufferAllocator allocator;
     private final Duration retryLimit;
 
-    Connection(List<String> urls, Duration retryLimit) {
+    Connection(List<String> urls, Duration retryLimit, String clientName) {
         this.retryLimit = retryLimit;
-        routes = new RouteCache(urls);
+        routes = new RouteCache(urls, clientName);
         allocator = Allocators.root();
     }
 

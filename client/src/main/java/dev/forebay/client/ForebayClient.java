@@ -70,12 +70,25 @@ public final class ForebayClient implements AutoCloseable {
      * @param retryLimit how long writers and subscriptions keep trying without progress, up to 30 minutes
      */
     public static ForebayClient connect(String url, Duration retryLimit) {
+        return connect(url, retryLimit, "");
+    }
+
+    /**
+     * As {@link #connect(String, Duration)}.
+     *
+     * @param name by which quotas and {@code system.sessions} know this client. If it is empty, they go by its host.
+     */
+    public static ForebayClient connect(String url, Duration retryLimit, String name) {
+        if (!name.matches("[ -~]{0,255}")) {
+            throw new ForebayException(
+                    ErrorCode.INVALID_ARGUMENT, "A client's name may have up to 255 printable ASCII characters");
+        }
         if (retryLimit.isNegative() || retryLimit.isZero() || retryLimit.compareTo(MAX_RETRY_LIMIT) > 0) {
             throw new ForebayException(
                     ErrorCode.INVALID_ARGUMENT, "The retry limit must be above 0 and at most 30 minutes");
         }
         return new ForebayClient(new Connection(
-                Arrays.stream(url.split(",", -1)).map(String::strip).toList(), retryLimit));
+                Arrays.stream(url.split(",", -1)).map(String::strip).toList(), retryLimit, name));
     }
 
     /** Holds the batches that arrive, and may be used for batches to write. */

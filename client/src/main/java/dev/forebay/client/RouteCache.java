@@ -39,6 +39,7 @@ final class RouteCache {
     /** When each table was last used, the longest ago first. */
     private final Map<TableName, Long> tablesInUse = new LinkedHashMap<>(16, 0.75f, true);
 
+    private final String clientName;
     private RouteMap map = RouteMap.ALONE;
     private int turn;
     private long turnedAtNanos = System.nanoTime();
@@ -71,8 +72,9 @@ final class RouteCache {
         }
     }
 
-    RouteCache(List<String> urls) {
-        urls.forEach(url -> nodes.add(new Known(Server.at(url), null)));
+    RouteCache(List<String> urls, String clientName) {
+        this.clientName = clientName;
+        urls.forEach(url -> nodes.add(new Known(Server.at(url, clientName), null)));
     }
 
     /** The table's owner if it answers, else any node that does, else the next to try. */
@@ -224,7 +226,7 @@ final class RouteCache {
             map = given;
             given.nodes().stream()
                     .filter(member -> nodes.stream().noneMatch(node -> member.equals(node.member)))
-                    .forEach(member -> nodes.add(new Known(Server.at(member), member)));
+                    .forEach(member -> nodes.add(new Known(Server.at(member, clientName), member)));
         }
     }
 

@@ -2,6 +2,7 @@ package dev.forebay.client;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.protobuf.ByteString;
+import dev.forebay.client.wire.FlightMethods;
 import dev.forebay.client.wire.Json;
 import dev.forebay.client.wire.RouteMapJson;
 import dev.forebay.client.wire.Statuses;
@@ -18,6 +19,7 @@ import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
 import io.grpc.Status;
 import io.grpc.netty.NettyChannelBuilder;
+import io.grpc.stub.MetadataUtils;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.time.Duration;
@@ -36,27 +38,30 @@ final class Server {
     private final String name;
     private final String host;
     private final int flightPort;
+    private final String clientName;
     private @Nullable ManagedChannel channel;
     private boolean closed;
 
-    private Server(String name, String host, int flightPort) {
+    private Server(String name, String host, int flightPort, String clientName) {
+        this.clientName = clientName;
         this.name = name;
         this.host = host;
         this.flightPort = flightPort;
     }
 
-    static Server at(String url) {
+    /** @param clientName empty for none */
+    static Server at(String url, String clientName) {
         URI uri = parse(url);
         int port = uri.getScheme().equals("http") ? uri.getPort() + 1 : uri.getPort();
         if (uri.getPort() < 1 || port > MAX_PORT) {
             throw notAnAddress(url);
         }
-        return new Server(url + (port == uri.getPort() ? "" : " (Flight port " + port + ")"), uri.getHost(), port);
+        return new Server(url + (port == uri.getPort() ? "" : " (Flight port " + port + ")"), uri.getHost(), port, clientName);
     }
 
-    static Server at(NodeAddress node) {
+    static Server at(NodeAddress node, String clientName) {
         return new Server(
-                "http://%s (Flight port %d)".formatted(node, node.flightPort()), node.host(), node.flightPort());
+                "http://%s (Flight port %d)".formatted(node, node.flightPort()), node.host(), node.flightPort(), clientName);
     }
 
     <Q, A> ClientCall<Q, A> newCall(MethodDescriptor<Q, A> method, CallOptions options) {
@@ -122,8 +127,13 @@ final class Server {
             throw clientClosed();
         }
         if (channel == null) {
+            Metadata headers = new Metadata();
+            if (!clientName.isEmpty()) {
+                headers.put(FlightMethods.CLIENT_NAME, clientName);
+            }
             channel = NettyChannelBuilder.forAddress(host, flightPort)
                     .usePlaintext()
+                    .intercept(MetadataUtils.newAttachHeadersInterceptor(headers))
                     .proxyDetector(target -> null)
                     .disableServiceConfigLookUp()
                     .disableRetry()

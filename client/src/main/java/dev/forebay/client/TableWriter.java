@@ -4,7 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.forebay.client.wire.Frame;
+import dev.forebay.client.wire.Request;
+import dev.forebay.model.service.Cancellation;
 import dev.forebay.model.table.TableDefinition;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.apache.arrow.memory.BufferAllocator;
@@ -25,6 +29,7 @@ import org.jspecify.annotations.Nullable;
  * they are not.
  */
 public final class TableWriter implements AutoCloseable {
+    private final Connection connection;
     private final TableDefinition table;
     private final BufferAllocator allocator;
     private final WriteLayout layout;
@@ -33,6 +38,7 @@ public final class TableWriter implements AutoCloseable {
     private final Consumer<TableWriter> onClose;
 
     TableWriter(Connection connection, TableDefinition table, Delivery delivery, Consumer<TableWriter> onClose) {
+        this.connection = connection;
         this.table = table;
         this.onClose = onClose;
         allocator = connection.allocator();
@@ -84,6 +90,23 @@ public final class TableWriter implements AutoCloseable {
     /** Waits until all that was written before is durable, and throws if any of it is not. */
     public void flush() {
         queue.flush();
+    }
+
+    /**
+     * Says that this writer has sent its rows up to an event time, so that the watermark moves though it has no more. It
+     * flushes first. A failure of the heartbeat itself does not stop the writer.
+     */
+    public void heartbeat(Instant eventTime) {
+        queue.flush();
+        String call = "CALL heartbeat('%s', '%s')".formatted(table.name().toString().replace("'", "''"), eventTime);
+        // Sent as a read is, since a repeat of it does no harm.
+        Result.open(connection, new Request.Sql(call), table.name(), new Cancellation())
+                .toList();
+    }
+
+    /** For how long quotas have held its batches back so far. */
+    public Duration throttled() {
+        return sender.throttled();
     }
 
     /** Flushes, and frees the writer even if that throws. */

@@ -7,6 +7,7 @@ import dev.forebay.cluster.copy.RecoveryService;
 import dev.forebay.cluster.decisions.DecisionService;
 import dev.forebay.cluster.decisions.Masters;
 import dev.forebay.cluster.decisions.RemoteDecisions;
+import dev.forebay.cluster.members.ClusterSessions;
 import dev.forebay.cluster.members.MemberSettings;
 import dev.forebay.cluster.members.Membership;
 import dev.forebay.cluster.members.NodeIdentity;
@@ -104,7 +105,7 @@ final class ClusterParts implements Wiring {
         sql = parts.own(new ClusterSql(
                 new ClusterSql.Links(decisions, ground.owners, routes, peers),
                 tables.catalog(),
-                new SystemSources(tables.services(), () -> GroupLags.survey(members, decisions(), reads())),
+                new SystemSources(tables.services(), () -> GroupLags.survey(members, decisions(), reads()), new ClusterSessions(sessions, self, decisions, peers)::list),
                 tables.writes(),
                 ground.allocator,
                 ground.sqlSettings()));

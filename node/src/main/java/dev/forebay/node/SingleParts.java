@@ -79,7 +79,7 @@ final class SingleParts implements Wiring {
                 ground.warehouse.toString()));
         sql = parts.own(new SqlEngine(
                 owner.catalog(),
-                new SystemSources(owner.services(), () -> GroupLags.survey(members, master, reads())),
+                new SystemSources(owner.services(), () -> GroupLags.survey(members, master, reads()), () -> sessions.list("local")),
                 owner.tables().writes(),
                 new LocalSources(owner.tables()),
                 ground.allocator,

@@ -1,5 +1,7 @@
 package dev.forebay.client.wire;
 
+import dev.forebay.model.session.Session;
+import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
 import java.io.InputStream;
 import org.apache.arrow.flight.impl.Flight;
@@ -20,6 +22,12 @@ public final class FlightMethods {
     public static final String TABLES_ACTION = "tables";
     public static final String FIND_TABLE_ACTION = "find-table";
     public static final String CREATE_TABLE_ACTION = "create-table";
+
+    public static final Metadata.Key<String> CLIENT_NAME =
+            Metadata.Key.of(Session.NAME_HEADER, Metadata.ASCII_STRING_MARSHALLER);
+
+    /** In the acknowledgement of a batch that a quota has held back. */
+    public static final String THROTTLED_MILLIS = "throttledMs";
 
     private FlightMethods() {}
 

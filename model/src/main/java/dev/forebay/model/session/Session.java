@@ -48,12 +48,13 @@ public final class Session implements AutoCloseable {
 
     /** Notes a request, with the name that it gave. That is empty if it gave none. */
     public synchronized void request(String clientName) {
-        client = clientName.isEmpty() ? host : clientName.substring(0, Math.min(clientName.length(), MOST_NAME_CHARS));
+        client = clientName.isEmpty() ? host : cutShort(clientName);
         lastActive = sessions.clock.instant();
     }
 
-    public String client() {
-        return client;
+    /** The client, as {@link FairPlaces} names it. */
+    public String holder() {
+        return "client '" + client + "'";
     }
 
     /** How long this client must hold off before it writes to the table. */
@@ -114,6 +115,10 @@ public final class Session implements AutoCloseable {
                 bytesWritten,
                 rowsRead,
                 throttledMillis);
+    }
+
+    private static String cutShort(String name) {
+        return name.length() <= MOST_NAME_CHARS ? name : name.substring(0, name.offsetByCodePoints(MOST_NAME_CHARS + 1, -1));
     }
 
     private void touch(TableDefinition table) {

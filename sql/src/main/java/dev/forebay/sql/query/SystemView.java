@@ -16,7 +16,8 @@ import java.util.Optional;
 public enum SystemView implements Relation {
     ALARMS,
     CONSUMERS,
-    JOBS;
+    JOBS,
+    SESSIONS;
 
     public static final String DATABASE = "system";
 
@@ -54,6 +55,7 @@ public enum SystemView implements Relation {
             case JOBS -> JOB_COLUMNS;
             case ALARMS -> ALARM_COLUMNS;
             case CONSUMERS -> ConsumersView.COLUMNS;
+            case SESSIONS -> SessionsView.COLUMNS;
         };
     }
 
@@ -61,6 +63,7 @@ public enum SystemView implements Relation {
         return switch (this) {
             case JOBS -> system.services().jobs().stream().<List<?>>map(SystemView::row).toList();
             case CONSUMERS -> ConsumersView.rows(system.consumers().get());
+            case SESSIONS -> SessionsView.rows(system.sessions().get());
             case ALARMS ->
                 system.services().alarms().stream()
                         .<List<?>>map(alarm -> List.of(alarm.table().toString(), alarm.since(), alarm.message()))

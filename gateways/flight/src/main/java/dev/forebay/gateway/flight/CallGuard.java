@@ -1,8 +1,11 @@
 package dev.forebay.gateway.flight;
 
+import dev.forebay.client.wire.FlightMethods;
 import dev.forebay.client.wire.Statuses;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.session.FairPlaces;
+import dev.forebay.model.session.Session;
 import dev.forebay.model.table.TableName;
 import io.grpc.ForwardingServerCall;
 import io.grpc.ForwardingServerCallListener;
@@ -13,8 +16,7 @@ import io.grpc.ServerInterceptor;
 import io.grpc.Status;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
+import java.util.Objects;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -36,7 +38,7 @@ final class CallGuard implements ServerInterceptor {
             Metadata.Key.of("database", Metadata.ASCII_STRING_MARSHALLER),
             Metadata.Key.of("schema", Metadata.ASCII_STRING_MARSHALLER));
 
-    private final Semaphore slots = new Semaphore(MAX_CALLS);
+    private final FairPlaces slots = new FairPlaces(MAX_CALLS, "Flight calls");
 
     @Override
     public <Q, A> ServerCall.Listener<Q> interceptCall(
@@ -53,29 +55,34 @@ final class CallGuard implements ServerInterceptor {
                                 .formatted(header.name(), database));
             }
         }
-        if (!slots.tryAcquire()) {
-            return refuse(
-                    reporting,
-                    ErrorCode.OVERLOADED,
-                    "The server has %d Flight calls open, which is its limit".formatted(MAX_CALLS));
+        Session session = TransportSessions.of(call);
+        session.request(Objects.requireNonNullElse(headers.get(FlightMethods.CLIENT_NAME), ""));
+        Runnable free;
+        try {
+            free = slots.take(session.holder(), Duration.ZERO);
+        } catch (ForebayException busy) {
+            return refuse(reporting, busy.code(), busy.getMessage());
         }
         try {
-            return new Releasing<>(next.startCall(reporting, headers));
+            return new Releasing<>(next.startCall(reporting, headers), free);
         } catch (RuntimeException | Error failure) {
-            slots.release();
+            free.run();
             throw failure;
         }
     }
 
     /** Waits until every call has heard of its end, and admits none after that. False if the time ran out. */
     boolean awaitEndOfCalls(Duration limit) throws InterruptedException {
-        return slots.tryAcquire(MAX_CALLS, limit.toMillis(), TimeUnit.MILLISECONDS);
+        return slots.drain(limit);
     }
 
     /** gRPC calls one of these two, however a call ends. */
-    private final class Releasing<Q> extends ForwardingServerCallListener.SimpleForwardingServerCallListener<Q> {
-        Releasing(ServerCall.Listener<Q> listener) {
+    private static final class Releasing<Q> extends ForwardingServerCallListener.SimpleForwardingServerCallListener<Q> {
+        private final Runnable free;
+
+        Releasing(ServerCall.Listener<Q> listener, Runnable free) {
             super(listener);
+            this.free = free;
         }
 
         @Override
@@ -83,7 +90,7 @@ final class CallGuard implements ServerInterceptor {
             try {
                 super.onCancel();
             } finally {
-                slots.release();
+                free.run();
             }
         }
 
@@ -92,7 +99,7 @@ final class CallGuard implements ServerInterceptor {
             try {
                 super.onComplete();
             } finally {
-                slots.release();
+                free.run();
             }
         }
     }

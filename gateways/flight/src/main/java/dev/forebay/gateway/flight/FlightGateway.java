@@ -55,6 +55,7 @@ public final class FlightGateway implements AutoCloseable {
         try {
             Server server = NettyServerBuilder.forAddress(new InetSocketAddress(host, port))
                     .executor(threads)
+                    .addTransportFilter(new TransportSessions(backend.sessions()))
                     .maxInboundMessageSize(FlightMethods.MAX_MESSAGE_BYTES)
                     .permitKeepAliveTime(5, TimeUnit.SECONDS)
                     .permitKeepAliveWithoutCalls(true)

@@ -14,6 +14,7 @@ import dev.forebay.model.service.Cancellation;
 import dev.forebay.model.service.LatestColumns;
 import dev.forebay.model.service.Subscription;
 import dev.forebay.model.service.TableReads;
+import dev.forebay.model.session.Session;
 import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableDefinition;
 import io.grpc.Metadata;
@@ -43,6 +44,7 @@ final class GetCall extends ServerCall.Listener<Flight.Ticket> {
     private final PlanningBackend backend;
     private final BufferAllocator allocator;
     private final Executor threads;
+    private final Session session;
     private final Cancellation cancellation = new Cancellation();
 
     GetCall(
@@ -54,6 +56,7 @@ final class GetCall extends ServerCall.Listener<Flight.Ticket> {
         this.backend = backend;
         this.allocator = allocator;
         this.threads = threads;
+        session = TransportSessions.of(call);
         call.request(1);
     }
 
@@ -107,7 +110,11 @@ final class GetCall extends ServerCall.Listener<Flight.Ticket> {
     }
 
     private <T> T start(Request.Target target, Function<TableDefinition, T> read) {
-        Supplier<TableDefinition> lookUp = () -> Targets.resolve(backend.catalog(), target);
+        Supplier<TableDefinition> lookUp = () -> {
+            TableDefinition table = Targets.resolve(backend.catalog(), target);
+            session.read(table, 0);
+            return table;
+        };
         return target.schemaVersion() == null ? LatestColumns.read(lookUp, read) : read.apply(lookUp.get());
     }
 
@@ -115,6 +122,7 @@ final class GetCall extends ServerCall.Listener<Flight.Ticket> {
         try (rows) {
             send(Frame.schema(rows.batch().getSchema(), ""));
             while (rows.next()) {
+                session.read(rows.batch().getRowCount());
                 send(Frame.batch(rows.batch(), ""));
             }
         }
@@ -132,6 +140,7 @@ final class GetCall extends ServerCall.Listener<Flight.Ticket> {
                 found = changes.poll(POLL_WAIT);
                 String position = positionOf(changes);
                 if (found == Subscription.Poll.BATCH) {
+                    session.read(changes.batch().getRowCount());
                     send(Frame.batch(changes.batch(), position));
                 } else if (!position.equals(told)) {
                     send(Frame.batch(empty, position));

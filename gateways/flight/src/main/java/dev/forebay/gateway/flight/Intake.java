@@ -16,12 +16,12 @@ import org.apache.arrow.vector.types.pojo.Schema;
 /** Where the checked batches of one DoPut go, still in their sender's layout. */
 sealed interface Intake extends AutoCloseable {
     static Intake open(
-            Flight.FlightDescriptor descriptor, Backend backend, BufferAllocator allocator, PutReplies replies) {
+            Flight.FlightDescriptor descriptor, Backend backend, BufferAllocator allocator, PutReplies replies, Pace pace) {
         if (Commands.isFlightSql(descriptor.getCmd())) {
-            return new OfSql(new SqlService(backend, allocator).put(descriptor.getCmd()), replies);
+            return new OfSql(new SqlService(backend, allocator).put(descriptor.getCmd(), pace::admit), replies);
         }
-        Put put = Put.open(descriptor, backend, replies);
-        return new OfTable(put, Conformer.forProvenBuffers(put.table(), allocator));
+        Put put = Put.open(descriptor, backend, replies, pace);
+        return new OfTable(put, Conformer.forProvenBuffers(put.table(), allocator), pace);
     }
 
     default void begin(Schema schema, DictionaryProvider dictionaries) {}
@@ -40,10 +40,11 @@ sealed interface Intake extends AutoCloseable {
     @Override
     void close();
 
-    record OfTable(Put put, Conformer conformer) implements Intake {
+    record OfTable(Put put, Conformer conformer, Pace pace) implements Intake {
         @Override
         public void add(VectorSchemaRoot batch, DictionaryProvider dictionaries) {
             VectorSchemaRoot conformed = conformer.conform(batch, dictionaries);
+            pace.admit(put.table(), conformed);
             put.add(conformed);
             conformed.clear();
         }

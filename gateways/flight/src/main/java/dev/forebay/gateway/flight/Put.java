@@ -20,21 +20,21 @@ sealed interface Put extends AutoCloseable {
     /** Half the limit of a batch, which leaves room however the table server counts. */
     long PART_BYTES = TableWrites.MAX_BATCH_BYTES / 2;
 
-    static Put open(Flight.FlightDescriptor descriptor, Backend backend, PutReplies replies) {
+    static Put open(Flight.FlightDescriptor descriptor, Backend backend, PutReplies replies, Pace pace) {
         if (descriptor.getType() == Flight.FlightDescriptor.DescriptorType.PATH) {
             TableDefinition table = Targets.resolve(backend.catalog(), Targets.ofPath(descriptor.getPathList()));
             return new Plain(table, backend.writes(), replies);
         }
         Request request = RequestJson.read(descriptor.getCmd().toByteArray());
         if (request instanceof Request.Write write) {
-            return Sequenced.of(write, backend, replies);
+            return Sequenced.of(write, backend, replies, pace);
         }
         if (request instanceof Request.Load load) {
             TableDefinition table = Targets.resolve(backend.catalog(), load.table());
             return new Atomic(table, backend.writes().begin(table, load.idempotencyKey()), replies);
         }
         if (request instanceof Request.Stage stage) {
-            return Sequenced.of(stage, backend, replies);
+            return Sequenced.of(stage, backend, replies, pace);
         }
         throw new ForebayException(
                 ErrorCode.INVALID_ARGUMENT,
@@ -99,33 +99,36 @@ sealed interface Put extends AutoCloseable {
         private final TableDefinition table;
         private final Store store;
         private final PutReplies replies;
+        private final Pace pace;
         private long next;
 
         private interface Store {
             CompletableFuture<Void> store(VectorSchemaRoot batch, long sequence);
         }
 
-        private Sequenced(TableDefinition table, long first, PutReplies replies, Store store) {
+        private Sequenced(TableDefinition table, long first, PutReplies replies, Pace pace, Store store) {
+            this.pace = pace;
             this.table = table;
             this.store = store;
             this.replies = replies;
             next = first;
         }
 
-        static Put of(Request.Write request, Backend backend, PutReplies replies) {
+        static Put of(Request.Write request, Backend backend, PutReplies replies, Pace pace) {
             TableDefinition table = Targets.resolve(backend.catalog(), request.table());
             TableWrites writes = backend.writes();
             return new Sequenced(
                     table,
                     request.sequence(),
                     replies,
+                    pace,
                     (batch, sequence) -> writes.write(
                             table, batch, request.writer(), request.atLeastOnce() ? TableWrites.UNNUMBERED : sequence));
         }
 
-        static Put of(Request.Stage request, Backend backend, PutReplies replies) {
+        static Put of(Request.Stage request, Backend backend, PutReplies replies, Pace pace) {
             TableDefinition table = Targets.resolve(backend.catalog(), request.table());
-            return new Sequenced(table, request.sequence(), replies, (batch, sequence) -> {
+            return new Sequenced(table, request.sequence(), replies, pace, (batch, sequence) -> {
                 backend.transactions().write(request.transaction(), table, batch, Math.toIntExact(sequence));
                 return CompletableFuture.completedFuture(null);
             });
@@ -139,7 +142,9 @@ sealed interface Put extends AutoCloseable {
         @Override
         public void add(VectorSchemaRoot batch) {
             long sequence = next++;
-            replies.add(store.store(batch, sequence), "{\"sequence\":" + sequence + "}");
+            long waited = pace.lastWaitMillis();
+            String throttled = waited == 0 ? "" : ",\"" + FlightMethods.THROTTLED_MILLIS + "\":" + waited;
+            replies.add(store.store(batch, sequence), "{\"sequence\":" + sequence + throttled + "}");
         }
 
         @Override

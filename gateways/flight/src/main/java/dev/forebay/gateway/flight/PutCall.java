@@ -19,6 +19,7 @@ final class PutCall extends ServerCall.Listener<ReceivedFrame> {
     private final Backend backend;
     private final BufferAllocator allocator;
     private final PutReplies replies;
+    private final Pace pace;
     private @Nullable Intake put;
     private @Nullable IncomingBatches batches;
     private boolean ended;
@@ -26,6 +27,7 @@ final class PutCall extends ServerCall.Listener<ReceivedFrame> {
     PutCall(ServerCall<ReceivedFrame, Flight.PutResult> call, Backend backend, BufferAllocator allocator) {
         this.backend = backend;
         this.allocator = allocator;
+        pace = new Pace(call);
         replies = new PutReplies(call);
         replies.requestMessage();
     }
@@ -69,7 +71,7 @@ final class PutCall extends ServerCall.Listener<ReceivedFrame> {
     private void accept(ReceivedFrame frame) {
         frame.check();
         if (put == null) {
-            put = Intake.open(frame.descriptor(), backend, allocator, replies);
+            put = Intake.open(frame.descriptor(), backend, allocator, replies, pace);
         }
         switch (frame.kind()) {
             case MessageHeader.NONE -> {}

@@ -112,7 +112,7 @@ class QueryTest {
     }
 
     @Test
-    void callsPastTheLimitAreRefusedUntilOneEnds() {
+    void aClientsCallsPastItsShareAreRefusedUntilOneEndsAndOthersAreServed() {
         client.execute("CREATE TABLE watched (n INTEGER)");
         List<Subscription> open = new ArrayList<>();
         assertFails(ErrorCode.OVERLOADED, () -> {
@@ -120,7 +120,10 @@ class QueryTest {
                         open.add(client.subscribe("watched", Start.Named.LATEST, Selection.ALL));
                     }
                 })
-                .hasMessageContaining("512 Flight calls");
+                .hasMessageContaining("512 Flight calls at once, and client '127.0.0.1' has its share");
+        try (ForebayClient other = ForebayClient.connect(SERVER.url(), TestServer.PATIENCE, "other")) {
+            other.execute("INSERT INTO watched SELECT 1 WHERE false");
+        }
         open.forEach(Subscription::close);
         await().ignoreExceptions().until(() -> SERVER.count("watched") == 0);
     }

@@ -11,6 +11,7 @@ import dev.forebay.model.service.Backend;
 import dev.forebay.model.service.Catalog;
 import dev.forebay.model.service.Start;
 import dev.forebay.model.service.Subscription;
+import dev.forebay.model.session.Session;
 import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableName;
@@ -54,7 +55,7 @@ final class ChangesRoute {
         return follow;
     }
 
-    void answer(Exchange exchange, Backend backend) throws IOException {
+    void answer(Exchange exchange, Session session, Backend backend) throws IOException {
         exchange.watchClient();
         HeldOutput output = exchange.answer(FileFormat.JSON.mediaType());
         try (Subscription changes = backend.reads().subscribe(table, start, selection, follow);
@@ -67,6 +68,7 @@ final class ChangesRoute {
                 for (int row = 0; row < count; row++) {
                     rows.writeLine(json, row);
                 }
+                session.read(table, count);
                 writePosition(json, changes.position());
                 if (found == Subscription.Poll.END) {
                     return;

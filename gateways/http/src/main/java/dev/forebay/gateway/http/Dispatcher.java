@@ -25,17 +25,19 @@ final class Dispatcher extends Handler.Abstract {
     private static final Duration GRACE = Duration.ofSeconds(5);
 
     private final OriginRule originRule;
+    private final ConnectionSessions sessions;
     private final AnswerCounts counts = new AnswerCounts();
     private final Set<Exchange> running = new HashSet<>();
     private volatile @Nullable Routes routes;
     private volatile boolean stopping;
 
-    Dispatcher(OriginRule originRule) {
+    Dispatcher(OriginRule originRule, ConnectionSessions sessions) {
+        this.sessions = sessions;
         this.originRule = originRule;
     }
 
     void serve(Backend backend) {
-        routes = new Routes(backend, counts);
+        routes = new Routes(backend, counts, sessions);
     }
 
     @Override

@@ -52,7 +52,8 @@ final class ErrorAnswer {
         response.getHeaders().put(HttpHeader.CONTENT_TYPE, Exchange.JSON);
         response.getHeaders().put(HttpHeader.CONTENT_LENGTH, body.remaining());
         if (error.isRetriable()) {
-            response.getHeaders().put(HttpHeader.RETRY_AFTER, 1);
+            long throttleMillis = response.getHeaders().getLongField(Exchange.THROTTLE_HEADER);
+            response.getHeaders().put(HttpHeader.RETRY_AFTER, Math.max(1, (throttleMillis + 999) / 1000));
         }
         return body;
     }

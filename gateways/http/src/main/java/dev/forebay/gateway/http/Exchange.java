@@ -3,6 +3,7 @@ package dev.forebay.gateway.http;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.service.Cancellation;
+import dev.forebay.model.session.Throttle;
 import dev.forebay.model.table.Names;
 import dev.forebay.model.value.Values;
 import java.io.FilterInputStream;
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** One request and its answer, used by the thread that handles it. */
 final class Exchange {
     static final String JSON = "application/json";
+    static final String THROTTLE_HEADER = "Forebay-Throttle-Ms";
 
     private static final Duration DISCARD_TIME_LIMIT = Duration.ofSeconds(60);
 
@@ -89,6 +91,11 @@ final class Exchange {
                 HttpStatus.PAYLOAD_TOO_LARGE_413,
                 ErrorCode.LIMIT_EXCEEDED,
                 "The body of this request can have at most %d MiB".formatted(maxBytes >> 20));
+    }
+
+    /** Says how long the client's next write must wait. */
+    void tell(Throttle throttle) {
+        response.getHeaders().put(THROTTLE_HEADER, throttle.millis());
     }
 
     void watchClient() {

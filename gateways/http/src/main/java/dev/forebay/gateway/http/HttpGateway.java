@@ -42,11 +42,13 @@ public final class HttpGateway implements AutoCloseable {
         connector.setPort(port);
         connector.setIdleTimeout(IDLE_TIMEOUT.toMillis());
         connector.setAcceptQueueSize(1024);
+        ConnectionSessions sessions = new ConnectionSessions();
+        connector.addEventListener(sessions);
         server.addConnector(connector);
         server.setErrorHandler(ErrorAnswer::forJetty);
         try {
             Dispatcher dispatcher = new Dispatcher(
-                    new OriginRule(host, InetAddress.getByName(host).isLoopbackAddress()));
+                    new OriginRule(host, InetAddress.getByName(host).isLoopbackAddress()), sessions);
             server.setHandler(dispatcher);
             server.start();
             return new HttpGateway(server, connector, dispatcher);

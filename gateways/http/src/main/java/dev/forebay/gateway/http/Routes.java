@@ -10,6 +10,8 @@ import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.service.Backend;
 import dev.forebay.model.service.LatestColumns;
 import dev.forebay.model.service.Metric;
+import dev.forebay.model.session.Session;
+import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableName;
 import dev.forebay.model.value.KeyText;
 import dev.forebay.model.value.Values;
@@ -40,17 +42,20 @@ final class Routes {
 
     private final Backend backend;
     private final AnswerCounts counts;
+    private final ConnectionSessions sessions;
     private final Admission admission = new Admission();
 
-    Routes(Backend backend, AnswerCounts counts) {
+    Routes(Backend backend, AnswerCounts counts, ConnectionSessions sessions) {
+        this.sessions = sessions;
         this.backend = backend;
         this.counts = counts;
     }
 
     void answer(Exchange exchange) throws IOException {
         String path = exchange.request().getHttpURI().getPath();
+        Session session = sessions.of(exchange.request(), backend.sessions());
         if (path.startsWith(RecoveryRoute.PREFIX)) {
-            admission.request(() -> RecoveryRoute.answer(exchange, backend, path));
+            admission.request(session, () -> RecoveryRoute.answer(exchange, backend, path));
             return;
         }
         switch (path) {
@@ -62,11 +67,11 @@ final class Routes {
             case "/metrics" -> metrics(exchange);
             case "/v1/sql" -> {
                 exchange.accept("POST");
-                admission.request(() -> SqlRoute.answer(exchange, backend));
+                admission.request(session, () -> SqlRoute.answer(exchange, session, backend));
             }
             case "/v1/cluster", "/v1/cluster/drain", "/v1/cluster/rebalance", "/v1/cluster/move" ->
-                admission.request(() -> ClusterRoute.answer(exchange, backend, path));
-            default -> table(exchange, path);
+                admission.request(session, () -> ClusterRoute.answer(exchange, backend, path));
+            default -> table(exchange, session, path);
         }
     }
 
@@ -88,7 +93,7 @@ final class Routes {
                 .write(PrometheusText.of(metrics).getBytes(UTF_8));
     }
 
-    private void table(Exchange exchange, String path) throws IOException {
+    private void table(Exchange exchange, Session session, String path) throws IOException {
         Matcher parts = TABLE_PATH.matcher(path);
         if (!parts.matches() || (parts.group(2).equals("changes") && parts.group(3) != null)) {
             throw new ForebayException(
@@ -98,28 +103,29 @@ final class Routes {
         if (parts.group(2).equals("changes")) {
             ChangesRoute changes = new ChangesRoute(exchange, backend.catalog(), name);
             if (changes.follows()) {
-                admission.follower(() -> changes.answer(exchange, backend));
+                admission.follower(session, () -> changes.answer(exchange, session, backend));
             } else {
-                admission.request(() -> changes.answer(exchange, backend));
+                admission.request(session, () -> changes.answer(exchange, session, backend));
             }
         } else if (parts.group(3) != null) {
             exchange.accept("GET");
-            admission.request(() -> row(exchange, name, Parameters.decode(parts.group(3))));
+            admission.request(session, () -> row(exchange, session, name, Parameters.decode(parts.group(3))));
         } else if (exchange.request().getMethod().equals("GET")) {
             String key = exchange.accept("GET", "key")
                     .text("key")
                     .orElseThrow(() -> new ForebayException(
                             ErrorCode.INVALID_ARGUMENT,
                             "Give a key, as in /rows/7 or /rows?key=7, or read rows with /v1/sql"));
-            admission.request(() -> row(exchange, name, key));
+            admission.request(session, () -> row(exchange, session, name, key));
         } else {
             exchange.accept("POST");
-            WriteRoute write = new WriteRoute(exchange, backend.catalog().table(name));
-            admission.request(() -> write.answer(backend, admission));
+            TableDefinition table = backend.catalog().table(name);
+            WriteRoute write = new WriteRoute(exchange, session, table);
+            admission.write(table.name(), () -> write.answer(backend, admission));
         }
     }
 
-    private void row(Exchange exchange, TableName name, String key) throws IOException {
+    private void row(Exchange exchange, Session session, TableName name, String key) throws IOException {
         try (BatchStream row = LatestColumns.read(
                 () -> backend.catalog().table(name), table -> backend.reads().get(table, KeyText.parse(table, key)))) {
             if (!row.next()) {
@@ -130,6 +136,7 @@ final class Routes {
             try (JsonGenerator json = JsonRows.generator(exchange.answer(Exchange.JSON))) {
                 new JsonRows(row.batch()).writeLine(json, 0);
             }
+            session.read(1);
         }
     }
 }

@@ -7,6 +7,7 @@ import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.service.Backend;
 import dev.forebay.model.service.Statements;
+import dev.forebay.model.session.Session;
 import java.io.IOException;
 import java.nio.charset.CharacterCodingException;
 import org.apache.arrow.vector.VectorSchemaRoot;
@@ -19,7 +20,7 @@ final class SqlRoute {
 
     private SqlRoute() {}
 
-    static void answer(Exchange exchange, Backend backend) throws IOException {
+    static void answer(Exchange exchange, Session session, Backend backend) throws IOException {
         String statement = statement(exchange);
         exchange.watchClient();
         try (BatchStream result = backend.statements().execute(statement, exchange.cancellation());
@@ -30,6 +31,7 @@ final class SqlRoute {
             writeColumns(json, batch.getSchema());
             json.writeArrayFieldStart("rows");
             while (result.next()) {
+                session.read(batch.getRowCount());
                 for (int row = 0; row < batch.getRowCount(); row++) {
                     rows.writeArray(json, row);
                 }

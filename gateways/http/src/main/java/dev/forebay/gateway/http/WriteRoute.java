@@ -9,6 +9,8 @@ import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.service.AtomicWrite;
 import dev.forebay.model.service.Backend;
+import dev.forebay.model.session.Session;
+import dev.forebay.model.session.Throttle;
 import dev.forebay.model.table.Names;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.value.Values;
@@ -38,11 +40,13 @@ final class WriteRoute {
             "", "application/x-www-form-urlencoded", "application/octet-stream", "application/gzip", "text/plain");
 
     private final Exchange exchange;
+    private final Session session;
     private final TableDefinition table;
     private final Optional<FileFormat> format;
     private final @Nullable String idempotencyKey;
 
-    WriteRoute(Exchange exchange, TableDefinition table) {
+    WriteRoute(Exchange exchange, Session session, TableDefinition table) {
+        this.session = session;
         this.exchange = exchange;
         this.table = table;
         format = format(exchange.request().getHeaders());
@@ -50,6 +54,12 @@ final class WriteRoute {
     }
 
     void answer(Backend backend, Admission admission) throws IOException {
+        Optional<Throttle> throttle = session.throttle(table);
+        if (throttle.isPresent()) {
+            session.throttled(throttle.get().millis());
+            exchange.tell(throttle.get());
+            throw throttle.get().refusal(table.name());
+        }
         long length = exchange.request().getLength();
         boolean small = length >= 0
                 && length <= SMALL_BODY_BYTES
@@ -58,7 +68,7 @@ final class WriteRoute {
         if (small) {
             write(backend);
         } else {
-            admission.largeWrite(() -> write(backend));
+            admission.largeWrite(table.name(), () -> write(backend));
         }
     }
 
@@ -70,13 +80,16 @@ final class WriteRoute {
             try (BatchStream rows = file.limitedTo(MAX_BODY_BYTES).read(table, backend.allocator())) {
                 while (rows.next()) {
                     write.add(rows.batch());
+                    session.wrote(table, rows.batch());
                 }
             }
             // An Arrow stream ends by a mark of its own. A request that was cut off after it must still store nothing.
             if (body.read() >= 0) {
                 throw new ForebayException(ErrorCode.INVALID_FILE, "The request's body goes on after its last row");
             }
-            exchange.answer(Exchange.JSON).write(("{\"rows\":" + write.commit() + "}\n").getBytes(UTF_8));
+            long stored = write.commit();
+            session.throttle(table).ifPresent(exchange::tell);
+            exchange.answer(Exchange.JSON).write(("{\"rows\":" + stored + "}\n").getBytes(UTF_8));
         } catch (ForebayException refusal) {
             throw refusal.code() == ErrorCode.LIMIT_EXCEEDED
                     ? new HttpRefusal(HttpStatus.PAYLOAD_TOO_LARGE_413, refusal.code(), refusal.getMessage())

@@ -66,13 +66,16 @@ class ChangesRouteTest extends Serving {
     @Test
     void followersAreLimitedAndFreedWhenTheyLeave() throws IOException {
         sql("CREATE TABLE crowded (n INT)");
+        int share = Admission.MAX_FOLLOWERS / 4 * 3;
         List<Socket> followers = new ArrayList<>();
         try {
-            while (followers.size() < Admission.MAX_FOLLOWERS) {
+            while (followers.size() < share) {
                 followers.add(open("GET /v1/tables/crowded/changes?follow HTTP/1.1", "Host: localhost"));
             }
-            awaitMetric("forebay_http_followers " + Admission.MAX_FOLLOWERS);
-            assertRefused(get("/v1/tables/crowded/changes?follow"), 429, "OVERLOADED", "128 followers");
+            awaitMetric("forebay_http_followers " + share);
+            assertRefused(get("/v1/tables/crowded/changes?follow"), 429, "OVERLOADED", "128 followers at once, and client");
+            followers.add(open("GET /v1/tables/crowded/changes?follow HTTP/1.1", "Host: localhost", "Forebay-Client: other"));
+            awaitMetric("forebay_http_followers " + (share + 1));
             ok(post("/v1/tables/crowded/rows", "{\"n\":1}"));
         } finally {
             for (Socket follower : followers) {

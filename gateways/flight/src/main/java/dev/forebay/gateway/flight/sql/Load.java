@@ -10,6 +10,7 @@ import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.service.AtomicWrite;
 import dev.forebay.model.service.TableWrites;
 import dev.forebay.model.table.TableDefinition;
+import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** Stores all the batches of a put as one atomic write, column by column and past the SQL engine. */
 final class Load implements SqlPut {
     private final TableWrites writes;
+    private final BiConsumer<TableDefinition, VectorSchemaRoot> pace;
     private final BufferAllocator allocator;
     private final BiFunction<Schema, DictionaryProvider, Target> targeting;
     private @Nullable Open open;
@@ -27,10 +29,11 @@ final class Load implements SqlPut {
     /** @param schema the put's, with the names of the columns that its fields fill */
     record Target(TableDefinition table, Schema schema) {}
 
-    private record Open(Schema schema, Conformer conformer, AtomicWrite write) {}
+    private record Open(TableDefinition table, Schema schema, Conformer conformer, AtomicWrite write) {}
 
-    Load(TableWrites writes, BufferAllocator allocator, BiFunction<Schema, DictionaryProvider, Target> targeting) {
+    Load(TableWrites writes, BiConsumer<TableDefinition, VectorSchemaRoot> pace, BufferAllocator allocator, BiFunction<Schema, DictionaryProvider, Target> targeting) {
         this.writes = writes;
+        this.pace = pace;
         this.allocator = allocator;
         this.targeting = targeting;
     }
@@ -39,7 +42,7 @@ final class Load implements SqlPut {
     public void begin(Schema schema, DictionaryProvider dictionaries) {
         Target target = targeting.apply(schema, dictionaries);
         AtomicWrite write = writes.begin(target.table(), null);
-        open = new Open(target.schema(), Conformer.forProvenBuffers(target.table(), allocator), write);
+        open = new Open(target.table(), target.schema(), Conformer.forProvenBuffers(target.table(), allocator), write);
     }
 
     @Override
@@ -49,6 +52,7 @@ final class Load implements SqlPut {
                 .conform(
                         new VectorSchemaRoot(load.schema(), batch.getFieldVectors(), batch.getRowCount()),
                         dictionaries);
+        pace.accept(load.table(), conformed);
         BatchSplitter.split(conformed, TableWrites.MAX_BATCH_BYTES / 2, load.write()::add);
         conformed.clear();
     }

@@ -6,9 +6,11 @@ import dev.forebay.model.batch.BatchStream;
 import dev.forebay.model.service.Backend;
 import dev.forebay.model.service.Cancellation;
 import dev.forebay.model.service.Signature;
+import dev.forebay.model.table.TableDefinition;
 import io.grpc.Context;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import org.apache.arrow.flight.Action;
 import org.apache.arrow.flight.ActionType;
 import org.apache.arrow.flight.FlightDescriptor;
@@ -18,6 +20,7 @@ import org.apache.arrow.flight.Result;
 import org.apache.arrow.flight.Ticket;
 import org.apache.arrow.flight.sql.impl.FlightSql;
 import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.types.pojo.Schema;
 
 /** Flight SQL, for each of Flight's calls. It keeps nothing between them. */
@@ -105,7 +108,8 @@ public final class SqlService {
     }
 
     /** For DoPut. */
-    public SqlPut put(ByteString bytes) {
+    /** @param pace sees each batch of rows for a table before it is stored */
+    public SqlPut put(ByteString bytes, BiConsumer<TableDefinition, VectorSchemaRoot> pace) {
         Any command = Commands.parse(bytes);
         return switch (Commands.nameOf(command)) {
             case "CommandStatementUpdate" -> {
@@ -116,14 +120,14 @@ public final class SqlService {
             }
             case "CommandPreparedStatementUpdate" ->
                 update(Handle.read(Commands.unpack(command, FlightSql.CommandPreparedStatementUpdate.class)
-                        .getPreparedStatementHandle()));
+                        .getPreparedStatementHandle()), pace);
             case "CommandPreparedStatementQuery" ->
                 new Binding(statementOf(command).orElseThrow());
             case "CommandStatementIngest" -> {
                 FlightSql.CommandStatementIngest ingest =
                         Commands.unpack(command, FlightSql.CommandStatementIngest.class);
                 yield new Load(
-                        backend.writes(),
+                        backend.writes(), pace,
                         allocator,
                         (schema, dictionaries) -> LoadTargets.of(ingest, backend.catalog(), schema, dictionaries));
             }
@@ -132,14 +136,14 @@ public final class SqlService {
     }
 
     /** An INSERT is prepared again, since its table's columns may have changed. */
-    private SqlPut update(Handle handle) {
+    private SqlPut update(Handle handle, BiConsumer<TableDefinition, VectorSchemaRoot> pace) {
         Optional<Signature.PlainInsert> insert = handle.plainInsert()
                 ? backend.statements().prepare(handle.sql(), endOfCall()).plainInsert()
                 : Optional.empty();
         if (insert.isEmpty()) {
             return new Update(backend.statements(), handle, true, endOfCall());
         }
-        return new Load(backend.writes(), allocator, (schema, dictionaries) -> {
+        return new Load(backend.writes(), pace, allocator, (schema, dictionaries) -> {
             Binding.checkWidth(insert.get().columns().size(), schema);
             return LoadTargets.of(insert.get(), schema);
         });
