@@ -31,7 +31,8 @@ public record ConsumerSettings(
             throw new ForebayException(
                     ErrorCode.INVALID_ARGUMENT, "A consumer's session time-out must be from 1 s to 30 minutes");
         }
-        if (TimeUnit.MILLISECONDS.convert(maxPollInterval) < 1 || maxPollInterval.compareTo(LONGEST_POLL_INTERVAL) > 0) {
+        if (TimeUnit.MILLISECONDS.convert(maxPollInterval) < 1
+                || maxPollInterval.compareTo(LONGEST_POLL_INTERVAL) > 0) {
             throw new ForebayException(
                     ErrorCode.INVALID_ARGUMENT, "The longest time between two polls must be from 1 ms to 24 hours");
         }

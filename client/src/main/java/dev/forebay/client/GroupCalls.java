@@ -44,7 +44,8 @@ record GroupCalls(Connection connection, ReadPlans plans, Function<TableName, Op
     }
 
     Optional<Roster> describe(String group) {
-        return ask(GroupActions.DESCRIBE, new GroupActions.Named(group)).stream().findFirst();
+        return ask(GroupActions.DESCRIBE, new GroupActions.Named(group)).stream()
+                .findFirst();
     }
 
     Optional<TableDefinition> find(TableName name) {

@@ -74,7 +74,8 @@ public final class GroupConsumer implements AutoCloseable {
         session.beginPoll();
         try {
             while (true) {
-                Poll found = pollOnce(Math.max(0, Math.min(LONGEST_WAIT_NANOS, waitNanos - (System.nanoTime() - began))));
+                Poll found =
+                        pollOnce(Math.max(0, Math.min(LONGEST_WAIT_NANOS, waitNanos - (System.nanoTime() - began))));
                 if (found != Poll.IDLE || System.nanoTime() - began >= waitNanos) {
                     return found;
                 }
@@ -183,8 +184,9 @@ public final class GroupConsumer implements AutoCloseable {
         TableDefinition latest = calls.latest(table);
         Map<Integer, Long> from = new HashMap<>();
         Map<TableShard, ShardOffset> committed = progress.byShard();
-        own.shards().forEach(shard -> Optional.ofNullable(committed.get(place(shard)))
-                .ifPresent(next -> from.put(shard, next.offset())));
+        own.shards()
+                .forEach(shard -> Optional.ofNullable(committed.get(place(shard)))
+                        .ifPresent(next -> from.put(shard, next.offset())));
         List<Integer> fresh =
                 own.shards().stream().filter(shard -> !from.containsKey(shard)).toList();
         if (!fresh.isEmpty()) {
@@ -219,7 +221,8 @@ public final class GroupConsumer implements AutoCloseable {
             return;
         }
         try {
-            commit.accept(share.caller(), GroupCalls.offsetsAt(changes.position().orElseThrow(), share.shards()));
+            commit.accept(
+                    share.caller(), GroupCalls.offsetsAt(changes.position().orElseThrow(), share.shards()));
             hasUncommittedRows = false;
         } catch (ForebayException error) {
             if (GroupSession.endsShare(error)) {

@@ -45,14 +45,15 @@ final class GroupEntry {
     /** Waits for the other members. */
     Share enter() throws InterruptedException {
         Generation generation = untilAnswered(() -> {
-            List<Generation> answer = calls.ask(
-                    GroupActions.JOIN, new Join(settings.group(), ConsumerProtocol.TYPE, member(), newcomer));
+            List<Generation> answer =
+                    calls.ask(GroupActions.JOIN, new Join(settings.group(), ConsumerProtocol.TYPE, member(), newcomer));
             newcomer = false;
             return answer;
         });
         GroupCaller caller = callerIn(generation.number());
         GroupActions.Sync sync = new GroupActions.Sync(caller, lead(generation));
-        Opaque assignment = untilAnswered(() -> calls.ask(GroupActions.SYNC, sync)).assignment();
+        Opaque assignment =
+                untilAnswered(() -> calls.ask(GroupActions.SYNC, sync)).assignment();
         return new Share(
                 caller,
                 ConsumerProtocol.shardsIn(assignment).getOrDefault(topic, List.of()).stream()
@@ -104,9 +105,12 @@ final class GroupEntry {
     }
 
     private Map<String, Integer> shardCounts(Set<String> topics) {
-        return topics.stream().collect(Collectors.toMap(each -> each, each -> GroupTopics.find(each, calls::find)
-                .map(TableDefinition::shards)
-                .orElse(0)));
+        return topics.stream()
+                .collect(Collectors.toMap(
+                        each -> each,
+                        each -> GroupTopics.find(each, calls::find)
+                                .map(TableDefinition::shards)
+                                .orElse(0)));
     }
 
     private GroupMember member() {

@@ -70,25 +70,28 @@ enum Sharing {
     Map<String, Opaque> assign(List<Generation.Subscribed> members, Map<String, Integer> shardCounts) {
         // A static member's id changes at each start, and its place must not.
         List<Taker> takers = members.stream()
-                .sorted(Comparator.comparing((Generation.Subscribed member) -> member.instance().isEmpty())
+                .sorted(Comparator.comparing((Generation.Subscribed member) ->
+                                member.instance().isEmpty())
                         .thenComparing(Generation.Subscribed::instance)
                         .thenComparing(Generation.Subscribed::member))
                 .map(Taker::new)
                 .toList();
         Map<Shard, List<Taker>> readers = new LinkedHashMap<>();
         new TreeMap<>(shardCounts).forEach((topic, count) -> {
-            List<Taker> own = takers.stream().filter(taker -> taker.reads(topic)).toList();
+            List<Taker> own =
+                    takers.stream().filter(taker -> taker.reads(topic)).toList();
             for (int number = 0; number < count && !own.isEmpty(); number++) {
                 readers.put(new Shard(topic, number), own);
             }
         });
         switch (this) {
             case RANGE ->
-                readers.forEach((shard, own) -> own.get((int)
-                                ((long) shard.number() * own.size() / shardCounts.getOrDefault(shard.topic(), 1)))
+                readers.forEach((shard, own) -> own.get(
+                                (int) ((long) shard.number() * own.size() / shardCounts.getOrDefault(shard.topic(), 1)))
                         .shards
                         .add(shard));
-            case ROUND_ROBIN -> readers.forEach((shard, own) -> idlest(own).shards.add(shard));
+            case ROUND_ROBIN ->
+                readers.forEach((shard, own) -> idlest(own).shards.add(shard));
             case COOPERATIVE_STICKY -> stick(takers, readers);
         }
         return takers.stream().collect(Collectors.toMap(taker -> taker.id, Taker::assignment));

@@ -37,7 +37,8 @@ final class Leaderships implements ReplicatedLogs.Leading {
             Seeds seeds,
             Self self,
             Decisions decisions,
-            DecisionService masters, RoutedMembers consumers,
+            DecisionService masters,
+            RoutedMembers consumers,
             Handoffs handoffs) {
         this.ground = ground;
         this.seeds = seeds;

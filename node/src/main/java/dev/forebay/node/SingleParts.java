@@ -71,12 +71,8 @@ final class SingleParts implements Wiring {
         GroupCoordinator members = new GroupCoordinator(master, ground.clock);
         parts.own(new GroupTimer(members));
         groups = new ConsumerGroups(members, new DecidedOffsets(master, ground.clock));
-        recovery = parts.own(new RecoveryService(
-                master,
-                ground.owners,
-                routes,
-                Optional.empty(),
-                ground.warehouse.toString()));
+        recovery = parts.own(
+                new RecoveryService(master, ground.owners, routes, Optional.empty(), ground.warehouse.toString()));
         sql = parts.own(new SqlEngine(
                 owner.catalog(),
                 new SystemSources(owner.services(), () -> GroupLags.survey(members, master, reads()), () -> sessions.list("local")),

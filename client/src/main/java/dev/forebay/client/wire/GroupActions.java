@@ -44,17 +44,26 @@ public final class GroupActions {
             Share.class,
             (groups, sync) -> groups.members().sync(sync.caller(), sync.assignments()).map(Share::new).stream()
                     .toList());
-    public static final Action<GroupCaller, Void> HEARTBEAT =
-            command("group-heartbeat", "Keeps a member in its group", GroupCaller.class, (groups, caller) -> groups.members()
-                    .heartbeat(caller));
-    public static final Action<GroupCaller, Void> LEAVE =
-            command("leave-group", "Removes a member from its group", GroupCaller.class, (groups, caller) -> groups.members()
-                    .leave(caller));
-    public static final Action<Commit, Void> COMMIT =
-            command("commit-offsets", "Commits a group's offsets", Commit.class, (groups, commit) -> groups.offsets()
-                    .commit(commit.caller(), commit.offsets()));
+    public static final Action<GroupCaller, Void> HEARTBEAT = command(
+            "group-heartbeat",
+            "Keeps a member in its group",
+            GroupCaller.class,
+            (groups, caller) -> groups.members().heartbeat(caller));
+    public static final Action<GroupCaller, Void> LEAVE = command(
+            "leave-group",
+            "Removes a member from its group",
+            GroupCaller.class,
+            (groups, caller) -> groups.members().leave(caller));
+    public static final Action<Commit, Void> COMMIT = command(
+            "commit-offsets",
+            "Commits a group's offsets",
+            Commit.class,
+            (groups, commit) -> groups.offsets().commit(commit.caller(), commit.offsets()));
     public static final Action<CommitIn, Void> COMMIT_IN = command(
-            "stage-offsets", "Adds a group's offsets to a transaction", CommitIn.class, (groups, commit) -> groups.offsets()
+            "stage-offsets",
+            "Adds a group's offsets to a transaction",
+            CommitIn.class,
+            (groups, commit) -> groups.offsets()
                     .commitIn(TransactionId.parse(commit.transaction()), commit.caller(), commit.offsets()));
     public static final Action<Named, Progress> PROGRESS = new Action<>(
             "group-offsets",
@@ -69,11 +78,16 @@ public final class GroupActions {
             Roster.class,
             (groups, named) -> groups.members().describe(named.group()).stream().toList());
     public static final Action<All, Roster> LIST = new Action<>(
-            "list-groups", "Every consumer group, in brief", All.class, Roster.class, (groups, all) -> groups.members()
-                    .list(false));
-    public static final Action<Named, Void> DELETE =
-            command("delete-group", "Removes an empty group and its offsets", Named.class, (groups, named) -> groups.offsets()
-                    .deleteGroup(named.group()));
+            "list-groups",
+            "Every consumer group, in brief",
+            All.class,
+            Roster.class,
+            (groups, all) -> groups.members().list(false));
+    public static final Action<Named, Void> DELETE = command(
+            "delete-group",
+            "Removes an empty group and its offsets",
+            Named.class,
+            (groups, named) -> groups.offsets().deleteGroup(named.group()));
     public static final List<Action<?, ?>> ALL =
             List.of(JOIN, SYNC, HEARTBEAT, LEAVE, COMMIT, COMMIT_IN, PROGRESS, DESCRIBE, LIST, DELETE);
 

@@ -48,7 +48,8 @@ public final class GroupLags {
         // All offsets are read before any end, so that none is past it.
         Map<String, List<CommittedOffset>> offsets = state.readConsumers(consumers -> rosters.stream()
                 .collect(Collectors.toMap(
-                        Roster::group, group -> consumers.progress(group.group()).committed())));
+                        Roster::group,
+                        group -> consumers.progress(group.group()).committed())));
         GroupLags lags = new GroupLags(state.liveTables(), reads);
         return rosters.stream()
                 .flatMap(group -> lags.of(group, offsets.getOrDefault(group.group(), List.of())))
@@ -80,8 +81,8 @@ public final class GroupLags {
             for (GroupMember member : group.members()) {
                 ConsumerProtocol.shardsIn(group.assignmentOf(member.id()))
                         .forEach((topic, shards) -> GroupTopics.find(topic, this::named)
-                                .ifPresent(table ->
-                                        shards.forEach(shard -> readers.put(new TableShard(table.id(), shard), member))));
+                                .ifPresent(table -> shards.forEach(
+                                        shard -> readers.put(new TableShard(table.id(), shard), member))));
             }
         }
         return readers;

@@ -84,7 +84,9 @@ final class LiveGroup {
 
     Optional<Opaque> sync(GroupCaller caller, Map<String, Opaque> assignments) {
         Seat seat = hear(caller);
-        if (!joining && roster.phase() == GroupPhase.ASSIGNING && roster.leader().equals(caller.member())) {
+        if (!joining
+                && roster.phase() == GroupPhase.ASSIGNING
+                && roster.leader().equals(caller.member())) {
             assign(assignments);
         }
         // Even if the next rebalance has begun: a member that gives up shards in steps must not miss one.
@@ -155,11 +157,12 @@ final class LiveGroup {
         }
         Seat seat = new Seat(member, now());
         seats.put(seat);
-        boolean takesOver = replaced.filter(old -> old.interest() == member.interest()).isPresent()
-                && !joining
-                && roster.phase() == GroupPhase.STABLE
-                && join.protocolType().equals(protocolType)
-                && seats.chooseProtocol().equals(roster.protocol());
+        boolean takesOver =
+                replaced.filter(old -> old.interest() == member.interest()).isPresent()
+                        && !joining
+                        && roster.phase() == GroupPhase.STABLE
+                        && join.protocolType().equals(protocolType)
+                        && seats.chooseProtocol().equals(roster.protocol());
         protocolType = join.protocolType();
         if (!takesOver) {
             beginJoining();

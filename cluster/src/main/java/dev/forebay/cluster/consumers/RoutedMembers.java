@@ -65,7 +65,8 @@ public final class RoutedMembers implements GroupMembers {
             return new Done();
         });
         masters.answer(
-                DESCRIBE, named -> new Found(here().describe(named.group()).stream().toList()));
+                DESCRIBE,
+                named -> new Found(here().describe(named.group()).stream().toList()));
         masters.answer(LIST, all -> new Found(here().list(all.whole())));
     }
 

@@ -105,7 +105,8 @@ final class Seats {
         }
         List<String> shared = sharedProtocols(others);
         if (!join.protocolType().equals(protocolType)
-                || shared.stream().allMatch(name -> join.member().subscription(name).isEmpty())) {
+                || shared.stream()
+                        .allMatch(name -> join.member().subscription(name).isEmpty())) {
             throw new ForebayException(
                     ErrorCode.INCOMPATIBLE_MEMBER,
                     "The members of group '%s' are of type '%s' and share the protocols %s; this one is of type '%s' and knows %s"
@@ -124,11 +125,12 @@ final class Seats {
         List<String> shared = sharedProtocols(members);
         int[] votes = new int[shared.size()];
         for (GroupMember member : members) {
-            votes[member.protocols().stream()
-                    .mapToInt(protocol -> shared.indexOf(protocol.name()))
-                    .filter(index -> index >= 0)
-                    .findFirst()
-                    .orElseThrow()]++;
+            votes[
+                    member.protocols().stream()
+                            .mapToInt(protocol -> shared.indexOf(protocol.name()))
+                            .filter(index -> index >= 0)
+                            .findFirst()
+                            .orElseThrow()]++;
         }
         int best = 0;
         for (int nth = 1; nth < votes.length; nth++) {

@@ -11,14 +11,16 @@ record Consumed(long decided, Map<TableId, TableOffsets> tables) {
     static Consumed in(MasterState state) {
         return state.readConsumers(consumers -> new Consumed(
                 state.decided(),
-                consumers.offsetsByTable().stream().collect(Collectors.toMap(TableOffsets::table, offsets -> offsets))));
+                consumers.offsetsByTable().stream()
+                        .collect(Collectors.toMap(TableOffsets::table, offsets -> offsets))));
     }
 
     Messages.Part addTo(Messages.Part part) {
         return new Messages.Part(
                 part.lease(),
                 part.tables().stream()
-                        .map(table -> table.with(tables.getOrDefault(table.definition().id(), table.offsets())))
+                        .map(table -> table.with(
+                                tables.getOrDefault(table.definition().id(), table.offsets())))
                         .toList());
     }
 }

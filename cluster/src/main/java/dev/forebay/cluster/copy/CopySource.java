@@ -84,7 +84,9 @@ final class CopySource {
         byGroup(state, tables)
                 .forEach((group, own) -> ends.addAll(
                         finalEnds.ask(group, new Messages.Wanted(own)).tables()));
-        return new Messages.Fenced(ends.stream().map(end -> new Messages.End(end, offsetsVersion(end.table()))).toList());
+        return new Messages.Fenced(ends.stream()
+                .map(end -> new Messages.End(end, offsetsVersion(end.table())))
+                .toList());
     }
 
     boolean unfence() {
@@ -112,7 +114,10 @@ final class CopySource {
                             () -> cut.ask(lease.group(), new Messages.Cut(lease, decided)),
                             task -> new Thread(task, "forebay-copy").start()))
                     .toList();
-            List<Messages.Part> whole = parts.stream().map(CompletableFuture::join).map(consumed::addTo).toList();
+            List<Messages.Part> whole = parts.stream()
+                    .map(CompletableFuture::join)
+                    .map(consumed::addTo)
+                    .toList();
             if (!pauses && areConsumed(wanted.tables())) {
                 throw new ForebayException(
                         ErrorCode.CONFLICT, "A consumer group began on a table while it was being copied; try again");
@@ -166,7 +171,11 @@ final class CopySource {
                 .map(id -> {
                     TableDefinition table = definitionIn(owner, id);
                     TableCopies.Progress progress = owner.tables().copies().progress(id);
-                    return new Messages.Seen(table.name(), table.isAdopted(), progress.end(), progress.version() + "/" + offsetsVersion(id));
+                    return new Messages.Seen(
+                            table.name(),
+                            table.isAdopted(),
+                            progress.end(),
+                            progress.version() + "/" + offsetsVersion(id));
                 })
                 .toList());
     }

@@ -73,7 +73,8 @@ final class FollowedTables {
                 .stage(
                         copy.files(),
                         source,
-                        Messages.write(new TableCopy(table, copy.flushed(), copy.handover(), List.of(), copy.offsets())));
+                        Messages.write(
+                                new TableCopy(table, copy.flushed(), copy.handover(), List.of(), copy.offsets())));
         switchTo(copy);
         settled.add(table.id());
     }

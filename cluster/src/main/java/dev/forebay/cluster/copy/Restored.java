@@ -163,7 +163,13 @@ public record Restored(MasterState.Image master, Checkpoint tables) {
                 .toList();
         // The restore counts as a decision, or a node that has none yet would not be sent this state.
         return new Restored(
-                new MasterState.Image(1, nextTableId, all, states, ClusterMap.EMPTY, tables.stream().map(TableCopy::offsets).toList()),
+                new MasterState.Image(
+                        1,
+                        nextTableId,
+                        all,
+                        states,
+                        ClusterMap.EMPTY,
+                        tables.stream().map(TableCopy::offsets).toList()),
                 Checkpoint.of(tables.stream().map(TableCopy::decodeHandover).toList()));
     }
 }

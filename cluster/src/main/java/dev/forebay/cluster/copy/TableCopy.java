@@ -16,7 +16,8 @@ import java.util.List;
  * @param flushed how far that state of the lake has come
  * @param handover an encoded {@link Handover}
  */
-record TableCopy(TableDefinition definition, Position flushed, byte[] handover, List<CopiedFile> files, TableOffsets offsets) {
+record TableCopy(
+        TableDefinition definition, Position flushed, byte[] handover, List<CopiedFile> files, TableOffsets offsets) {
     /** With no consumer group's offsets. */
     static TableCopy of(TableDefinition definition, Position flushed, byte[] handover, List<CopiedFile> files) {
         return new TableCopy(definition, flushed, handover, files, TableOffsets.none(definition.id()));

@@ -82,7 +82,9 @@ final class Takeover {
         for (Messages.End last : ends) {
             Position end = last.position();
             Optional<TableState> table = state.table(end.table());
-            if (table.isEmpty() || state.readConsumers(consumers -> consumers.offsetsVersion(end.table())) < last.offsetsVersion()) {
+            if (table.isEmpty()
+                    || state.readConsumers(consumers -> consumers.offsetsVersion(end.table()))
+                            < last.offsetsVersion()) {
                 return false;
             }
             byGroup.computeIfAbsent(table.get().placement().group(), group -> new ArrayList<>())

@@ -44,7 +44,9 @@ record CommitRules(Surroundings around, KeptGroup group, long lastDrop) {
                     ErrorCode.FORBIDDEN,
                     "Consumer offsets in table %s cannot be changed here: %s"
                             .formatted(
-                                    around.liveTable(table).map(TableDefinition::name).orElse(TableName.of("?")),
+                                    around.liveTable(table)
+                                            .map(TableDefinition::name)
+                                            .orElse(TableName.of("?")),
                                     around.isFollowed(table)
                                             ? "this standby takes them from its primary"
                                             : "a standby has taken it over"));
@@ -70,12 +72,17 @@ record CommitRules(Surroundings around, KeptGroup group, long lastDrop) {
             throw new ForebayException(
                     ErrorCode.STALE_GENERATION,
                     "Table %s was created after group '%s' shared out its shards; join the group again"
-                            .formatted(around.liveTable(table).orElseThrow().name(), group.roster().group()));
+                            .formatted(
+                                    around.liveTable(table).orElseThrow().name(),
+                                    group.roster().group()));
         }
     }
 
     private void checkOpen(TransactionId id) {
-        if (around.transactions().undecided(id).filter(found -> !found.prepared()).isPresent()) {
+        if (around.transactions()
+                .undecided(id)
+                .filter(found -> !found.prepared())
+                .isPresent()) {
             return;
         }
         Optional<Ending> ending = around.transactions().endingOf(id);
@@ -84,7 +91,10 @@ record CommitRules(Surroundings around, KeptGroup group, long lastDrop) {
                     case ABORTED, TIMED_OUT -> ErrorCode.ABORTED;
                     case FENCED -> ErrorCode.FENCED;
                 })
-                .orElse(around.transactions().undecided(id).isPresent() ? ErrorCode.INVALID_ARGUMENT : ErrorCode.NOT_FOUND);
+                .orElse(
+                        around.transactions().undecided(id).isPresent()
+                                ? ErrorCode.INVALID_ARGUMENT
+                                : ErrorCode.NOT_FOUND);
         throw new ForebayException(code, "Transaction " + id + " is not open, so it takes no offsets");
     }
 }

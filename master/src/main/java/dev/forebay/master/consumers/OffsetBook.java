@@ -71,10 +71,10 @@ final class OffsetBook {
     /** Of every table that has had any. */
     List<TableOffsets> byTable() {
         Map<TableId, Map<String, List<CommittedOffset>>> tables = new HashMap<>();
-        byGroup.forEach((group, offsets) -> offsets.forEach((shard, offset) -> tables.computeIfAbsent(
-                        shard.table(), table -> new TreeMap<>())
-                .computeIfAbsent(group, name -> new ArrayList<>())
-                .add(offset)));
+        byGroup.forEach((group, offsets) ->
+                offsets.forEach((shard, offset) -> tables.computeIfAbsent(shard.table(), table -> new TreeMap<>())
+                        .computeIfAbsent(group, name -> new ArrayList<>())
+                        .add(offset)));
         return versions.keySet().stream()
                 .sorted(Comparator.comparingLong(TableId::value))
                 .map(table -> new TableOffsets(table, versionOf(table), tables.getOrDefault(table, Map.of())))

@@ -70,7 +70,9 @@ final class StagedOffsets {
     void remove(String group, Predicate<Staged> unwanted) {
         List<Staged> own = byGroup.get(group);
         if (own != null) {
-            own.stream().filter(unwanted).forEach(staged -> tally.remove(staged.offset().next()));
+            own.stream()
+                    .filter(unwanted)
+                    .forEach(staged -> tally.remove(staged.offset().next()));
             own.removeIf(unwanted);
             byGroup.remove(group, List.of());
         }
@@ -100,7 +102,8 @@ final class StagedOffsets {
                 groups.forEach(group -> takeEffect(group, id, book));
             }
             if (!transactions.isUnfinished(id.number())) {
-                groups.forEach(group -> remove(group, staged -> staged.transaction().equals(id)));
+                groups.forEach(
+                        group -> remove(group, staged -> staged.transaction().equals(id)));
                 groupsByTransaction.remove(id);
             }
         }

@@ -66,7 +66,12 @@ public final class MasterState {
             Optional<Fence> fence) {
         /** Of no standby, with no transactions and no fence. */
         public Image(
-                long decided, long nextTableId, List<String> databases, List<TableState> tables, ClusterMap cluster, List<TableOffsets> offsets) {
+                long decided,
+                long nextTableId,
+                List<String> databases,
+                List<TableState> tables,
+                ClusterMap cluster,
+                List<TableOffsets> offsets) {
             this(
                     decided,
                     nextTableId,
@@ -197,7 +202,8 @@ public final class MasterState {
                     || (of.change() instanceof TransactionChange.End end
                             && end.commits()
                             && end.transaction() != null
-                            && (isFenced(end.transaction()) || end.tables().stream().anyMatch(this::isFenced)));
+                            && (isFenced(end.transaction())
+                                    || end.tables().stream().anyMatch(this::isFenced)));
             return !fenced && transactions.apply(of.change(), decided + 1, this::isLive);
         } else if (decision instanceof Decision.OfConsumers of) {
             return consumers.apply(of.change());
@@ -344,7 +350,7 @@ public final class MasterState {
         return transactions
                 .undecided(id)
                 .filter(found -> found.tables().stream().anyMatch(this::isFenced)
- || consumers.tablesReadIn(id).anyMatch(this::isFenced))
+                        || consumers.tablesReadIn(id).anyMatch(this::isFenced))
                 .isPresent();
     }
 

@@ -38,7 +38,8 @@ public final class ConsumerProtocol {
 
     public static Opaque assignment(Map<String, List<Integer>> shards) {
         int size = shards.entrySet().stream()
-                .mapToInt(topic -> sizeOf(topic.getKey()) + 4 + 4 * topic.getValue().size())
+                .mapToInt(topic ->
+                        sizeOf(topic.getKey()) + 4 + 4 * topic.getValue().size())
                 .sum();
         ByteBuffer out = ByteBuffer.allocate(10 + size).putShort((short) 0).putInt(shards.size());
         shards.forEach((topic, own) -> {

@@ -47,7 +47,8 @@ public record GroupMember(
     /** As the limits count it. */
     public long weightBytes() {
         long bytes = protocols.stream()
-                .mapToLong(each -> (long) each.name().length() + each.subscription().bytes().length)
+                .mapToLong(each ->
+                        (long) each.name().length() + each.subscription().bytes().length)
                 .sum();
         return bytes + OVERHEAD_BYTES + id.length() + instance.length() + clientId.length() + host.length();
     }

@@ -13,6 +13,8 @@ import java.util.stream.Collectors;
  */
 public record Progress(List<CommittedOffset> committed, List<TableShard> unsettled) {
     public Map<TableShard, ShardOffset> byShard() {
-        return committed.stream().map(CommittedOffset::next).collect(Collectors.toMap(ShardOffset::place, next -> next));
+        return committed.stream()
+                .map(CommittedOffset::next)
+                .collect(Collectors.toMap(ShardOffset::place, next -> next));
     }
 }

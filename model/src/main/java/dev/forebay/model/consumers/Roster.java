@@ -40,8 +40,8 @@ public record Roster(
         caller.checkIsMember(
                 members.stream().anyMatch(member -> member.id().equals(caller.member())),
                 members.stream()
-                        .filter(member ->
-                                !member.instance().isEmpty() && member.instance().equals(caller.instance()))
+                        .filter(member -> !member.instance().isEmpty()
+                                && member.instance().equals(caller.instance()))
                         .map(GroupMember::id)
                         .findFirst());
         caller.checkGeneration(generation);

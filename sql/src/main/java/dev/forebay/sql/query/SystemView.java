@@ -61,7 +61,8 @@ public enum SystemView implements Relation {
 
     List<List<?>> rows(SystemSources system) {
         return switch (this) {
-            case JOBS -> system.services().jobs().stream().<List<?>>map(SystemView::row).toList();
+            case JOBS ->
+                system.services().jobs().stream().<List<?>>map(SystemView::row).toList();
             case CONSUMERS -> ConsumersView.rows(system.consumers().get());
             case SESSIONS -> SessionsView.rows(system.sessions().get());
             case ALARMS ->

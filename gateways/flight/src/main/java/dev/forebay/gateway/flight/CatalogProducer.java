@@ -120,7 +120,8 @@ final class CatalogProducer extends NoOpFlightProducer {
     public void listActions(CallContext context, StreamListener<ActionType> listener) {
         answer(
                 listener,
-                () -> Stream.of(ACTIONS, GROUP_ACTIONS, SqlService.ACTIONS).flatMap(List::stream)
+                () -> Stream.of(ACTIONS, GROUP_ACTIONS, SqlService.ACTIONS)
+                        .flatMap(List::stream)
                         .toList());
     }
 
@@ -159,9 +160,10 @@ final class CatalogProducer extends NoOpFlightProducer {
                         action.getBody()));
             case RouteMapJson.ACTION ->
                 Stream.of(RouteMapJson.write(backend.routes(RouteMapJson.tablesIn(Json.read(action.getBody())))));
-            default -> GroupActions.named(action.getType())
-                    .map(known -> known.run(backend.groups(), Json.read(action.getBody())))
-                    .orElseGet(() -> actOnTables(action).stream().map(DefinitionJson::write));
+            default ->
+                GroupActions.named(action.getType())
+                        .map(known -> known.run(backend.groups(), Json.read(action.getBody())))
+                        .orElseGet(() -> actOnTables(action).stream().map(DefinitionJson::write));
         };
     }
 

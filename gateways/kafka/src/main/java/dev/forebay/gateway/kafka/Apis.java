@@ -8,6 +8,7 @@ import dev.forebay.gateway.kafka.api.Api;
 import dev.forebay.gateway.kafka.api.Threads;
 import dev.forebay.gateway.kafka.fetch.Fetches;
 import dev.forebay.gateway.kafka.fetch.ListOffsets;
+import dev.forebay.gateway.kafka.groups.GroupApis;
 import dev.forebay.gateway.kafka.produce.ProducerApis;
 import dev.forebay.gateway.kafka.topic.Brokers;
 import dev.forebay.gateway.kafka.topic.Topics;
@@ -56,6 +57,6 @@ record Apis(
     }
 
     private List<Api<?>> groups() {
-        return List.of();
+        return GroupApis.of(backend, topics, brokers, threads);
     }
 }
