@@ -118,9 +118,9 @@ class FuzzTest {
                         client.sendBytes(key == ApiKeys.FETCH ? withoutWait(frame) : frame);
                         AbstractResponse answer = AbstractResponse.parseResponse(
                                 client.receiveFrame(), new RequestHeader(key, version, "", round));
-                        assertThat(answer.errorCounts())
+                        assertThat(answer.data().toString())
                                 .as("seed %d, %s %d", SEED, key, version)
-                                .doesNotContainKey(Errors.UNKNOWN_SERVER_ERROR);
+                                .doesNotContain("errorCode=" + Errors.UNKNOWN_SERVER_ERROR.code());
                     }
                 }
             }
