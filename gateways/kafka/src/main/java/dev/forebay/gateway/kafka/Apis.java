@@ -44,7 +44,7 @@ record Apis(
         ClusterLayout layout = new ClusterLayout(backend, topics, threads.workers());
         List<Api<?>> all = new ArrayList<>(changes.apis());
         all.addAll(new Metadata(topics, brokers, layout, settings.createsTopics() ? changes : null).apis());
-        all.addAll(new Configs(backend.catalog(), topics, settings.createsTopics()).apis());
+        all.addAll(new Configs(backend.catalog(), topics, changes, settings.createsTopics()).apis());
         BufferAllocator answers = allocator.newChildAllocator("fetches", 0, Long.MAX_VALUE);
         onClose.accept(answers::close);
         all.add(new Fetches(backend.shardReads(), topics, answers, settings.fetchMemoryBytes(), threads).api());

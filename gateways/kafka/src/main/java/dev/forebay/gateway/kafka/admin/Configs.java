@@ -4,6 +4,7 @@ import dev.forebay.gateway.kafka.api.Api;
 import dev.forebay.gateway.kafka.api.Call;
 import dev.forebay.gateway.kafka.api.Refusal;
 import dev.forebay.gateway.kafka.net.WireLimits;
+import dev.forebay.gateway.kafka.topic.BatchLimit;
 import dev.forebay.gateway.kafka.topic.Topics;
 import dev.forebay.model.service.Catalog;
 import dev.forebay.model.table.TableAlterations;
@@ -40,20 +41,14 @@ import org.apache.kafka.common.requests.ApiError;
 public final class Configs {
     private final Catalog catalog;
     private final Topics topics;
-    private final List<ConfigValue> ofBroker;
+    private final TopicChanges creator;
+    private final boolean createsTopics;
 
-    public Configs(Catalog catalog, Topics topics, boolean createsTopics) {
+    public Configs(Catalog catalog, Topics topics, TopicChanges creator, boolean createsTopics) {
         this.catalog = catalog;
         this.topics = topics;
-        TableOptions defaults = new TableOptions(Map.of());
-        ofBroker = List.of(
-                ConfigValue.fixed("auto.create.topics.enable", createsTopics),
-                ConfigValue.fixed("delete.topic.enable", true),
-                ConfigValue.fixed("log.cleanup.policy", defaults.cleanupPolicy()),
-                ConfigValue.fixed(
-                        "log.retention.ms", defaults.changelogRetention().toMillis()),
-                ConfigValue.fixed("num.partitions", TopicChanges.DEFAULT_PARTITIONS),
-                ConfigValue.fixed("socket.request.max.bytes", WireLimits.MAX_REQUEST_BYTES));
+        this.creator = creator;
+        this.createsTopics = createsTopics;
     }
 
     public List<Api<?>> apis() {
@@ -88,9 +83,23 @@ public final class Configs {
 
     private Collection<ConfigValue> configsOf(ConfigResource resource) {
         if (resource.type() == ConfigResource.Type.BROKER) {
-            return resource.isDefault() ? List.of() : ofBroker;
+            return resource.isDefault() ? List.of() : ofBroker();
         }
         return TopicConfigs.of(tableOf(resource));
+    }
+
+    private List<ConfigValue> ofBroker() {
+        TableOptions defaults = new TableOptions(Map.of());
+        return List.of(
+                ConfigValue.fixed("auto.create.topics.enable", createsTopics),
+                ConfigValue.fixed("default.replication.factor", creator.replicas()),
+                ConfigValue.fixed("delete.topic.enable", true),
+                ConfigValue.fixed("log.cleanup.policy", defaults.cleanupPolicy()),
+                ConfigValue.fixed(
+                        "log.retention.ms", defaults.changelogRetention().toMillis()),
+                ConfigValue.fixed("message.max.bytes", BatchLimit.MOST_BYTES),
+                ConfigValue.fixed("num.partitions", TopicChanges.DEFAULT_PARTITIONS),
+                ConfigValue.fixed("socket.request.max.bytes", WireLimits.MAX_REQUEST_BYTES));
     }
 
     private static DescribeConfigsResourceResult describe(ConfigValue config, boolean withSynonyms) {
@@ -199,6 +208,7 @@ public final class Configs {
         for (TableChange change : changes) {
             altered = TableAlterations.apply(altered, change);
         }
+        TopicConfigs.check(altered);
         if (!validateOnly) {
             changes.forEach(change -> catalog.alterTable(table.name(), change));
         }

@@ -60,6 +60,10 @@ public final class TopicChanges {
                 Api.immediate(ApiKeys.DELETE_TOPICS, 1, 6, DeleteTopicsRequestData.class, this::delete));
     }
 
+    int replicas() {
+        return Math.max(1, Math.min(MOST_REPLICAS, backend.routes(List.of()).nodes().size()));
+    }
+
     TableDefinition createIfMissing(String topic) {
         try {
             return backend.catalog().createTable(RawTopic.spec(freeName(topic), DEFAULT_PARTITIONS, Map.of()), false);
@@ -84,7 +88,7 @@ public final class TopicChanges {
         TableName name = freeName(topic.name());
         refuseAssignments(topic.assignments().size());
         int partitions = topic.numPartitions() == UNSET ? DEFAULT_PARTITIONS : checkPartitions(topic.numPartitions());
-        int replicas = Math.max(1, Math.min(MOST_REPLICAS, backend.routes(List.of()).nodes().size()));
+        int replicas = replicas();
         if (topic.replicationFactor() != UNSET
                 && (topic.replicationFactor() < 1 || topic.replicationFactor() > replicas)) {
             throw new Refusal(
@@ -96,6 +100,7 @@ public final class TopicChanges {
         topic.configs().forEach(config -> TopicConfigs.set(options, config.name(), config.value(), true));
         TableSpec spec = RawTopic.spec(name, partitions, options);
         TableDefinition table = spec.define(new TableId(0));
+        TopicConfigs.check(table);
         if (!validateOnly) {
             result.setTopicId(topics.idOf(backend.catalog().createTable(spec, false)));
         }

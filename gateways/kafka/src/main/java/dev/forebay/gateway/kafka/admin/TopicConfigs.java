@@ -1,6 +1,7 @@
 package dev.forebay.gateway.kafka.admin;
 
 import dev.forebay.gateway.kafka.api.Refusal;
+import dev.forebay.gateway.kafka.topic.BatchLimit;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableOptions;
 import java.time.Duration;
@@ -20,6 +21,8 @@ final class TopicConfigs {
     private static final String RETENTION = "retention.ms";
     private static final String RETENTION_OPTION = "changelog.retention";
     private static final String TIMESTAMP_TYPE = "message.timestamp.type";
+    private static final String COMPACTION_LAG = "min.compaction.lag.ms";
+    private static final String NO_LIMIT = Long.toString(Long.MAX_VALUE);
     private static final String OWN_PREFIX = "forebay.";
     private static final Duration FOR_EVER = Duration.ofDays(36_500);
     private static final long MOST_UNITS = 999_999_999;
@@ -29,18 +32,26 @@ final class TopicConfigs {
 
     /** These may be set only to what holds anyway. */
     private static final Map<String, String> FIXED =
-            Map.of("retention.bytes", "-1", "unclean.leader.election.enable", "false");
+            Map.of(
+            "max.compaction.lag.ms", NO_LIMIT,
+            "message.timestamp.after.max.ms", NO_LIMIT,
+            "message.timestamp.before.max.ms", NO_LIMIT,
+            "remote.storage.enable", "false",
+            "retention.bytes", "-1",
+            "unclean.leader.election.enable", "false");
 
     private static final String COUNT = "\\d{1,19}";
 
     /** These tune a broker's files, or ask for less than every write gets. They are stored, and change nothing. */
     private static final Map<String, String> STORED = Map.ofEntries(
             Map.entry("compression.type", "producer|uncompressed|gzip|snappy|lz4|zstd"),
+            Map.entry("delete.retention.ms", COUNT),
             Map.entry("file.delete.delay.ms", COUNT),
             Map.entry("flush.messages", COUNT),
             Map.entry("flush.ms", COUNT),
             Map.entry("index.interval.bytes", COUNT),
             Map.entry("min.cleanable.dirty.ratio", "[01]|0?\\.\\d{1,17}|1\\.0"),
+            Map.entry(COMPACTION_LAG, COUNT),
             Map.entry("min.insync.replicas", "1|2"),
             Map.entry("preallocate", "true|false"),
             Map.entry("segment.bytes", COUNT),
@@ -58,6 +69,11 @@ final class TopicConfigs {
         FIXED.forEach((name, value) -> all.put(name, ConfigValue.fixed(name, value)));
         for (ConfigValue config : List.of(
                 ConfigValue.fixed(TIMESTAMP_TYPE, timestampType(table.isRawTopic())),
+                new ConfigValue(
+                        BatchLimit.CONFIG,
+                        Integer.toString(BatchLimit.of(table)),
+                        options.given().containsKey(optionOf(BatchLimit.CONFIG)),
+                        false),
                 new ConfigValue(
                         RETENTION,
                         retention.equals(FOR_EVER) ? "-1" : Long.toString(retention.toMillis()),
@@ -93,10 +109,24 @@ final class TopicConfigs {
             if (!text.equalsIgnoreCase(fixed)) {
                 throw invalid("Topic config '%s' can only be %s here, not '%s'".formatted(name, fixed, value));
             }
+        } else if (name.equals(BatchLimit.CONFIG) && !BatchLimit.isValid(text)) {
+            throw invalid("Topic config '%s' can be 0 to %d, not '%s'".formatted(name, BatchLimit.MOST_BYTES, value));
         } else if (STORED.containsKey(name) && !text.toLowerCase(Locale.ROOT).matches(STORED.get(name))) {
             throw invalid("Topic config '%s' cannot be '%s'".formatted(name, value));
         } else if (isRaw || !name.equals(CLEANUP_POLICY) || !text.equals("delete")) {
             options.put(option, name.equals(RETENTION) ? retentionOf(text) : text);
+        }
+    }
+
+    /** Refuses configs that contradict each other. */
+    static void check(TableDefinition table) {
+        String lag = table.options().given().getOrDefault(optionOf(COMPACTION_LAG), "0");
+        long retentionMillis = table.options().changelogRetention().toMillis();
+        if (!table.options().cleanupPolicy().expires()
+                && lag.matches(COUNT)
+                && Long.compareUnsigned(Long.parseUnsignedLong(lag), retentionMillis) > 0) {
+            throw invalid("Records are compacted once they are past '%s', which is %d. Raise it to the '%s' of %s"
+                    .formatted(RETENTION, retentionMillis, COMPACTION_LAG, lag));
         }
     }
 
@@ -115,7 +145,7 @@ final class TopicConfigs {
         if (name.equals(CLEANUP_POLICY)) {
             return name;
         }
-        if (STORED.containsKey(name) || FIXED.containsKey(name) || name.equals(TIMESTAMP_TYPE)) {
+        if (STORED.containsKey(name) || FIXED.containsKey(name) || name.equals(TIMESTAMP_TYPE) || name.equals(BatchLimit.CONFIG)) {
             return TableOptions.KAFKA_PREFIX + name;
         }
         String own = name.startsWith(OWN_PREFIX) ? name.substring(OWN_PREFIX.length()).toLowerCase(Locale.ROOT) : "";

@@ -89,7 +89,8 @@ final class Fetch {
         int promised = reader.memory.promise();
         try {
             int limit = Math.min(mostBytes, promised);
-            boolean urgent = false;
+            // A consumer closes with a fetch of no partition, and waits for its answer.
+            boolean urgent = answer.partitions.isEmpty();
             for (PartitionFetch partition : answer.partitions) {
                 int before = partition.size();
                 partition.read(reader.cursors, Math.max(0, limit - bytes), bytes == 0);

@@ -1,6 +1,7 @@
 package dev.forebay.gateway.kafka.produce;
 
 import dev.forebay.gateway.kafka.api.Refusal;
+import dev.forebay.gateway.kafka.topic.BatchLimit;
 import dev.forebay.model.error.ForebayException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -17,7 +18,7 @@ import org.xerial.snappy.SnappyCodec;
 
 /** Decompresses the batches of one request into one buffer in turn, and stops at a limit whatever sizes they claim. */
 final class Expansion {
-    static final int MAX_BATCH_BYTES = 16 << 20;
+    static final int MAX_BATCH_BYTES = BatchLimit.MOST_BYTES;
     static final int MAX_REQUEST_BYTES = 256 << 20;
 
     private static final int FIRST_RATIO = 4;

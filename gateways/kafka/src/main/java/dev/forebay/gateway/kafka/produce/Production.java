@@ -4,6 +4,7 @@ import dev.forebay.gateway.kafka.api.Call;
 import dev.forebay.gateway.kafka.api.ClientSoftware;
 import dev.forebay.gateway.kafka.api.KafkaErrors;
 import dev.forebay.gateway.kafka.api.Refusal;
+import dev.forebay.gateway.kafka.topic.BatchLimit;
 import dev.forebay.gateway.kafka.topic.Topics;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
@@ -109,6 +110,7 @@ final class Production {
     private CompletableFuture<Long> store(TableDefinition table, PartitionProduceData partition) {
         Topics.checkPartition(table, partition.index());
         ReceivedBatch batch = new ReceivedBatch(partition.records());
+        BatchLimit.check(table, partition.records().sizeInBytes());
         BatchOrigin origin = batch.origin(partition.index());
         if (batch.isTransactional() != (request.transactionalId() != null)) {
             throw new Refusal(

@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AlterConfigOp;
@@ -20,6 +21,8 @@ import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.Node;
 import org.apache.kafka.common.TopicCollection;
@@ -29,6 +32,7 @@ import org.apache.kafka.common.errors.InvalidPartitionsException;
 import org.apache.kafka.common.errors.InvalidReplicaAssignmentException;
 import org.apache.kafka.common.errors.InvalidReplicationFactorException;
 import org.apache.kafka.common.errors.InvalidTopicException;
+import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.errors.UnsupportedVersionException;
@@ -96,6 +100,8 @@ class AdminTest {
                         "message.timestamp.type", "LogAppendTime",
                         "remote.storage.enable", "true",
                         "retention.ms", "soon",
+                        "max.message.bytes", "16777217",
+                        "follower.replication.throttled.replicas", "*",
                         "cleanup.policy", "shred",
                         "segment.bytes", "large",
                         "forebay.shards", "2")
@@ -139,6 +145,30 @@ class AdminTest {
             client.ask(older, 0, AlterConfigsResponseData.class);
         }
         assertThat(configsSet("tuned")).isEqualTo(Map.of("retention.ms", "-1", "forebay.flush.interval", "5s"));
+    }
+
+    @Test
+    void aTopicTakesNoBatchPastItsMaxMessageBytes() throws Exception {
+        BROKER.createTopic("small", 1, Map.of("max.message.bytes", "1000"));
+
+        try (Producer<byte[], byte[]> producer = BROKER.clients().producer(Map.of())) {
+            assertRefused(
+                    producer.send(new ProducerRecord<>("small", new byte[1000])),
+                    RecordTooLargeException.class,
+                    "the max.message.bytes of topic small is 1000");
+            alter("small", op("max.message.bytes", null, OpType.DELETE)).get();
+            assertThat(producer.send(new ProducerRecord<>("small", new byte[1000])).get().offset()).isZero();
+        }
+    }
+
+    @Test
+    void aCompactionLagIsTakenOnlyWhereTheRetentionKeepsIt() {
+        BROKER.createTopic("lagging", 1, Map.of("cleanup.policy", "compact", "min.compaction.lag.ms", "60000"));
+
+        assertRefused(
+                alter("lagging", op("retention.ms", "59999", OpType.SET)),
+                InvalidConfigurationException.class,
+                "Raise it to the 'min.compaction.lag.ms' of 60000");
     }
 
     @ParameterizedTest
@@ -207,7 +237,7 @@ class AdminTest {
         assertRefused(admin.createTopics(List.of(topic)).all(), error, reason);
     }
 
-    private static void assertRefused(KafkaFuture<?> call, Class<?> error, String reason) {
+    private static void assertRefused(Future<?> call, Class<?> error, String reason) {
         assertThatThrownBy(call::get)
                 .isInstanceOf(ExecutionException.class)
                 .cause()

@@ -103,6 +103,23 @@ class ConsumerTest {
     }
 
     @Test
+    void aReplayFromSegmentsBringsNoBlockIntoMemoryAndPushesNoneOut() {
+        BROKER.createTopic("history", 1);
+        BROKER.sql("INSERT INTO history (value) SELECT encode(repeat('x', 1000)) FROM range(5000)");
+        BROKER.sql("CALL flush('history')");
+        BROKER.node().checkpoint();
+        BROKER.restart();
+        BROKER.sql("INSERT INTO history (value) VALUES ('fresh'::BLOB)");
+        String resident = "SELECT memory_bytes FROM history$shards";
+        List<String> before = BROKER.sql(resident);
+        assertThat(Long.parseLong(before.get(0))).isBetween(1L, 5000L);
+
+        assertThat(BROKER.clients().readAll("history")).hasSize(5001);
+
+        assertThat(BROKER.sql(resident)).isEqualTo(before);
+    }
+
+    @Test
     void aConsumerPassesOverRemovedAndPurgedRecords() {
         BROKER.createTopic("gaps", 1);
         BROKER.sql("INSERT INTO gaps (value) SELECT encode(range::VARCHAR) FROM range(4)");

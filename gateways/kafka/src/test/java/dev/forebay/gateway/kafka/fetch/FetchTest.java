@@ -87,6 +87,13 @@ class FetchTest {
     }
 
     @Test
+    void aFetchOfNoPartitionDoesNotWait() {
+        try (RawClient client = new RawClient(BROKER.port())) {
+            assertThat(client.ask(fetch("none").setTopics(List.of()), 12, FetchResponseData.class).responses()).isEmpty();
+        }
+    }
+
+    @Test
     void errorsComeAtOnceAndAnOffsetOutOfRangeComesWithTheEarliestAndTheEnd() {
         BROKER.createTopic("expiring", 1, Map.of("retention.ms", "1"));
         insert("expiring", 3, 1);

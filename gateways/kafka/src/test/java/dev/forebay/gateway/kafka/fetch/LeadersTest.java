@@ -10,12 +10,14 @@ import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableName;
 import dev.forebay.node.TestCluster;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.Node;
@@ -51,6 +53,8 @@ class LeadersTest {
                 writeAndRead(cluster, consumer);
                 awaitTrue(() -> admin.describeCluster().nodes().get().stream()
                         .noneMatch(node -> node.port() == brokers.port(lost)));
+                // A plain close would wait for the fetch that is under way.
+                consumer.close(CloseOptions.timeout(Duration.ZERO));
             }
             assertThat(records)
                     .extracting(record -> record.offset() + " " + Clients.text(record.value()))
