@@ -56,7 +56,7 @@ final class BatchSender {
         backoff = new Backoff(connection.retryLimit());
         thread = new Thread(this::run, "forebay-writer-" + table.name());
         thread.setDaemon(true);
-        queue = new WriteQueue(layout, new RowBuffer(table, connection.allocator()), thread);
+        queue = new WriteQueue(layout, new RowBuffer(table, connection.quotaOn(table), connection.allocator()), thread);
     }
 
     WriteQueue start() {

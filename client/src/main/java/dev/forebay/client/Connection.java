@@ -10,6 +10,8 @@ import dev.forebay.client.wire.RequestJson;
 import dev.forebay.model.batch.Allocators;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.table.Quotas;
+import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableName;
 import io.grpc.MethodDescriptor;
 import java.time.Duration;
@@ -32,15 +34,22 @@ final class Connection implements AutoCloseable {
     private final RouteCache routes;
     private final BufferAllocator allocator;
     private final Duration retryLimit;
+    private final String clientName;
 
     Connection(List<String> urls, Duration retryLimit, String clientName) {
         this.retryLimit = retryLimit;
+        this.clientName = clientName;
         routes = new RouteCache(urls, clientName);
         allocator = Allocators.root();
     }
 
     BufferAllocator allocator() {
         return allocator;
+    }
+
+    Quotas.Rate quotaOn(TableDefinition table) {
+        Quotas quotas = table.options().quotas();
+        return quotas.table().and(quotas.ofClient(clientName));
     }
 
     Duration retryLimit() {

@@ -5,6 +5,7 @@ import dev.forebay.model.batch.ArrowSchemas;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.table.Column;
+import dev.forebay.model.table.Quotas;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.value.VectorValues;
 import java.util.Arrays;
@@ -28,11 +29,16 @@ final class RowBuffer implements AutoCloseable {
     private final VectorSchemaRoot batch;
     private final FieldVector[] vectors;
     private final BitVector deletes;
+    private final long fullRows;
+    private final long fullBytes;
     private int rows;
     private long estimatedBytes;
 
-    RowBuffer(TableDefinition table, BufferAllocator allocator) {
+    RowBuffer(TableDefinition table, Quotas.Rate quota, BufferAllocator allocator) {
         this.table = table;
+        // A batch is let in whole, and the next waits until it is paid for, which must not outlast the retry limit.
+        fullRows = quota.rows() == 0 ? Long.MAX_VALUE : quota.rows();
+        fullBytes = quota.bytes() == 0 ? FULL_BYTES : Math.min(FULL_BYTES, quota.bytes());
         columns = table.columns().toArray(Column[]::new);
         batch = VectorSchemaRoot.create(ArrowSchemas.forWrite(table), allocator);
         vectors = batch.getFieldVectors().toArray(FieldVector[]::new);
@@ -47,7 +53,7 @@ final class RowBuffer implements AutoCloseable {
     }
 
     boolean isFull() {
-        return estimatedBytes >= FULL_BYTES;
+        return estimatedBytes >= fullBytes || rows >= fullRows;
     }
 
     static boolean isLarge(long rowBytes) {

@@ -8,6 +8,7 @@ import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.service.TransactionId;
 import dev.forebay.model.service.TransactionService;
+import dev.forebay.model.table.Quotas;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableId;
 import dev.forebay.model.table.TableName;
@@ -31,6 +32,7 @@ import org.jspecify.annotations.Nullable;
 public final class Transaction implements AutoCloseable {
     private final TransactionCalls calls;
     private final Function<String, TableDefinition> catalog;
+    private final Function<TableDefinition, Quotas.Rate> quotas;
     private final BufferAllocator allocator;
     private final TransactionId id;
     private final Map<TableName, Part> parts = new LinkedHashMap<>();
@@ -51,10 +53,12 @@ public final class Transaction implements AutoCloseable {
     Transaction(
             TransactionCalls calls,
             Function<String, TableDefinition> catalog,
+            Function<TableDefinition, Quotas.Rate> quotas,
             BufferAllocator allocator,
             TransactionId id) {
         this.calls = calls;
         this.catalog = catalog;
+        this.quotas = quotas;
         this.allocator = allocator;
         this.id = id;
     }
@@ -226,7 +230,7 @@ public final class Transaction implements AutoCloseable {
         Part(TableDefinition table) {
             this.table = table;
             layout = new WriteLayout(table);
-            rows = new RowBuffer(table, allocator);
+            rows = new RowBuffer(table, quotas.apply(table), allocator);
         }
 
         void add(@Nullable Object[] values, boolean delete) {

@@ -9,8 +9,11 @@ import static org.awaitility.Awaitility.await;
 import dev.forebay.model.service.Cancellation;
 import dev.forebay.model.service.TransactionId;
 import dev.forebay.model.service.TransactionService;
+import dev.forebay.model.table.RawTopic;
 import dev.forebay.model.table.TableDefinition;
+import dev.forebay.model.table.TableName;
 import dev.forebay.node.SimulatedNode.Change;
+import dev.forebay.sql.duckdb.Runs;
 import dev.forebay.tableserver.server.Limits;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -138,6 +141,30 @@ class EventTimeTest {
     }
 
     @Test
+    void aReplayKeepsTheWatermarkOfATopicThatHasSinceGainedShards() {
+        node.node().catalog().createTable(RawTopic.spec(TableName.of("t"), 1, Map.of("event-time", "timestamp")), false);
+        beat(0, 10);
+        node.sql("ALTER TABLE t SET ('shards' = '2', 'event-time.idle' = '1h')");
+        beat(0, 20);
+        assertThat(read("watermark, held_by")).isEqualTo(row(at(10), "shard 1"));
+        assertSurvivesRestarts();
+    }
+
+    @Test
+    void callsThatWaitLeaveTheirPlacesToQueries() {
+        create("'shards' = '1'");
+        List<CompletableFuture<?>> jobs = new ArrayList<>();
+        while (jobs.size() < Runs.MAX_AT_ONCE + 1) {
+            jobs.add(CompletableFuture.runAsync(
+                    () -> node.sql("CALL await_complete('t', '%s')".formatted(at(60))), task -> new Thread(task).start()));
+        }
+        await().atMost(PATIENCE).until(() -> threadsWaitingForAWatermark() == jobs.size());
+        beat(0, 60);
+        jobs.forEach(CompletableFuture::join);
+        assertThat(read("lake_complete_until")).containsExactly(at(60));
+    }
+
+    @Test
     void stagedRowsHoldTheWatermarkUntilTheirTransactionEnds() {
         TableDefinition table = create("'shards' = '1', 'lateness' = '5m'");
         node.write(table, event(10));
@@ -216,6 +243,12 @@ class EventTimeTest {
 
     private TableDefinition create(String options) {
         return node.create("t", "(n INT, seen TIMESTAMPTZ) WITH ('event-time' = 'seen', " + options + ")");
+    }
+
+    private static long threadsWaitingForAWatermark() {
+        return Thread.getAllStackTraces().values().stream()
+                .filter(stack -> Stream.of(stack).anyMatch(frame -> frame.getClassName().endsWith("EventClock")))
+                .count();
     }
 
     private void beat(int shard, int minute) {

@@ -193,6 +193,26 @@ class WritesTest {
     }
 
     @Test
+    void aTableThatHasItsShareOfTheKeysLeavesSomeForOthers(@TempDir Path folder) {
+        node.close();
+        node = new SimulatedNode(
+                folder,
+                1,
+                new Limits(1 << 20, 1 << 30, 1 << 30, 4 << 20, 1 << 30, 1 << 30, 100_000, 8, 1 << 30));
+        TableDefinition flooded = node.create("flooded", "(n INT)");
+        TableDefinition calm = node.create("calm", "(n INT)");
+        IntStream.range(0, 6).forEach(key -> node.write(flooded, "k" + key, List.of(List.of(upsert(1)))));
+        node.node().checkpoint();
+        node.crashAndRestart();
+
+        assertThatThrownBy(() -> node.write(flooded, "next", List.of(List.of(upsert(1)))))
+                .hasMessageContaining("table flooded has its share");
+        assertThat(node.write(calm, "next", List.of(List.of(upsert(1))))).isOne();
+        node.advanceClock(Duration.ofHours(2));
+        assertThat(node.write(flooded, "next", List.of(List.of(upsert(1))))).isOne();
+    }
+
+    @Test
     void aWriteLargerThanMemoryIsUnseenUntilItCommitsAndIsThenOneCommit() {
         TableDefinition table = node.create("t", "(id INT PRIMARY KEY, filler VARCHAR)");
         try (AtomicWrite write = node.node().writes().begin(table, null)) {

@@ -206,7 +206,7 @@ public final class SqlEngine implements Statements, TableReads, AutoCloseable {
     }
 
     private BatchStream scan(SnapshotQuery query, Cancellation cancellation) {
-        Run run = runs.startScan(cancellation);
+        Run run = runs.startScan(query.table().name(), cancellation);
         return closingOnFailure(run, () -> query.open(runner, run).endingRun());
     }
 
@@ -216,7 +216,7 @@ public final class SqlEngine implements Statements, TableReads, AutoCloseable {
             return sources.serverOf(table).subscribe(table, start, selection, follow);
         }
         SnapshotQuery query = SnapshotQuery.asChanges(table, selection);
-        Run run = runs.startScan(new Cancellation());
+        Run run = runs.startScan(table.name(), new Cancellation());
         QueryResult snapshot = closingOnFailure(run, () -> query.open(runner, run));
         // The snapshot still holds its pin here, so no change after the cut can have expired.
         Subscription changes = closingOnFailure(

@@ -42,7 +42,7 @@ final class RoutedStatements implements Statements {
     private final BufferAllocator allocator;
     private final Map<UUID, Cancellation> running = new ConcurrentHashMap<>();
 
-    record Sent(UUID id, int group, String statement, JsonNode parameters) {}
+    record Sent(UUID id, int group, String statement, JsonNode parameters, Optional<String> holder) {}
 
     RoutedStatements(SqlEngine engine, ClusterSql.Links links, BufferAllocator allocator) {
         this.engine = engine;
@@ -83,7 +83,7 @@ final class RoutedStatements implements Statements {
                                 ? new StartedRows(engine.execute(statement, parameters, cancellation), allocator)
                                 : engine.execute(statement, parameters, cancellation),
                         (node, group) -> {
-                            Sent sent = new Sent(UUID.randomUUID(), group, text, TypedValue.toJson(parameters));
+                            Sent sent = new Sent(UUID.randomUUID(), group, text, TypedValue.toJson(parameters), cancellation.holder());
                             return reads ? readAt(node, sent, cancellation) : changeAt(node, sent, cancellation);
                         });
     }
@@ -160,7 +160,7 @@ final class RoutedStatements implements Statements {
         Sent sent = Reads.repeatably(() -> conversation.receive(Sent.class, MESSAGE_WAIT))
                 .orElseThrow(() -> new ForebayException(ErrorCode.NOT_OWNER, "The statement did not arrive in time"));
         links.owners().get(sent.group());
-        Cancellation cancellation = new Cancellation();
+        Cancellation cancellation = new Cancellation().onBehalfOf(sent.holder().orElse(null));
         conversation.onEnd(cancellation::cancel);
         running.put(sent.id(), cancellation);
         try (BatchStream rows =

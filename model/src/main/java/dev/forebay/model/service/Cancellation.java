@@ -2,11 +2,24 @@ package dev.forebay.model.service;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
-/** Lets one thread stop work that another is doing. */
+/** Lets one thread stop work that another is doing, and says for whom that is done. */
 public final class Cancellation {
     private final List<Runnable> actions = new ArrayList<>();
     private boolean cancelled;
+    private volatile @Nullable String holder;
+
+    /** @param name as {@code FairPlaces} names a holder; the work counts towards its share */
+    public Cancellation onBehalfOf(@Nullable String name) {
+        holder = name;
+        return this;
+    }
+
+    public Optional<String> holder() {
+        return Optional.ofNullable(holder);
+    }
 
     public void cancel() {
         List<Runnable> due;

@@ -2,6 +2,7 @@ package dev.forebay.model.session;
 
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.table.TableName;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -10,8 +11,8 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Bounds the work that runs at once, and keeps the last quarter of the places for those who hold few. So a flooded table or
- * a client with stalled readers never takes them all.
+ * Bounds the work that runs at once. Nobody gets more than three quarters of what the others leave, so a flooded table or a
+ * client with stalled readers never takes all the places, and those who compete end up with equal shares.
  */
 public final class FairPlaces {
     private final int places;
@@ -25,6 +26,15 @@ public final class FairPlaces {
     public FairPlaces(int places, String what) {
         this.places = places;
         this.what = what;
+    }
+
+    /** The rule, for anything that is shared: whether one who holds so much may have more. */
+    public static boolean isWithinShare(long held, long free) {
+        return held < 3 * free;
+    }
+
+    public static String holderOf(TableName table) {
+        return "table " + table;
     }
 
     /** Equal only to itself. */
@@ -92,8 +102,7 @@ public final class FairPlaces {
     }
 
     private boolean tryToAdmit(String holder) {
-        boolean holdsFew = held.getOrDefault(holder, 0) < Math.max(1, places / 32);
-        if (taken >= (holdsFew ? places : places - places / 4)) {
+        if (!isWithinShare(held.getOrDefault(holder, 0), places - taken)) {
             return false;
         }
         taken++;

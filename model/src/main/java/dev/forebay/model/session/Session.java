@@ -9,6 +9,7 @@ import java.util.LinkedHashSet;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.arrow.vector.VectorSchemaRoot;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One client's connection. No call waits: a gateway learns here how long a writer must hold off, and tells it so in its
@@ -29,6 +30,7 @@ public final class Session implements AutoCloseable {
     private final Instant connected;
     private final Set<TableName> tables = new LinkedHashSet<>();
     private volatile String client;
+    private volatile @Nullable TableName lastWritten;
     private Instant lastActive;
     private long rowsWritten;
     private long bytesWritten;
@@ -57,8 +59,15 @@ public final class Session implements AutoCloseable {
         return "client '" + client + "'";
     }
 
+    /** For a request that is yet to be read: the table that it last wrote, or else the client. */
+    public String writeHolder() {
+        TableName table = lastWritten;
+        return table == null ? holder() : FairPlaces.holderOf(table);
+    }
+
     /** How long this client must hold off before it writes to the table. */
     public Optional<Throttle> throttle(TableDefinition table) {
+        lastWritten = table.name();
         return sessions.take(table, client, 0, 0);
     }
 

@@ -15,6 +15,13 @@ import java.util.stream.Stream;
  * @param client empty if the quota is that of the whole table
  */
 public record Throttle(Duration time, Quotas.Rate quota, Optional<String> client) {
+    /** A writer who can send its rows again is refused, rather than held back for longer. */
+    public static final Duration LONGEST_WAIT = Duration.ofSeconds(30);
+
+    public boolean isLong() {
+        return time.compareTo(LONGEST_WAIT) > 0;
+    }
+
     /** Rounded up. */
     public long millis() {
         return time.plusNanos(999_999).toMillis();

@@ -31,6 +31,15 @@ public record Quotas(Rate table, Rate eachClient, Map<String, Rate> named) {
         public boolean isUnlimited() {
             return rows == 0 && bytes == 0;
         }
+
+        /** What both allow. */
+        public Rate and(Rate other) {
+            return new Rate(lesser(rows, other.rows), lesser(bytes, other.bytes));
+        }
+
+        private static long lesser(long one, long other) {
+            return one == 0 || other == 0 ? one + other : Math.min(one, other);
+        }
     }
 
     static boolean namesClient(String key) {

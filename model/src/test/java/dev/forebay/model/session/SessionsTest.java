@@ -10,7 +10,9 @@ import dev.forebay.model.table.TableName;
 import dev.forebay.model.table.TableSpec;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -98,6 +100,32 @@ class SessionsTest {
         waiter.join().run();
         flood.forEach(Runnable::run);
         assertThat(places.taken()).isOne();
+    }
+
+    @Test
+    void holdersWhoCompeteEndUpWithEqualShares() {
+        FairPlaces places = new FairPlaces(70, "calls");
+        Deque<Runnable> first = takeAll(places, "a");
+        Deque<Runnable> second = takeAll(places, "b");
+        assertThat(List.of(first.size(), second.size())).containsExactly(53, 13);
+        for (int round = 0; round < 100; round++) {
+            first.remove().run();
+            first.addAll(takeAll(places, "a"));
+            second.addAll(takeAll(places, "b"));
+        }
+        assertThat(first.size()).isBetween(29, 33);
+        assertThat(second.size()).isBetween(27, 31);
+    }
+
+    private static Deque<Runnable> takeAll(FairPlaces places, String holder) {
+        Deque<Runnable> taken = new ArrayDeque<>();
+        assertThatThrownBy(() -> {
+                    while (true) {
+                        taken.add(places.take(holder, Duration.ZERO));
+                    }
+                })
+                .hasMessageContaining("has its share");
+        return taken;
     }
 
     private long waitMillis(TableDefinition table, String client, long rows, long bytes) {

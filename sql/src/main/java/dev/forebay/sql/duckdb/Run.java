@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 public final class Run implements AutoCloseable {
     private final Duration timeLimit;
     private final boolean limitsEachBatch;
+    private final AtomicReference<Runnable> place;
     private final Consumer<Run> onClose;
     private final List<Session> sessions = new CopyOnWriteArrayList<>();
     private final CompletableFuture<ForebayException> stopReason = new CompletableFuture<>();
@@ -25,7 +27,8 @@ public final class Run implements AutoCloseable {
     private volatile boolean changesData;
     private volatile @Nullable Runnable release;
 
-    Run(Duration timeLimit, boolean limitsEachBatch, Consumer<Run> onClose) {
+    Run(Duration timeLimit, boolean limitsEachBatch, Runnable freePlace, Consumer<Run> onClose) {
+        place = new AtomicReference<>(freePlace);
         this.timeLimit = timeLimit;
         this.limitsEachBatch = limitsEachBatch;
         this.onClose = onClose;
@@ -44,6 +47,11 @@ public final class Run implements AutoCloseable {
     /** From now on only its caller or a shutdown stops the run. */
     public void liftTimeLimit() {
         unlimited = true;
+    }
+
+    /** For a run that only waits from now on, and uses DuckDB no more. It can still be stopped. */
+    public void leavePlace() {
+        place.getAndSet(() -> {}).run();
     }
 
     /** Promises that the run is not checked once it has begun to commit, so that its time limit can say so. */
@@ -88,6 +96,7 @@ public final class Run implements AutoCloseable {
     public void close() {
         release = null;
         onClose.accept(this);
+        leavePlace();
     }
 
     List<TypedValue> parameters() {

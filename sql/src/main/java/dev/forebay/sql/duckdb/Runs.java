@@ -3,13 +3,14 @@ package dev.forebay.sql.duckdb;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.service.Cancellation;
+import dev.forebay.model.session.FairPlaces;
+import dev.forebay.model.table.TableName;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.slf4j.Logger;
@@ -24,7 +25,7 @@ public final class Runs implements AutoCloseable {
     private static final long WATCH_MILLIS = 50;
 
     private final Duration timeLimit;
-    private final Semaphore places = new Semaphore(MAX_AT_ONCE, true);
+    private final FairPlaces places = new FairPlaces(MAX_AT_ONCE, "statements and scans");
     private final Set<Run> running = ConcurrentHashMap.newKeySet();
     private final ScheduledExecutorService watchdog = Executors.newSingleThreadScheduledExecutor(task -> {
         Thread thread = new Thread(task, "forebay-sql-watchdog");
@@ -40,12 +41,12 @@ public final class Runs implements AutoCloseable {
 
     /** A run that must end within the time limit. */
     public Run startStatement(Cancellation cancellation) {
-        return start(cancellation, false);
+        return start(cancellation, "its own work", false);
     }
 
     /** A run of any length that must give a batch, and be asked for the next, within the time limit. */
-    public Run startScan(Cancellation cancellation) {
-        return start(cancellation, true);
+    public Run startScan(TableName table, Cancellation cancellation) {
+        return start(cancellation, FairPlaces.holderOf(table), true);
     }
 
     /** Stops every run, and waits a while for them to end. */
@@ -57,11 +58,11 @@ public final class Runs implements AutoCloseable {
         closed = true;
         running.forEach(run -> run.stop(new ShuttingDown()));
         try {
-            if (take(MAX_AT_ONCE, LONGEST_WAIT)) {
-                places.release(MAX_AT_ONCE);
-            } else {
+            if (!places.drain(LONGEST_WAIT)) {
                 LOG.warn("{} statements were still running at shutdown", running.size());
             }
+        } catch (InterruptedException interrupted) {
+            throw ForebayException.interrupted(interrupted);
         } finally {
             watchdog.shutdown();
         }
@@ -76,12 +77,8 @@ public final class Runs implements AutoCloseable {
         }
     }
 
-    private Run start(Cancellation cancellation, boolean limitsEachBatch) {
-        if (!take(1, timeLimit.compareTo(LONGEST_WAIT) < 0 ? timeLimit : LONGEST_WAIT)) {
-            throw new ForebayException(
-                    ErrorCode.OVERLOADED, MAX_AT_ONCE + " statements and scans are running already; try again");
-        }
-        Run run = new Run(timeLimit, limitsEachBatch, this::end);
+    private Run start(Cancellation cancellation, String holder, boolean limitsEachBatch) {
+        Run run = new Run(timeLimit, limitsEachBatch, takePlace(cancellation.holder().orElse(holder)), running::remove);
         running.add(run);
         if (closed) {
             run.close();
@@ -92,17 +89,11 @@ public final class Runs implements AutoCloseable {
         return run;
     }
 
-    private boolean take(int count, Duration wait) {
+    private Runnable takePlace(String holder) {
         try {
-            return places.tryAcquire(count, wait.toNanos(), TimeUnit.NANOSECONDS);
-        } catch (InterruptedException interrupted) {
-            throw ForebayException.interrupted(interrupted);
-        }
-    }
-
-    private void end(Run run) {
-        if (running.remove(run)) {
-            places.release();
+            return places.take(holder, timeLimit.compareTo(LONGEST_WAIT) < 0 ? timeLimit : LONGEST_WAIT);
+        } catch (ForebayException refusal) {
+            throw closed ? new ShuttingDown() : refusal;
         }
     }
 

@@ -24,7 +24,7 @@ public final class PartScans implements AutoCloseable {
     /** The pin stays the caller's, and is not used once this returns. */
     public void scan(PinnedTable pinned, TablePart part, Cancellation cancellation, Consumer<BatchStream> reader) {
         PlannedQuery query = part.queryOf(pinned);
-        try (Run run = runs.startScan(cancellation);
+        try (Run run = runs.startScan(pinned.definition().name(), cancellation);
                 QueryResult rows = runner.open(query, Output.of(query), run).endingRun()) {
             reader.accept(rows);
         }

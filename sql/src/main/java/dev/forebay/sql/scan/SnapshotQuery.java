@@ -63,6 +63,10 @@ public final class SnapshotQuery {
         return new SnapshotQuery(table, selection.changeColumns(table), selection.filters(), table::changeColumn);
     }
 
+    public TableDefinition table() {
+        return table;
+    }
+
     /** @param sort whether the rows must come in the same order each time */
     SnapshotQuery at(Moment other, boolean sort) {
         moment = other;

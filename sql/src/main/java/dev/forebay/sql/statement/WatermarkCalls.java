@@ -48,6 +48,7 @@ final class WatermarkCalls {
         Instant time = timeOf(call, run);
         String given = call.arguments().getOrDefault(Parameter.TIMEOUT, DEFAULT_TIMEOUT);
         Duration timeout = Durations.parse("The timeout", given);
+        run.leavePlace();
         long startNanos = System.nanoTime();
         String cause;
         do {

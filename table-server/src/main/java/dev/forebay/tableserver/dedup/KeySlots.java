@@ -2,6 +2,7 @@ package dev.forebay.tableserver.dedup;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Arrays;
 import org.apache.arrow.memory.ArrowBuf;
 
 /** A hash table of sightings with linear probing, of a fixed size. A slot has a fingerprint, a stamp and an order. */
@@ -10,6 +11,7 @@ final class KeySlots implements AutoCloseable {
     static final int LOW = 8;
     static final int STAMP = 16;
     static final int ORDER = 24;
+    static final int MOST_SLOTS = 1 << 22;
 
     private final ArrowBuf buffer;
     private final ByteBuffer bytes;
@@ -29,8 +31,9 @@ final class KeySlots implements AutoCloseable {
         bytes = buffer.nioBuffer(0, slots * SLOT_BYTES).order(ByteOrder.LITTLE_ENDIAN);
     }
 
-    static int firstSlot(long high, int slots) {
-        return (int) high & (slots - 1);
+    /** The top of a fingerprint, never negative, with room for a slot's number below it. */
+    static long rankOf(long high) {
+        return (high >>> 1) & -MOST_SLOTS;
     }
 
     int slots() {
@@ -70,16 +73,24 @@ final class KeySlots implements AutoCloseable {
         int count = 0;
         for (int at = 0; at < bytes.limit(); at += SLOT_BYTES) {
             if (bytes.getLong(at + ORDER) != 0 && bytes.getLong(at + STAMP) >= leastStamp) {
-                visitor.visit(
-                        bytes.getLong(at), bytes.getLong(at + LOW), bytes.getLong(at + STAMP), bytes.getLong(at + ORDER));
+                visit(at, visitor);
                 count++;
             }
         }
         return count;
     }
 
-    ByteBuffer image() {
-        return bytes.duplicate();
+    void forEachByRank(Visitor visitor) {
+        long[] ranked = new long[size];
+        for (int slot = 0, count = 0; slot < slots; slot++) {
+            if (bytes.getLong(slot * SLOT_BYTES + ORDER) != 0) {
+                ranked[count++] = rankOf(bytes.getLong(slot * SLOT_BYTES)) | slot;
+            }
+        }
+        Arrays.sort(ranked);
+        for (long each : ranked) {
+            visit((int) (each & (MOST_SLOTS - 1)) * SLOT_BYTES, visitor);
+        }
     }
 
     @Override
@@ -87,8 +98,12 @@ final class KeySlots implements AutoCloseable {
         buffer.close();
     }
 
+    private void visit(int at, Visitor visitor) {
+        visitor.visit(bytes.getLong(at), bytes.getLong(at + LOW), bytes.getLong(at + STAMP), bytes.getLong(at + ORDER));
+    }
+
     private int placeOf(long high, long low) {
-        for (int slot = firstSlot(high, slots); ; slot = (slot + 1) & (slots - 1)) {
+        for (int slot = (int) high & (slots - 1); ; slot = (slot + 1) & (slots - 1)) {
             int at = slot * SLOT_BYTES;
             if (bytes.getLong(at + ORDER) == 0 || (bytes.getLong(at) == high && bytes.getLong(at + LOW) == low)) {
                 return at;

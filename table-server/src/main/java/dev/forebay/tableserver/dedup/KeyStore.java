@@ -2,6 +2,7 @@ package dev.forebay.tableserver.dedup;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The latest sighting of any number of keys, in bounded memory: what does not fit goes to disk. For one thread at a time. */
@@ -11,7 +12,6 @@ final class KeyStore implements AutoCloseable {
     /** Given even when no memory is free, or each few keys would make a file. */
     private static final int ASSURED_SLOTS = 4096;
 
-    private static final int MOST_SLOTS = 1 << 24;
 
     private final KeyMemory memory;
     private final List<SpilledKeys> spilled = new ArrayList<>();
@@ -39,11 +39,8 @@ final class KeyStore implements AutoCloseable {
         if (recent != null) {
             recent.find(high, low, latest);
         }
-        if (!spilled.isEmpty()) {
-            long bits = SpilledKeys.bitsOf(low);
-            for (int nth = 0; nth < spilled.size(); nth++) {
-                spilled.get(nth).find(high, low, bits, latest);
-            }
+        for (int nth = 0; nth < spilled.size(); nth++) {
+            spilled.get(nth).find(high, low, latest);
         }
         return latest.order == 0 || latest.stamp < leastStamp ? null : latest;
     }
@@ -62,6 +59,21 @@ final class KeyStore implements AutoCloseable {
         }
     }
 
+    Optional<KeyMerge> dueMerge() {
+        return KeyMerge.choose(spilled, leastStamp, memory);
+    }
+
+    /** Takes the merged file over. It is dropped if any of its inputs has been forgotten meanwhile. */
+    void endMerge(KeyMerge merge, SpilledKeys merged) {
+        if (!spilled.containsAll(merge.inputs())) {
+            merged.close();
+            return;
+        }
+        spilled.add(spilled.indexOf(merge.inputs().get(0)), merged);
+        spilled.removeAll(merge.inputs());
+        merge.inputs().forEach(SpilledKeys::close);
+    }
+
     long fileBytes() {
         return spilled.stream().mapToLong(SpilledKeys::fileBytes).sum();
     }
@@ -78,7 +90,8 @@ final class KeyStore implements AutoCloseable {
         int live = full == null ? 0 : full.forEachSince(leastStamp, (high, low, stamp, order) -> {});
         int wanted = Math.max(LEAST_SLOTS, Integer.highestOneBit(2 * live) << 1);
         if (full != null && wanted > full.slots() && !mayGrow(full, wanted)) {
-            spilled.add(new SpilledKeys(full, memory));
+            KeyFilter filter = new KeyFilter(full.size(), memory, 0);
+            spilled.add(SpilledKeys.of(full.size(), filter, memory.scratchFolder, full::forEachByRank));
             replaceRecent(null);
             return makeRoom();
         }
@@ -92,7 +105,7 @@ final class KeyStore implements AutoCloseable {
 
     private boolean mayGrow(KeySlots full, int slots) {
         long mostSlots = memory.slots.mostFor((long) full.slots() * KeySlots.SLOT_BYTES) / KeySlots.SLOT_BYTES;
-        return slots <= Math.max(ASSURED_SLOTS, Math.min(MOST_SLOTS, mostSlots));
+        return slots <= Math.max(ASSURED_SLOTS, Math.min(KeySlots.MOST_SLOTS, mostSlots));
     }
 
     private void replaceRecent(@Nullable KeySlots next) {

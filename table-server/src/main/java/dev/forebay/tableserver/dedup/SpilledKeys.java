@@ -8,61 +8,72 @@ import static dev.forebay.tableserver.dedup.KeySlots.STAMP;
 import dev.forebay.disk.DiskErrors;
 import java.io.IOException;
 import java.io.RandomAccessFile;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.UUID;
-import org.apache.arrow.memory.ArrowBuf;
+import java.util.function.Consumer;
 import org.slf4j.LoggerFactory;
 
 /**
- * Full {@link KeySlots} in a temporary file, with a Bloom filter in memory. A filter that gets little room lets more
- * searches through to the file, and changes no answer.
+ * Sightings in a temporary file, with a filter in memory. The file is a hash table whose slots are also in the order of
+ * their {@link KeySlots#rankOf rank}, so a search takes one read, and files are merged in one pass.
  */
 final class SpilledKeys implements AutoCloseable {
-    private static final int KEYS_PER_WORD = 4;
-    private static final int BITS_PER_KEY = 6;
     private static final int SLOTS_PER_READ = 16;
+    private static final int WRITE_BYTES = 64 << 10;
 
     private final Path path;
-
+    private final KeyFilter filter;
     /** Not a channel, which the interrupt of any one writer would close for all. */
     private final RandomAccessFile file;
+    /** The slots at which a search can start. The file can end before the last, or after it. */
+    private final long homes;
 
-    private final ArrowBuf filter;
-    private final long words;
-    private final int slots;
-    private final long newestStamp;
-    private final ByteBuffer read = ByteBuffer.allocate(SLOTS_PER_READ * SLOT_BYTES).order(ByteOrder.LITTLE_ENDIAN);
+    private final ByteBuffer read = ByteBuffer.allocate(SLOTS_PER_READ * SLOT_BYTES);
+    private long slots;
+    private long keys;
+    private long newestStamp = Long.MIN_VALUE;
 
-    SpilledKeys(KeySlots keys, KeyMemory memory) {
-        slots = keys.slots();
-        newestStamp = keys.newestStamp();
-        path = memory.scratchFolder.resolve("keys-" + UUID.randomUUID());
-        // The allocator rounds up to a power of two.
-        words = Long.highestOneBit(Math.max(
-                1, Math.min(2L * keys.size() / KEYS_PER_WORD, memory.filters.mostFor(0) / Long.BYTES)));
-        filter = memory.filters.zeroed(words * Long.BYTES);
-        keys.forEachSince(
-                Long.MIN_VALUE,
-                (high, low, stamp, order) -> filter.setLong(wordOf(low), filter.getLong(wordOf(low)) | bitsOf(low)));
+    private SpilledKeys(Path path, RandomAccessFile file, KeyFilter filter, long mostKeys) {
+        this.path = path;
+        this.file = file;
+        this.filter = filter;
+        homes = mostKeys + mostKeys / 3 + 1;
+    }
+
+    /**
+     * @param filter is taken over
+     * @param source shows at most {@code mostKeys} sightings, by rising rank
+     */
+    static SpilledKeys of(long mostKeys, KeyFilter filter, Path folder, Consumer<KeySlots.Visitor> source) {
+        Path path = folder.resolve("keys-" + UUID.randomUUID());
+        SpilledKeys spilled;
         try {
-            file = write(path, keys.image());
+            spilled = new SpilledKeys(path, new RandomAccessFile(path.toFile(), "rw"), filter, mostKeys);
         } catch (IOException failure) {
             filter.close();
-            remove(path);
-            throw DiskErrors.describe("keep the keys of a table's dedup window in", path, failure);
+            throw notKept(path, failure);
+        }
+        try {
+            spilled.fill(source);
+            return spilled;
+        } catch (UncheckedIOException failure) {
+            spilled.close();
+            throw notKept(path, failure.getCause());
+        } catch (RuntimeException | Error failure) {
+            spilled.close();
+            throw failure;
         }
     }
 
-    /** Those that a filter's word has for a key. */
-    static long bitsOf(long low) {
-        long bits = 0;
-        for (int nth = 0; nth < BITS_PER_KEY; nth++) {
-            bits |= 1L << (low >>> (28 + 6 * nth));
-        }
-        return bits;
+    Path path() {
+        return path;
+    }
+
+    long keys() {
+        return keys;
     }
 
     long newestStamp() {
@@ -70,12 +81,15 @@ final class SpilledKeys implements AutoCloseable {
     }
 
     long fileBytes() {
-        return (long) slots * SLOT_BYTES;
+        return slots * SLOT_BYTES;
     }
 
-    /** @param bits as {@link #bitsOf} gives them */
-    void find(long high, long low, long bits, Sighting latest) {
-        if ((filter.getLong(wordOf(low)) & bits) == bits) {
+    long filterBytes() {
+        return filter.bytes();
+    }
+
+    void find(long high, long low, Sighting latest) {
+        if (filter.mayHold(low)) {
             try {
                 search(high, low, latest);
             } catch (IOException failure) {
@@ -89,49 +103,66 @@ final class SpilledKeys implements AutoCloseable {
         filter.close();
         try {
             file.close();
-        } catch (IOException failure) {
-            LoggerFactory.getLogger(SpilledKeys.class).warn("Could not close {}", path, failure);
-        }
-        remove(path);
-    }
-
-    private void search(long high, long low, Sighting latest) throws IOException {
-        for (int first = KeySlots.firstSlot(high, slots); ; ) {
-            int count = Math.min(SLOTS_PER_READ, slots - first);
-            file.seek((long) first * SLOT_BYTES);
-            file.readFully(read.array(), 0, count * SLOT_BYTES);
-            for (int at = 0; at < count * SLOT_BYTES; at += SLOT_BYTES) {
-                if (read.getLong(at + ORDER) == 0 || (read.getLong(at) == high && read.getLong(at + LOW) == low)) {
-                    latest.consider(read.getLong(at + STAMP), read.getLong(at + ORDER));
-                    return;
-                }
-            }
-            first = (first + count) & (slots - 1);
-        }
-    }
-
-    private long wordOf(long low) {
-        return (low & (words - 1)) * Long.BYTES;
-    }
-
-    private static RandomAccessFile write(Path path, ByteBuffer image) throws IOException {
-        RandomAccessFile file = new RandomAccessFile(path.toFile(), "rw");
-        try {
-            while (image.hasRemaining()) {
-                file.getChannel().write(image);
-            }
-            return file;
-        } catch (IOException failure) {
-            file.close();
-            throw failure;
-        }
-    }
-
-    private static void remove(Path path) {
-        try {
             Files.deleteIfExists(path);
         } catch (IOException failure) {
             LoggerFactory.getLogger(SpilledKeys.class).warn("Could not remove {}", path, failure);
         }
+    }
+
+    /** A merged file can have several sightings of one key. */
+    private void search(long high, long low, Sighting latest) throws IOException {
+        long rank = KeySlots.rankOf(high);
+        for (long first = homeOf(high); first < slots; first += SLOTS_PER_READ) {
+            int bytes = (int) Math.min(SLOTS_PER_READ, slots - first) * SLOT_BYTES;
+            file.seek(first * SLOT_BYTES);
+            file.readFully(read.array(), 0, bytes);
+            for (int at = 0; at < bytes; at += SLOT_BYTES) {
+                if (read.getLong(at + ORDER) == 0 || KeySlots.rankOf(read.getLong(at)) > rank) {
+                    return;
+                }
+                if (read.getLong(at) == high && read.getLong(at + LOW) == low) {
+                    latest.consider(read.getLong(at + STAMP), read.getLong(at + ORDER));
+                }
+            }
+        }
+    }
+
+    private long homeOf(long high) {
+        return Math.multiplyHigh(KeySlots.rankOf(high), 2 * homes);
+    }
+
+    private void fill(Consumer<KeySlots.Visitor> source) {
+        ByteBuffer pending = ByteBuffer.allocate(WRITE_BYTES);
+        source.accept((high, low, stamp, order) -> {
+            for (long home = homeOf(high); slots < home; ) {
+                append(pending, 0, 0, 0, 0);
+            }
+            append(pending, high, low, stamp, order);
+            filter.add(low);
+            keys++;
+            newestStamp = Math.max(newestStamp, stamp);
+        });
+        write(pending);
+    }
+
+    private void append(ByteBuffer pending, long high, long low, long stamp, long order) {
+        if (!pending.hasRemaining()) {
+            write(pending);
+        }
+        pending.putLong(high).putLong(low).putLong(stamp).putLong(order);
+        slots++;
+    }
+
+    private void write(ByteBuffer pending) {
+        try {
+            file.write(pending.array(), 0, pending.position());
+            pending.clear();
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+    }
+
+    private static RuntimeException notKept(Path path, IOException failure) {
+        return DiskErrors.describe("keep the keys of a table's dedup window in", path, failure);
     }
 }

@@ -84,8 +84,8 @@ final class StoredKeys implements AutoCloseable {
         }
     }
 
-    long fileBytes() {
-        return keys.fileBytes();
+    KeyStore keys() {
+        return keys;
     }
 
     @Override

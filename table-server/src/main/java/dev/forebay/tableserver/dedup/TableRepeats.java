@@ -35,6 +35,7 @@ import java.util.concurrent.locks.ReentrantLock;
  */
 final class TableRepeats {
     private static final Duration MAX_WAIT = Duration.ofSeconds(30);
+    private static final Duration TIDY_WAIT = Duration.ofSeconds(1);
 
     private final HostedTable table;
     private final BlockSources sources;
@@ -73,14 +74,18 @@ final class TableRepeats {
         return new OpenClaim(table.definition().dedupColumns(), large);
     }
 
-    /** Reads new changes while they are still in memory, and frees what has expired. It leaves that to a writer who is at it. */
+    /** Reads new changes while they are still in memory, frees what has expired, and merges files while writers go on. */
     void tidy() {
-        if (lock.tryLock()) {
-            try {
-                catchUp();
-            } finally {
-                lock.unlock();
-            }
+        for (KeyStore keys : List.of(stored.keys(), claimed)) {
+            dueMerge(keys).ifPresent(merge -> {
+                SpilledKeys merged = merge.run(this::checkOpen);
+                lock.lock();
+                try {
+                    keys.endMerge(merge, merged);
+                } finally {
+                    lock.unlock();
+                }
+            });
         }
     }
 
@@ -108,6 +113,17 @@ final class TableRepeats {
         }
     }
 
+    /** It gives up while a writer reads the window, so that the other tables are still tidied. */
+    private Optional<KeyMerge> dueMerge(KeyStore keys) {
+        await(() -> lock.tryLock(TIDY_WAIT.toNanos(), TimeUnit.NANOSECONDS), "its window's keys to be read");
+        try {
+            catchUp();
+            return keys.dueMerge();
+        } finally {
+            lock.unlock();
+        }
+    }
+
     /** Claims are let go first, so that the rows of each that is gone are among the changes that are read. */
     private void catchUp() {
         checkOpen();
@@ -116,7 +132,7 @@ final class TableRepeats {
         }
         claimed.forgetBefore(open.isEmpty() ? counter + 1 : open.firstKey());
         stored.catchUp(clock.instant(), this::checkOpen);
-        fileBytes = stored.fileBytes() + claimed.fileBytes();
+        fileBytes = stored.keys().fileBytes() + claimed.fileBytes();
     }
 
     private void checkOpen() {

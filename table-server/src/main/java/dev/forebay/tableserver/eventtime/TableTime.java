@@ -4,6 +4,7 @@ import dev.forebay.model.table.Watermark;
 import dev.forebay.model.value.Times;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -38,19 +39,19 @@ public record TableTime(
     public record Staged(int batches, Events events) {}
 
     /** With rows that have just become readable. */
-    public TableTime after(Events events, int shardCount, long nowMicros) {
+    public TableTime after(Events events, long nowMicros) {
         if (events.equals(Events.NONE)) {
             return this;
         }
-        List<ShardTime> next = events.greatest().isEmpty() ? shards : heard(events.greatest(), shardCount, nowMicros);
+        List<ShardTime> next = events.greatest().isEmpty() ? shards : heard(events.greatest(), nowMicros);
         // Rows that were counted before their commit can have been overtaken since. At least one of them was.
         long late = events.late() + (events.leastOnTime() < watermark.completeMicros() ? 1 : 0);
         return new TableTime(rule, watermark, next, lateRows + late, futureRows + events.future(), staged).advanced();
     }
 
-    public TableTime after(TimeNote note, int shardCount, long nowMicros) {
+    public TableTime after(TimeNote note, long nowMicros) {
         if (note instanceof TimeNote.Heartbeat heartbeat) {
-            return after(heartbeat.events(), shardCount, nowMicros);
+            return after(heartbeat.events(), nowMicros);
         }
         if (note instanceof TimeNote.Aborted aborted) {
             return without(aborted.transactions()).advanced();
@@ -76,9 +77,9 @@ public record TableTime(
         return with(next);
     }
 
-    public TableTime committing(long transaction, int shardCount, long nowMicros) {
+    public TableTime committing(long transaction, long nowMicros) {
         Staged rows = staged.get(transaction);
-        return rows == null ? this : without(List.of(transaction)).after(rows.events, shardCount, nowMicros);
+        return rows == null ? this : without(List.of(transaction)).after(rows.events, nowMicros);
     }
 
     /** For a cluster that knows nothing of this one's transactions. */
@@ -107,12 +108,13 @@ public record TableTime(
     }
 
     /** A table that was all idle wakes as a whole, or the first batch of a burst would speak for the other shards. */
-    private List<ShardTime> heard(Map<Integer, Long> greatest, int shardCount, long nowMicros) {
+    private List<ShardTime> heard(Map<Integer, Long> greatest, long nowMicros) {
         boolean wakes = shards.stream().allMatch(ShardTime::idle);
         List<ShardTime> next = new ArrayList<>(shards);
         if (wakes) {
             next.replaceAll(shard -> new ShardTime(shard.greatest, nowMicros, false));
         }
+        int shardCount = Math.max(rule == null ? 0 : rule.shards(), Collections.max(greatest.keySet()) + 1);
         while (next.size() < shardCount) {
             next.add(new ShardTime(Long.MIN_VALUE, nowMicros, false));
         }

@@ -5,9 +5,9 @@ import java.nio.ByteBuffer;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 
-/** The options by which entries move a watermark. They are logged, since a replay may find the table altered. */
-public record TimeRule(int columnId, long latenessMicros, long aheadMicros) {
-    static final int BYTES = 20;
+/** What decides how entries move a watermark. It is logged, since a replay may find the table altered. */
+public record TimeRule(int columnId, long latenessMicros, long aheadMicros, int shards) {
+    static final int BYTES = 24;
 
     public static Optional<TimeRule> of(TableDefinition table) {
         return table.options()
@@ -15,14 +15,15 @@ public record TimeRule(int columnId, long latenessMicros, long aheadMicros) {
                 .map(options -> new TimeRule(
                         table.column(options.column()).id(),
                         TimeUnit.MICROSECONDS.convert(options.lateness()),
-                        TimeUnit.MICROSECONDS.convert(options.ahead())));
+                        TimeUnit.MICROSECONDS.convert(options.ahead()),
+                        table.shards()));
     }
 
     ByteBuffer writeTo(ByteBuffer out) {
-        return out.putInt(columnId).putLong(latenessMicros).putLong(aheadMicros);
+        return out.putInt(columnId).putLong(latenessMicros).putLong(aheadMicros).putInt(shards);
     }
 
     static TimeRule read(ByteBuffer in) {
-        return new TimeRule(in.getInt(), in.getLong(), in.getLong());
+        return new TimeRule(in.getInt(), in.getLong(), in.getLong(), in.getInt());
     }
 }

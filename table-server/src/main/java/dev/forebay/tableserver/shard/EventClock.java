@@ -98,11 +98,11 @@ public final class EventClock {
     }
 
     void published(Events events, long timeMicros, long clockMicros) {
-        moveTo(time.after(events, shards(), timeMicros), clockMicros);
+        moveTo(time.after(events, timeMicros), clockMicros);
     }
 
     void noted(TimeNote note, long timeMicros, long clockMicros) {
-        moveTo(time.after(note, shards(), timeMicros), clockMicros);
+        moveTo(time.after(note, timeMicros), clockMicros);
     }
 
     void staged(EntryHeader header, Events events) {
@@ -111,7 +111,7 @@ public final class EventClock {
     }
 
     void committed(long transaction, long timeMicros, long clockMicros) {
-        moveTo(time.committing(transaction, shards(), timeMicros), clockMicros);
+        moveTo(time.committing(transaction, timeMicros), clockMicros);
     }
 
     /** Of a standby's table. */
@@ -122,10 +122,6 @@ public final class EventClock {
     private EventCount count(TimeRule rule, int schemaVersion, long nowMicros) {
         return new EventCount(
                 rule, table.definition().columnsAt(schemaVersion), time.watermark().completeMicros(), nowMicros);
-    }
-
-    private int shards() {
-        return table.definition().shards();
     }
 
     /** A watermark that moves is flushed as a change is, even with no rows. */

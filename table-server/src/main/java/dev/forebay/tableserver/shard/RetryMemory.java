@@ -1,8 +1,10 @@
 package dev.forebay.tableserver.shard;
 
+import dev.forebay.model.session.FairPlaces;
 import dev.forebay.model.table.TableId;
 import dev.forebay.tableserver.entry.WriteIdentity;
 import java.nio.ByteBuffer;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -10,6 +12,7 @@ import java.util.Map;
 import java.util.OptionalLong;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 
 /**
  * The writes that were stored lately, so that a repeat stores nothing. It changes only with the log's entries and
@@ -25,6 +28,9 @@ public final class RetryMemory {
     /** Each key's count of rows, the oldest first. */
     private final Map<UUID, Seen> keys = new LinkedHashMap<>();
 
+    /** How many of the keys each table has. */
+    private final Map<Long, Integer> keysByTable = new HashMap<>();
+
     private final ProducerMemory producers = new ProducerMemory();
 
     private record Seen(long table, long number, long timeMicros) {}
@@ -37,10 +43,10 @@ public final class RetryMemory {
     }
 
     Verdict admit(TableId table, WriteIdentity identity, long timeMicros) {
-        forget(keys, timeMicros - KEY_LIFETIME_MICROS, Integer.MAX_VALUE);
-        forget(writers, timeMicros - WRITER_LIFETIME_MICROS, MAX_WRITERS);
+        forgetKeys(timeMicros);
+        forget(writers, timeMicros - WRITER_LIFETIME_MICROS, MAX_WRITERS, seen -> {});
         if (identity instanceof WriteIdentity.Keyed keyed) {
-            return keys.putIfAbsent(keyed.key(), new Seen(table.value(), keyed.rows(), timeMicros)) == null
+            return addKey(keyed.key(), new Seen(table.value(), keyed.rows(), timeMicros))
                     ? Verdict.STORE
                     : Verdict.REPEAT;
         }
@@ -91,9 +97,32 @@ public final class RetryMemory {
                 : OptionalLong.of(first.number);
     }
 
-    /** Whether another key fits, counting the oldest as gone once it has expired. */
-    boolean hasRoomForKey(int maxKeys, long nowMicros) {
-        return keys.size() < maxKeys || keys.values().iterator().next().timeMicros < nowMicros - KEY_LIFETIME_MICROS;
+    /** Whether another key is within the table's share, counting those as gone that have expired. */
+    boolean hasRoomForKey(TableId table, int maxKeys, long nowMicros) {
+        int held = keysByTable.getOrDefault(table.value(), 0);
+        int free = maxKeys - keys.size();
+        for (Seen oldest : keys.values()) {
+            if (FairPlaces.isWithinShare(held, free) || oldest.timeMicros >= nowMicros - KEY_LIFETIME_MICROS) {
+                break;
+            }
+            held -= oldest.table == table.value() ? 1 : 0;
+            free++;
+        }
+        return FairPlaces.isWithinShare(held, free);
+    }
+
+    private boolean addKey(UUID key, Seen first) {
+        boolean isNew = keys.putIfAbsent(key, first) == null;
+        keysByTable.merge(first.table, isNew ? 1 : 0, Integer::sum);
+        return isNew;
+    }
+
+    private void forgetKeys(long timeMicros) {
+        forget(
+                keys,
+                timeMicros - KEY_LIFETIME_MICROS,
+                Integer.MAX_VALUE,
+                seen -> keysByTable.computeIfPresent(seen.table, (table, count) -> count == 1 ? null : count - 1));
     }
 
     /** What is remembered of one table's writes. */
@@ -107,8 +136,8 @@ public final class RetryMemory {
 
     /** What comes from elsewhere counts as seen now, which keeps the oldest first. No sequence number falls. */
     void addAll(RetryMemory other, long timeMicros) {
-        forget(keys, timeMicros - KEY_LIFETIME_MICROS, Integer.MAX_VALUE);
-        other.keys.forEach((key, seen) -> keys.putIfAbsent(key, new Seen(seen.table, seen.number, timeMicros)));
+        forgetKeys(timeMicros);
+        other.keys.forEach((key, seen) -> addKey(key, new Seen(seen.table, seen.number, timeMicros)));
         producers.addAll(other.producers, timeMicros);
         other.writers.forEach((writer, seen) -> {
             long last = Math.max(seen.number, nextSequence(writer) - 1);
@@ -148,14 +177,20 @@ public final class RetryMemory {
                 names.put(new UUID(in.getLong(), in.getLong()), new Seen(in.getLong(), in.getLong(), in.getLong()));
             }
         }
+        memory.keys.values().forEach(seen -> memory.keysByTable.merge(seen.table, 1, Integer::sum));
         memory.producers.readFrom(in);
         return memory;
     }
 
-    private static void forget(Map<UUID, Seen> names, long beforeMicros, int most) {
+    private static void forget(Map<UUID, Seen> names, long beforeMicros, int most, Consumer<Seen> forgotten) {
         Iterator<Seen> oldestFirst = names.values().iterator();
-        while (oldestFirst.hasNext() && (oldestFirst.next().timeMicros < beforeMicros || names.size() > most)) {
+        while (oldestFirst.hasNext()) {
+            Seen oldest = oldestFirst.next();
+            if (oldest.timeMicros >= beforeMicros && names.size() <= most) {
+                return;
+            }
             oldestFirst.remove();
+            forgotten.accept(oldest);
         }
     }
 }

@@ -299,8 +299,8 @@ public final class ShardStore {
                 : retries.isRepeat(identity, timeMicros);
     }
 
-    public synchronized boolean hasRoomForKey(int maxKeys, long nowMicros) {
-        return retries.hasRoomForKey(maxKeys, nowMicros);
+    public synchronized boolean hasRoomForKey(TableId table, int maxKeys, long nowMicros) {
+        return retries.hasRoomForKey(table, maxKeys, nowMicros);
     }
 
     /** Every later call fails with {@code reason}. */

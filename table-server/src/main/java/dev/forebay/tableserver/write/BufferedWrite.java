@@ -155,7 +155,7 @@ final class BufferedWrite implements AtomicWrite {
             }
             return rows;
         }
-        OptionalLong earlier = path.earlierAnswer(key);
+        OptionalLong earlier = path.earlierAnswer(definition, key);
         if (earlier.isPresent()) {
             return earlier.getAsLong();
         }

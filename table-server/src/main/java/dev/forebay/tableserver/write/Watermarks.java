@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.WeakHashMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.slf4j.Logger;
@@ -29,12 +30,15 @@ public final class Watermarks {
     private final Clock clock;
 
     /** No writer could reach this server before, so its shards' silence until then says nothing. */
-    private volatile Instant writableSince;
+    private final Instant started;
+
+    /** Likewise, when each table was last seen to be a standby's copy. Only {@link #tick} uses it. */
+    private final Map<HostedTable, Instant> lastFollowed = new WeakHashMap<>();
 
     public Watermarks(WritePath path, Clock clock) {
         this.path = path;
         this.clock = clock;
-        writableSince = clock.instant();
+        started = clock.instant();
     }
 
     /** @param shard empty for all */
@@ -68,7 +72,7 @@ public final class Watermarks {
                 continue;
             }
             if (path.store.standby().follows(table.definition())) {
-                writableSince = clock.instant();
+                lastFollowed.put(table, clock.instant());
                 continue;
             }
             try {
@@ -95,7 +99,7 @@ public final class Watermarks {
             due.add(new TimeNote.Aborted(aborted));
         }
         Instant quietSince = clock.instant().minus(idle);
-        if (!quietSince.isBefore(writableSince) && time.anyQuietSince(Micros.of(quietSince))) {
+        if (!quietSince.isBefore(lastFollowed.getOrDefault(table, started)) && time.anyQuietSince(Micros.of(quietSince))) {
             due.add(new TimeNote.Quiet(Micros.of(quietSince)));
         }
         return due;

@@ -151,14 +151,14 @@ public final class WritePath implements TableWrites {
     }
 
     /** The answer that this key got before. Refuses a new key if no more can be remembered. */
-    OptionalLong earlierAnswer(UUID key) {
+    OptionalLong earlierAnswer(TableDefinition table, UUID key) {
         long nowMicros = nowMicros();
         OptionalLong rows = store.rowsOf(key, nowMicros);
-        if (rows.isEmpty() && !store.hasRoomForKey(limits.idempotencyKeys(), nowMicros)) {
+        if (rows.isEmpty() && !store.hasRoomForKey(table.id(), limits.idempotencyKeys(), nowMicros)) {
             throw new ForebayException(
                     ErrorCode.OVERLOADED,
-                    "The server remembers %d idempotency keys from the last hour, which is its limit; send larger requests, or give it more memory"
-                            .formatted(limits.idempotencyKeys()));
+                    "The server remembers at most %d idempotency keys from the last hour, and table %s has its share of them; send larger requests, or give it more memory"
+                            .formatted(limits.idempotencyKeys(), table.name()));
         }
         return rows;
     }

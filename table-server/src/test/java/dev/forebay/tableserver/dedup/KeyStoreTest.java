@@ -31,6 +31,7 @@ class KeyStoreTest {
         try (BufferAllocator allocator = Allocators.root();
                 KeyMemory memory = new KeyMemory(bytes, folder, allocator);
                 KeyStore keys = new KeyStore(memory)) {
+            Runnable ending = () -> {};
             for (long now = 1; now <= 80_000; now++) {
                 long oldest = now - 30_000;
                 keys.forgetBefore(oldest);
@@ -41,11 +42,52 @@ class KeyStoreTest {
                         .isEqualTo(expected == null || expected < oldest ? null : expected);
                 keys.put(halves[key], halves[key + 1], now, now);
                 stamps.put(key, now);
+                if (now % 1000 == 0) {
+                    // It ends a round after it began, as one does that runs beside the writers.
+                    ending.run();
+                    ending = keys.dueMerge().map(merge -> begin(merge, keys)).orElse(() -> {});
+                }
             }
+            ending.run();
             assertThat(keys.fileBytes()).isBetween(1L, 4 * 30_000L * KeySlots.SLOT_BYTES);
             assertThat(memory.usedBytes()).isLessThan(bytes + ASSURED_BYTES + 1024);
         }
         assertThat(folder).isEmptyDirectory();
+    }
+
+    @Test
+    void mergesKeepFilesFewAndNeverBringBackWhatWasForgotten() {
+        long[] halves = new Random(1).longs(40 * 3072).toArray();
+        try (BufferAllocator allocator = Allocators.root();
+                KeyMemory memory = new KeyMemory(0, folder, allocator);
+                KeyStore keys = new KeyStore(memory)) {
+            for (int key = 0; key < halves.length; key++) {
+                keys.put(halves[key], key, key, 1);
+                keys.dueMerge().ifPresent(merge -> begin(merge, keys).run());
+            }
+            assertThat(folder.toFile().list()).hasSizeBetween(1, 6);
+            for (int key = 0; key < halves.length; key += 97) {
+                assertThat(keys.find(halves[key], key).stamp).isEqualTo(key);
+            }
+
+            for (int key = 0; keys.dueMerge().isEmpty(); key++) {
+                keys.put(halves[key], -key, key, 1);
+            }
+            KeyMerge merge = keys.dueMerge().orElseThrow();
+            assertThatThrownBy(() -> merge.run(() -> {
+                        throw new IllegalStateException("stopped");
+                    }))
+                    .hasMessage("stopped");
+            Runnable ending = begin(merge, keys);
+            keys.forgetBefore(Long.MAX_VALUE);
+            ending.run();
+            assertThat(folder).isEmptyDirectory();
+        }
+    }
+
+    private static Runnable begin(KeyMerge merge, KeyStore keys) {
+        SpilledKeys merged = merge.run(() -> {});
+        return () -> keys.endMerge(merge, merged);
     }
 
     @Test

@@ -2,11 +2,14 @@ package dev.forebay.gateway.flight;
 
 import dev.forebay.client.wire.FlightMethods;
 import dev.forebay.client.wire.Statuses;
+import dev.forebay.gateway.flight.sql.SqlService;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.session.FairPlaces;
 import dev.forebay.model.session.Session;
 import dev.forebay.model.table.TableName;
+import io.grpc.Context;
+import io.grpc.Contexts;
 import io.grpc.ForwardingServerCall;
 import io.grpc.ForwardingServerCallListener;
 import io.grpc.Metadata;
@@ -64,7 +67,8 @@ final class CallGuard implements ServerInterceptor {
             return refuse(reporting, busy.code(), busy.getMessage());
         }
         try {
-            return new Releasing<>(next.startCall(reporting, headers), free);
+            Context context = Context.current().withValue(SqlService.HOLDER, session.holder());
+            return new Releasing<>(Contexts.interceptCall(context, reporting, headers, next), free);
         } catch (RuntimeException | Error failure) {
             free.run();
             throw failure;

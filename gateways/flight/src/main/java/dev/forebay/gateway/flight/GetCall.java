@@ -45,7 +45,7 @@ final class GetCall extends ServerCall.Listener<Flight.Ticket> {
     private final BufferAllocator allocator;
     private final Executor threads;
     private final Session session;
-    private final Cancellation cancellation = new Cancellation();
+    private final Cancellation cancellation;
 
     GetCall(
             ServerCall<Flight.Ticket, Frame> call,
@@ -57,6 +57,7 @@ final class GetCall extends ServerCall.Listener<Flight.Ticket> {
         this.allocator = allocator;
         this.threads = threads;
         session = TransportSessions.of(call);
+        cancellation = new Cancellation().onBehalfOf(session.holder());
         call.request(1);
     }
 

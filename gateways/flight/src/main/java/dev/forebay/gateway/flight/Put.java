@@ -108,6 +108,7 @@ sealed interface Put extends AutoCloseable {
 
         private Sequenced(TableDefinition table, long first, PutReplies replies, Pace pace, Store store) {
             this.pace = pace;
+            pace.markResumable();
             this.table = table;
             this.store = store;
             this.replies = replies;

@@ -94,20 +94,38 @@ class StreamsTest {
     }
 
     @Test
-    void aWaitOfMinutesIsRefusedAtOnce() {
+    void aLoadThatHasBegunIsSlowedAndTheNextIsRefusedAtOnce() {
         TableDefinition table = create("trickle", "'quota.rows' = '1'");
         try (VectorSchemaRoot batch = DirectRows.batch(client, table, rows(0, 1000, 1));
-                AtomicWrite load = client.beginWrite("trickle")) {
+                ForebayClient loader = ForebayClient.connect(SERVER.url(), TestServer.PATIENCE, "loader");
+                AtomicWrite begun = loader.beginWrite("trickle");
+                AtomicWrite next = client.beginWrite("trickle")) {
+            begun.add(batch);
+            begun.add(batch);
+            awaitTrue(() -> SERVER.count("system.sessions WHERE client = 'loader' AND throttled_ms > 0") == 1);
             assertFails(ErrorCode.OVERLOADED, () -> {
-                        load.add(batch);
-                        load.add(batch);
-                        load.commit();
+                        next.add(batch);
+                        next.commit();
                     })
                     .hasMessageContaining("Table trickle is past its quota, of 1 rows a second");
+            assertFails(ErrorCode.OVERLOADED, () -> client.execute("INSERT INTO trickle (id) VALUES (1)"))
+                    .hasMessageContaining("Table trickle is past its quota");
+            client.execute("ALTER TABLE trickle RESET ('quota.rows')");
+            begun.commit();
         }
-        assertFails(ErrorCode.OVERLOADED, () -> client.execute("INSERT INTO trickle (id) VALUES (1)"))
-                .hasMessageContaining("Table trickle is past its quota");
-        assertThat(SERVER.count("trickle")).isZero();
+        assertThat(SERVER.count("trickle")).isEqualTo(2000);
+    }
+
+    @Test
+    void aWritersBatchHoldsAtMostASecondOfItsQuota() {
+        create("steady", "'quota.rows' = '5k', 'quota.client.rows' = '100'");
+        try (TableWriter writer = client.writer("steady")) {
+            client.execute("ALTER TABLE steady RESET ('quota.client.rows')");
+            IntStream.range(0, 3000).forEach(id -> writer.upsert(id, START, null));
+        }
+        assertThat(SERVER.rows("SELECT max(n) <= 100, sum(n)::INT"
+                        + " FROM (SELECT count(*) n FROM \"steady$changes\" GROUP BY _commit)"))
+                .containsExactly(List.of(true, 3000));
     }
 
     private TableDefinition create(String name, String options) {

@@ -36,12 +36,12 @@ final class Admission {
     }
 
     void write(TableName table, Work work) throws IOException {
-        run(work, requests.take("table " + table, Duration.ZERO));
+        run(work, requests.take(FairPlaces.holderOf(table), Duration.ZERO));
     }
 
     /** Each holds a few batches in memory, so they take turns. */
     void largeWrite(TableName table, Work work) throws IOException {
-        run(work, largeWrites.take("table " + table, LARGE_WRITE_WAIT));
+        run(work, largeWrites.take(FairPlaces.holderOf(table), LARGE_WRITE_WAIT));
     }
 
     List<Metric> metrics() {

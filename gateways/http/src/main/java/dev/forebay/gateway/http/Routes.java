@@ -54,6 +54,7 @@ final class Routes {
     void answer(Exchange exchange) throws IOException {
         String path = exchange.request().getHttpURI().getPath();
         Session session = sessions.of(exchange.request(), backend.sessions());
+        exchange.cancellation().onBehalfOf(session.holder());
         if (path.startsWith(RecoveryRoute.PREFIX)) {
             admission.request(session, () -> RecoveryRoute.answer(exchange, backend, path));
             return;

@@ -3,12 +3,16 @@ package dev.forebay.gateway.http;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.forebay.model.batch.BatchStream;
+import dev.forebay.model.service.Cancellation;
+import dev.forebay.sql.duckdb.Runs;
 import java.io.IOException;
 import java.net.Socket;
 import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
 /** Quotas, and what one table or client can take from the others. */
@@ -60,6 +64,26 @@ class OverloadTest extends Serving {
         }
         await().atMost(Duration.ofMinutes(1))
                 .until(() -> sql("FROM system.sessions WHERE client = 'a'").equals("[]"));
+    }
+
+    @Test
+    void aClientWhoseQueriesStallLeavesPlacesForOthers() throws IOException {
+        List<BatchStream> stalled = new ArrayList<>();
+        try {
+            while (stalled.size() < Runs.MAX_AT_ONCE / 4 * 3) {
+                stalled.add(node.statements().execute("SELECT 1", new Cancellation().onBehalfOf("client 'hoarder'")));
+            }
+            CompletableFuture<HttpResponse<String>> more =
+                    CompletableFuture.supplyAsync(() -> post("/v1/sql", "SELECT 2", "Forebay-Client", "hoarder"));
+            awaitMetric("forebay_http_requests 1");
+
+            assertThat(sql("SELECT 3")).isEqualTo("[[3]]");
+            assertThat(more).isNotDone();
+            stalled.remove(0).close();
+            assertThat(ok(more.join())).contains("[[2]]");
+        } finally {
+            stalled.forEach(BatchStream::close);
+        }
     }
 
     @Test

@@ -28,6 +28,9 @@ public final class SqlService {
     private static final String PREPARE = "CreatePreparedStatement";
     private static final String CLOSE = "ClosePreparedStatement";
 
+    /** The client of the present call, as {@link Cancellation#onBehalfOf} takes it. */
+    public static final Context.Key<String> HOLDER = Context.key("forebay-holder");
+
     public static final List<ActionType> ACTIONS = List.of(
             new ActionType(PREPARE, "Prepares a statement of Flight SQL"),
             new ActionType(CLOSE, "Ends the use of a prepared statement"));
@@ -107,8 +110,7 @@ public final class SqlService {
                 : listings.of(command).rows().get();
     }
 
-    /** For DoPut. */
-    /** @param pace sees each batch of rows for a table before it is stored */
+    /** For DoPut. {@code pace} sees each batch of rows for a table before it is stored. */
     public SqlPut put(ByteString bytes, BiConsumer<TableDefinition, VectorSchemaRoot> pace) {
         Any command = Commands.parse(bytes);
         return switch (Commands.nameOf(command)) {
@@ -164,7 +166,7 @@ public final class SqlService {
 
     /** The work runs on gRPC's thread for the call, so only the call's context can tell it of a cancellation. */
     private static Cancellation endOfCall() {
-        Cancellation cancellation = new Cancellation();
+        Cancellation cancellation = new Cancellation().onBehalfOf(HOLDER.get());
         Context.current().addListener(ended -> cancellation.cancel(), Runnable::run);
         return cancellation;
     }

@@ -66,7 +66,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements Con
         remoteAddress = channel.remoteAddress();
         localAddress = channel.localAddress();
         session = shared.sessions().open("kafka", remoteAddress.getAddress().getHostAddress(), remoteAddress.getPort());
-        inflow = new Inflow(shared.memory(), () -> onLoop(this::advance));
+        inflow = new Inflow(shared.memory(), session::writeHolder, () -> onLoop(this::advance));
     }
 
     /** Completes once the connection has ended, no handler runs for it, and its states are closed. */
@@ -119,7 +119,8 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements Con
     void checkProgress() {
         onLoop(() -> {
             boolean waitsForClient = !inflow.hasFrame() || !channel.isWritable();
-            if (waitsForClient && inflow.heldNanos() > shared.limits().stall().toNanos()) {
+            long stalledNanos = Math.min(inflow.heldNanos(), System.nanoTime() - pausedUntilNanos);
+            if (waitsForClient && stalledNanos > shared.limits().stall().toNanos()) {
                 refuse("It has stalled for %d s, with a request half sent or its answers unread"
                         .formatted(shared.limits().stall().toSeconds()));
             } else if (unanswered.isEmpty()

@@ -4,11 +4,13 @@ import io.netty.buffer.ByteBuf;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** What a connection has sent and no handler has begun: at most one frame, and the rest of one read. Its event loop owns it. */
 final class Inflow {
     private final RequestMemory memory;
+    private final Supplier<String> holder;
     private final Runnable onMemory;
     private final Deque<ByteBuf> unread = new ArrayDeque<>();
     private final FrameReader reader = new FrameReader();
@@ -20,8 +22,12 @@ final class Inflow {
     /** A frame, whose taker releases its memory. */
     record Frame(ByteBuffer bytes, RequestMemory.Share memory) {}
 
-    /** @param onMemory runs on any thread when a frame that had to wait can be read on */
-    Inflow(RequestMemory memory, Runnable onMemory) {
+    /**
+     * @param holder whose share of the memory the next frame counts towards
+     * @param onMemory runs on any thread when a frame that had to wait can be read on
+     */
+    Inflow(RequestMemory memory, Supplier<String> holder, Runnable onMemory) {
+        this.holder = holder;
         this.memory = memory;
         this.onMemory = onMemory;
     }
@@ -92,7 +98,7 @@ final class Inflow {
             share = null;
         }
         if (share == null) {
-            share = memory.ask(isFree ? 0 : reader.size(), onMemory);
+            share = memory.ask(holder.get(), isFree ? 0 : reader.size(), onMemory);
         }
         boolean granted = share.isGranted();
         if (granted && share.bytes() > 0 && !holdsMemory) {

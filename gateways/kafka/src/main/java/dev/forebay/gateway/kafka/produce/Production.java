@@ -47,6 +47,7 @@ final class Production {
     private final BufferAllocator allocator;
     private final ProduceRequestData request;
     private final Call call;
+    private final Throttling throttling;
     private final Expansion expansion = new Expansion();
     private final Map<Enlistment, TransactionId> transactions = new HashMap<>();
 
@@ -58,6 +59,7 @@ final class Production {
         this.allocator = allocator;
         this.request = request;
         this.call = call;
+        throttling = new Throttling(call.connection(), request.acks() != 0);
     }
 
     CompletableFuture<@Nullable ProduceResponseData> run() {
@@ -76,6 +78,7 @@ final class Production {
                                 failure == null ? result.setBaseOffset(offset) : refuse(result, failure)));
             }
         }
+        answer.setThrottleTimeMs(throttling.pause());
         return CompletableFuture.allOf(outcomes.toArray(CompletableFuture[]::new))
                 .thenApply(done -> request.acks() == 0 ? null : answer);
     }
@@ -88,6 +91,7 @@ final class Production {
                 throw new Refusal(Errors.INVALID_REQUIRED_ACKS, "acks must be 0, 1 or -1, not " + request.acks());
             }
             TableDefinition table = topics.table(topic.name());
+            throttling.admit(table);
             for (PartitionProduceData partition : topic.partitionData()) {
                 try {
                     offsets.add(store(table, partition));
@@ -127,7 +131,9 @@ final class Production {
         RecordCursor records = batch.records(expansion);
         try (VectorSchemaRoot rows =
                 table.isRawTopic() ? RawRows.of(table, records, allocator) : TypedRows.of(table, records, allocator)) {
-            return producers.produce(table, rows, origin, transaction);
+            CompletableFuture<Long> stored = producers.produce(table, rows, origin, transaction);
+            throttling.count(table, rows);
+            return stored;
         }
     }
 

@@ -155,6 +155,21 @@ class KafkaPortTest {
     }
 
     @Test
+    void aClientWhoseRequestsAreHeldUpLeavesMemoryForOthers() throws Exception {
+        RawClient flood = connect();
+        flood.send(pipelined(0), 1);
+        next();
+        for (int nth = 0; nth < 3; nth++) {
+            flood.send(pipelined(MEMORY_BYTES / 5), 1);
+            next();
+        }
+        flood.send(pipelined(MEMORY_BYTES / 5), 1);
+        assertNothingBegins();
+        connect().send(pipelined(MEMORY_BYTES / 3), 1);
+        assertThat(next().size()).isEqualTo(MEMORY_BYTES / 3);
+    }
+
+    @Test
     void aClientThatStopsInTheMiddleOfARequestLosesItsMemoryAndAnIdleOneItsConnection() throws Exception {
         port.close(PATIENCE);
         port = open(0, new WireLimits(3, MEMORY_BYTES, Duration.ofMillis(60), LONG));
