@@ -1,5 +1,15 @@
 package dev.forebay.gateway.kafka.admin;
 
+import static org.apache.kafka.common.acl.AclOperation.ALTER;
+import static org.apache.kafka.common.acl.AclOperation.ALTER_CONFIGS;
+import static org.apache.kafka.common.acl.AclOperation.CREATE;
+import static org.apache.kafka.common.acl.AclOperation.DELETE;
+import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
+import static org.apache.kafka.common.acl.AclOperation.DESCRIBE_CONFIGS;
+import static org.apache.kafka.common.acl.AclOperation.IDEMPOTENT_WRITE;
+import static org.apache.kafka.common.acl.AclOperation.READ;
+import static org.apache.kafka.common.acl.AclOperation.WRITE;
+
 import dev.forebay.gateway.kafka.api.Api;
 import dev.forebay.gateway.kafka.api.Call;
 import dev.forebay.gateway.kafka.api.Connection;
@@ -10,11 +20,13 @@ import dev.forebay.gateway.kafka.topic.Topics;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.table.TableDefinition;
+import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.message.DescribeClusterRequestData;
 import org.apache.kafka.common.message.DescribeClusterResponseData;
 import org.apache.kafka.common.message.DescribeClusterResponseData.DescribeClusterBroker;
@@ -41,6 +53,11 @@ public final class Metadata {
 
     /** Clients ask again for the rest. */
     private static final int MOST_CREATED_PER_REQUEST = 16;
+
+    // With no ACLs, a client may do all that the port offers.
+    private static final int ON_THE_CLUSTER = bitsOf(CREATE, DESCRIBE, DESCRIBE_CONFIGS, IDEMPOTENT_WRITE);
+    private static final int ON_A_TOPIC =
+            bitsOf(READ, WRITE, CREATE, DELETE, ALTER, DESCRIBE, DESCRIBE_CONFIGS, ALTER_CONFIGS);
 
     private final Topics topics;
     private final Brokers brokers;
@@ -106,6 +123,12 @@ public final class Metadata {
                         .distinct()
                         .forEach(topic -> answer.topics().add(describe(topic, request.allowAutoTopicCreation())));
             }
+            if (request.includeClusterAuthorizedOperations()) {
+                answer.setClusterAuthorizedOperations(ON_THE_CLUSTER);
+            }
+            if (request.includeTopicAuthorizedOperations()) {
+                answer.topics().forEach(topic -> topic.setTopicAuthorizedOperations(ON_A_TOPIC));
+            }
             for (Broker broker : reachable) {
                 answer.brokers()
                         .add(new MetadataResponseBroker()
@@ -121,6 +144,9 @@ public final class Metadata {
             DescribeClusterResponseData answer = new DescribeClusterResponseData()
                     .setClusterId(brokers.clusterId())
                     .setControllerId(self.id());
+            if (request.includeClusterAuthorizedOperations()) {
+                answer.setClusterAuthorizedOperations(ON_THE_CLUSTER);
+            }
             if (request.endpointType() != ENDPOINTS_OF_BROKERS) {
                 return answer.setErrorCode(Errors.MISMATCHED_ENDPOINT_TYPE.code())
                         .setErrorMessage("This port is a broker's; Forebay has no port of a controller");
@@ -192,6 +218,10 @@ public final class Metadata {
             }
             return topic;
         }
+    }
+
+    private static int bitsOf(AclOperation... operations) {
+        return Arrays.stream(operations).mapToInt(operation -> 1 << operation.code()).sum();
     }
 
     private static MetadataResponseTopic missing(@Nullable String name, Errors error) {

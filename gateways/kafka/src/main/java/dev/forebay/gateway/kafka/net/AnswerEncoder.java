@@ -5,6 +5,7 @@ import io.netty.buffer.Unpooled;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.kafka.common.message.ProduceResponseData;
 import org.apache.kafka.common.message.ResponseHeaderData;
 import org.apache.kafka.common.protocol.ApiMessage;
 import org.apache.kafka.common.protocol.ByteBufferAccessor;
@@ -21,6 +22,9 @@ final class AnswerEncoder extends ByteBufferAccessor {
     }
 
     static List<ByteBuf> encode(Request request, ApiMessage answer) {
+        if (answer instanceof ProduceResponseData produced && OldProduce.is(request.api().key(), request.version())) {
+            return List.of(Unpooled.wrappedBuffer(OldProduce.encode(produced, request.version(), request.correlationId())));
+        }
         ResponseHeaderData header = new ResponseHeaderData().setCorrelationId(request.correlationId());
         short headerVersion = request.api().key().responseHeaderVersion(request.version());
         ObjectSerializationCache cache = new ObjectSerializationCache();

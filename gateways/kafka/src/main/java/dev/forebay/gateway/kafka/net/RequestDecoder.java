@@ -54,10 +54,14 @@ final class RequestDecoder {
     private static Request read(Api<?> api, short version, ByteBuffer frame) {
         try {
             CountedFields fields = new CountedFields(frame);
-            RequestHeaderData header = new RequestHeaderData(fields, api.key().requestHeaderVersion(version));
+            short schema = Request.schemaOf(api.key(), version);
+            RequestHeaderData header = new RequestHeaderData(fields, api.key().requestHeaderVersion(schema));
+            if (OldProduce.is(api.key(), version)) {
+                OldProduce.upgrade(frame);
+            }
             ByteBuffer encodedBody = frame.slice();
             ApiMessage body = api.key().messageType.newRequest();
-            body.read(fields, version);
+            body.read(fields, schema);
             String clientId = Objects.requireNonNullElse(header.clientId(), "");
             return new Request(api, version, header.correlationId(), clientId, body, encodedBody);
         } catch (RuntimeException malformed) {
@@ -72,7 +76,7 @@ final class RequestDecoder {
     }
 
     private void add(Api<?> api) {
-        boolean isKnown = api.key().isVersionSupported(api.oldest()) && api.key().isVersionSupported(api.newest());
+        boolean isKnown = api.key().isVersionSupported(Request.schemaOf(api.key(), api.oldest())) && api.key().isVersionSupported(api.newest());
         if (!isKnown || apis.put(api.key().id, api) != null) {
             throw new IllegalArgumentException(api.key() + " has two handlers, or versions that cannot be decoded");
         }

@@ -11,7 +11,6 @@ import java.util.Objects;
 import org.apache.kafka.common.compress.Compression;
 import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.record.internal.CompressionType;
-import org.apache.kafka.common.record.internal.RecordBatch;
 import org.apache.kafka.common.utils.internals.BufferSupplier;
 import org.xerial.snappy.Snappy;
 import org.xerial.snappy.SnappyCodec;
@@ -28,7 +27,7 @@ final class Expansion {
     private long requestBytes;
 
     /** The records, in a buffer that has an array. */
-    ByteBuffer expand(CompressionType codec, ByteBuffer body) {
+    ByteBuffer expand(CompressionType codec, ByteBuffer body, byte format) {
         size = 0;
         if (codec == CompressionType.NONE) {
             checkRoom(body.remaining());
@@ -38,7 +37,7 @@ final class Expansion {
             if (codec == CompressionType.SNAPPY) {
                 expandSnappy(body.slice());
             } else {
-                expandStream(codec, body.slice());
+                expandStream(codec, body.slice(), format);
             }
             return ByteBuffer.wrap(buffer, 0, size);
         } catch (ForebayException refusal) {
@@ -54,12 +53,12 @@ final class Expansion {
         }
     }
 
-    private void expandStream(CompressionType codec, ByteBuffer body) throws IOException {
+    private void expandStream(CompressionType codec, ByteBuffer body, byte format) throws IOException {
         checkRoom(1);
         grow(Math.min(MAX_BATCH_BYTES, (long) FIRST_RATIO * body.remaining()));
         try (InputStream plain = Compression.of(codec)
                 .build()
-                .wrapForInput(body, RecordBatch.MAGIC_VALUE_V2, BufferSupplier.NO_CACHING)) {
+                .wrapForInput(body, format, BufferSupplier.NO_CACHING)) {
             for (int read = 0; read >= 0; size += Math.max(0, read)) {
                 checkRoom(0);
                 grow(size + 1);
@@ -98,11 +97,15 @@ final class Expansion {
 
     private void checkRoom(long more) {
         if (size + more > MAX_BATCH_BYTES || requestBytes + size + more > MAX_REQUEST_BYTES) {
-            throw new Refusal(
+            throw tooLarge();
+        }
+    }
+
+    static Refusal tooLarge() {
+        return new Refusal(
                     Errors.MESSAGE_TOO_LARGE,
                     "Uncompressed, a batch may have %d MiB, and a request's batches %d MiB together"
                             .formatted(MAX_BATCH_BYTES >> 20, MAX_REQUEST_BYTES >> 20));
-        }
     }
 
     /** One byte past the limit shows that a stream goes on. */

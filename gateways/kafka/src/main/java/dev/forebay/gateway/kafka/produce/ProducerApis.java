@@ -20,7 +20,7 @@ public final class ProducerApis {
         return List.of(
                 Api.of(
                                 ApiKeys.PRODUCE,
-                                3,
+                                0,
                                 12,
                                 ProduceRequestData.class,
                                 (request, call) -> new Production(producers, topics, allocator, request, call).run())

@@ -113,7 +113,10 @@ final class Production {
 
     private CompletableFuture<Long> store(TableDefinition table, PartitionProduceData partition) {
         Topics.checkPartition(table, partition.index());
-        ReceivedBatch batch = new ReceivedBatch(partition.records());
+        ReceivedBatch batch = new ReceivedBatch(
+                call.version() <= MessageSet.LAST_REQUEST_VERSION
+                        ? MessageSet.toBatch(partition.records(), expansion)
+                        : partition.records());
         BatchLimit.check(table, partition.records().sizeInBytes());
         BatchOrigin origin = batch.origin(partition.index());
         if (batch.isTransactional() != (request.transactionalId() != null)) {

@@ -17,6 +17,8 @@ import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.AlterConfigOp.OpType;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.CreateTopicsOptions;
+import org.apache.kafka.clients.admin.DescribeClusterOptions;
+import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.TopicDescription;
@@ -26,6 +28,7 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.Node;
 import org.apache.kafka.common.TopicCollection;
+import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.InvalidConfigurationException;
 import org.apache.kafka.common.errors.InvalidPartitionsException;
@@ -206,6 +209,18 @@ class AdminTest {
         }
         assertThat(BROKER.node().catalog().table(TableName.of("named")).isRawTopic())
                 .isTrue();
+    }
+
+    @Test
+    void aClientThatAsksWhatItMayDoIsTold() throws Exception {
+        BROKER.createTopic("open", 1);
+
+        assertThat(admin.describeTopics(List.of("open"), new DescribeTopicsOptions().includeAuthorizedOperations(true))
+                        .allTopicNames().get().get("open").authorizedOperations())
+                .contains(AclOperation.READ, AclOperation.WRITE, AclOperation.DELETE);
+        assertThat(admin.describeCluster(new DescribeClusterOptions().includeAuthorizedOperations(true))
+                        .authorizedOperations().get())
+                .contains(AclOperation.CREATE);
     }
 
     @Test

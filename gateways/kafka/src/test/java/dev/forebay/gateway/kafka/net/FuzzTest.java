@@ -22,6 +22,8 @@ import org.apache.kafka.common.message.ApiVersionsResponseData;
 import org.apache.kafka.common.message.ApiVersionsResponseData.ApiVersion;
 import org.apache.kafka.common.message.FetchRequestData;
 import org.apache.kafka.common.message.MetadataRequestData;
+import org.apache.kafka.common.message.ProduceRequestData;
+import org.apache.kafka.common.message.ProduceResponseData;
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.ApiMessage;
 import org.apache.kafka.common.protocol.Errors;
@@ -123,6 +125,24 @@ class FuzzTest {
                                 .doesNotContain("errorCode=" + Errors.UNKNOWN_SERVER_ERROR.code());
                     }
                 }
+            }
+        }
+    }
+
+    @Test
+    void version2OfAProduceIsAnsweredJustAsVersion3Is() {
+        try (RawClient client = new RawClient(BROKER.port())) {
+            for (int round = 0; round < 50; round++) {
+                byte[] frame = requests.whole(ApiKeys.PRODUCE, (short) 2, round);
+                ProduceRequestData asked = (ProduceRequestData) decoder().decode(frameOf(frame)).body();
+                client.sendBytes(RawClient.olderProduce(RawClient.frame(asked.setAcks((short) 1), 3, round), 2));
+
+                ByteBuffer bytes = client.receiveFrame();
+                AbstractResponse answer =
+                        AbstractResponse.parseResponse(bytes, new RequestHeader(ApiKeys.PRODUCE, (short) 3, "", round));
+                assertThat(bytes.remaining()).isZero();
+                assertThat(answer.errorCounts()).doesNotContainKeys(Errors.NONE, Errors.UNKNOWN_SERVER_ERROR);
+                assertThat(((ProduceResponseData) answer.data()).responses()).hasSameSizeAs(asked.topicData());
             }
         }
     }

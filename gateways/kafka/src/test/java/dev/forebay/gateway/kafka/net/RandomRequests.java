@@ -1,5 +1,6 @@
 package dev.forebay.gateway.kafka.net;
 
+import dev.forebay.gateway.kafka.RawClient;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
@@ -7,8 +8,10 @@ import java.util.Random;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.message.ProduceRequestData;
 import org.apache.kafka.common.message.RequestHeaderData;
 import org.apache.kafka.common.protocol.ApiKeys;
+import org.apache.kafka.common.protocol.ByteBufferAccessor;
 import org.apache.kafka.common.protocol.MessageUtil;
 import org.apache.kafka.common.protocol.types.BoundField;
 import org.apache.kafka.common.protocol.types.Schema;
@@ -16,6 +19,7 @@ import org.apache.kafka.common.protocol.types.Struct;
 import org.apache.kafka.common.protocol.types.TaggedFields;
 import org.apache.kafka.common.protocol.types.Type;
 import org.apache.kafka.common.record.internal.MemoryRecords;
+import org.apache.kafka.common.requests.RequestHeader;
 
 /** Seeded frames of any request, made from the protocol's own schemas, whole or damaged. */
 record RandomRequests(Random random, List<String> names) {
@@ -23,6 +27,13 @@ record RandomRequests(Random random, List<String> names) {
 
     /** With its size in front. */
     byte[] whole(ApiKeys key, short version, int correlationId) {
+        if (OldProduce.is(key, version)) {
+            ByteBuffer frame = ByteBuffer.wrap(whole(key, OldProduce.SUCCESSOR, correlationId)).position(Integer.BYTES);
+            RequestHeader.parse(frame);
+            ProduceRequestData request = new ProduceRequestData(new ByteBufferAccessor(frame), OldProduce.SUCCESSOR);
+            return RawClient.olderProduce(
+                    RawClient.frame(request.setTransactionalId(null), OldProduce.SUCCESSOR, correlationId), version);
+        }
         RequestHeaderData header = new RequestHeaderData()
                 .setRequestApiKey(key.id)
                 .setRequestApiVersion(version)

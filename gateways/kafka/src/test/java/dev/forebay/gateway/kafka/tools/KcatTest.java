@@ -6,9 +6,12 @@ import dev.forebay.gateway.kafka.TestBroker;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** librdkafka, which shares no code with the Java clients and speaks older versions. */
 class KcatTest {
@@ -43,6 +46,20 @@ class KcatTest {
         assertThat(kcat("", "-G readers -e -X auto.offset.reset=earliest made")).containsExactly("a", "b", "c");
         kcat("d\n", "-P -t made -X acks=0");
         assertThat(kcat("", "-G readers -c 1 made")).containsExactly("d");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"gzip,", "snappy,", "lz4,", "zstd,", "gzip,0.8.2", "snappy,0.9.0", "lz4,0.9.0"})
+    void itCompressesWithEveryCodecEvenInTheOldestVersions(String codec, String oldBroker) throws Exception {
+        String topic = codec + "-" + oldBroker;
+        BROKER.createTopic(topic, 1, Map.of("max.message.bytes", "1000"));
+        String fitsOnlyCompressed = "x".repeat(5000);
+        String asOld = oldBroker == null ? "" : " -X api.version.request=false -X broker.version.fallback=" + oldBroker;
+
+        kcat("k:" + fitsOnlyCompressed + "\n", "-P -K: -t " + topic + " -z " + codec + asOld);
+
+        assertThat(BROKER.sql("SELECT decode(key), decode(value) FROM \"" + topic + "\""))
+                .containsExactly("k|" + fitsOnlyCompressed);
     }
 
     private List<String> kcat(String input, String arguments) throws Exception {
