@@ -37,6 +37,7 @@
     <module>cli</module>
     <module>bench</module>
     <module>faults</module>
+    <module>stock-kafka</module>
     <module>stock-spark</module>
     <module>stock-flink/1.20</module>
     <module>stock-flink/2.2</module>

@@ -8,12 +8,10 @@ import java.io.BufferedReader;
 import java.io.File;
 import java.io.IOException;
 import java.io.Writer;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /** Stock Spark with stock Hudi, in a process of its own. */
 final class SparkProcess implements AutoCloseable {
@@ -31,10 +29,6 @@ final class SparkProcess implements AutoCloseable {
             throws IOException, InterruptedException {
         Path module = settings.home().resolve("stock-spark");
         log = folder.resolve("spark.log");
-        Path listed = module.resolve("target/classpath");
-        if (!Files.exists(listed)) {
-            maven(settings, log, "-pl", "stock-spark", "generate-test-resources");
-        }
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "@" + module.resolve("java.options"),
@@ -43,7 +37,7 @@ final class SparkProcess implements AutoCloseable {
         command.addAll(flags);
         command.addAll(List.of(
                 "-cp",
-                Files.readString(listed) + moreJars,
+                Checkout.classPathOf("stock-spark", settings, log) + moreJars,
                 module.resolve("SparkShell.java").toString()));
         ProcessBuilder builder =
                 new ProcessBuilder(command).directory(folder.toFile()).redirectError(log.toFile());
@@ -56,7 +50,7 @@ final class SparkProcess implements AutoCloseable {
     /** With the connector as the checkout has it now, and the server at {@code url} as the catalog {@code forebay}. */
     static SparkProcess withConnector(Settings settings, Path folder, String url)
             throws IOException, InterruptedException {
-        maven(
+        Checkout.maven(
                 settings,
                 folder.resolve("maven.log"),
                 "-Dunchecked",
@@ -106,18 +100,5 @@ final class SparkProcess implements AutoCloseable {
             throw new IllegalStateException("Spark failed:\n" + (reply == null ? TrialRunner.tail(log) : reply));
         }
         return json.readTree(reply);
-    }
-
-    private static void maven(Settings settings, Path log, String... arguments)
-            throws IOException, InterruptedException {
-        Process maven = new ProcessBuilder(Stream.concat(Stream.of("mvn", "-B", "-q"), Stream.of(arguments))
-                        .toList())
-                .directory(settings.home().toFile())
-                .redirectErrorStream(true)
-                .redirectOutput(log.toFile())
-                .start();
-        if (maven.waitFor() != 0) {
-            throw new IllegalStateException("Maven could not prepare Spark:\n" + TrialRunner.tail(log));
-        }
     }
 }

@@ -29,6 +29,9 @@ record StandardRows(int keys) {
     static final int BUCKETS = 4;
     static final int REGION_COUNT = 100;
 
+    /** Of a row's values one after the other. */
+    static final int PACKED_BYTES = 92;
+
     /** The lengths of the three text columns, in words of 8 characters. */
     private static final int[] TEXT_WORDS = {1, 2, 4};
 
@@ -90,6 +93,20 @@ record StandardRows(int keys) {
             new String(text(n, 1), UTF_8),
             new String(text(n, 2), UTF_8)
         };
+    }
+
+    /** As the value of a Kafka record, into a little-endian buffer. */
+    void pack(long n, ByteBuffer out) {
+        out.putLong(id(n)).putLong(n).putInt(quantity(n)).putDouble(amount(n)).putLong(createdMicros(n));
+        for (int column = 0; column < TEXT_WORDS.length; column++) {
+            for (int word = 0; word < TEXT_WORDS[column]; word++) {
+                out.putLong(textWord(n, column, word));
+            }
+        }
+    }
+
+    static int quantityIn(byte[] packed) {
+        return ByteBuffer.wrap(packed).order(ByteOrder.LITTLE_ENDIAN).getInt(2 * Long.BYTES);
     }
 
     long hash(long n) {

@@ -27,6 +27,10 @@ enum Trial {
     FOREBAY_MOVE(PauseTrial::runWithMoves),
     UPSERT_ON_ONE_NODE((settings, folder) -> ReplicationTrial.run(settings, folder, 1)),
     UPSERT_ON_THREE_NODES((settings, folder) -> ReplicationTrial.run(settings, folder, 3)),
+    TOPIC_ON_KAFKA_PORT(TopicTrial::runOnKafkaPort),
+    TOPIC_ON_OWN_CLIENT(TopicTrial::runOnOwnClient),
+    TOPIC_ON_SYNCING_KAFKA((settings, folder) -> TopicTrial.runOnKafka(settings, folder, true)),
+    TOPIC_ON_UNSYNCED_KAFKA((settings, folder) -> TopicTrial.runOnKafka(settings, folder, false)),
     SPARK_SCANS(SparkTrial::runScans),
     SPARK_MERGED_SCANS(SparkTrial::runMergedScans),
     SPARK_WRITES(SparkTrial::runWrites);

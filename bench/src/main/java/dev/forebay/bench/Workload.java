@@ -116,6 +116,18 @@ enum Workload {
                     "cpu_us_per_row", "us", ours, "one-node", runner.run(Trial.UPSERT_ON_ONE_NODE), 3.5));
         }
     },
+    KAFKA_PORT {
+        @Override
+        List<Comparison> run(TrialRunner runner) throws IOException {
+            return besideKafka(runner, Trial.TOPIC_ON_KAFKA_PORT, 0.7, 0);
+        }
+    },
+    KAFKA_OWN_CLIENT {
+        @Override
+        List<Comparison> run(TrialRunner runner) throws IOException {
+            return besideKafka(runner, Trial.TOPIC_ON_OWN_CLIENT, 1, 5);
+        }
+    },
     SPARK_SCAN {
         @Override
         List<Comparison> run(TrialRunner runner) throws IOException {
@@ -147,6 +159,23 @@ enum Workload {
     @Override
     public String toString() {
         return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+
+    /** A line with a target of 0 is there only to be seen. */
+    private static List<Comparison> besideKafka(TrialRunner runner, Trial trial, double writeTarget, double readTarget)
+            throws IOException {
+        ObjectNode ours = runner.run(trial);
+        ObjectNode syncing = runner.run(Trial.TOPIC_ON_SYNCING_KAFKA);
+        ObjectNode unsynced = runner.run(Trial.TOPIC_ON_UNSYNCED_KAFKA);
+        return List.of(
+                ofStep("write", ours, "kafka-sync", syncing, writeTarget),
+                ofStep("write", ours, "kafka-no-sync", unsynced, 0),
+                ofStep("read", ours, "kafka-consumer", syncing, readTarget));
+    }
+
+    private static Comparison ofStep(String step, ObjectNode ours, String peer, ObjectNode theirs, double target) {
+        return Comparison.ofRate(
+                "rows_per_s", "rows/s", ours.withObjectProperty(step), peer, theirs.withObjectProperty(step), target);
     }
 
     private static List<Comparison> ofBothSides(ObjectNode figures, String peer, double mostTimesSlower) {

@@ -35,7 +35,7 @@ class BenchTest {
     private final ByteArrayOutputStream out = new ByteArrayOutputStream();
     private final ByteArrayOutputStream log = new ByteArrayOutputStream();
 
-    /** Each workload of a cluster starts three JVMs, so one stands for them all. Those of Spark would run Maven on its connector. */
+    /** Each workload of a cluster starts three JVMs, so one stands for them all. Those of Spark and Kafka would run Maven. */
     @Test
     @Tag("slow")
     @Timeout(value = 15, unit = TimeUnit.MINUTES)
@@ -46,6 +46,8 @@ class BenchTest {
                         Workload.IDLE_CLUSTER,
                         Workload.MOVE,
                         Workload.REPLICATION,
+                        Workload.KAFKA_PORT,
+                        Workload.KAFKA_OWN_CLIENT,
                         Workload.SPARK_SCAN,
                         Workload.SPARK_MERGED_SCAN,
                         Workload.SPARK_WRITE))
