@@ -14,6 +14,7 @@ import dev.forebay.faults.processes.Waiting;
 import dev.forebay.model.error.ForebayException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicReference;
@@ -45,8 +46,8 @@ public final class Clients implements AutoCloseable {
     public void start(long seed) {
         for (Table table : Table.values()) {
             cluster.execute(
-                    "CREATE TABLE IF NOT EXISTS %s (k BIGINT%s, v BIGINT) WITH ('shards' = '2', 'flush.interval' = '3s')"
-                            .formatted(table, table.isKeyed() ? " PRIMARY KEY" : ""));
+                    "CREATE TABLE IF NOT EXISTS %s (k BIGINT%s, v BIGINT) WITH ('shards' = '%d', 'flush.interval' = '3s')"
+                            .formatted(table, table.isKeyed() ? " PRIMARY KEY" : "", Table.SHARDS));
         }
         Random seeds = new Random(seed);
         Entries entries = new Entries();
@@ -65,23 +66,19 @@ public final class Clients implements AutoCloseable {
         }
     }
 
-    /** Waits until every table has acknowledged a write that began after this call. */
+    /**
+     * Waits until every table has acknowledged a write that began after this call. That leaves out the copies, so that the
+     * next fault can find their group still rebalancing.
+     */
     public void awaitProgress() {
         long since = history.now();
-        for (Table table : Table.values()) {
-            Waiting.until("a write to " + table, () -> {
-                cluster.checkAlive();
-                return history.since(since).stream()
-                        .anyMatch(operation -> operation.outcome() == Outcome.SUCCEEDED
-                                && operation.action() instanceof Action.Write write
-                                && write.entries().stream().anyMatch(entry -> entry.table() == table));
-            });
-        }
+        EnumSet.complementOf(EnumSet.of(Table.COPIES)).forEach(table -> awaitWrite(table, since));
     }
 
     /** Waits until every client, at every node, has succeeded in something that began after this call. */
     public void awaitEveryKind() {
         long since = history.now();
+        awaitWrite(Table.COPIES, since);
         for (Thread thread : threads) {
             Waiting.until(
                     thread.getName() + " to succeed again",
@@ -124,7 +121,12 @@ public final class Clients implements AutoCloseable {
                 }
             }
         }
-        return new Contents(snapshot, changes);
+        return new Contents(
+                snapshot,
+                changes,
+                Waiting.forAnswer(
+                        "the copiers' offsets",
+                        () -> connections.get(0).groups().offsets(Copier.GROUP, Table.EVENTS.toString())));
     }
 
     @Override
@@ -139,6 +141,16 @@ public final class Clients implements AutoCloseable {
         }
     }
 
+    private void awaitWrite(Table table, long since) {
+        Waiting.until("a write to " + table, () -> {
+            cluster.checkAlive();
+            return history.since(since).stream()
+                    .anyMatch(operation -> operation.outcome() == Outcome.SUCCEEDED
+                            && operation.action() instanceof Action.Write write
+                            && write.entries().stream().anyMatch(entry -> entry.table() == table));
+        });
+    }
+
     private static List<Kind> kinds() {
         return List.of(
                 new Kind("http", 150, Writes::overHttp),
@@ -150,6 +162,10 @@ public final class Clients implements AutoCloseable {
                 new Kind("query", 800, Reads::byQuery),
                 new Kind("ledger", 1200, Reads::ofLedger),
                 new Kind("subscriber", 150, new Subscriber()::follow),
+                new Kind("kafka-write", 300, KafkaWrites::idempotently),
+                new Kind("kafka-ledger", 300, KafkaWrites::transfer),
+                new Kind("kafka-read", 500, KafkaReader::follow),
+                new Kind("copier", 300, new Copier()::live),
                 new Kind("service", 4000, Clients::callService));
     }
 

@@ -34,6 +34,10 @@ final class Entries {
         return List.of(debit, new Entry(Table.CREDITS, debit.key(), debit.value()));
     }
 
+    Entry copyOf(long eventKey) {
+        return new Entry(Table.COPIES, eventKey, lastWrite.incrementAndGet());
+    }
+
     long hotKey(Random random) {
         return random.nextInt(HOT_KEYS);
     }

@@ -59,7 +59,7 @@ final class Subscriber {
         return changes;
     }
 
-    private static long number(Row row, String column) {
+    static long number(Row row, String column) {
         return requireNonNull(row.get(column, Number.class), column).longValue();
     }
 }

@@ -51,7 +51,7 @@ final class Transfers {
     }
 
     /** Whatever became of the last call, nobody will ask for a commit. */
-    private static ForebayException neverCommitted(ForebayException failure) {
+    static ForebayException neverCommitted(ForebayException failure) {
         return new ForebayException(ErrorCode.ABORTED, "after " + failure.code() + " " + failure.getMessage(), failure);
     }
 }

@@ -16,6 +16,12 @@ public sealed interface Action {
     /** What a subscriber got next. {@code from} is the offset that it had reached in each shard. */
     record Follow(Table table, List<Long> from, List<Change> changes) implements Action {}
 
+    /** A reader stores its offset in each shard. No other client commits in its group. */
+    record Commit(Table table, List<Long> offsets) implements Action {}
+
+    /** A reader asks for the offsets that it has stored. */
+    record Resume(Table table, List<Long> offsets) implements Action {}
+
     /** Something that must change no answer: a table service, a fault, or a read that gave nothing. */
     record Other(String what) implements Action {}
 }

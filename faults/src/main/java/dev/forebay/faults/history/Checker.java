@@ -39,6 +39,8 @@ public final class Checker {
         checker.checkChanges();
         checker.checkSnapshot();
         history.forEach(checker::checkOperation);
+        checker.findings.addAll(GroupChecker.checkOffsets(history));
+        checker.findings.addAll(GroupChecker.checkCopies(contents));
         return checker.findings;
     }
 

@@ -15,7 +15,11 @@ public record Finding(Kind kind, String evidence) {
         BROKEN_SEQUENCE,
         STALE_READ,
         UNBALANCED_LEDGER,
-        SNAPSHOT_IS_NOT_THE_FOLD
+        SNAPSHOT_IS_NOT_THE_FOLD,
+        /** A group's offsets are not those that it committed. */
+        WRONG_OFFSETS,
+        /** A group's offsets and the rows of the same transactions disagree. */
+        NOT_EXACTLY_ONCE
     }
 
     @Override

@@ -9,7 +9,11 @@ public enum Table {
     REGISTERS(true),
     /** Every row here is written in one transaction with an equal row of {@link #CREDITS}. */
     DEBITS(false),
-    CREDITS(true);
+    CREDITS(true),
+    /** A consumer group writes a row here for each of {@link #EVENTS}, with its key. */
+    COPIES(false);
+
+    public static final int SHARDS = 2;
 
     private final boolean keyed;
 

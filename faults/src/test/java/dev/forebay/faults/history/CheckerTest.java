@@ -7,7 +7,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.forebay.faults.history.Finding.Kind;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -26,6 +28,7 @@ class CheckerTest {
     private final List<Operation> history = new ArrayList<>();
     private final List<Entry> snapshot = new ArrayList<>();
     private final List<Change> changes = new ArrayList<>();
+    private final Map<Integer, Long> copied = new HashMap<>();
 
     @BeforeEach
     void recordASoundHistory() {
@@ -188,6 +191,61 @@ class CheckerTest {
         assertOnly(Kind.SNAPSHOT_IS_NOT_THE_FOLD, "has registers[56]=14");
     }
 
+    @Test
+    void aReaderResumesAtItsLastCommitOrAtAnUnansweredOne() {
+        resume(0);
+        commit(UNKNOWN, 1);
+        commit(SUCCEEDED, 2);
+        resume(2);
+        resume(1);
+        assertThat(findings()).isEmpty();
+    }
+
+    @Test
+    void anAcknowledgedCommitIsLost() {
+        commit(SUCCEEDED, 1);
+        commit(SUCCEEDED, 2);
+        resume(1);
+        assertOnly(Kind.WRONG_OFFSETS, "[2, 0] was committed");
+    }
+
+    @Test
+    void anEventIsPassedWithNoCopy() {
+        copied.put(0, 1L);
+        assertOnly(Kind.NOT_EXACTLY_ONCE, "has 0 copies");
+    }
+
+    @Test
+    void aCopyIsStoredWithoutItsOffset() {
+        copy(20);
+        assertOnly(Kind.NOT_EXACTLY_ONCE, "has 1 copies, and the group is at 0");
+    }
+
+    @Test
+    void anEventIsCopiedTwice() {
+        copied.put(0, 1L);
+        copy(20);
+        assertThat(findings()).isEmpty();
+        copy(21);
+        assertOnly(Kind.NOT_EXACTLY_ONCE, "has 2 copies");
+    }
+
+    private void copy(long write) {
+        Entry copy = new Entry(Table.COPIES, EVENT.key(), write);
+        write(110, 120, SUCCEEDED, copy);
+        store(copy);
+    }
+
+    private void commit(Outcome outcome, long offset) {
+        history.add(
+                new Operation("member", 90, 100, outcome, new Action.Commit(Table.EVENTS, List.of(offset, 0L)), ""));
+    }
+
+    private void resume(long offset) {
+        history.add(
+                new Operation("member", 90, 100, SUCCEEDED, new Action.Resume(Table.EVENTS, List.of(offset, 0L)), ""));
+    }
+
     private void write(long start, long end, Outcome outcome, Entry... entries) {
         history.add(new Operation("writer", start, end, outcome, new Action.Write(List.of(entries)), ""));
     }
@@ -213,7 +271,7 @@ class CheckerTest {
     }
 
     private List<Finding> findings() {
-        return Checker.check(history, new Contents(snapshot, changes));
+        return Checker.check(history, new Contents(snapshot, changes, copied));
     }
 
     private void assertOnly(Kind kind, String evidence) {
