@@ -18,8 +18,7 @@ final class Checkout {
         return Files.readString(listed);
     }
 
-    static void maven(Settings settings, Path log, String... arguments)
-            throws IOException, InterruptedException {
+    static void maven(Settings settings, Path log, String... arguments) throws IOException, InterruptedException {
         Process maven = new ProcessBuilder(Stream.concat(Stream.of("mvn", "-B", "-q"), Stream.of(arguments))
                         .toList())
                 .directory(settings.home().toFile())

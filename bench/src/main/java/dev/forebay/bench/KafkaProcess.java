@@ -52,12 +52,18 @@ final class KafkaProcess implements AutoCloseable {
     private Path configure(Path folder, String controller) throws IOException {
         Properties config = new Properties();
         config.putAll(Map.of(
-                "process.roles", "broker,controller",
-                "node.id", "1",
-                "controller.quorum.voters", "1@" + controller,
-                "controller.listener.names", "CONTROLLER",
-                "listeners", "PLAINTEXT://" + bootstrap + ",CONTROLLER://" + controller,
-                "log.dirs", folder.resolve("logs").toString()));
+                "process.roles",
+                "broker,controller",
+                "node.id",
+                "1",
+                "controller.quorum.voters",
+                "1@" + controller,
+                "controller.listener.names",
+                "CONTROLLER",
+                "listeners",
+                "PLAINTEXT://" + bootstrap + ",CONTROLLER://" + controller,
+                "log.dirs",
+                folder.resolve("logs").toString()));
         Path file = folder.resolve("server.properties");
         try (OutputStream out = Files.newOutputStream(file)) {
             config.store(out, null);

@@ -45,10 +45,14 @@ final class TopicTrial {
     static ObjectNode runOnKafkaPort(Settings settings, Path folder) throws Exception {
         try (ServerProcess server = new ServerProcess(settings, folder.resolve("raw"));
                 ForebayClient client = server.connect()) {
-            String bootstrap = ServerProcess.addressOf(
-                    NodeAddress.parse(server.address()).kafkaPort());
+            String bootstrap =
+                    ServerProcess.addressOf(NodeAddress.parse(server.address()).kafkaPort());
             return throughKafkaClients(
-                    bootstrap, Map.of(), rowsOf(settings), server.usage(), () -> client.execute("CALL flush('events')"));
+                    bootstrap,
+                    Map.of(),
+                    rowsOf(settings),
+                    server.usage(),
+                    () -> client.execute("CALL flush('events')"));
         }
     }
 

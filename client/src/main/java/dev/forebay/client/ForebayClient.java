@@ -193,7 +193,8 @@ public final class ForebayClient implements AutoCloseable {
      * @param timeout within which it must be prepared, up to 24 hours
      */
     public Transaction beginTransaction(String name, Duration timeout) {
-        return new Transaction(transactions, this::table, connection::quotaOn, allocator(), transactions.begin(name, timeout));
+        return new Transaction(
+                transactions, this::table, connection::quotaOn, allocator(), transactions.begin(name, timeout));
     }
 
     /** Commits a prepared transaction, whoever wrote it, and returns once all of it is readable. It can be repeated. */

@@ -21,7 +21,7 @@ import java.util.function.Supplier;
 import org.slf4j.LoggerFactory;
 
 /** A client's calls for consumer groups. Each is harmless to repeat, and is repeated within the retry limit. */
-record GroupCalls(Connection connection, ReadPlans plans, Function<TableName, Optional<TableDefinition>> catalog) {
+record GroupCalls(Connection connection, RemotePlans plans, Function<TableName, Optional<TableDefinition>> catalog) {
     @CanIgnoreReturnValue
     <Q, A> List<A> ask(GroupActions.Action<Q, A> action, Q question) {
         JsonNode body = action.write(question);

@@ -199,7 +199,7 @@ public final class GroupConsumer implements AutoCloseable {
         List<ShardRange> ranges = from.entrySet().stream()
                 .map(shard -> new ShardRange(shard.getKey(), shard.getValue(), ShardRange.ENDLESS))
                 .toList();
-        return calls.repeat(() -> calls.plans().subscribe(latest, ranges, settings.selection()));
+        return calls.repeat(() -> calls.plans().subscribe(latest, ranges, settings.selection(), false));
     }
 
     /** Commits where the group begins, or a rebalance before its first commit would move "latest" past unread rows. */

@@ -17,7 +17,6 @@ import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableDefinition;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -34,6 +33,7 @@ final class RangeSubscription implements Subscription {
     private final TableDefinition table;
     private final Selection selection;
     private final Opener opener;
+    private final boolean refusesNewShards;
     private final BufferAllocator allocator;
     private final VectorSchemaRoot batch;
     private final BatchBuilder builder;
@@ -59,10 +59,12 @@ final class RangeSubscription implements Subscription {
             List<ShardRange> ranges,
             Selection selection,
             Opener opener,
+            boolean refusesNewShards,
             BufferAllocator allocator) {
         this.table = table;
         this.selection = selection;
         this.opener = opener;
+        this.refusesNewShards = refusesNewShards;
         this.allocator = allocator;
         check(table, ranges);
         offsets = new long[table.shards()];
@@ -101,7 +103,7 @@ final class RangeSubscription implements Subscription {
         Poll found = current.poll(maxWait);
         boolean hasRows = found == Poll.BATCH && keep(current.batch());
         Position reached = current.position().orElseThrow();
-        if (reached.offsets().size() > ends.length && Arrays.stream(ends).anyMatch(end -> end == ShardRange.ENDLESS)) {
+        if (refusesNewShards && reached.offsets().size() > ends.length) {
             // Whoever dealt out the old shards would never read the new ones.
             throw new ForebayException(
                     ErrorCode.CONFLICT,

@@ -127,11 +127,18 @@ final class RemotePlans implements ReadPlans, OwnerReads {
 
     @Override
     public Subscription subscribe(TableDefinition table, List<ShardRange> ranges, Selection selection) {
+        return subscribe(table, ranges, selection, ranges.stream().anyMatch(range -> range.to() == ShardRange.ENDLESS));
+    }
+
+    /** A consumer group shares out new shards by itself, so its members need not refuse them. */
+    Subscription subscribe(
+            TableDefinition table, List<ShardRange> ranges, Selection selection, boolean refusesNewShards) {
         return new RangeSubscription(
                 table,
                 ranges,
                 selection,
                 (start, narrowed, follow) -> open(table, start, narrowed, follow),
+                refusesNewShards,
                 connection.allocator());
     }
 

@@ -56,12 +56,16 @@ final class Server {
         if (uri.getPort() < 1 || port > MAX_PORT) {
             throw notAnAddress(url);
         }
-        return new Server(url + (port == uri.getPort() ? "" : " (Flight port " + port + ")"), uri.getHost(), port, clientName);
+        return new Server(
+                url + (port == uri.getPort() ? "" : " (Flight port " + port + ")"), uri.getHost(), port, clientName);
     }
 
     static Server at(NodeAddress node, String clientName) {
         return new Server(
-                "http://%s (Flight port %d)".formatted(node, node.flightPort()), node.host(), node.flightPort(), clientName);
+                "http://%s (Flight port %d)".formatted(node, node.flightPort()),
+                node.host(),
+                node.flightPort(),
+                clientName);
     }
 
     <Q, A> ClientCall<Q, A> newCall(MethodDescriptor<Q, A> method, CallOptions options) {

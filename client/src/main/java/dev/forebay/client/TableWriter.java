@@ -98,7 +98,8 @@ public final class TableWriter implements AutoCloseable {
      */
     public void heartbeat(Instant eventTime) {
         queue.flush();
-        String call = "CALL heartbeat('%s', '%s')".formatted(table.name().toString().replace("'", "''"), eventTime);
+        String call =
+                "CALL heartbeat('%s', '%s')".formatted(table.name().toString().replace("'", "''"), eventTime);
         // Sent as a read is, since a repeat of it does no harm.
         Result.open(connection, new Request.Sql(call), table.name(), new Cancellation())
                 .toList();

@@ -105,7 +105,10 @@ final class ClusterParts implements Wiring {
         sql = parts.own(new ClusterSql(
                 new ClusterSql.Links(decisions, ground.owners, routes, peers),
                 tables.catalog(),
-                new SystemSources(tables.services(), () -> GroupLags.survey(members, decisions(), reads()), new ClusterSessions(sessions, self, decisions, peers)::list),
+                new SystemSources(
+                        tables.services(),
+                        () -> GroupLags.survey(members, decisions(), reads()),
+                        new ClusterSessions(sessions, self, decisions, peers)::list),
                 tables.writes(),
                 ground.allocator,
                 ground.sqlSettings()));

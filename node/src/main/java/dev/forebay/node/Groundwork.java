@@ -98,7 +98,11 @@ final class Groundwork {
 
     Sessions newSessions(Decisions decisions) {
         return new Sessions(
-                table -> decisions.state().table(table.id()).map(TableState::definition).orElse(table),
+                table -> decisions
+                        .state()
+                        .table(table.id())
+                        .map(TableState::definition)
+                        .orElse(table),
                 clock,
                 System::nanoTime);
     }

@@ -75,7 +75,10 @@ final class SingleParts implements Wiring {
                 new RecoveryService(master, ground.owners, routes, Optional.empty(), ground.warehouse.toString()));
         sql = parts.own(new SqlEngine(
                 owner.catalog(),
-                new SystemSources(owner.services(), () -> GroupLags.survey(members, master, reads()), () -> sessions.list("local")),
+                new SystemSources(
+                        owner.services(),
+                        () -> GroupLags.survey(members, master, reads()),
+                        () -> sessions.list("local")),
                 owner.tables().writes(),
                 new LocalSources(owner.tables()),
                 ground.allocator,

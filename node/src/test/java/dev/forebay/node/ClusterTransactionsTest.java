@@ -82,12 +82,14 @@ class ClusterTransactionsTest {
     @Test
     void aProducersSequencesAndItsTransactionFollowATopicThroughMovesAndAFailover() {
         TableDefinition narrow = Records.createTopic(cluster.any(), "topic", 1, Map.of());
-        NamedProducer named = Ledger.patiently(() -> cluster.node(0).producers().register("p", TestCluster.PATIENCE, null));
+        NamedProducer named =
+                Ledger.patiently(() -> cluster.node(0).producers().register("p", TestCluster.PATIENCE, null));
         BatchOrigin second = new BatchOrigin(0, 7, (short) 0, 1);
         atOwner(narrow, node -> Records.produce(node, narrow, new BatchOrigin(0, 7, (short) 0, 0), "a"));
         atOwner(narrow, node -> Records.produce(node, narrow, second, "b"));
         atOwner(narrow, node -> Records.stage(node, narrow, named, 0, "c"));
-        TableDefinition topic = Ledger.patiently(() -> cluster.any().catalog().alterTable(narrow.name(), RawTopic.growTo(2)));
+        TableDefinition topic =
+                Ledger.patiently(() -> cluster.any().catalog().alterTable(narrow.name(), RawTopic.growTo(2)));
         assertThatThrownBy(() -> Records.produce(cluster.node(cluster.strangerTo(topic)), topic, second, "b"))
                 .hasMessageContaining("is not served here");
 
@@ -105,7 +107,8 @@ class ClusterTransactionsTest {
             atOwner(topic, node -> Records.stage(node, topic, named, 0, "c"));
         }
         atOwner(topic, node -> Records.produce(node, topic, new BatchOrigin(1, 7, (short) 0, 0), "d"));
-        Ledger.patiently(() -> cluster.node(cluster.strangerTo(topic)).producers().end(named, true, true));
+        Ledger.patiently(
+                () -> cluster.node(cluster.strangerTo(topic)).producers().end(named, true, true));
 
         assertThat(Ledger.patiently(() -> Records.of(cluster.any(), "topic")))
                 .containsExactly("0/0 a", "0/1 b", "0/2 c", "1/0 d");

@@ -176,8 +176,9 @@ class DedupTest {
             }
             IntStream.range(from, kind == 4 ? from : to).forEach(acknowledged::add);
         }
-        inFlight.forEach(batch ->
-                assertThat(batch.handle((done, failure) -> failure != null).join()).isEqualTo(kind == 4));
+        inFlight.forEach(batch -> assertThat(
+                        batch.handle((done, failure) -> failure != null).join())
+                .isEqualTo(kind == 4));
     }
 
     private void assertEachOnce(long keys) {
@@ -189,6 +190,8 @@ class DedupTest {
     }
 
     private static List<Change> keys(int from, int to, String value) {
-        return IntStream.range(from, to).mapToObj(id -> Change.upsert(id, value)).toList();
+        return IntStream.range(from, to)
+                .mapToObj(id -> Change.upsert(id, value))
+                .toList();
     }
 }

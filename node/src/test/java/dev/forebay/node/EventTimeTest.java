@@ -14,6 +14,7 @@ import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableName;
 import dev.forebay.node.SimulatedNode.Change;
 import dev.forebay.sql.duckdb.Runs;
+import dev.forebay.tableserver.TableEdit;
 import dev.forebay.tableserver.server.Limits;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -89,7 +90,8 @@ class EventTimeTest {
     @Test
     void lateAndFutureRowsAreKeptAndCountedOnceOnEveryPath() {
         TableDefinition table = create("'shards' = '1', 'lateness' = '10m'");
-        Change future = Change.upsert(0, node.now().truncatedTo(ChronoUnit.SECONDS).plus(Duration.ofHours(2)));
+        Change future =
+                Change.upsert(0, node.now().truncatedTo(ChronoUnit.SECONDS).plus(Duration.ofHours(2)));
         UUID writer = UUID.randomUUID();
         node.write(table, event(100), Change.upsert(0, null), future);
         for (int attempt = 0; attempt < 2; attempt++) {
@@ -142,7 +144,9 @@ class EventTimeTest {
 
     @Test
     void aReplayKeepsTheWatermarkOfATopicThatHasSinceGainedShards() {
-        node.node().catalog().createTable(RawTopic.spec(TableName.of("t"), 1, Map.of("event-time", "timestamp")), false);
+        node.node()
+                .catalog()
+                .createTable(RawTopic.spec(TableName.of("t"), 1, Map.of("event-time", "timestamp")), false);
         beat(0, 10);
         node.sql("ALTER TABLE t SET ('shards' = '2', 'event-time.idle' = '1h')");
         beat(0, 20);
@@ -156,7 +160,8 @@ class EventTimeTest {
         List<CompletableFuture<?>> jobs = new ArrayList<>();
         while (jobs.size() < Runs.MAX_AT_ONCE + 1) {
             jobs.add(CompletableFuture.runAsync(
-                    () -> node.sql("CALL await_complete('t', '%s')".formatted(at(60))), task -> new Thread(task).start()));
+                    () -> node.sql("CALL await_complete('t', '%s')".formatted(at(60))),
+                    task -> new Thread(task).start()));
         }
         await().atMost(PATIENCE).until(() -> threadsWaitingForAWatermark() == jobs.size());
         beat(0, 60);
@@ -182,9 +187,64 @@ class EventTimeTest {
     }
 
     @Test
+    void aTransactionThatWasOpenBeforeThereWasAnEventTimeHoldsItWithItsLaterRows() {
+        TableDefinition table = node.create("t", "(n INT, seen TIMESTAMPTZ) WITH ('shards' = '1')");
+        TransactionService service = node.node().transactions();
+        TransactionId id = service.begin("early", UUID.randomUUID(), false, Duration.ofHours(1));
+        try (VectorSchemaRoot batch = node.batchOf(table, List.of(event(30)))) {
+            service.write(id, table, batch, 0);
+            node.sql("ALTER TABLE t SET ('event-time' = 'seen')");
+            service.write(id, table, batch, 1);
+        }
+
+        beat(0, 120);
+
+        assertThat(read("complete_until, held_by")).isEqualTo(row(at(30), "a transaction"));
+        assertSurvivesRestarts();
+    }
+
+    @Test
+    void aTableThatTurnsItsWritersAwayIsNotIdle() {
+        TableDefinition table = create("'shards' = '2', 'event-time.idle' = '1h', 'quota.bytes' = '1'");
+        node.create("witness", "(seen TIMESTAMPTZ) WITH ('event-time' = 'seen', 'event-time.idle' = '1h')");
+        beat(0, 600);
+        beat(1, 500);
+        node.write(table, null, List.of(events(0, 100)));
+
+        for (int round = 0; round < 3; round++) {
+            node.sql("CALL heartbeat('witness', '%s')".formatted(at(round)));
+            node.advanceClock(Duration.ofHours(2));
+            await().atMost(PATIENCE)
+                    .until(() -> node.sql("FROM \"witness$watermarks\" WHERE held_by IS NOT NULL"), List::isEmpty);
+        }
+        assertThat(read("watermark, held_by")).isEqualTo(row(at(500), "shard 1"));
+
+        node.sql("ALTER TABLE t SET ('quota.bytes' = 'none')");
+        await().atMost(PATIENCE).until(() -> {
+            node.advanceClock(Duration.ofHours(2));
+            return read("watermark").equals(row(at(600)));
+        });
+    }
+
+    @Test
+    void rowsThatAnOverwriteGivesAgainAreNotLate() {
+        TableDefinition table =
+                node.create("t", "(n INT PRIMARY KEY, seen TIMESTAMPTZ) WITH ('event-time' = 'seen', 'shards' = '1')");
+        node.write(table, event(0));
+        for (int rows : List.of(10, 100_000)) {
+            try (TableEdit overwrite = node.node().shards().beginEdit(table)) {
+                node.write(table, null, List.of(events(rows, 2 * rows)));
+                overwrite.commitReplacingAll();
+            }
+            assertThat(node.count("t")).isEqualTo(rows);
+            assertThat(read("late_rows")).containsExactly(0L);
+        }
+    }
+
+    @Test
     void noHudiCommitClaimsARowThatItLacks() throws IOException {
-        TableDefinition table = node.create(
-                "t", "(n INT PRIMARY KEY, seen TIMESTAMPTZ) WITH ('event-time' = 'seen', 'shards' = '1')");
+        TableDefinition table =
+                node.create("t", "(n INT PRIMARY KEY, seen TIMESTAMPTZ) WITH ('event-time' = 'seen', 'shards' = '1')");
         node.write(table, event(0));
         AtomicBoolean done = new AtomicBoolean();
         CompletableFuture<Void> writer = CompletableFuture.runAsync(() -> {
@@ -218,7 +278,8 @@ class EventTimeTest {
                 .hasMessageStartingWith("Table t was not complete until 2020-01-01T01:00:00Z within 10ms");
         Cancellation cancellation = new Cancellation();
         CompletableFuture<?> impatient = CompletableFuture.runAsync(
-                () -> node.node().statements().execute(call + ")", cancellation).close(), task -> new Thread(task).start());
+                () -> node.node().statements().execute(call + ")", cancellation).close(),
+                task -> new Thread(task).start());
         cancellation.cancel();
         assertThatThrownBy(impatient::join).hasMessageContaining("cancelled");
         assertThat(job).isNotDone();
@@ -247,7 +308,8 @@ class EventTimeTest {
 
     private static long threadsWaitingForAWatermark() {
         return Thread.getAllStackTraces().values().stream()
-                .filter(stack -> Stream.of(stack).anyMatch(frame -> frame.getClassName().endsWith("EventClock")))
+                .filter(stack ->
+                        Stream.of(stack).anyMatch(frame -> frame.getClassName().endsWith("EventClock")))
                 .count();
     }
 

@@ -144,12 +144,20 @@ class ProducersTest {
         TransactionId id = producers().transactionOf(producer, List.of(topic.id()));
         node.advanceClock(TIMEOUT.multipliedBy(2));
         await().atMost(TestCluster.PATIENCE)
-                .until(() -> node.node().decisions().state().transactions().undecided(id).isEmpty());
+                .until(() -> node.node()
+                        .decisions()
+                        .state()
+                        .transactions()
+                        .undecided(id)
+                        .isEmpty());
 
         refused(() -> Records.stage(node.node(), topic, producer, 1, "y"), ErrorCode.ABORTED, "timed out");
         refused(() -> producers().end(producer, true, false), ErrorCode.ABORTED, "timed out");
         producers().end(producer, false, false);
-        refused(() -> producers().transactionOf(producer, List.of()), ErrorCode.INVALID_ARGUMENT, "no open transaction");
+        refused(
+                () -> producers().transactionOf(producer, List.of()),
+                ErrorCode.INVALID_ARGUMENT,
+                "no open transaction");
         Records.stage(node.node(), topic, producer, 1, "a");
         producers().end(producer, true, false);
         assertThat(records("slow")).containsExactly("0/0 a");

@@ -113,6 +113,22 @@ class RawTopicsTest {
         assertThat(produce(topic, 0, "d=1")).isEqualTo(9);
     }
 
+    @Test
+    void aPurgeErasesARecordThatWasDeletedBeforeItsTopicWasCompacted() {
+        Map<String, String> options = Map.of("cleanup.policy", "compact", "changelog.retention", "1h");
+        TableDefinition topic = Records.createTopic(node.node(), "secrets", 1, options);
+        seal(topic, "a=1", "k=secret");
+        node.sql("DELETE FROM secrets WHERE key = 'k'");
+        seal(topic, "a=2");
+        node.advanceClock(Duration.ofHours(2));
+        await().atMost(TestCluster.PATIENCE)
+                .until(() -> !Records.of(node.node(), "secrets").contains("0/0 a=1"));
+
+        node.sql("CALL purge('secrets')");
+
+        assertThat(Records.of(node.node(), "secrets")).containsExactly("0/3 a=2");
+    }
+
     /** As one segment of the first shard. */
     private static void seal(TableDefinition topic, String... records) {
         produce(topic, 0, records);

@@ -44,7 +44,8 @@ final class Records {
             Node node, TableDefinition topic, BatchOrigin origin, TransactionId transaction, String... records) {
         List<Change> rows = Stream.of(records)
                 .map(record -> record.split("=", -1))
-                .map(parts -> Change.upsert(parts[0].getBytes(UTF_8), parts.length > 1 ? parts[1].getBytes(UTF_8) : null))
+                .map(parts ->
+                        Change.upsert(parts[0].getBytes(UTF_8), parts.length > 1 ? parts[1].getBytes(UTF_8) : null))
                 .toList();
         try (BufferAllocator allocator = Allocators.root();
                 VectorSchemaRoot batch = SimulatedNode.batchOf(topic, rows, allocator)) {

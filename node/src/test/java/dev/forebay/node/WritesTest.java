@@ -196,9 +196,7 @@ class WritesTest {
     void aTableThatHasItsShareOfTheKeysLeavesSomeForOthers(@TempDir Path folder) {
         node.close();
         node = new SimulatedNode(
-                folder,
-                1,
-                new Limits(1 << 20, 1 << 30, 1 << 30, 4 << 20, 1 << 30, 1 << 30, 100_000, 8, 1 << 30));
+                folder, 1, new Limits(1 << 20, 1 << 30, 1 << 30, 4 << 20, 1 << 30, 1 << 30, 100_000, 8, 1 << 30));
         TableDefinition flooded = node.create("flooded", "(n INT)");
         TableDefinition calm = node.create("calm", "(n INT)");
         IntStream.range(0, 6).forEach(key -> node.write(flooded, "k" + key, List.of(List.of(upsert(1)))));

@@ -30,7 +30,8 @@ final class KafkaOptions {
 
     KafkaSettings settings(boolean isInCluster) {
         if (isInCluster && advertised != null) {
-            throw new UsageException("--kafka-advertise is for a single node; a cluster's nodes are found by --advertise");
+            throw new UsageException(
+                    "--kafka-advertise is for a single node; a cluster's nodes are found by --advertise");
         }
         return KafkaSettings.of(advertised, createsTopics);
     }

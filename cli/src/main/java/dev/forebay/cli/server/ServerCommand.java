@@ -173,7 +173,12 @@ public final class ServerCommand implements Callable<Integer> {
     /** Only one of the ports was given, so a failure at another must say where that comes from. */
     private Server start(NodeSettings settings) {
         try {
-            return Server.start(settings, host, port, metastore, kafka.settings(settings.cluster().isPresent()));
+            return Server.start(
+                    settings,
+                    host,
+                    port,
+                    metastore,
+                    kafka.settings(settings.cluster().isPresent()));
         } catch (ForebayException failure) {
             if (!failure.getMessage().startsWith("Cannot listen")) {
                 throw failure;

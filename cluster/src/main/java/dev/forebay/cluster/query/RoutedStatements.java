@@ -83,7 +83,12 @@ final class RoutedStatements implements Statements {
                                 ? new StartedRows(engine.execute(statement, parameters, cancellation), allocator)
                                 : engine.execute(statement, parameters, cancellation),
                         (node, group) -> {
-                            Sent sent = new Sent(UUID.randomUUID(), group, text, TypedValue.toJson(parameters), cancellation.holder());
+                            Sent sent = new Sent(
+                                    UUID.randomUUID(),
+                                    group,
+                                    text,
+                                    TypedValue.toJson(parameters),
+                                    cancellation.holder());
                             return reads ? readAt(node, sent, cancellation) : changeAt(node, sent, cancellation);
                         });
     }

@@ -63,7 +63,10 @@ final class RoutedServices implements TableServices {
                 forwarding,
                 new PeerCall<>("await-complete", Completion.class, Boolean.class),
                 (owner, asked) -> owner.services()
-                        .awaitComplete(asked.table(), Micros.toInstant(asked.micros()), Duration.ofMillis(asked.waitMillis())));
+                        .awaitComplete(
+                                asked.table(),
+                                Micros.toInstant(asked.micros()),
+                                Duration.ofMillis(asked.waitMillis())));
         work = new OwnerCall<>(
                 forwarding,
                 new PeerCall<>("table-service", Work.class, Done.class),

@@ -21,5 +21,11 @@ public record Commit(
      * @param readById whether it tells stock readers to match columns by id
      * @param takenIn the outside instants that its edits carry
      */
-    public record Flush(Position to, long lastEdit, int schemaVersion, boolean readById, List<String> takenIn, Watermark watermark) {}
+    public record Flush(
+            Position to,
+            long lastEdit,
+            int schemaVersion,
+            boolean readById,
+            List<String> takenIn,
+            Watermark watermark) {}
 }

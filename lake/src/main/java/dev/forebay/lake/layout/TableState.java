@@ -42,7 +42,14 @@ public record TableState(String asOf, Progress progress, FileSet live, BucketCou
             TreeMap<Integer, String> told = new TreeMap<>(schemas);
             told.putIfAbsent(flush.schemaVersion(), instant);
             return new Progress(
-                    flush.to(), flush.lastEdit(), instant, told, flush.readById(), plus(flush.takenIn()), seededAt, flush.watermark());
+                    flush.to(),
+                    flush.lastEdit(),
+                    instant,
+                    told,
+                    flush.readById(),
+                    plus(flush.takenIn()),
+                    seededAt,
+                    flush.watermark());
         }
 
         public Progress at(Position position, long edit) {
@@ -65,7 +72,15 @@ public record TableState(String asOf, Progress progress, FileSet live, BucketCou
     public static TableState empty(TableDefinition table, int buckets) {
         return new TableState(
                 "",
-                new Progress(Position.origin(table), 0, "", new TreeMap<>(Map.of(1, "0")), false, Set.of(), "", Watermark.NONE),
+                new Progress(
+                        Position.origin(table),
+                        0,
+                        "",
+                        new TreeMap<>(Map.of(1, "0")),
+                        false,
+                        Set.of(),
+                        "",
+                        Watermark.NONE),
                 FileSet.NONE,
                 new BucketCounts(buckets, Map.of()),
                 History.NONE);

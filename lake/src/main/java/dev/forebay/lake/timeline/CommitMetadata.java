@@ -24,7 +24,8 @@ import org.apache.hudi.common.table.timeline.HoodieTimeline;
 /** What the file that completes a commit holds: for Hudi the files and the schema, and for us the {@link Commit}. */
 final class CommitMetadata {
     /** Always as long, so that times compare as text. */
-    private static final DateTimeFormatter TIME = new DateTimeFormatterBuilder().appendInstant(6).toFormatter(Locale.ROOT);
+    private static final DateTimeFormatter TIME =
+            new DateTimeFormatterBuilder().appendInstant(6).toFormatter(Locale.ROOT);
 
     private CommitMetadata() {}
 

@@ -240,7 +240,8 @@ public final class Commits {
     /** Begins a replacecommit that changes no row. */
     public synchronized Intent.Pending beginRearrangement() throws IOException, SQLException {
         TableState state = latest();
-        Intent intent = new Intent(Intent.Kind.REARRANGEMENT, state.schemaVersion(), List.of(), List.of(), state.watermark());
+        Intent intent =
+                new Intent(Intent.Kind.REARRANGEMENT, state.schemaVersion(), List.of(), List.of(), state.watermark());
         return new Intent.Pending(begin(REPLACE_COMMIT_ACTION, intent), REPLACE_COMMIT_ACTION, intent);
     }
 

@@ -45,7 +45,8 @@ public final class Flushes {
                 carried.stream().anyMatch(edit -> !edit.removedFiles().isEmpty());
         String appendAction = replaces ? HoodieTimeline.REPLACE_COMMIT_ACTION : HoodieTimeline.COMMIT_ACTION;
         String action = table.isKeyed() ? HoodieTimeline.DELTA_COMMIT_ACTION : appendAction;
-        Intent intent = new Intent(Intent.Kind.FLUSH, table.schemaVersion(), carried, List.of(), watermark.atLeast(state.watermark()));
+        Intent intent = new Intent(
+                Intent.Kind.FLUSH, table.schemaVersion(), carried, List.of(), watermark.atLeast(state.watermark()));
         return new Intent.Pending(commits.begin(action, intent), action, intent);
     }
 
@@ -87,7 +88,10 @@ public final class Flushes {
         FileDelta delta = Edits.flushed(table, state, edits, files);
         boolean readById = SchemaHistory.needsIds(table.atVersion(intent.schemaVersion()), state, delta);
         return new Commit(
-                delta, new Commit.Flush(flushed, lastEdit, intent.schemaVersion(), readById, takenIn, intent.watermark()), null, null);
+                delta,
+                new Commit.Flush(flushed, lastEdit, intent.schemaVersion(), readById, takenIn, intent.watermark()),
+                null,
+                null);
     }
 
     private ForebayException notPending(String instant) {

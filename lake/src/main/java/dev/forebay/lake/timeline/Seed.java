@@ -34,8 +34,8 @@ public final class Seed {
                 .orElse("");
         TableState empty = TableState.empty(context.table());
         Set<String> takenIn = completed.stream().map(Timeline.Entry::time).collect(Collectors.toSet());
-        TableState.Progress progress =
-                new TableState.Progress(flushed, lastEdit, "", empty.progress().schemas(), false, takenIn, asOf, Watermark.NONE);
+        TableState.Progress progress = new TableState.Progress(
+                flushed, lastEdit, "", empty.progress().schemas(), false, takenIn, asOf, Watermark.NONE);
         FileSet live = empty.live().after(new FileDelta(List.of(), files, List.of()));
         StateCheckpoint.write(context, new TableState(asOf, progress, live, buckets, empty.history()));
     }

@@ -235,7 +235,8 @@ public final class Rewrites {
         if (groups.isEmpty()) {
             return Optional.empty();
         }
-        Intent intent = new Intent(Intent.Kind.COMPACTION, state.schemaVersion(), List.of(), List.copyOf(groups), state.watermark());
+        Intent intent = new Intent(
+                Intent.Kind.COMPACTION, state.schemaVersion(), List.of(), List.copyOf(groups), state.watermark());
         return commits.locked(() -> {
             if (mayPlan(scope)) {
                 commits.begin(HoodieTimeline.COMPACTION_ACTION, intent);

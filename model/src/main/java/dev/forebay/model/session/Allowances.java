@@ -56,6 +56,8 @@ final class Allowances {
     private Duration take(Key key, Quotas.Rate rate, long rows, long bytes, long now) {
         return rate.isUnlimited()
                 ? Duration.ZERO
-                : allowances.computeIfAbsent(key, unused -> new Allowance(BURST)).take(rate, rows, bytes, now);
+                : allowances
+                        .computeIfAbsent(key, unused -> new Allowance(BURST))
+                        .take(rate, rows, bytes, now);
     }
 }

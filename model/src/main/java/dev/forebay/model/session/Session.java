@@ -127,7 +127,9 @@ public final class Session implements AutoCloseable {
     }
 
     private static String cutShort(String name) {
-        return name.length() <= MOST_NAME_CHARS ? name : name.substring(0, name.offsetByCodePoints(MOST_NAME_CHARS + 1, -1));
+        return name.length() <= MOST_NAME_CHARS
+                ? name
+                : name.substring(0, name.offsetByCodePoints(MOST_NAME_CHARS + 1, -1));
     }
 
     private void touch(TableDefinition table) {

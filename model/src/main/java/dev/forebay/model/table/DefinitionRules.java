@@ -64,8 +64,8 @@ final class DefinitionRules {
     static Column columnOf(
             String option, String name, TableDefinition table, Function<String, ForebayException> refusal) {
         return table.findColumn(name)
-                .orElseThrow(
-                        () -> refusal.apply("'%s' names '%s', which is not one of its columns".formatted(option, name)));
+                .orElseThrow(() ->
+                        refusal.apply("'%s' names '%s', which is not one of its columns".formatted(option, name)));
     }
 
     private static int depth(ColumnType type) {

@@ -46,7 +46,8 @@ public record EventTimeOptions(String column, Duration lateness, Duration idle, 
     }
 
     void check(TableDefinition table, Function<String, ForebayException> refusal) {
-        ColumnType type = DefinitionRules.columnOf(COLUMN, column, table, refusal).type();
+        ColumnType type =
+                DefinitionRules.columnOf(COLUMN, column, table, refusal).type();
         if (type != ColumnType.Scalar.TIMESTAMP && type != ColumnType.Scalar.TIMESTAMPTZ) {
             throw refusal.apply(
                     "'%s' needs a TIMESTAMP or a TIMESTAMPTZ, but column '%s' is %s".formatted(COLUMN, column, type));

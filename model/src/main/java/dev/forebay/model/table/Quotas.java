@@ -71,7 +71,8 @@ public record Quotas(Rate table, Rate eachClient, Map<String, Rate> named) {
 
     private static Rate rate(Map<String, String> given, String prefix, Rate fallback) {
         return new Rate(
-                amount(given, prefix + "rows", 1000, fallback.rows), amount(given, prefix + "bytes", 1024, fallback.bytes));
+                amount(given, prefix + "rows", 1000, fallback.rows),
+                amount(given, prefix + "bytes", 1024, fallback.bytes));
     }
 
     private static long amount(Map<String, String> given, String key, long kilo, long fallback) {

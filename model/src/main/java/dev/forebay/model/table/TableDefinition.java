@@ -122,7 +122,9 @@ public record TableDefinition(
 
     /** Empty if the table keeps repeats. */
     public List<Column> dedupColumns() {
-        return options.dedup().map(dedup -> dedup.key().stream().map(this::column).toList()).orElse(List.of());
+        return options.dedup()
+                .map(dedup -> dedup.key().stream().map(this::column).toList())
+                .orElse(List.of());
     }
 
     /** The columns that option {@code sort} names. */

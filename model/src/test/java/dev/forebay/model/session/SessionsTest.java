@@ -76,7 +76,8 @@ class SessionsTest {
 
     @Test
     void aBadAmountIsRefusedByName() {
-        assertThatThrownBy(() -> table(Map.of("quota.rows", "0"))).hasMessageContaining("'quota.rows' must be an amount");
+        assertThatThrownBy(() -> table(Map.of("quota.rows", "0")))
+                .hasMessageContaining("'quota.rows' must be an amount");
         assertThatThrownBy(() -> table(Map.of("quota.row", "1"))).hasMessageContaining("Unknown table option");
     }
 
@@ -88,7 +89,8 @@ class SessionsTest {
             flood.add(places.take("table a", Duration.ZERO));
         }
         assertThatThrownBy(() -> places.take("table a", Duration.ZERO))
-                .hasMessage("The server takes at most 8 calls at once, and table a has its share of them, 6; try again");
+                .hasMessage(
+                        "The server takes at most 8 calls at once, and table a has its share of them, 6; try again");
         Runnable second = places.take("table b", Duration.ZERO);
         places.take("table c", Duration.ZERO);
         assertThatThrownBy(() -> places.take("table d", Duration.ZERO))

@@ -78,7 +78,8 @@ public final class Runs implements AutoCloseable {
     }
 
     private Run start(Cancellation cancellation, String holder, boolean limitsEachBatch) {
-        Run run = new Run(timeLimit, limitsEachBatch, takePlace(cancellation.holder().orElse(holder)), running::remove);
+        Run run = new Run(
+                timeLimit, limitsEachBatch, takePlace(cancellation.holder().orElse(holder)), running::remove);
         running.add(run);
         if (closed) {
             run.close();

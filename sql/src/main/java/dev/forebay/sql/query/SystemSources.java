@@ -7,4 +7,5 @@ import java.util.List;
 import java.util.function.Supplier;
 
 /** Where the rows of the database {@code system} come from. */
-public record SystemSources(TableServices services, Supplier<List<ShardLag>> consumers, Supplier<List<SessionStatus>> sessions) {}
+public record SystemSources(
+        TableServices services, Supplier<List<ShardLag>> consumers, Supplier<List<SessionStatus>> sessions) {}

@@ -26,7 +26,8 @@ public final class Procedures {
     private final WatermarkCalls watermarks;
     private final BufferAllocator allocator;
 
-    public Procedures(Catalog catalog, TableServices services, Inserts inserts, QueryPlanner planner, BufferAllocator allocator) {
+    public Procedures(
+            Catalog catalog, TableServices services, Inserts inserts, QueryPlanner planner, BufferAllocator allocator) {
         this.catalog = catalog;
         this.services = services;
         this.inserts = inserts;

@@ -37,7 +37,8 @@ final class WatermarkCalls {
     }
 
     void heartbeat(Statement.Call call, Run run) {
-        Optional<Integer> shard = Optional.ofNullable(call.arguments().get(Parameter.SHARD)).map(Integer::parseInt);
+        Optional<Integer> shard =
+                Optional.ofNullable(call.arguments().get(Parameter.SHARD)).map(Integer::parseInt);
         services.heartbeat(catalog.table(call.table()), timeOf(call, run), shard);
     }
 

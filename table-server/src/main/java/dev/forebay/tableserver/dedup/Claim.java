@@ -13,11 +13,17 @@ public interface Claim extends AutoCloseable {
         }
 
         @Override
+        public void complete() {}
+
+        @Override
         public void close() {}
     };
 
     /** Takes the entry over, and gives one with the rows whose keys neither the table nor this write has. */
     LogEntry withoutRepeats(TableDefinition columns, LogEntry entry);
+
+    /** Says that no entry follows, so that another large write may begin to take its keys. */
+    void complete();
 
     @Override
     void close();

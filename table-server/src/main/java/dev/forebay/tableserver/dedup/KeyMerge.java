@@ -50,7 +50,9 @@ record KeyMerge(List<SpilledKeys> inputs, long leastStamp, KeyMemory memory) {
     SpilledKeys run(Runnable check) {
         long keys = inputs.stream().mapToLong(SpilledKeys::keys).sum();
         KeyFilter filter = new KeyFilter(
-                keys, memory, inputs.stream().mapToLong(SpilledKeys::filterBytes).sum());
+                keys,
+                memory,
+                inputs.stream().mapToLong(SpilledKeys::filterBytes).sum());
         return SpilledKeys.of(keys, filter, memory.scratchFolder, target -> copyTo(target, check));
     }
 

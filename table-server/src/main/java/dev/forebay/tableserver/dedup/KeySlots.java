@@ -58,7 +58,10 @@ final class KeySlots implements AutoCloseable {
         long held = bytes.getLong(at + ORDER);
         if (order > held) {
             size += held == 0 ? 1 : 0;
-            bytes.putLong(at, high).putLong(at + LOW, low).putLong(at + STAMP, stamp).putLong(at + ORDER, order);
+            bytes.putLong(at, high)
+                    .putLong(at + LOW, low)
+                    .putLong(at + STAMP, stamp)
+                    .putLong(at + ORDER, order);
             newestStamp = Math.max(newestStamp, stamp);
         }
     }

@@ -12,7 +12,6 @@ final class KeyStore implements AutoCloseable {
     /** Given even when no memory is free, or each few keys would make a file. */
     private static final int ASSURED_SLOTS = 4096;
 
-
     private final KeyMemory memory;
     private final List<SpilledKeys> spilled = new ArrayList<>();
     private final Sighting latest = new Sighting();

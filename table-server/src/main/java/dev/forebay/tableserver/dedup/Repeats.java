@@ -51,11 +51,15 @@ public final class Repeats implements AutoCloseable {
             tables.remove(gone);
         });
         for (HostedTable table : store.tables()) {
-            if ((areDropped(table) || tables.containsKey(table)) && !store.standby().follows(table.definition())) {
+            if ((areDropped(table) || tables.containsKey(table))
+                    && !store.standby().follows(table.definition())) {
                 try {
                     of(table).tidy();
                 } catch (ForebayException failure) {
-                    LOG.debug("The next write to {} will meet the same", table.definition().name(), failure);
+                    LOG.debug(
+                            "The next write to {} will meet the same",
+                            table.definition().name(),
+                            failure);
                 }
             }
         }
@@ -66,7 +70,8 @@ public final class Repeats implements AutoCloseable {
         metrics.add(new Metric(
                 "forebay_dedup_memory_bytes", "Memory that dedup keys take", Map.of(), (double) memory.usedBytes()));
         tables.forEach((table, repeats) -> {
-            Map<String, String> labels = Map.of("table", table.definition().name().toString());
+            Map<String, String> labels =
+                    Map.of("table", table.definition().name().toString());
             metrics.add(new Metric(
                     "forebay_dedup_dropped_rows_total", "Repeats dropped", labels, (double) repeats.droppedRows()));
             metrics.add(new Metric(

@@ -67,11 +67,13 @@ final class StoredKeys implements AutoCloseable {
         try (HostedTable.Hold hold = table.holdAll()) {
             long[] next = reached != null
                     ? reached
-                    : StartPositions.since(sources, table, hold.from(), end, since).toArray();
+                    : StartPositions.since(sources, table, hold.from(), end, since)
+                            .toArray();
             reached = next;
             for (int shard = 0; shard < next.length; shard++) {
                 long from = Math.max(next[shard], hold.from().offset(shard));
-                ShardCursor cursor = sources.cursor(table, shard, from, end.offset(shard)).as(definition);
+                ShardCursor cursor =
+                        sources.cursor(table, shard, from, end.offset(shard)).as(definition);
                 for (BlockRows part = cursor.next(); part != null; part = cursor.next()) {
                     try (OpenBlock block = part.block()) {
                         check.run();
@@ -96,7 +98,8 @@ final class StoredKeys implements AutoCloseable {
 
     private void follow(TableDefinition definition) {
         List<Column> wanted = definition.dedupColumns();
-        Duration wantedWindow = definition.options().dedup().map(dedup -> dedup.window()).orElse(Duration.ZERO);
+        Duration wantedWindow =
+                definition.options().dedup().map(dedup -> dedup.window()).orElse(Duration.ZERO);
         if (!wanted.equals(key) || wantedWindow.compareTo(window) > 0) {
             close();
         }

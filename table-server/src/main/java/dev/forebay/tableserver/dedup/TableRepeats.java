@@ -148,6 +148,7 @@ final class TableRepeats {
     }
 
     private void await(Wait wait, String what) {
+        Runnable waited = table.use().waitingWrite();
         try {
             if (!wait.succeeds()) {
                 throw new ForebayException(
@@ -157,6 +158,8 @@ final class TableRepeats {
             }
         } catch (InterruptedException interrupt) {
             throw ForebayException.interrupted(interrupt);
+        } finally {
+            waited.run();
         }
     }
 
@@ -164,7 +167,7 @@ final class TableRepeats {
 
     private final class OpenClaim implements Claim {
         private final List<Column> key;
-        private final boolean large;
+        private final AtomicBoolean holdsPermit;
         private final AtomicBoolean closing = new AtomicBoolean();
         private final CountDownLatch end = new CountDownLatch(1);
 
@@ -173,7 +176,7 @@ final class TableRepeats {
 
         OpenClaim(List<Column> key, boolean large) {
             this.key = key;
-            this.large = large;
+            holdsPermit = new AtomicBoolean(large);
         }
 
         @Override
@@ -196,11 +199,16 @@ final class TableRepeats {
         }
 
         @Override
+        public void complete() {
+            largeWrites.release(holdsPermit.getAndSet(false) ? 1 : 0);
+        }
+
+        @Override
         public void close() {
             if (!closing.getAndSet(true)) {
                 ended.add(this);
                 end.countDown();
-                largeWrites.release(large ? 1 : 0);
+                complete();
             }
         }
 

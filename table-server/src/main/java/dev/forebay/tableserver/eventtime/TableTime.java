@@ -69,11 +69,14 @@ public record TableTime(
     /** It counts batches itself: a table forgets an aborted transaction's rows with no entry, so a replay may not have. */
     public TableTime staging(long transaction, int sequence, Events events) {
         Staged before = staged.getOrDefault(transaction, new Staged(0, Events.NONE));
-        if (rule == null || (sequence != NEXT && sequence != before.batches)) {
+        if (rule == null) {
             return this;
         }
+        // Numbers are skipped by batches from before the rule, and by one that came too soon. So even a repeat holds.
+        int number = sequence == NEXT ? before.batches : sequence;
+        Events counted = number < before.batches ? new Events(Map.of(), events.leastOnTime(), 0, 0) : events;
         Map<Long, Staged> next = new HashMap<>(staged);
-        next.put(transaction, new Staged(before.batches + 1, before.events.plus(events)));
+        next.put(transaction, new Staged(Math.max(before.batches, number + 1), before.events.plus(counted)));
         return with(next);
     }
 
@@ -97,7 +100,10 @@ public record TableTime(
 
     /** What keeps the watermark where it is, such as {@code shard 2}. Empty if all shards are idle. */
     public Optional<String> heldBy() {
-        if (rule != null && !staged.isEmpty() && hold() <= ofShards() - rule.latenessMicros() && ofShards() != Long.MIN_VALUE) {
+        if (rule != null
+                && !staged.isEmpty()
+                && hold() <= ofShards() - rule.latenessMicros()
+                && ofShards() != Long.MIN_VALUE) {
             return Optional.of("a transaction");
         }
         return IntStream.range(0, shards.size())
@@ -174,10 +180,10 @@ public record TableTime(
                 ByteBuffer.allocate(40 + 17 * shards.size() + stagedBytes + (rule == null ? 0 : TimeRule.BYTES));
         out.putLong(watermark.micros()).putLong(watermark.completeMicros());
         out.putLong(lateRows).putLong(futureRows).putInt(shards.size()).putInt(staged.size());
-        shards.forEach(shard ->
-                out.putLong(shard.greatest).putLong(shard.heardMicros).put((byte) (shard.idle ? 1 : 0)));
-        staged.forEach(
-                (transaction, rows) -> rows.events.writeTo(out.putLong(transaction).putInt(rows.batches)));
+        shards.forEach(
+                shard -> out.putLong(shard.greatest).putLong(shard.heardMicros).put((byte) (shard.idle ? 1 : 0)));
+        staged.forEach((transaction, rows) ->
+                rows.events.writeTo(out.putLong(transaction).putInt(rows.batches)));
         return (rule == null ? out : rule.writeTo(out)).array();
     }
 

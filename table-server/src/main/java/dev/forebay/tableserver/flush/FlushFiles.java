@@ -40,7 +40,11 @@ public final class FlushFiles {
         try (LakeSnapshot committed = lake.pin()) {
             edits = cut.editsAfter(committed);
         }
-        Pending flush = new Pending(table, definition, lake, lake.beginFlush(LoggedEdit.editsOf(edits), cut.time().watermark()));
+        Pending flush = new Pending(
+                table,
+                definition,
+                lake,
+                lake.beginFlush(LoggedEdit.editsOf(edits), cut.time().watermark()));
         flush.files.addAll(lake.writeEditFiles(flush.instant));
         Forgotten forgotten = new Forgotten(definition, lake, edits);
         for (int shard = 0; shard < definition.shards(); shard++) {

@@ -77,9 +77,8 @@ public final class TopicCompaction {
         scan(segment.firstOffset(), segment.endOffset(), (block, row) -> {
             long offset = block.firstOffset() + row;
             if (!block.isErased(row)) {
-                // What a statement has logged as deleted was never a record.
-                boolean goes = block.isDelete(row)
-                        || (isKeyedRecord(block, row) && latest.hasLater(keysOf(block), row, offset));
+                // A statement's delete stays, since a purge finds the record to erase by it.
+                boolean goes = isKeyedRecord(block, row) && latest.hasLater(keysOf(block), row, offset);
                 erased.set(Math.toIntExact(offset - segment.firstOffset()), goes);
                 left[0] += goes ? 0 : 1;
             }

@@ -37,7 +37,13 @@ public final class Pin implements PinnedTable {
      * @param edits those that were applied to {@code lake} beyond what is committed
      * @param past whether settled changes are read as any others, because their edits are no longer at hand
      */
-    record View(TableDefinition definition, LakeSnapshot lake, List<LoggedEdit> edits, Position cut, TableTime time, boolean past) {}
+    record View(
+            TableDefinition definition,
+            LakeSnapshot lake,
+            List<LoggedEdit> edits,
+            Position cut,
+            TableTime time,
+            boolean past) {}
 
     /** Takes over the hold and the view's snapshot. */
     Pin(BlockSources sources, HostedTable table, View view, HostedTable.Hold hold, String owner) {

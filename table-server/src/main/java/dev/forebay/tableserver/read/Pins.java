@@ -75,7 +75,12 @@ public final class Pins {
                 List<LoggedEdit> edits = cuts.get(i).editsAfter(snapshots.get(i));
                 snapshots.set(i, edited(snapshots.get(i), edits));
                 Pin.View view = new Pin.View(
-                        wanted.get(i), snapshots.get(i), edits, cuts.get(i).position(), cuts.get(i).time(), false);
+                        wanted.get(i),
+                        snapshots.get(i),
+                        edits,
+                        cuts.get(i).position(),
+                        cuts.get(i).time(),
+                        false);
                 pins.add(new Pin(sources, table, view, holds.get(i), owner));
             }
             return pins;
@@ -100,8 +105,13 @@ public final class Pins {
                 flush.accept(definition);
             }
             table.checkSchemaIs(definition);
-            Pin.View view =
-                    new Pin.View(definition, lake.get(), List.of(), stop.cut().position(), stop.cut().time(), false);
+            Pin.View view = new Pin.View(
+                    definition,
+                    lake.get(),
+                    List.of(),
+                    stop.cut().position(),
+                    stop.cut().time(),
+                    false);
             return new Pin(sources, table, view, hold, owner);
         } catch (RuntimeException | Error failure) {
             hold.close();
@@ -161,7 +171,12 @@ public final class Pins {
                     .map(LoggedEdit::onlyForgetting)
                     .toList();
             lake = Optional.of(edited(lake.get(), forgets));
-            return new Pin(sources, table, new Pin.View(definition, lake.get(), forgets, position, TableTime.NONE, true), hold, owner);
+            return new Pin(
+                    sources,
+                    table,
+                    new Pin.View(definition, lake.get(), forgets, position, TableTime.NONE, true),
+                    hold,
+                    owner);
         } catch (RuntimeException | Error failure) {
             hold.close();
             lake.ifPresent(LakeSnapshot::close);

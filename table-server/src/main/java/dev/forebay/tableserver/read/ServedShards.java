@@ -40,6 +40,8 @@ public record ServedShards(BlockSources sources, Journal journal, HostedTable ta
     public Cursor cursor(int shard) {
         ShardCursor cursor = sources.cursor(table, shard, 0, 0).as(definition);
         return (from, to) -> {
+            // A fetch that has waited would give a newer row without its new columns.
+            table.checkSchemaIs(definition);
             BlockRows part = read(cursor, from, to);
             return part == null ? null : part.block();
         };

@@ -34,15 +34,18 @@ public record Segment(
     }
 
     public Segment startingAt(long offset) {
-        return new Segment(shard, id, offset, offset + rows(), lastTimeMicros, fileBytes, marker, settled, greatestRecordMicros);
+        return new Segment(
+                shard, id, offset, offset + rows(), lastTimeMicros, fileBytes, marker, settled, greatestRecordMicros);
     }
 
     public Segment committedBy(long markerIndex, long timeMicros) {
-        return new Segment(shard, id, firstOffset, endOffset, timeMicros, fileBytes, markerIndex, settled, greatestRecordMicros);
+        return new Segment(
+                shard, id, firstOffset, endOffset, timeMicros, fileBytes, markerIndex, settled, greatestRecordMicros);
     }
 
     public Segment asSettled() {
-        return new Segment(shard, id, firstOffset, endOffset, lastTimeMicros, fileBytes, marker, true, greatestRecordMicros);
+        return new Segment(
+                shard, id, firstOffset, endOffset, lastTimeMicros, fileBytes, marker, true, greatestRecordMicros);
     }
 
     /** With no file, since compaction has left none of its changes. */
@@ -61,7 +64,16 @@ public record Segment(
 
     /** The same changes in another file. */
     public Segment movedTo(Segment file) {
-        return new Segment(shard, file.id, firstOffset, endOffset, lastTimeMicros, file.fileBytes, marker, settled, file.greatestRecordMicros);
+        return new Segment(
+                shard,
+                file.id,
+                firstOffset,
+                endOffset,
+                lastTimeMicros,
+                file.fileBytes,
+                marker,
+                settled,
+                file.greatestRecordMicros);
     }
 
     public void writeTo(ByteBuffer out) {

@@ -44,6 +44,11 @@ public record Limits(
 
     WriteLimits ofWrites() {
         return new WriteLimits(
-                Math.max(LEAST_ROW_BYTES, cacheBytes / 20), logBlocks, idempotencyKeys, bulkBytes, unflushedBytes, cacheBytes / 4);
+                Math.max(LEAST_ROW_BYTES, cacheBytes / 20),
+                logBlocks,
+                idempotencyKeys,
+                bulkBytes,
+                unflushedBytes,
+                cacheBytes / 4);
     }
 }

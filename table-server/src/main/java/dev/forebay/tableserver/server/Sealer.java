@@ -116,8 +116,7 @@ final class Sealer implements AutoCloseable {
             ShardStore.Cut cut = store.cut(table);
             ShardStore.End end = requireNonNull(cut.ends().get(table));
             table.inFolder(() -> writeSegments(table, end.position()));
-            Handover handover =
-                    cut.handover(table.definition().id(), sealPreCommits(table, end, cut.commit()));
+            Handover handover = cut.handover(table.definition().id(), sealPreCommits(table, end, cut.commit()));
             table.checkOpen();
             return handover;
         });
@@ -127,7 +126,8 @@ final class Sealer implements AutoCloseable {
     Handover sealCommitted(HostedTable table, ShardStore.Cut cut) {
         ShardStore.End end = requireNonNull(cut.ends().get(table));
         table.inFolder(() -> writeSegments(table, end.position()));
-        TableImage image = table.image(cut.commit(), PreCommitsImage.NONE, end.time()).forCopy();
+        TableImage image =
+                table.image(cut.commit(), PreCommitsImage.NONE, end.time()).forCopy();
         table.checkOpen();
         return cut.handover(table.definition().id(), image);
     }

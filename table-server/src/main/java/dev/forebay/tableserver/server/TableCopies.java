@@ -85,7 +85,8 @@ public final class TableCopies {
         Position end = table.end();
         TableDefinition definition = table.definition();
         String all = DefinitionJson.write(definition) + " " + end + " "
-                + table.listedSegments().hashCode() + " " + table.clock().time().watermark() + " " + (definition.isAdopted() ? "" : lake().version(definition));
+                + table.listedSegments().hashCode() + " " + table.clock().time().watermark() + " "
+                + (definition.isAdopted() ? "" : lake().version(definition));
         return new Progress(end, UUID.nameUUIDFromBytes(all.getBytes(UTF_8)).toString());
     }
 

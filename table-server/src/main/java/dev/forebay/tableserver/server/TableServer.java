@@ -211,9 +211,9 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
     /** Of all of a node's table servers together. */
     public static List<Metric> metrics(List<TableServer> servers) {
         return TableServerMetrics.combined(servers.stream()
-                .flatMap(server ->
-                        Stream.concat(
-                        TableServerMetrics.of(server.store, server.log, server.limits, server.slowedNanos.sum()).stream(),
+                .flatMap(server -> Stream.concat(
+                        TableServerMetrics.of(server.store, server.log, server.limits, server.slowedNanos.sum())
+                                .stream(),
                         server.writes.repeats().metrics().stream()))
                 .toList());
     }
@@ -268,7 +268,9 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
         HostedTable table = store.table(flushed.table());
         table.learnFlushedEdits();
         table.clock().learnFlushed();
-        if (table.hasUnflushedEdits() || table.clock().isUnflushed() || !table.end().equals(flushed)) {
+        if (table.hasUnflushedEdits()
+                || table.clock().isUnflushed()
+                || !table.end().equals(flushed)) {
             return true;
         }
         // After a start a table can be due for what turns out to be in the lake.
@@ -465,6 +467,7 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
 
     private void awaitRoom(HostedTable table) {
         long start = System.nanoTime();
+        Runnable waited = table.use().waitingWrite();
         try {
             sealer.awaitRoom(Admission.MAX_WAIT);
             if (!table.backlog().awaitBelow(limits.unflushedBytes(), Admission.MAX_WAIT)) {
@@ -475,6 +478,7 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
             }
             table.checkOpen();
         } finally {
+            waited.run();
             slowedNanos.add(System.nanoTime() - start);
         }
     }

@@ -53,7 +53,10 @@ final class TableServerMetrics {
         time.watermark()
                 .time()
                 .ifPresent(watermark -> metrics.add(new Metric(
-                        "forebay_watermark_seconds", "The watermark, since 1970", labels, watermark.toEpochMilli() / 1e3)));
+                        "forebay_watermark_seconds",
+                        "The watermark, since 1970",
+                        labels,
+                        watermark.toEpochMilli() / 1e3)));
     }
 
     /** Adds up the figures of one name and labels, but for those of the block cache, which the servers share. */

@@ -121,7 +121,10 @@ public final class EventClock {
 
     private EventCount count(TimeRule rule, int schemaVersion, long nowMicros) {
         return new EventCount(
-                rule, table.definition().columnsAt(schemaVersion), time.watermark().completeMicros(), nowMicros);
+                rule,
+                table.definition().columnsAt(schemaVersion),
+                time.watermark().completeMicros(),
+                nowMicros);
     }
 
     /** A watermark that moves is flushed as a change is, even with no rows. */

@@ -25,7 +25,10 @@ public record Marker(List<Segment> segments, @Nullable LakeEdit edit, Events eve
 
     public byte[] encode() {
         byte[] editBytes = edit == null ? new byte[0] : edit.encode();
-        ByteBuffer out = ByteBuffer.allocate(Integer.BYTES + segments.size() * Segment.ENCODED_BYTES + events.encodedBytes() + editBytes.length)
+        ByteBuffer out = ByteBuffer.allocate(Integer.BYTES
+                        + segments.size() * Segment.ENCODED_BYTES
+                        + events.encodedBytes()
+                        + editBytes.length)
                 .order(ByteOrder.LITTLE_ENDIAN)
                 .putInt(segments.size());
         segments.forEach(segment -> segment.writeTo(out));

@@ -125,6 +125,7 @@ final class ProducerMemory {
             Sequence later = own != null && own.commit > arriving.commit ? own : arriving;
             sequences.put(key, new Sequence(later.epoch, later.batches, later.commit, timeMicros));
         });
+        forget(timeMicros - RetryMemory.WRITER_LIFETIME_MICROS);
     }
 
     int encodedBytes() {

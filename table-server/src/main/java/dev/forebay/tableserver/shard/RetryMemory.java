@@ -143,6 +143,8 @@ public final class RetryMemory {
             long last = Math.max(seen.number, nextSequence(writer) - 1);
             remember(writer, new Seen(seen.table, last, timeMicros));
         });
+        // A standby takes no write, which would do this.
+        forget(writers, timeMicros - WRITER_LIFETIME_MICROS, MAX_WRITERS, seen -> {});
     }
 
     private static void copy(Map<UUID, Seen> from, Map<UUID, Seen> to, TableId table) {

@@ -91,7 +91,8 @@ public final class ShardStore {
     /** How far a table has come. */
     public record End(Position position, PreCommitsImage preCommits, TableTime time) {
         static End of(HostedTable table) {
-            return new End(table.end(), table.preCommits().image(), table.clock().time());
+            return new End(
+                    table.end(), table.preCommits().image(), table.clock().time());
         }
     }
 
@@ -218,7 +219,7 @@ public final class ShardStore {
         appliedBlocks += blocks.size();
         Marker marker = Marker.read(LogEntry.markerOf(entry, places));
         Events events = find(header.table())
-                .map(table -> table.clock().eventsOf(header, places, entry, resident).plus(marker.events()))
+                .map(table -> table.clock().eventsOf(header, places, entry, resident))
                 .orElse(Events.NONE);
         return applyRows(header, marker, blocks, events);
     }
@@ -361,7 +362,9 @@ public final class ShardStore {
         if (verdict == RetryMemory.Verdict.STORE
                 && table != null
                 && publish(table, marker, blocks, header.timeMicros())) {
-            table.clock().published(events, timeMicros, header.timeMicros());
+            // The blocks that go with a marker are given again, and were events when they first came.
+            table.clock()
+                    .published(marker.equals(Marker.NONE) ? events : marker.events(), timeMicros, header.timeMicros());
             return Receipt.ACCEPTED;
         }
         blocks.forEach(cache::remove);

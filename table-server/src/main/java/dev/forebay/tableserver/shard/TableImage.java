@@ -20,7 +20,8 @@ import java.util.stream.Stream;
  *
  * @param arrival the number of the last move that brought it to this group, or tried to take it away; 0 if none
  */
-public record TableImage(List<ShardImage> shards, List<LoggedEdit> edits, long arrival, PreCommitsImage preCommits, TableTime time) {
+public record TableImage(
+        List<ShardImage> shards, List<LoggedEdit> edits, long arrival, PreCommitsImage preCommits, TableTime time) {
     /** Of a table that no transaction has written. */
     public TableImage(List<ShardImage> shards, List<LoggedEdit> edits, long arrival) {
         this(shards, edits, arrival, PreCommitsImage.NONE, TableTime.NONE);
@@ -91,7 +92,12 @@ public record TableImage(List<ShardImage> shards, List<LoggedEdit> edits, long a
                         LakeEdit.decode(sizedBytes(in)),
                         readPosition(table, shards.length, in),
                         readPosition(table, shards.length, in)));
-        return new TableImage(List.of(shards), List.of(edits), in.getLong(), PreCommitsImage.read(in), TableTime.decode(sizedBytes(in)));
+        return new TableImage(
+                List.of(shards),
+                List.of(edits),
+                in.getLong(),
+                PreCommitsImage.read(in),
+                TableTime.decode(sizedBytes(in)));
     }
 
     static byte[] sizedBytes(ByteBuffer in) {

@@ -13,6 +13,7 @@ public final class TableUse {
     private final LongAdder writtenBytes = new LongAdder();
     private final LongAdder reads = new LongAdder();
     private final AtomicInteger readers = new AtomicInteger();
+    private final AtomicInteger waitingWrites = new AtomicInteger();
 
     /** It saves up more than a gateway's, so that a client who heeds that one does not wait here too. */
     private final Allowance allowance = new Allowance(Duration.ofSeconds(3));
@@ -24,6 +25,16 @@ public final class TableUse {
     /** Of the table's quota. */
     public Allowance allowance() {
         return allowance;
+    }
+
+    /** Counts a write as held back until the result is run, once. */
+    public Runnable waitingWrite() {
+        waitingWrites.incrementAndGet();
+        return waitingWrites::decrementAndGet;
+    }
+
+    public boolean anyWriteWaits() {
+        return waitingWrites.get() > 0;
     }
 
     public void read() {

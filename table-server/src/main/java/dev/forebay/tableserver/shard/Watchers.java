@@ -15,7 +15,8 @@ final class Watchers {
     }
 
     void remove(int shard, Runnable wake) {
-        byShard.computeIfPresent(shard, (unused, waiting) -> waiting.remove(wake) && waiting.isEmpty() ? null : waiting);
+        byShard.computeIfPresent(
+                shard, (unused, waiting) -> waiting.remove(wake) && waiting.isEmpty() ? null : waiting);
     }
 
     void wake(int shard) {

@@ -86,6 +86,17 @@ public final class WriterGate {
         closed = null;
     }
 
+    /** False while it turns every write away. */
+    public boolean isOpen() {
+        try {
+            checkWritable.run();
+            checkNotFenced.run();
+            return !shut && closed == null;
+        } catch (ForebayException refusal) {
+            return false;
+        }
+    }
+
     /** How many writes have had to wait for one that entered alone. */
     public long writesHeld() {
         return held.sum();

@@ -125,7 +125,9 @@ public final class Appender {
 
     /** Call it inside the table's gate, before its rows. It waits only if the options of its event time have changed. */
     void logNewTimeRule(HostedTable table) {
-        table.clock().newRule().ifPresent(rule -> appendTimeNote(table.definition().id(), rule));
+        table.clock()
+                .newRule()
+                .ifPresent(rule -> appendTimeNote(table.definition().id(), rule));
     }
 
     /** Waits until it is applied. */

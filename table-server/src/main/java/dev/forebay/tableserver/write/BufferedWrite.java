@@ -219,6 +219,7 @@ final class BufferedWrite implements AtomicWrite {
                     entries.add(claim.withoutRepeats(definition, all.open(nth)));
                 }
             }
+            claim.complete();
         }
     }
 

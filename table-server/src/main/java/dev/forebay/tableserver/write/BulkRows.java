@@ -34,6 +34,7 @@ final class BulkRows implements AutoCloseable {
     private final SegmentDrafts drafts;
     private final List<Segment> segments = new ArrayList<>();
     private PendingEntries pending;
+    private boolean countsEvents = true;
 
     /** The segments are safe from sweeping for as long as {@code drafts} is open. */
     BulkRows(WritePath path, HostedTable table, int schemaVersion, SegmentDrafts drafts) {
@@ -64,6 +65,14 @@ final class BulkRows implements AutoCloseable {
             count.add(shard, block.columns());
             drafts.count(count.events());
         });
+    }
+
+    /** Says that the rows from here on are given again, and so were events when they first came. */
+    void stopCountingEvents() {
+        if (countsEvents) {
+            writePending();
+            countsEvents = false;
+        }
     }
 
     SegmentDrafts drafts() {
@@ -111,7 +120,9 @@ final class BulkRows implements AutoCloseable {
     }
 
     private BlockRows counted(BlockRows whole) {
-        countEvents(whole.shard(), whole.block());
+        if (countsEvents) {
+            countEvents(whole.shard(), whole.block());
+        }
         return whole;
     }
 
@@ -129,7 +140,9 @@ final class BulkRows implements AutoCloseable {
                 table.checkOpen();
                 segments.add(drafts.write(
                         shard,
-                        () -> places.hasNext() ? counted(entries.openBlock(places.next(), schemaVersion, layouts)) : null,
+                        () -> places.hasNext()
+                                ? counted(entries.openBlock(places.next(), schemaVersion, layouts))
+                                : null,
                         path.sources.allocator()));
             }
         }

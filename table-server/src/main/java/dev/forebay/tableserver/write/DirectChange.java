@@ -108,8 +108,8 @@ final class DirectChange {
 
     /** No file can be taken as it is, since any of its rows may have to go. */
     private void addWithoutRepeats() {
-        try (BufferedWrite write =
-                new BufferedWrite(path, table, definition, ThreadLocalRandom.current().nextInt())) {
+        try (BufferedWrite write = new BufferedWrite(
+                path, table, definition, ThreadLocalRandom.current().nextInt())) {
             staged.forEach(block -> write.add(CheckedBatch.trusted(table, definition, block.columns())));
             write.commitAs(identity);
         }
@@ -155,6 +155,7 @@ final class DirectChange {
                         "its server changed, and cannot tell if the partitions' new rows came from another overwrite");
             }
         }
+        target.stopCountingEvents();
         target.add(staged.pack(later.shard(), later.block(), later.rows()));
     }
 

@@ -67,6 +67,7 @@ final class LaterWrites implements AutoCloseable {
         this.choice = choice;
         this.laterEdits = laterEdits;
         bulk = new BulkRows(path, table, definition.schemaVersion(), drafts);
+        bulk.stopCountingEvents();
         tail = path.pendingEntries();
         reached = from;
     }

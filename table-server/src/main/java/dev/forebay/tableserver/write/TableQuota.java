@@ -22,7 +22,8 @@ final class TableQuota {
         }
         Duration debt = table.use().allowance().take(rate, 0, 0, System.nanoTime());
         if (debt.compareTo(Admission.MAX_WAIT) > 0) {
-            throw new Throttle(debt, rate, Optional.empty()).refusal(table.definition().name());
+            throw new Throttle(debt, rate, Optional.empty())
+                    .refusal(table.definition().name());
         }
         count(table, batch);
         try {
@@ -30,6 +31,12 @@ final class TableQuota {
         } catch (InterruptedException interrupt) {
             throw ForebayException.interrupted(interrupt);
         }
+    }
+
+    static boolean isOverdrawn(HostedTable table) {
+        Quotas.Rate rate = table.definition().options().quotas().table();
+        return !rate.isUnlimited()
+                && table.use().allowance().take(rate, 0, 0, System.nanoTime()).compareTo(Duration.ZERO) > 0;
     }
 
     /** For a later batch of an atomic write that was admitted. */

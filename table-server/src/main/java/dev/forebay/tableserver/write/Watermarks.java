@@ -29,16 +29,15 @@ public final class Watermarks {
     private final WritePath path;
     private final Clock clock;
 
-    /** No writer could reach this server before, so its shards' silence until then says nothing. */
-    private final Instant started;
+    /** Only {@link #tick} uses these two. */
+    private final Map<HostedTable, Reach> reaches = new WeakHashMap<>();
 
-    /** Likewise, when each table was last seen to be a standby's copy. Only {@link #tick} uses it. */
-    private final Map<HostedTable, Instant> lastFollowed = new WeakHashMap<>();
+    private Instant lastTick;
 
     public Watermarks(WritePath path, Clock clock) {
         this.path = path;
         this.clock = clock;
-        started = clock.instant();
+        lastTick = clock.instant();
     }
 
     /** @param shard empty for all */
@@ -54,8 +53,7 @@ public final class Watermarks {
         }
         if (shard.isPresent() && shard.get() >= definition.shards()) {
             throw new ForebayException(
-                    ErrorCode.INVALID_ARGUMENT,
-                    "Table %s has no shard %d".formatted(definition.name(), shard.get()));
+                    ErrorCode.INVALID_ARGUMENT, "Table %s has no shard %d".formatted(definition.name(), shard.get()));
         }
         Map<Integer, Long> greatest = shard.map(IntStream::of)
                 .orElseGet(() -> IntStream.range(0, definition.shards()))
@@ -66,17 +64,21 @@ public final class Watermarks {
 
     /** Logs what is due in any table. What cannot be logged now is due again at the next call. */
     public void tick() {
+        Instant before = lastTick;
+        lastTick = clock.instant();
         for (HostedTable table : path.store.tables()) {
             Optional<EventTimeOptions> options = table.definition().options().eventTime();
             if (options.isEmpty()) {
                 continue;
             }
-            if (path.store.standby().follows(table.definition())) {
-                lastFollowed.put(table, clock.instant());
+            Reach reach = reaches.computeIfAbsent(table, arrived -> new Reach(before, arrived.end()));
+            if (path.store.standby().follows(table.definition())
+                    || !table.gate().isOpen()) {
+                reach.lostAt(clock.instant());
                 continue;
             }
             try {
-                List<TimeNote> due = dueIn(table, options.get().idle());
+                List<TimeNote> due = dueIn(table, reach, options.get().idle());
                 if (!due.isEmpty() || table.clock().newRule().isPresent()) {
                     log(table, due, Duration.ZERO);
                 }
@@ -86,7 +88,7 @@ public final class Watermarks {
         }
     }
 
-    private List<TimeNote> dueIn(HostedTable table, Duration idle) {
+    private List<TimeNote> dueIn(HostedTable table, Reach reach, Duration idle) {
         List<TimeNote> due = new ArrayList<>();
         // Read first, since a batch reaches the pre-commits before it reaches this.
         TableTime time = table.clock().time();
@@ -98,8 +100,10 @@ public final class Watermarks {
             table.checkOpen();
             due.add(new TimeNote.Aborted(aborted));
         }
-        Instant quietSince = clock.instant().minus(idle);
-        if (!quietSince.isBefore(lastFollowed.getOrDefault(table, started)) && time.anyQuietSince(Micros.of(quietSince))) {
+        Instant now = clock.instant();
+        Instant quietSince = now.minus(idle);
+        boolean holdsWritersBack = table.use().anyWriteWaits() || TableQuota.isOverdrawn(table);
+        if (reach.hasLasted(idle, now, table.end(), holdsWritersBack) && time.anyQuietSince(Micros.of(quietSince))) {
             due.add(new TimeNote.Quiet(Micros.of(quietSince)));
         }
         return due;
@@ -110,7 +114,8 @@ public final class Watermarks {
         Runnable leave = table.gate().enter(false, maxWait);
         try {
             path.appender.logNewTimeRule(table);
-            notes.forEach(note -> path.appender.appendTimeNote(table.definition().id(), note));
+            notes.forEach(
+                    note -> path.appender.appendTimeNote(table.definition().id(), note));
         } finally {
             leave.run();
         }

@@ -9,4 +9,5 @@ package dev.forebay.tableserver.write;
  * @param waitingBulkBytes such segments that no flush has taken up, at which the next large write waits
  * @param dedupBytes for the keys of all dedup windows
  */
-public record WriteLimits(long rowBytes, long blocks, int idempotencyKeys, long bulkBytes, long waitingBulkBytes, long dedupBytes) {}
+public record WriteLimits(
+        long rowBytes, long blocks, int idempotencyKeys, long bulkBytes, long waitingBulkBytes, long dedupBytes) {}

@@ -48,6 +48,17 @@ class ProducerMemoryTest {
         assertThat(memory.judge(TABLE, batch(1, 1, 1))).isEmpty();
     }
 
+    @Test
+    void aStandbyForgetsTheProducersThatItsPrimaryNoLongerNames() {
+        ProducerMemory primary = new ProducerMemory();
+        primary.remember(TABLE, batch(1, 0, 1), 0, 1, 0);
+        memory.addAll(primary, 0);
+
+        memory.addAll(new ProducerMemory(), RetryMemory.WRITER_LIFETIME_MICROS + 1);
+
+        assertThat(memory.encodedBytes()).isEqualTo(new ProducerMemory().encodedBytes());
+    }
+
     private static WriteIdentity.Produced batch(long producer, int sequence, int rows) {
         return new WriteIdentity.Produced(new BatchOrigin(0, producer, (short) 0, sequence), rows);
     }

@@ -16,7 +16,11 @@ import org.apache.arrow.vector.types.pojo.Schema;
 /** Where the checked batches of one DoPut go, still in their sender's layout. */
 sealed interface Intake extends AutoCloseable {
     static Intake open(
-            Flight.FlightDescriptor descriptor, Backend backend, BufferAllocator allocator, PutReplies replies, Pace pace) {
+            Flight.FlightDescriptor descriptor,
+            Backend backend,
+            BufferAllocator allocator,
+            PutReplies replies,
+            Pace pace) {
         if (Commands.isFlightSql(descriptor.getCmd())) {
             return new OfSql(new SqlService(backend, allocator).put(descriptor.getCmd(), pace::admit), replies);
         }

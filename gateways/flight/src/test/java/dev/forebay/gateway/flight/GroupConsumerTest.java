@@ -18,6 +18,8 @@ import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.filter.Filter;
 import dev.forebay.model.filter.Selection;
 import dev.forebay.model.service.Start;
+import dev.forebay.model.table.RawTopic;
+import dev.forebay.model.table.TableName;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -84,6 +86,29 @@ class GroupConsumerTest {
             pollUntil(() -> seen.size() >= 300, first);
         }
         assertThat(seen).containsExactlyInAnyOrderElementsOf(range(0, 300));
+    }
+
+    @Test
+    void aMemberReadsOnWhenItsTopicGainsShardsAndSoonReadsThoseToo() {
+        SERVER.node().catalog().createTable(RawTopic.spec(TableName.of("growing"), 1, Map.of()), false);
+        List<Row> rows = new ArrayList<>();
+        try (GroupConsumer consumer = client.consume(ConsumerSettings.of("growers", "growing"))) {
+            client.execute("INSERT INTO growing (value) VALUES ('first')");
+            awaitBatch(consumer);
+            consumer.commit();
+            client.execute("ALTER TABLE growing SET ('shards' = '3')");
+            for (int nth = 0; nth < 20; nth++) {
+                client.execute("INSERT INTO growing (value) VALUES ('later')");
+            }
+            soon().until(() -> {
+                if (consumer.poll(Duration.ofMillis(10)) == GroupConsumer.Poll.BATCH) {
+                    rows.addAll(Row.listOf(consumer.batch()));
+                    consumer.commit();
+                }
+                return rows.size() >= 20 && consumer.shards().size() == 3;
+            });
+        }
+        assertThat(rows).hasSize(20);
     }
 
     @Test

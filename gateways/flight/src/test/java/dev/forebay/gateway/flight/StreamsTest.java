@@ -40,7 +40,9 @@ class StreamsTest {
             writer.upsert(Instant.parse("2020-01-01T10:20:00Z"));
             writer.heartbeat(Instant.parse("2020-01-01T11:00:00Z"));
 
-            assertFails(ErrorCode.INVALID_ARGUMENT, () -> writer.heartbeat(Instant.now().plus(Duration.ofDays(1))))
+            assertFails(
+                            ErrorCode.INVALID_ARGUMENT,
+                            () -> writer.heartbeat(Instant.now().plus(Duration.ofDays(1))))
                     .hasMessageContaining("event-time.ahead");
             writer.upsert(Instant.parse("2020-01-01T11:20:00Z"));
         }

@@ -73,8 +73,10 @@ class ChangesRouteTest extends Serving {
                 followers.add(open("GET /v1/tables/crowded/changes?follow HTTP/1.1", "Host: localhost"));
             }
             awaitMetric("forebay_http_followers " + share);
-            assertRefused(get("/v1/tables/crowded/changes?follow"), 429, "OVERLOADED", "128 followers at once, and client");
-            followers.add(open("GET /v1/tables/crowded/changes?follow HTTP/1.1", "Host: localhost", "Forebay-Client: other"));
+            assertRefused(
+                    get("/v1/tables/crowded/changes?follow"), 429, "OVERLOADED", "128 followers at once, and client");
+            followers.add(
+                    open("GET /v1/tables/crowded/changes?follow HTTP/1.1", "Host: localhost", "Forebay-Client: other"));
             awaitMetric("forebay_http_followers " + (share + 1));
             ok(post("/v1/tables/crowded/rows", "{\"n\":1}"));
         } finally {

@@ -48,7 +48,8 @@ class OverloadTest extends Serving {
         try {
             while (stalled.size() < share) {
                 String length = "Content-Length: " + (stalled.size() % 2 == 0 ? 100 : 1 << 20);
-                stalled.add(open("POST /v1/tables/flooded/rows HTTP/1.1", "Host: localhost", length, "Forebay-Client: a"));
+                stalled.add(
+                        open("POST /v1/tables/flooded/rows HTTP/1.1", "Host: localhost", length, "Forebay-Client: a"));
             }
             awaitMetric("forebay_http_requests " + share);
 

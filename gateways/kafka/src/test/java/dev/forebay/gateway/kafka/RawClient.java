@@ -45,10 +45,13 @@ public final class RawClient implements AutoCloseable {
     /** A frame of version 3 of a produce request with no transactional id, in one of the versions that had no such field. */
     public static byte[] olderProduce(byte[] frame, int version) {
         int clientIdAt = 12;
-        int bodyAt = clientIdAt + Short.BYTES + Math.max(0, ByteBuffer.wrap(frame).getShort(clientIdAt));
+        int bodyAt =
+                clientIdAt + Short.BYTES + Math.max(0, ByteBuffer.wrap(frame).getShort(clientIdAt));
         ByteBuffer older = ByteBuffer.allocate(frame.length - Short.BYTES).put(frame, 0, bodyAt);
         older.put(frame, bodyAt + Short.BYTES, older.remaining());
-        return older.putInt(0, older.limit() - Integer.BYTES).putShort(6, (short) version).array();
+        return older.putInt(0, older.limit() - Integer.BYTES)
+                .putShort(6, (short) version)
+                .array();
     }
 
     public <A extends ApiMessage> A ask(ApiMessage request, int version, Class<A> answerType) {

@@ -136,9 +136,10 @@ public final class TestBroker implements BeforeAllCallback, AfterEachCallback, A
             while (result.next()) {
                 for (int row = 0; row < result.batch().getRowCount(); row++) {
                     int at = row;
-                    lines.add(IntStream.range(0, result.batch().getFieldVectors().size())
-                            .mapToObj(column -> Objects.requireNonNullElse(rows.text(column, at), "NULL"))
-                            .collect(Collectors.joining("|")));
+                    lines.add(
+                            IntStream.range(0, result.batch().getFieldVectors().size())
+                                    .mapToObj(column -> Objects.requireNonNullElse(rows.text(column, at), "NULL"))
+                                    .collect(Collectors.joining("|")));
                 }
             }
         }

@@ -31,7 +31,11 @@ final class Load implements SqlPut {
 
     private record Open(TableDefinition table, Schema schema, Conformer conformer, AtomicWrite write) {}
 
-    Load(TableWrites writes, BiConsumer<TableDefinition, VectorSchemaRoot> pace, BufferAllocator allocator, BiFunction<Schema, DictionaryProvider, Target> targeting) {
+    Load(
+            TableWrites writes,
+            BiConsumer<TableDefinition, VectorSchemaRoot> pace,
+            BufferAllocator allocator,
+            BiFunction<Schema, DictionaryProvider, Target> targeting) {
         this.writes = writes;
         this.pace = pace;
         this.allocator = allocator;

@@ -121,15 +121,18 @@ public final class SqlService {
                 yield new Update(backend.statements(), Handle.of(update.getQuery()), false, endOfCall());
             }
             case "CommandPreparedStatementUpdate" ->
-                update(Handle.read(Commands.unpack(command, FlightSql.CommandPreparedStatementUpdate.class)
-                        .getPreparedStatementHandle()), pace);
+                update(
+                        Handle.read(Commands.unpack(command, FlightSql.CommandPreparedStatementUpdate.class)
+                                .getPreparedStatementHandle()),
+                        pace);
             case "CommandPreparedStatementQuery" ->
                 new Binding(statementOf(command).orElseThrow());
             case "CommandStatementIngest" -> {
                 FlightSql.CommandStatementIngest ingest =
                         Commands.unpack(command, FlightSql.CommandStatementIngest.class);
                 yield new Load(
-                        backend.writes(), pace,
+                        backend.writes(),
+                        pace,
                         allocator,
                         (schema, dictionaries) -> LoadTargets.of(ingest, backend.catalog(), schema, dictionaries));
             }

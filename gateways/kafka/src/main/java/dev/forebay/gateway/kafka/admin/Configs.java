@@ -56,7 +56,11 @@ public final class Configs {
                 Api.immediate(ApiKeys.DESCRIBE_CONFIGS, 1, 4, DescribeConfigsRequestData.class, this::describe),
                 Api.immediate(ApiKeys.ALTER_CONFIGS, 0, 2, AlterConfigsRequestData.class, this::replace),
                 Api.immediate(
-                        ApiKeys.INCREMENTAL_ALTER_CONFIGS, 0, 1, IncrementalAlterConfigsRequestData.class, this::amend));
+                        ApiKeys.INCREMENTAL_ALTER_CONFIGS,
+                        0,
+                        1,
+                        IncrementalAlterConfigsRequestData.class,
+                        this::amend));
     }
 
     private DescribeConfigsResponseData describe(DescribeConfigsRequestData request, Call call) {
@@ -73,9 +77,11 @@ public final class Configs {
                     .setResourceName(asked.resourceName());
             ConfigResource resource = resource(asked.resourceType(), asked.resourceName());
             List<String> keys = asked.configurationKeys();
-            ApiError error = outcomes.of(resource, () -> configsOf(resource).stream()
-                    .filter(config -> keys == null || keys.isEmpty() || keys.contains(config.name()))
-                    .forEach(config -> result.configs().add(describe(config, request.includeSynonyms()))));
+            ApiError error = outcomes.of(
+                    resource,
+                    () -> configsOf(resource).stream()
+                            .filter(config -> keys == null || keys.isEmpty() || keys.contains(config.name()))
+                            .forEach(config -> result.configs().add(describe(config, request.includeSynonyms()))));
             answer.results().add(result.setErrorCode(error.error().code()).setErrorMessage(error.message()));
         }
         return answer;
@@ -126,11 +132,14 @@ public final class Configs {
         Outcomes outcomes = new Outcomes(List.of(), 0);
         for (AlterConfigsRequestData.AlterConfigsResource asked : request.resources()) {
             ConfigResource resource = resource(asked.resourceType(), asked.resourceName());
-            ApiError error = outcomes.of(resource, () -> alter(resource, request.validateOnly(), (table, options) -> {
-                options.keySet().removeIf(TopicConfigs::isKafkas);
-                asked.configs()
-                        .forEach(config -> TopicConfigs.set(options, config.name(), config.value(), table.isRawTopic()));
-            }));
+            ApiError error = outcomes.of(
+                    resource,
+                    () -> alter(resource, request.validateOnly(), (table, options) -> {
+                        options.keySet().removeIf(TopicConfigs::isKafkas);
+                        asked.configs()
+                                .forEach(config ->
+                                        TopicConfigs.set(options, config.name(), config.value(), table.isRawTopic()));
+                    }));
             answer.responses()
                     .add(new AlterConfigsResponseData.AlterConfigsResourceResponse()
                             .setResourceType(asked.resourceType())

@@ -112,9 +112,8 @@ public final class Metadata {
         }
 
         MetadataResponseData metadata(MetadataRequestData request) {
-            MetadataResponseData answer = new MetadataResponseData()
-                    .setClusterId(brokers.clusterId())
-                    .setControllerId(self.id());
+            MetadataResponseData answer =
+                    new MetadataResponseData().setClusterId(brokers.clusterId()).setControllerId(self.id());
             List<MetadataRequestTopic> asked = request.topics();
             if (asked == null || (asked.isEmpty() && version == 0)) {
                 topics.allKnown().forEach(table -> answer.topics().add(describe(TopicNames.of(table.name()), table)));
@@ -221,7 +220,9 @@ public final class Metadata {
     }
 
     private static int bitsOf(AclOperation... operations) {
-        return Arrays.stream(operations).mapToInt(operation -> 1 << operation.code()).sum();
+        return Arrays.stream(operations)
+                .mapToInt(operation -> 1 << operation.code())
+                .sum();
     }
 
     private static MetadataResponseTopic missing(@Nullable String name, Errors error) {

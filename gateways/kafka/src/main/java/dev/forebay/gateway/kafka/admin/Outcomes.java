@@ -31,7 +31,8 @@ final class Outcomes {
                 throw new Refusal(Errors.INVALID_REQUEST, "The request names " + subject + " more than once");
             }
             if (System.nanoTime() - startNanos > timeoutNanos) {
-                throw new Refusal(Errors.REQUEST_TIMED_OUT, "The request's time ran out before " + subject + " had its turn");
+                throw new Refusal(
+                        Errors.REQUEST_TIMED_OUT, "The request's time ran out before " + subject + " had its turn");
             }
             part.run();
             return ApiError.NONE;

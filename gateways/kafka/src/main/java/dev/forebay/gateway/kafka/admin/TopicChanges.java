@@ -61,7 +61,8 @@ public final class TopicChanges {
     }
 
     int replicas() {
-        return Math.max(1, Math.min(MOST_REPLICAS, backend.routes(List.of()).nodes().size()));
+        return Math.max(
+                1, Math.min(MOST_REPLICAS, backend.routes(List.of()).nodes().size()));
     }
 
     TableDefinition createIfMissing(String topic) {

@@ -28,17 +28,23 @@ final class TopicConfigs {
     private static final long MOST_UNITS = 999_999_999;
 
     /** Options that the protocol has another way to set. */
-    private static final Set<String> SPOKEN_FOR = Set.of(RETENTION_OPTION, CLEANUP_POLICY, "shards", TableOptions.TOPIC);
+    private static final Set<String> SPOKEN_FOR =
+            Set.of(RETENTION_OPTION, CLEANUP_POLICY, "shards", TableOptions.TOPIC);
 
     /** These may be set only to what holds anyway. */
-    private static final Map<String, String> FIXED =
-            Map.of(
-            "max.compaction.lag.ms", NO_LIMIT,
-            "message.timestamp.after.max.ms", NO_LIMIT,
-            "message.timestamp.before.max.ms", NO_LIMIT,
-            "remote.storage.enable", "false",
-            "retention.bytes", "-1",
-            "unclean.leader.election.enable", "false");
+    private static final Map<String, String> FIXED = Map.of(
+            "max.compaction.lag.ms",
+            NO_LIMIT,
+            "message.timestamp.after.max.ms",
+            NO_LIMIT,
+            "message.timestamp.before.max.ms",
+            NO_LIMIT,
+            "remote.storage.enable",
+            "false",
+            "retention.bytes",
+            "-1",
+            "unclean.leader.election.enable",
+            "false");
 
     private static final String COUNT = "\\d{1,19}";
 
@@ -145,10 +151,15 @@ final class TopicConfigs {
         if (name.equals(CLEANUP_POLICY)) {
             return name;
         }
-        if (STORED.containsKey(name) || FIXED.containsKey(name) || name.equals(TIMESTAMP_TYPE) || name.equals(BatchLimit.CONFIG)) {
+        if (STORED.containsKey(name)
+                || FIXED.containsKey(name)
+                || name.equals(TIMESTAMP_TYPE)
+                || name.equals(BatchLimit.CONFIG)) {
             return TableOptions.KAFKA_PREFIX + name;
         }
-        String own = name.startsWith(OWN_PREFIX) ? name.substring(OWN_PREFIX.length()).toLowerCase(Locale.ROOT) : "";
+        String own = name.startsWith(OWN_PREFIX)
+                ? name.substring(OWN_PREFIX.length()).toLowerCase(Locale.ROOT)
+                : "";
         if (own.isEmpty() || SPOKEN_FOR.contains(own) || isKafkas(own)) {
             throw invalid("Topic config '%s' is not supported".formatted(name));
         }
@@ -166,9 +177,11 @@ final class TopicConfigs {
     /** In the largest unit that is exact. One with too many digits is rounded up. */
     private static String retentionOf(String text) {
         if (!text.matches("-1|" + COUNT)) {
-            throw invalid("Topic config '%s' must be -1 or a number of milliseconds, not '%s'".formatted(RETENTION, text));
+            throw invalid(
+                    "Topic config '%s' must be -1 or a number of milliseconds, not '%s'".formatted(RETENTION, text));
         }
-        boolean hasNoEnd = text.equals("-1") || Long.compareUnsigned(Long.parseUnsignedLong(text), FOR_EVER.toMillis()) > 0;
+        boolean hasNoEnd =
+                text.equals("-1") || Long.compareUnsigned(Long.parseUnsignedLong(text), FOR_EVER.toMillis()) > 0;
         long amount = hasNoEnd ? FOR_EVER.toMillis() : Long.parseLong(text);
         List<String> units = List.of("ms", "s", "m", "h", "d");
         int[] perNextUnit = {1000, 60, 60, 24};

@@ -19,7 +19,8 @@ final class Cursors {
         this.memory = memory;
     }
 
-    PartitionCursor of(ServedTable served, int shard) {
+    /** As {@link PartitionCursor#readInto}. A shard that gets nowhere has not had its turn. */
+    void readInto(RecordBuffer out, ServedTable served, int shard, long end) {
         OfTable table = tables.get(served.definition().id());
         if (table == null || !table.served.equals(served)) {
             if (table != null) {
@@ -31,15 +32,20 @@ final class Cursors {
         Used before = table.shards.get(shard);
         PartitionCursor cursor =
                 before != null ? before.cursor : new PartitionCursor(served.cursor(shard), table.encoder, memory);
-        table.shards.put(shard, new Used(cursor, System.nanoTime()));
-        return cursor;
+        long now = System.nanoTime();
+        long from = out.nextOffset();
+        table.shards.put(shard, new Used(cursor, now, before != null ? before.turnNanos : Long.MIN_VALUE));
+        cursor.readInto(out, end);
+        if (out.nextOffset() > from) {
+            table.shards.put(shard, new Used(cursor, now, now));
+        }
     }
 
     /** When a shard was last read; the least long if that was long ago, or never. */
     long lastReadNanos(TableId table, int shard) {
         OfTable known = tables.get(table);
         Used used = known == null ? null : known.shards.get(shard);
-        return used == null ? Long.MIN_VALUE : used.nanos;
+        return used == null ? Long.MIN_VALUE : used.turnNanos;
     }
 
     boolean isEmpty() {
@@ -68,5 +74,5 @@ final class Cursors {
 
     private record OfTable(ServedTable served, RecordEncoder encoder, Map<Integer, Used> shards) {}
 
-    private record Used(PartitionCursor cursor, long nanos) {}
+    private record Used(PartitionCursor cursor, long nanos, long turnNanos) {}
 }

@@ -60,7 +60,10 @@ public final class Fetches {
             }
             answer.responses().add(response);
         }
-        Reader reader = call.connection().state(Reader.class, () -> new Reader(memory, threads, call.connection().session()));
+        Reader reader = call.connection()
+                .state(
+                        Reader.class,
+                        () -> new Reader(memory, threads, call.connection().session()));
         return new Fetch(reader, request, answer).start();
     }
 }

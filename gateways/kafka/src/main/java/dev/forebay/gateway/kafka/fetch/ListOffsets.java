@@ -62,8 +62,9 @@ public final class ListOffsets {
         } else if (wanted == ListOffsetsRequest.EARLIEST_TIMESTAMP) {
             found.setOffset(table.earliest(shard));
         } else if (wanted == ListOffsetsRequest.MAX_TIMESTAMP || wanted >= 0) {
-            Optional<Long> millis =
-                    wanted >= 0 ? Optional.of(wanted) : table.greatestMicros(shard).map(RecordEncoder::millis);
+            Optional<Long> millis = wanted >= 0
+                    ? Optional.of(wanted)
+                    : table.greatestMicros(shard).map(RecordEncoder::millis);
             millis.filter(time -> time <= Long.MAX_VALUE / RecordEncoder.MICROS_PER_MILLI)
                     .flatMap(time -> table.firstSince(shard, time * RecordEncoder.MICROS_PER_MILLI))
                     .ifPresent(first ->

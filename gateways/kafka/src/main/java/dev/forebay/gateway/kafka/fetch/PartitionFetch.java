@@ -43,7 +43,8 @@ final class PartitionFetch implements AutoCloseable {
             Topics.checkPartition(served.definition(), asked.partition());
             table = served;
             checkRange(served);
-            records = new RecordBuffer(allocator, asked.fetchOffset(), !served.definition().isRawTopic());
+            records = new RecordBuffer(
+                    allocator, asked.fetchOffset(), !served.definition().isRawTopic());
         } catch (RuntimeException failure) {
             fail(failure);
         }
@@ -64,7 +65,7 @@ final class PartitionFetch implements AutoCloseable {
             int limit = (int) Math.min(asked.partitionMaxBytes(), (long) records.size() + mostBytes);
             if (records.nextOffset() < end && (isFirst || limit > records.size())) {
                 records.limitTo(limit, isFirst);
-                cursors.of(table, asked.partition()).readInto(records, end);
+                cursors.readInto(records, table, asked.partition(), end);
             }
             hasMore = records.nextOffset() < end;
         } catch (RuntimeException failure) {

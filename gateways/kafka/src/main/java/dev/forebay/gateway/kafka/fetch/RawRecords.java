@@ -22,7 +22,8 @@ final class RawRecords implements RecordEncoder {
             int keyLength = lengthOf(keys, row);
             int valueLength = lengthOf(values, row);
             boolean hasHeaders = !headers.isNull(row) && headers.length(row) > 0;
-            int bytes = sizeOfBytes(keyLength) + sizeOfBytes(valueLength) + (hasHeaders ? sizeOfHeaders(headers, row) : 1);
+            int bytes =
+                    sizeOfBytes(keyLength) + sizeOfBytes(valueLength) + (hasHeaders ? sizeOfHeaders(headers, row) : 1);
             long millis = times.isNull(row) ? RecordBuffer.NO_TIMESTAMP : RecordEncoder.millis(times.getLong(row));
             if (!out.begin(firstOffset + row, millis, bytes)) {
                 return row;

@@ -91,7 +91,9 @@ final class RecordBuffer implements AutoCloseable {
 
     /** False, and nothing is written, if the record would pass the limit. */
     boolean begin(long offset, long millis, int contentBytes) {
-        boolean opens = batchStart == NO_BATCH || (usesLogAppendTime && millis != batchMillis);
+        boolean opens = batchStart == NO_BATCH
+                || (usesLogAppendTime && millis != batchMillis)
+                || offset - batchOffset > Integer.MAX_VALUE;
         long offsetDelta = opens ? 0 : offset - batchOffset;
         long millisDelta = opens ? 0 : millis - batchMillis;
         int recordBytes = 1 + sizeOfVarint(millisDelta) + sizeOfVarint(offsetDelta) + contentBytes;

@@ -22,8 +22,10 @@ final class AnswerEncoder extends ByteBufferAccessor {
     }
 
     static List<ByteBuf> encode(Request request, ApiMessage answer) {
-        if (answer instanceof ProduceResponseData produced && OldProduce.is(request.api().key(), request.version())) {
-            return List.of(Unpooled.wrappedBuffer(OldProduce.encode(produced, request.version(), request.correlationId())));
+        if (answer instanceof ProduceResponseData produced
+                && OldProduce.is(request.api().key(), request.version())) {
+            return List.of(
+                    Unpooled.wrappedBuffer(OldProduce.encode(produced, request.version(), request.correlationId())));
         }
         ResponseHeaderData header = new ResponseHeaderData().setCorrelationId(request.correlationId());
         short headerVersion = request.api().key().responseHeaderVersion(request.version());

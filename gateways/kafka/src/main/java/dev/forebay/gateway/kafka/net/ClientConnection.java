@@ -119,12 +119,14 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements Con
     void checkProgress() {
         onLoop(() -> {
             boolean waitsForClient = !inflow.hasFrame() || !channel.isWritable();
-            long stalledNanos = Math.min(inflow.heldNanos(), System.nanoTime() - pausedUntilNanos);
+            long unpausedNanos = System.nanoTime() - pausedUntilNanos;
+            long stalledNanos = Math.min(inflow.heldNanos(), unpausedNanos);
+            long idleNanos = Math.min(System.nanoTime() - activeNanos, unpausedNanos);
             if (waitsForClient && stalledNanos > shared.limits().stall().toNanos()) {
                 refuse("It has stalled for %d s, with a request half sent or its answers unread"
                         .formatted(shared.limits().stall().toSeconds()));
             } else if (unanswered.isEmpty()
-                    && System.nanoTime() - activeNanos > shared.limits().idle().toNanos()) {
+                    && idleNanos > shared.limits().idle().toNanos()) {
                 breakOff();
             }
         });
@@ -246,7 +248,8 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements Con
         }
     }
 
-    private void complete(Exchange exchange, Request request, @Nullable ApiMessage answer, @Nullable Throwable failure) {
+    private void complete(
+            Exchange exchange, Request request, @Nullable ApiMessage answer, @Nullable Throwable failure) {
         if (finishing) {
             Exchange.close(answer);
         } else {

@@ -30,7 +30,9 @@ final class FrameReader {
                             LEAST_BYTES,
                             WireLimits.MAX_REQUEST_BYTES,
                             Integer.toUnsignedLong(size),
-                            size >>> 24 == TLS_HANDSHAKE ? "; this looks like TLS, which the port does not speak" : ""));
+                            size >>> 24 == TLS_HANDSHAKE
+                                    ? "; this looks like TLS, which the port does not speak"
+                                    : ""));
         }
         return true;
     }

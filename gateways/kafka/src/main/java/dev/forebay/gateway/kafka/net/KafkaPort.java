@@ -55,7 +55,8 @@ public final class KafkaPort {
      *
      * @param apis asked when the first client comes, so that a start does not wait for the protocol's many classes
      */
-    public KafkaPort(String host, int port, Supplier<List<Api<?>>> apis, Sessions sessions, Threads threads, WireLimits limits) {
+    public KafkaPort(
+            String host, int port, Supplier<List<Api<?>>> apis, Sessions sessions, Threads threads, WireLimits limits) {
         this.apis = apis;
         this.sessions = sessions;
         this.threads = threads;

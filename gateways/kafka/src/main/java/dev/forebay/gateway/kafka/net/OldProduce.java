@@ -40,7 +40,9 @@ final class OldProduce {
         frame.putInt(correlationId).putInt(answer.responses().size());
         for (TopicProduceResponse topic : answer.responses()) {
             byte[] name = nameOf(topic);
-            frame.putShort((short) name.length).put(name).putInt(topic.partitionResponses().size());
+            frame.putShort((short) name.length)
+                    .put(name)
+                    .putInt(topic.partitionResponses().size());
             for (PartitionProduceResponse partition : topic.partitionResponses()) {
                 frame.putInt(partition.index()).putShort(partition.errorCode()).putLong(partition.baseOffset());
                 if (version >= 2) {

@@ -76,7 +76,8 @@ final class RequestDecoder {
     }
 
     private void add(Api<?> api) {
-        boolean isKnown = api.key().isVersionSupported(Request.schemaOf(api.key(), api.oldest())) && api.key().isVersionSupported(api.newest());
+        boolean isKnown = api.key().isVersionSupported(Request.schemaOf(api.key(), api.oldest()))
+                && api.key().isVersionSupported(api.newest());
         if (!isKnown || apis.put(api.key().id, api) != null) {
             throw new IllegalArgumentException(api.key() + " has two handlers, or versions that cannot be decoded");
         }
@@ -109,9 +110,15 @@ final class RequestDecoder {
         String name = "transaction.version";
         short level = 2;
         answer.supportedFeatures()
-                .add(new ApiVersionsResponseData.SupportedFeatureKey().setName(name).setMinVersion(level).setMaxVersion(level));
+                .add(new ApiVersionsResponseData.SupportedFeatureKey()
+                        .setName(name)
+                        .setMinVersion(level)
+                        .setMaxVersion(level));
         answer.finalizedFeatures()
-                .add(new ApiVersionsResponseData.FinalizedFeatureKey().setName(name).setMinVersionLevel(level).setMaxVersionLevel(level));
+                .add(new ApiVersionsResponseData.FinalizedFeatureKey()
+                        .setName(name)
+                        .setMinVersionLevel(level)
+                        .setMaxVersionLevel(level));
         return answer.setFinalizedFeaturesEpoch(1);
     }
 }

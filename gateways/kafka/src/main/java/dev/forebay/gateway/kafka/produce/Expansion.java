@@ -56,9 +56,7 @@ final class Expansion {
     private void expandStream(CompressionType codec, ByteBuffer body, byte format) throws IOException {
         checkRoom(1);
         grow(Math.min(MAX_BATCH_BYTES, (long) FIRST_RATIO * body.remaining()));
-        try (InputStream plain = Compression.of(codec)
-                .build()
-                .wrapForInput(body, format, BufferSupplier.NO_CACHING)) {
+        try (InputStream plain = Compression.of(codec).build().wrapForInput(body, format, BufferSupplier.NO_CACHING)) {
             for (int read = 0; read >= 0; size += Math.max(0, read)) {
                 checkRoom(0);
                 grow(size + 1);
@@ -103,9 +101,9 @@ final class Expansion {
 
     static Refusal tooLarge() {
         return new Refusal(
-                    Errors.MESSAGE_TOO_LARGE,
-                    "Uncompressed, a batch may have %d MiB, and a request's batches %d MiB together"
-                            .formatted(MAX_BATCH_BYTES >> 20, MAX_REQUEST_BYTES >> 20));
+                Errors.MESSAGE_TOO_LARGE,
+                "Uncompressed, a batch may have %d MiB, and a request's batches %d MiB together"
+                        .formatted(MAX_BATCH_BYTES >> 20, MAX_REQUEST_BYTES >> 20));
     }
 
     /** One byte past the limit shows that a stream goes on. */

@@ -27,7 +27,11 @@ final class MessageSet {
 
     private MessageSet(Expansion expansion, int bytes) {
         this.expansion = expansion;
-        batch = MemoryRecords.builder(ByteBuffer.allocate(DefaultRecordBatch.RECORD_BATCH_OVERHEAD + bytes), Compression.NONE, TimestampType.CREATE_TIME, 0);
+        batch = MemoryRecords.builder(
+                ByteBuffer.allocate(DefaultRecordBatch.RECORD_BATCH_OVERHEAD + bytes),
+                Compression.NONE,
+                TimestampType.CREATE_TIME,
+                0);
     }
 
     /** The same records as one batch of format 2. */
@@ -55,7 +59,8 @@ final class MessageSet {
             LegacyRecord message = new LegacyRecord(messages.slice(at + Records.LOG_OVERHEAD, size));
             at += Records.LOG_OVERHEAD + size;
             if (message.magic() != RecordBatch.MAGIC_VALUE_V0 && message.magic() != RecordBatch.MAGIC_VALUE_V1) {
-                throw ReceivedBatch.invalid("This version of the request takes record formats 0 and 1, not " + message.magic());
+                throw ReceivedBatch.invalid(
+                        "This version of the request takes record formats 0 and 1, not " + message.magic());
             }
             message.ensureValid();
             if (message.compressionType() == CompressionType.NONE) {

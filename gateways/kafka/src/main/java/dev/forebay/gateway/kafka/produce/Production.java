@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
@@ -48,6 +49,7 @@ final class Production {
     private final ProduceRequestData request;
     private final Call call;
     private final Throttling throttling;
+    private final RefusedStarts refusedStarts;
     private final Expansion expansion = new Expansion();
     private final Map<Enlistment, TransactionId> transactions = new HashMap<>();
 
@@ -60,6 +62,7 @@ final class Production {
         this.request = request;
         this.call = call;
         throttling = new Throttling(call.connection(), request.acks() != 0);
+        refusedStarts = call.connection().state(RefusedStarts.class, RefusedStarts::new);
     }
 
     CompletableFuture<@Nullable ProduceResponseData> run() {
@@ -73,9 +76,18 @@ final class Production {
                 PartitionProduceResponse result = new PartitionProduceResponse()
                         .setIndex(topic.partitionData().get(nth).index());
                 results.partitionResponses().add(result);
-                outcomes.add(offsets.get(nth)
-                        .handle((offset, failure) ->
-                                failure == null ? result.setBaseOffset(offset) : refuse(result, failure)));
+                Optional<RefusedStarts.Sender> sender = RefusedStarts.Sender.of(
+                        topic.name(), topic.partitionData().get(nth));
+                outcomes.add(offsets.get(nth).handle((offset, failure) -> {
+                    if (failure != null) {
+                        return refuse(
+                                result,
+                                failure,
+                                sender.filter(refusedStarts::refused).isPresent());
+                    }
+                    sender.ifPresent(refusedStarts::stored);
+                    return result.setBaseOffset(offset);
+                }));
             }
         }
         answer.setThrottleTimeMs(throttling.pause());
@@ -152,7 +164,7 @@ final class Production {
         }
     }
 
-    private PartitionProduceResponse refuse(PartitionProduceResponse result, Throwable failure) {
+    private PartitionProduceResponse refuse(PartitionProduceResponse result, Throwable failure, boolean producerIsNew) {
         ApiError error = KafkaErrors.of(failure);
         if (request.acks() == 0) {
             call.connection().close(error.messageWithFallback());
@@ -162,7 +174,7 @@ final class Production {
             case LIMIT_EXCEEDED -> Errors.MESSAGE_TOO_LARGE;
             case UNSUPPORTED -> Errors.INVALID_RECORD;
             case FENCED -> Errors.INVALID_PRODUCER_EPOCH;
-            case OUT_OF_SEQUENCE -> outOfSequence(cause);
+            case OUT_OF_SEQUENCE -> producerIsNew ? Errors.OUT_OF_ORDER_SEQUENCE_NUMBER : outOfSequence(cause);
             default -> error.error();
         };
         return result.setErrorCode(code.code()).setErrorMessage(error.message()).setBaseOffset(Producers.NO_OFFSET);

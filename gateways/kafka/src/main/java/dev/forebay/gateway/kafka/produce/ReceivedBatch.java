@@ -56,7 +56,8 @@ final class ReceivedBatch {
 
     /** Valid until the next batch is expanded. */
     RecordCursor records(Expansion expansion) {
-        return new RecordCursor(expansion.expand(codec, body, header.magic()), header.countOrNull(), header.baseTimestamp());
+        return new RecordCursor(
+                expansion.expand(codec, body, header.magic()), header.countOrNull(), header.baseTimestamp());
     }
 
     private void checkHeader() {

@@ -1,6 +1,5 @@
 package dev.forebay.gateway.kafka.produce;
 
-import java.util.function.BiPredicate;
 import dev.forebay.gateway.kafka.api.Call;
 import dev.forebay.gateway.kafka.topic.Topics;
 import dev.forebay.model.error.ForebayException;
@@ -12,6 +11,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.BiFunction;
+import java.util.function.BiPredicate;
 import org.apache.kafka.common.message.AddPartitionsToTxnRequestData;
 import org.apache.kafka.common.message.AddPartitionsToTxnRequestData.AddPartitionsToTxnTopic;
 import org.apache.kafka.common.message.AddPartitionsToTxnResponseData;

@@ -98,6 +98,7 @@ public final class Topics {
     }
 
     private long clusterBits() {
-        return ID_PREFIX | Integer.toUnsignedLong(backend.routes(List.of()).cluster().hashCode());
+        return ID_PREFIX
+                | Integer.toUnsignedLong(backend.routes(List.of()).cluster().hashCode());
     }
 }

@@ -72,7 +72,8 @@ class AdminTest {
                 .all()
                 .get();
         assertThat(BROKER.node().catalog().find(TableName.of("orders.v1"))).isEmpty();
-        assertRefused(admin.deleteTopics(List.of("orders.v1")).all(), UnknownTopicOrPartitionException.class, "orders.v1");
+        assertRefused(
+                admin.deleteTopics(List.of("orders.v1")).all(), UnknownTopicOrPartitionException.class, "orders.v1");
     }
 
     @Test
@@ -122,9 +123,7 @@ class AdminTest {
     void configsAreTheTablesOptions() throws Exception {
         BROKER.createTopic(
                 "tuned", 1, Map.of("retention.ms", "3600000", "segment.bytes", "1024", "forebay.flush.interval", "5s"));
-        assertThat(options("tuned"))
-                .containsEntry("changelog.retention", "1h")
-                .containsEntry("flush.interval", "5s");
+        assertThat(options("tuned")).containsEntry("changelog.retention", "1h").containsEntry("flush.interval", "5s");
         alter("tuned", op("cleanup.policy", "compact", OpType.APPEND), op("segment.bytes", null, OpType.DELETE))
                 .get();
         assertRefused(
@@ -160,7 +159,10 @@ class AdminTest {
                     RecordTooLargeException.class,
                     "the max.message.bytes of topic small is 1000");
             alter("small", op("max.message.bytes", null, OpType.DELETE)).get();
-            assertThat(producer.send(new ProducerRecord<>("small", new byte[1000])).get().offset()).isZero();
+            assertThat(producer.send(new ProducerRecord<>("small", new byte[1000]))
+                            .get()
+                            .offset())
+                    .isZero();
         }
     }
 
@@ -216,16 +218,23 @@ class AdminTest {
         BROKER.createTopic("open", 1);
 
         assertThat(admin.describeTopics(List.of("open"), new DescribeTopicsOptions().includeAuthorizedOperations(true))
-                        .allTopicNames().get().get("open").authorizedOperations())
+                        .allTopicNames()
+                        .get()
+                        .get("open")
+                        .authorizedOperations())
                 .contains(AclOperation.READ, AclOperation.WRITE, AclOperation.DELETE);
         assertThat(admin.describeCluster(new DescribeClusterOptions().includeAuthorizedOperations(true))
-                        .authorizedOperations().get())
+                        .authorizedOperations()
+                        .get())
                 .contains(AclOperation.CREATE);
     }
 
     @Test
     void theClientItselfRefusesWhatIsNotAdvertised() {
-        assertRefused(admin.describeLogDirs(List.of(1)).allDescriptions(), UnsupportedVersionException.class, "DESCRIBE_LOG_DIRS");
+        assertRefused(
+                admin.describeLogDirs(List.of(1)).allDescriptions(),
+                UnsupportedVersionException.class,
+                "DESCRIBE_LOG_DIRS");
     }
 
     private TopicDescription describe(String topic) throws Exception {

@@ -9,6 +9,7 @@ import dev.forebay.gateway.kafka.TestBroker;
 import dev.forebay.gateway.kafka.topic.Topics;
 import dev.forebay.model.table.TableName;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -24,6 +25,8 @@ import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.record.internal.MemoryRecords;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Single fetches. They may wait for longer than a test does, so an answer proves that something woke them. */
 class FetchTest {
@@ -31,8 +34,8 @@ class FetchTest {
     private static final int FOR_LONG = 240_000;
 
     @RegisterExtension
-    static final TestBroker BROKER =
-            new TestBroker(new KafkaSettings(null, false, KafkaSettings.defaults().limits(), MEMORY_BYTES));
+    static final TestBroker BROKER = new TestBroker(
+            new KafkaSettings(null, false, KafkaSettings.defaults().limits(), MEMORY_BYTES));
 
     @Test
     void everyVersionReadsByNameOrById() {
@@ -78,7 +81,8 @@ class FetchTest {
                 insert("gathered", 1, 1000);
             }
             assertThat(offsets(only(client.receive(FetchResponseData.class)))).containsExactly(0L, 1L, 2L);
-            assertThat(offsets(ask(client, fetch("gathered", 2).setMinBytes(2500).setMaxWaitMs(20))))
+            assertThat(offsets(
+                            ask(client, fetch("gathered", 2).setMinBytes(2500).setMaxWaitMs(20))))
                     .containsExactly(2L);
             // This one is still waiting, with a record, when its client goes.
             client.send(fetch("gathered", 2).setMinBytes(2500), 12);
@@ -89,7 +93,9 @@ class FetchTest {
     @Test
     void aFetchOfNoPartitionDoesNotWait() {
         try (RawClient client = new RawClient(BROKER.port())) {
-            assertThat(client.ask(fetch("none").setTopics(List.of()), 12, FetchResponseData.class).responses()).isEmpty();
+            assertThat(client.ask(fetch("none").setTopics(List.of()), 12, FetchResponseData.class)
+                            .responses())
+                    .isEmpty();
         }
     }
 
@@ -134,18 +140,41 @@ class FetchTest {
         }
     }
 
-    @Test
-    void aFullAnswerHasAtLeastOneRecordAndPartitionsTakeTurns() {
-        BROKER.sql("CREATE TABLE turns (k INT PRIMARY KEY) WITH ('shards' = '3')");
-        BROKER.sql("INSERT INTO turns SELECT * FROM range(100)");
+    @ParameterizedTest
+    @CsvSource({"1, 9000", "1500, 9000", "9000, 500"})
+    void aFullAnswerHasAtLeastOneRecordAndPartitionsTakeTurns(int answerBytes, int partitionBytes) {
+        String topic = "turns" + answerBytes;
+        BROKER.sql("CREATE TABLE " + topic + " (k INT PRIMARY KEY, v VARCHAR) WITH ('shards' = '3')");
+        BROKER.sql("INSERT INTO " + topic + " SELECT range, repeat('x', 1000) FROM range(100)");
+        FetchRequestData request = fetch(topic, 0, 0, 0).setMaxBytes(answerBytes);
+        request.topics().get(0).partitions().forEach(partition -> partition.setPartitionMaxBytes(partitionBytes));
         List<Integer> served = new ArrayList<>();
         try (RawClient client = new RawClient(BROKER.port())) {
             for (int round = 0; round < 3; round++) {
-                partitions(client.ask(fetch("turns", 0, 0, 0).setMaxBytes(1), 12, FetchResponseData.class))
+                partitions(client.ask(request, 12, FetchResponseData.class))
                         .forEach(answer -> offsets(answer).forEach(offset -> served.add(answer.partitionIndex())));
             }
         }
         assertThat(served).containsExactly(0, 1, 2);
+    }
+
+    @Test
+    void aFetchThatWaitsWhileAColumnIsAddedGivesNoRowWithoutIt() {
+        BROKER.sql("CREATE TABLE widened (k INT) WITH ('shards' = '1')");
+        BROKER.sql("INSERT INTO widened VALUES (1)");
+        try (RawClient client = new RawClient(BROKER.port())) {
+            awaitTrue(() -> BROKER.gatewayBytes() == 0);
+            client.send(fetch("widened", 0).setMinBytes(100), 12);
+            awaitTrue(() -> BROKER.gatewayBytes() > 0);
+            BROKER.sql("ALTER TABLE widened ADD COLUMN s VARCHAR");
+            BROKER.sql("INSERT INTO widened VALUES (2, 'new')");
+
+            assertThat(offsets(only(client.receive(FetchResponseData.class)))).containsExactly(0L);
+            assertThat(((MemoryRecords) ask(client, fetch("widened", 1)).records()).records())
+                    .extracting(record ->
+                            StandardCharsets.UTF_8.decode(record.value()).toString())
+                    .containsExactly("{\"k\":2,\"s\":\"new\"}");
+        }
     }
 
     @Test

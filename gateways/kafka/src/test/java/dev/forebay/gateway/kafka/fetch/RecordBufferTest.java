@@ -30,14 +30,30 @@ class RecordBufferTest {
                     long next = first;
                     for (RecordBatch batch : records.batches()) {
                         batch.ensureValid();
-                        batch.forEach(record -> read.add(
-                                record.offset() + " " + record.timestamp() + " " + record.valueSize()));
+                        batch.forEach(record ->
+                                read.add(record.offset() + " " + record.timestamp() + " " + record.valueSize()));
                         next = batch.nextOffset();
                     }
                     assertThat(read).isEqualTo(written);
                     assertThat(next).isEqualTo(buffer.nextOffset());
                 }
             }
+        }
+    }
+
+    @Test
+    void recordsThatACompactionLeftFarApartKeepTheirOffsets() {
+        List<Long> offsets = List.of(0L, (long) Integer.MAX_VALUE, 1L << 31, 1L << 40);
+        try (BufferAllocator allocator = Allocators.root();
+                RecordBuffer buffer = new RecordBuffer(allocator, 0, false)) {
+            buffer.limitTo(1000, false);
+            for (long offset : offsets) {
+                buffer.begin(offset, 0, 3);
+                List.of(-1, -1, 0).forEach(buffer::putVarint);
+            }
+            assertThat(MemoryRecords.readableRecords(buffer.finish()).records())
+                    .extracting(record -> record.offset())
+                    .containsExactlyElementsOf(offsets);
         }
     }
 

@@ -134,7 +134,8 @@ class FuzzTest {
         try (RawClient client = new RawClient(BROKER.port())) {
             for (int round = 0; round < 50; round++) {
                 byte[] frame = requests.whole(ApiKeys.PRODUCE, (short) 2, round);
-                ProduceRequestData asked = (ProduceRequestData) decoder().decode(frameOf(frame)).body();
+                ProduceRequestData asked =
+                        (ProduceRequestData) decoder().decode(frameOf(frame)).body();
                 client.sendBytes(RawClient.olderProduce(RawClient.frame(asked.setAcks((short) 1), 3, round), 2));
 
                 ByteBuffer bytes = client.receiveFrame();

@@ -196,6 +196,24 @@ class KafkaPortTest {
     }
 
     @Test
+    void aPauseIsNoIdlenessSoWhatWaitsBehindItIsNotDropped() throws Exception {
+        port.close(PATIENCE);
+        port = open(0, new WireLimits(3, MEMORY_BYTES, Duration.ofMillis(60), Duration.ofSeconds(1)));
+        RawClient client = connect();
+        client.send(pipelined(0), 1);
+        Begun first = next();
+        first.call().connection().pause(Duration.ofSeconds(2));
+        first.answerWith(0);
+        client.receive(SaslAuthenticateResponseData.class);
+
+        client.send(pipelined(1), 1);
+
+        Begun second = next();
+        assertThat(second.size()).isOne();
+        second.answerWith(0);
+    }
+
+    @Test
     void aHandlersFailureIsTheRequestsErrorAnswer() throws Exception {
         RawClient client = connect();
         client.send(new HeartbeatRequestData(), 0);

@@ -23,12 +23,14 @@ import org.apache.kafka.common.requests.RequestHeader;
 
 /** Seeded frames of any request, made from the protocol's own schemas, whole or damaged. */
 record RandomRequests(Random random, List<String> names) {
-    private static final int[] EDGES = {0, 1, 2, -1, -2, -3, 100, Short.MAX_VALUE, Integer.MAX_VALUE, Integer.MIN_VALUE};
+    private static final int[] EDGES = {0, 1, 2, -1, -2, -3, 100, Short.MAX_VALUE, Integer.MAX_VALUE, Integer.MIN_VALUE
+    };
 
     /** With its size in front. */
     byte[] whole(ApiKeys key, short version, int correlationId) {
         if (OldProduce.is(key, version)) {
-            ByteBuffer frame = ByteBuffer.wrap(whole(key, OldProduce.SUCCESSOR, correlationId)).position(Integer.BYTES);
+            ByteBuffer frame = ByteBuffer.wrap(whole(key, OldProduce.SUCCESSOR, correlationId))
+                    .position(Integer.BYTES);
             RequestHeader.parse(frame);
             ProduceRequestData request = new ProduceRequestData(new ByteBufferAccessor(frame), OldProduce.SUCCESSOR);
             return RawClient.olderProduce(
@@ -43,7 +45,8 @@ record RandomRequests(Random random, List<String> names) {
                 .buffer();
         Struct body = (Struct) valueOf(key.messageType.requestSchemas()[version]);
         int size = head.remaining() + body.sizeOf();
-        ByteBuffer frame = ByteBuffer.allocate(Integer.BYTES + size).putInt(size).put(head);
+        ByteBuffer frame =
+                ByteBuffer.allocate(Integer.BYTES + size).putInt(size).put(head);
         body.writeTo(frame);
         return frame.array();
     }

@@ -43,7 +43,9 @@ final class Batches {
     /** A batch that claims one record, and has these bytes after its header. */
     static MemoryRecords withBody(CompressionType codec, byte[] body) {
         ByteBuffer batch = ByteBuffer.allocate(HEADER_BYTES + body.length)
-                .put(MemoryRecords.withRecords(Compression.NONE, values("")).buffer().limit(HEADER_BYTES))
+                .put(MemoryRecords.withRecords(Compression.NONE, values(""))
+                        .buffer()
+                        .limit(HEADER_BYTES))
                 .put(body)
                 .putInt(Records.SIZE_OFFSET, HEADER_BYTES + body.length - Records.LOG_OVERHEAD)
                 .putShort(ATTRIBUTES, codec.id);
@@ -57,7 +59,8 @@ final class Batches {
     }
 
     static ProduceRequestData request(String topic, int partition, MemoryRecords batch) {
-        ProduceRequestData request = new ProduceRequestData().setAcks((short) -1).setTimeoutMs(60_000);
+        ProduceRequestData request =
+                new ProduceRequestData().setAcks((short) -1).setTimeoutMs(60_000);
         request.topicData()
                 .add(new TopicProduceData()
                         .setName(topic)

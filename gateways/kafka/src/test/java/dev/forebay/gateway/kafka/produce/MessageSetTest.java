@@ -20,7 +20,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class MessageSetTest {
     private static final SimpleRecord[] RECORDS = {
-        new SimpleRecord(7, bytes("k"), null), new SimpleRecord(5, null, bytes("")), new SimpleRecord(9, bytes(""), bytes("v"))
+        new SimpleRecord(7, bytes("k"), null),
+        new SimpleRecord(5, null, bytes("")),
+        new SimpleRecord(9, bytes(""), bytes("v"))
     };
 
     @ParameterizedTest
@@ -46,7 +48,8 @@ class MessageSetTest {
         Random random = new Random(Long.getLong("seed", 1));
         int refused = 0;
         for (int round = 0; round < 5000; round++) {
-            ByteBuffer set = setOf(random.nextBoolean() ? "none" : "gzip", RECORDS).buffer();
+            ByteBuffer set =
+                    setOf(random.nextBoolean() ? "none" : "gzip", RECORDS).buffer();
             LegacyRecord first = new LegacyRecord(set.slice(Records.LOG_OVERHEAD, set.getInt(Records.SIZE_OFFSET)));
             set.put(random.nextInt(set.limit()), (byte) random.nextInt());
             set.putInt(Records.LOG_OVERHEAD, (int) first.computeChecksum());
@@ -60,6 +63,7 @@ class MessageSetTest {
     }
 
     private static MemoryRecords setOf(String codec, SimpleRecord... records) {
-        return MemoryRecords.withRecords(RecordBatch.MAGIC_VALUE_V1, Compression.of(codec).build(), records);
+        return MemoryRecords.withRecords(
+                RecordBatch.MAGIC_VALUE_V1, Compression.of(codec).build(), records);
     }
 }

@@ -104,7 +104,8 @@ class ProduceTest {
             for (int sequence = 2; sequence < 5; sequence++) {
                 assertRefused(Batches.receive(client), Errors.OUT_OF_ORDER_SEQUENCE_NUMBER, "its next must be 1");
             }
-            assertRefused(ask(client, request("ordered", 0, numbered(2, 1, "x"))), Errors.UNKNOWN_PRODUCER_ID, "not know");
+            assertRefused(
+                    ask(client, request("ordered", 0, numbered(2, 1, "x"))), Errors.UNKNOWN_PRODUCER_ID, "not know");
 
             for (int version = 3; version <= 12; version++) {
                 for (int sequence = 0; sequence < 5; sequence++) {
@@ -116,6 +117,21 @@ class ProduceTest {
             }
         }
         assertThat(values("ordered")).containsExactly("0", "1", "2", "3", "4");
+    }
+
+    @Test
+    void aProducerWhoseFirstBatchWasRefusedIsOutOfOrderAndNotUnknown() {
+        BROKER.createTopic("stumbling", 1);
+        try (RawClient client = new RawClient(BROKER.port())) {
+            MemoryRecords damaged = numbered(1, 0, "0");
+            damaged.buffer().put(damaged.sizeInBytes() - 2, (byte) 'x');
+            assertRefused(ask(client, request("stumbling", 0, damaged)), Errors.CORRUPT_MESSAGE, "checksum");
+
+            assertRefused(
+                    ask(client, request("stumbling", 0, numbered(1, 1, "1"))),
+                    Errors.OUT_OF_ORDER_SEQUENCE_NUMBER,
+                    "must be 0");
+        }
     }
 
     @Test
@@ -140,10 +156,13 @@ class ProduceTest {
     void withoutAcknowledgementsOnlyAFailureIsAnsweredByClosing() throws IOException {
         BROKER.createTopic("unanswered", 1);
         try (RawClient client = new RawClient(BROKER.port())) {
-            client.sendBytes(RawClient.frame(request("unanswered", 0, numbered(1, 0, "a")).setAcks((short) 0), 11, 99));
-            assertThat(ask(client, request("unanswered", 0, numbered(1, 1, "b"))).baseOffset())
+            client.sendBytes(RawClient.frame(
+                    request("unanswered", 0, numbered(1, 0, "a")).setAcks((short) 0), 11, 99));
+            assertThat(ask(client, request("unanswered", 0, numbered(1, 1, "b")))
+                            .baseOffset())
                     .isEqualTo(1);
-            client.sendBytes(RawClient.frame(request("unanswered", 7, numbered(1, 2, "c")).setAcks((short) 0), 11, 99));
+            client.sendBytes(RawClient.frame(
+                    request("unanswered", 7, numbered(1, 2, "c")).setAcks((short) 0), 11, 99));
             assertThat(client.isClosedByServer()).isTrue();
         }
     }
@@ -154,7 +173,8 @@ class ProduceTest {
         SimpleRecord huge = new SimpleRecord(0, new byte[Expansion.MAX_BATCH_BYTES]);
         try (RawClient client = new RawClient(BROKER.port())) {
             for (CompressionType codec : EnumSet.complementOf(EnumSet.of(CompressionType.NONE))) {
-                MemoryRecords batch = MemoryRecords.withRecords(Compression.of(codec).build(), huge);
+                MemoryRecords batch =
+                        MemoryRecords.withRecords(Compression.of(codec).build(), huge);
                 assertRefused(ask(client, request("bombs", 0, batch)), Errors.MESSAGE_TOO_LARGE, "16 MiB");
             }
             MemoryRecords claim = Batches.withBody(CompressionType.SNAPPY, new byte[] {-1, -1, -1, -1, 7, 0});
@@ -176,8 +196,10 @@ class ProduceTest {
         int stored = 0;
         try (RawClient client = new RawClient(BROKER.port())) {
             for (int round = 0; round < 2000; round++) {
-                Compression codec = Compression.of(CompressionType.forId(Math.max(0, round % 8 - 3))).build();
-                ByteBuffer batch = MemoryRecords.withRecords(codec, record, record, record).buffer();
+                Compression codec = Compression.of(CompressionType.forId(Math.max(0, round % 8 - 3)))
+                        .build();
+                ByteBuffer batch =
+                        MemoryRecords.withRecords(codec, record, record, record).buffer();
                 batch.put(random.nextInt(batch.limit()), (byte) random.nextInt());
                 var answer = ask(client, request("fuzzed", 0, Batches.withChecksum(batch)));
                 assertThat(Errors.forCode(answer.errorCode()))
@@ -213,13 +235,15 @@ class ProduceTest {
                 MemoryRecords batch = numbered(1, 0, "{\"id\":1,\"n\":" + partition + "}");
                 offsets.add(ask(client, request("rerouted", partition, batch)).baseOffset());
             }
-            long home = Long.parseLong(BROKER.sql("SELECT max(_shard) FROM rerouted$changes").get(0));
+            long home = Long.parseLong(
+                    BROKER.sql("SELECT max(_shard) FROM rerouted$changes").get(0));
             assertThat(offsets)
                     .isEqualTo(Stream.of(0, 1, 2, 3, 0)
                             .map(partition -> partition == home ? home : -1)
                             .toList());
         }
-        assertThat(BROKER.sql("SELECT n FROM rerouted$changes ORDER BY _offset")).containsExactly("0", "1", "2", "3");
+        assertThat(BROKER.sql("SELECT n FROM rerouted$changes ORDER BY _offset"))
+                .containsExactly("0", "1", "2", "3");
         assertThat(BROKER.sql("SELECT * FROM rerouted")).containsExactly("1|3");
     }
 
@@ -232,11 +256,13 @@ class ProduceTest {
             String row = "{\"a\":1,\"b\":\"%s\",\"v\":5}";
             client.send(request("ordered_rows", 0, numbered(1, 0, row.formatted("x"), row.formatted("y"))), 11);
             client.send(request("ordered_rows", 0, delete), 11);
-            assertThat(List.of(Batches.receive(client), Batches.receive(client))).allMatch(answer -> answer.errorCode() == 0);
+            assertThat(List.of(Batches.receive(client), Batches.receive(client)))
+                    .allMatch(answer -> answer.errorCode() == 0);
             assertThat(BROKER.sql("SELECT b FROM ordered_rows")).containsExactly("y");
 
             ask(client, request("ordered_rows", 0, numbered(1, 3, row.formatted("x"))));
-            assertThat(ask(client, request("ordered_rows", 0, delete)).errorCode()).isZero();
+            assertThat(ask(client, request("ordered_rows", 0, delete)).errorCode())
+                    .isZero();
             assertThat(BROKER.sql("SELECT b FROM ordered_rows ORDER BY b")).containsExactly("x", "y");
         }
     }
@@ -259,9 +285,12 @@ class ProduceTest {
                             reason));
         }
         try (KafkaProducer<byte[], byte[]> producer = BROKER.clients().producer(Map.of())) {
-            assertThatThrownBy(() -> producer.send(new ProducerRecord<>("typed", bytes("1"), null)).get())
+            assertThatThrownBy(() -> producer.send(new ProducerRecord<>("typed", bytes("1"), null))
+                            .get())
                     .hasMessageContaining("needs a table with a PRIMARY KEY");
-            assertThat(producer.send(new ProducerRecord<>("typed", bytes("{\"id\":7}"))).get().offset())
+            assertThat(producer.send(new ProducerRecord<>("typed", bytes("{\"id\":7}")))
+                            .get()
+                            .offset())
                     .isZero();
         }
         assertThat(BROKER.sql("SELECT * FROM typed")).containsExactly("7");
@@ -282,7 +311,8 @@ class ProduceTest {
             old.abortTransaction();
             writeBoth(old, 3);
             newer.initTransactions();
-            assertThatThrownBy(() -> old.send(new ProducerRecord<>("left_side", bytes("late"))).get())
+            assertThatThrownBy(() -> old.send(new ProducerRecord<>("left_side", bytes("late")))
+                            .get())
                     .hasCauseInstanceOf(InvalidProducerEpochException.class);
             assertThatThrownBy(old::abortTransaction).isInstanceOf(ProducerFencedException.class);
             writeBoth(newer, 4);
@@ -303,13 +333,18 @@ class ProduceTest {
             AddPartitionsToTxnRequestData add = new AddPartitionsToTxnRequestData()
                     .setV3AndBelowTransactionalId("old")
                     .setV3AndBelowProducerId(self.producerId());
-            add.v3AndBelowTopics().add(new AddPartitionsToTxnTopic().setName("classic").setPartitions(List.of(0)));
+            add.v3AndBelowTopics()
+                    .add(new AddPartitionsToTxnTopic().setName("classic").setPartitions(List.of(0)));
             for (int sequence = 0; sequence < 3; sequence++) {
                 ProduceRequestData produce = request(
                                 "classic",
                                 0,
                                 MemoryRecords.withTransactionalRecords(
-                                        Compression.NONE, self.producerId(), (short) 0, sequence, Batches.values("" + sequence)))
+                                        Compression.NONE,
+                                        self.producerId(),
+                                        (short) 0,
+                                        sequence,
+                                        Batches.values("" + sequence)))
                         .setTransactionalId("old");
                 assertRefused(ask(client, produce), Errors.INVALID_TXN_STATE, "no open transaction");
                 client.ask(add, sequence, AddPartitionsToTxnResponseData.class);
@@ -319,7 +354,9 @@ class ProduceTest {
                         .setProducerId(self.producerId())
                         .setCommitted(sequence != 1);
                 for (int version : List.of(0, 4)) {
-                    assertThat(client.ask(end, version, EndTxnResponseData.class).errorCode()).isZero();
+                    assertThat(client.ask(end, version, EndTxnResponseData.class)
+                                    .errorCode())
+                            .isZero();
                 }
             }
         }
@@ -328,9 +365,12 @@ class ProduceTest {
 
     private static void writeBoth(KafkaProducer<byte[], byte[]> producer, int id) throws Exception {
         producer.beginTransaction();
-        assertThat(producer.send(new ProducerRecord<>("left_side", bytes("" + id))).get().hasOffset())
+        assertThat(producer.send(new ProducerRecord<>("left_side", bytes("" + id)))
+                        .get()
+                        .hasOffset())
                 .isFalse();
-        producer.send(new ProducerRecord<>("right_side", bytes("{\"id\":" + id + "}"))).get();
+        producer.send(new ProducerRecord<>("right_side", bytes("{\"id\":" + id + "}")))
+                .get();
     }
 
     private static List<String> values(String topic) {

@@ -58,7 +58,8 @@ class ThrottlingTest {
                 RawClient third = new RawClient(BROKER.port())) {
             first.send(request("trickle", 100), Batches.VERSION);
             first.send(request("open", 1), Batches.VERSION);
-            assertThat(first.receive(ProduceResponseData.class).throttleTimeMs()).isEqualTo(30_000);
+            assertThat(first.receive(ProduceResponseData.class).throttleTimeMs())
+                    .isEqualTo(30_000);
 
             Batches.assertRefused(
                     Batches.ask(second, request("trickle", 1)),

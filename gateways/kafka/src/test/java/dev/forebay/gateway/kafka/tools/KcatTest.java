@@ -30,7 +30,8 @@ class KcatTest {
         BROKER.sql("DELETE FROM read WHERE value = 'v4'::BLOB");
         assertThat(kcat("", "-L")).contains("  topic \"read\" with 1 partitions:");
         assertThat(kcat("", "-C -t read -e -Z -X check.crcs=true -f %o,%k,%s,%h,%T\\n"))
-                .containsExactly("0,NULL,v1,h=x,1000", "1,NULL,v2,h=x,2000", "2,NULL,v3,h=x,3000", "3,NULL,v4,h=x,4000");
+                .containsExactly(
+                        "0,NULL,v1,h=x,1000", "1,NULL,v2,h=x,2000", "2,NULL,v3,h=x,3000", "3,NULL,v4,h=x,4000");
         assertThat(kcat("", "-Q -t read:0:1500")).containsExactly("read [0] offset 1");
         assertThat(kcat("", "-C -t read -e -o 4")).isEmpty();
     }
