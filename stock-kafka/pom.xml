@@ -39,6 +39,12 @@
           </execution>
         </executions>
       </plugin>
+      <plugin>
+        <!-- Without it, "mvn spotless:apply" at the root fails here. -->
+        <groupId>com.diffplug.spotless</groupId>
+        <artifactId>spotless-maven-plugin</artifactId>
+        <version>3.11.0</version>
+      </plugin>
     </plugins>
   </build>
 </project>
