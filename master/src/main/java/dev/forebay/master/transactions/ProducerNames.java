@@ -22,6 +22,11 @@ final class ProducerNames {
 
     private final Transactions transactions;
 
+    /** False if the transactions refuse the change, as they do the abort of one that has timed out. */
+    private interface Step {
+        boolean apply(TransactionChange change);
+    }
+
     ProducerNames(Transactions transactions, List<ProducerState> image) {
         this.transactions = transactions;
         image.forEach(state -> states.put(state.producer().name(), state));
@@ -36,7 +41,7 @@ final class ProducerNames {
     }
 
     boolean apply(TransactionChange.OfProducer change, long number, Predicate<TableId> isLive) {
-        Predicate<TransactionChange> step = each -> transactions.apply(each, number, isLive);
+        Step step = each -> transactions.apply(each, number, isLive);
         Optional<ProducerState> next;
         if (change instanceof TransactionChange.Register register) {
             next = register(register, step);
@@ -50,14 +55,14 @@ final class ProducerNames {
         return next.isPresent();
     }
 
-    private Optional<ProducerState> register(TransactionChange.Register register, Predicate<TransactionChange> step) {
+    private Optional<ProducerState> register(TransactionChange.Register register, Step step) {
         ProducerState known = states.get(register.name());
         NamedProducer previous = register.previous();
         if (known != null && previous != null && !known.producer().equals(previous)) {
             return Optional.empty();
         }
         if (known != null && known.open().isPresent()) {
-            step.test(new TransactionChange.Abort(known.open().get(), register.nowMicros()));
+            step.apply(new TransactionChange.Abort(known.open().get(), register.nowMicros()));
         }
         return Optional.of(new ProducerState(
                 known == null
@@ -72,7 +77,7 @@ final class ProducerNames {
     }
 
     private Optional<ProducerState> enlist(
-            ProducerState state, TransactionChange.Enlist enlist, long number, Predicate<TransactionChange> step) {
+            ProducerState state, TransactionChange.Enlist enlist, long number, Step step) {
         NamedProducer producer = state.producer();
         List<TableId> tables = Stream.concat(state.tables().stream(), enlist.tables().stream())
                 .distinct()
@@ -83,7 +88,7 @@ final class ProducerNames {
         TransactionId id = state.open().orElse(new TransactionId(number, enlist.nonce()));
         boolean isOpen = state.open().isPresent()
                 ? transactions.undecided(id).isPresent()
-                : step.test(new TransactionChange.Begin(
+                : step.apply(new TransactionChange.Begin(
                         "producer " + producer.id(),
                         new UUID(producer.id(), 0),
                         false,
@@ -94,20 +99,19 @@ final class ProducerNames {
     }
 
     /** It prepares and commits at once, or a crash between the two would leave what no time-out ends. */
-    private static Optional<ProducerState> end(
-            ProducerState state, TransactionChange.End end, Predicate<TransactionChange> step) {
+    private static Optional<ProducerState> end(ProducerState state, TransactionChange.End end, Step step) {
         TransactionId id = end.transaction();
         if (!state.open().equals(Optional.ofNullable(id))) {
             return Optional.empty();
         }
         if (end.commits()) {
             if (id == null
-                    || !step.test(new TransactionChange.Prepare(id, end.tables(), end.nowMicros()))
-                    || !step.test(new TransactionChange.Commit(id, end.nowMicros()))) {
+                    || !step.apply(new TransactionChange.Prepare(id, end.tables(), end.nowMicros()))
+                    || !step.apply(new TransactionChange.Commit(id, end.nowMicros()))) {
                 return Optional.empty();
             }
         } else if (id != null) {
-            step.test(new TransactionChange.Abort(id, end.nowMicros()));
+            step.apply(new TransactionChange.Abort(id, end.nowMicros()));
         }
         return Optional.of(state.ended(
                 end.commits() ? ProducerState.Phase.COMMITTED : ProducerState.Phase.ABORTED,

@@ -12,6 +12,7 @@ import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Objects;
 import java.util.UUID;
 import java.util.function.Consumer;
 import org.slf4j.LoggerFactory;
@@ -61,7 +62,7 @@ final class SpilledKeys implements AutoCloseable {
             return spilled;
         } catch (UncheckedIOException failure) {
             spilled.close();
-            throw notKept(path, failure.getCause());
+            throw notKept(path, Objects.requireNonNull(failure.getCause()));
         } catch (RuntimeException | Error failure) {
             spilled.close();
             throw failure;
@@ -155,7 +156,7 @@ final class SpilledKeys implements AutoCloseable {
 
     private void write(ByteBuffer pending) {
         try {
-            file.write(pending.array(), 0, pending.position());
+            file.write(pending.array(), pending.arrayOffset(), pending.position());
             pending.clear();
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);

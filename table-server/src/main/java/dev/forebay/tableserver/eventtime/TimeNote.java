@@ -2,6 +2,7 @@ package dev.forebay.tableserver.eventtime;
 
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.LongStream;
 
 /** What an entry holds that moves a watermark with no rows. Whatever rests on a clock or a setting is logged as one. */
@@ -17,7 +18,7 @@ public sealed interface TimeNote {
     record Rule(TimeRule rule) implements TimeNote {
         @Override
         public byte[] encode() {
-            return rule.writeTo(start(RULE, TimeRule.BYTES)).array();
+            return encoded(RULE, TimeRule.BYTES, rule::writeTo);
         }
     }
 
@@ -25,9 +26,7 @@ public sealed interface TimeNote {
     record Heartbeat(Events events) implements TimeNote {
         @Override
         public byte[] encode() {
-            ByteBuffer out = start(HEARTBEAT, events.encodedBytes());
-            events.writeTo(out);
-            return out.array();
+            return encoded(HEARTBEAT, events.encodedBytes(), events::writeTo);
         }
     }
 
@@ -35,7 +34,7 @@ public sealed interface TimeNote {
     record Quiet(long sinceMicros) implements TimeNote {
         @Override
         public byte[] encode() {
-            return start(QUIET, Long.BYTES).putLong(sinceMicros).array();
+            return encoded(QUIET, Long.BYTES, out -> out.putLong(sinceMicros));
         }
     }
 
@@ -43,9 +42,7 @@ public sealed interface TimeNote {
     record Aborted(List<Long> transactions) implements TimeNote {
         @Override
         public byte[] encode() {
-            ByteBuffer out = start(ABORTED, Long.BYTES * transactions.size());
-            transactions.forEach(out::putLong);
-            return out.array();
+            return encoded(ABORTED, Long.BYTES * transactions.size(), out -> transactions.forEach(out::putLong));
         }
     }
 
@@ -65,7 +62,9 @@ public sealed interface TimeNote {
         };
     }
 
-    private static ByteBuffer start(byte kind, int bytes) {
-        return ByteBuffer.allocate(1 + bytes).put(kind);
+    private static byte[] encoded(byte kind, int bytes, Consumer<ByteBuffer> content) {
+        ByteBuffer out = ByteBuffer.allocate(1 + bytes);
+        content.accept(out.put(kind));
+        return out.array();
     }
 }

@@ -3,6 +3,7 @@ package dev.forebay.gateway.kafka;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.net.SocketException;
@@ -26,7 +27,7 @@ public final class RawClient implements AutoCloseable {
             socket.setSoTimeout((int) TestBroker.PATIENCE.toMillis());
             socket.setTcpNoDelay(true);
             socket.setReceiveBufferSize(64 << 10);
-            socket.connect(new InetSocketAddress(TestBroker.HOST, port));
+            socket.connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         }

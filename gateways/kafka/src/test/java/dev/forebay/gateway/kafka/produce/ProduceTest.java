@@ -13,7 +13,6 @@ import dev.forebay.gateway.kafka.TestBroker;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
@@ -43,6 +42,7 @@ import org.apache.kafka.common.record.internal.CompressionType;
 import org.apache.kafka.common.record.internal.DefaultRecordBatch;
 import org.apache.kafka.common.record.internal.MemoryRecords;
 import org.apache.kafka.common.record.internal.SimpleRecord;
+import org.apache.kafka.common.utils.Utils;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -182,7 +182,7 @@ class ProduceTest {
 
             // As librdkafka sends snappy: one block, with no framing.
             ByteBuffer plain = numbered(1, 0, "bare").buffer().position(DefaultRecordBatch.RECORD_BATCH_OVERHEAD);
-            byte[] block = Snappy.compress(Arrays.copyOfRange(plain.array(), plain.position(), plain.limit()));
+            byte[] block = Snappy.compress(Utils.toArray(plain));
             ask(client, request("bombs", 0, Batches.withBody(CompressionType.SNAPPY, block)));
         }
         assertThat(values("bombs")).containsExactly("bare");
