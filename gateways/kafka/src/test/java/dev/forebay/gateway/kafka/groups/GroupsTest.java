@@ -92,6 +92,7 @@ class GroupsTest {
                                         "SELECT client, host, lag FROM system.consumers WHERE group_name = 'shared' AND shard % 2 = 0"))
                         .containsExactly("first|127.0.0.1|0", "second|127.0.0.1|0");
             }
+            pollUntil(() -> first.partitions() == 4, first);
             new Numbers(8, 12).send(clients, "shared", 4);
             pollUntil(() -> first.values.size() >= 8, first);
             assertThat(first.values).containsExactlyInAnyOrder("0", "1", "4", "5", "8", "9", "10", "11");

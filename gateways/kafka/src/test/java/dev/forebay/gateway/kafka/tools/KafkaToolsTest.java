@@ -29,6 +29,13 @@ class KafkaToolsTest {
         assertThat(tool("consumer.ConsoleConsumer", "--topic notes --from-beginning --max-messages 2", ""))
                 .containsSubsequence("one", "two");
         assertThat(tool("GetOffsetShell", "--topic notes", "")).containsExactly("notes:0:2");
+
+        tool(
+                "consumer.group.ConsumerGroupCommand",
+                "--group late --topic notes --reset-offsets --to-offset 1 --execute",
+                "");
+        assertThat(tool("consumer.group.ConsumerGroupCommand", "--group late --describe", ""))
+                .anyMatch(line -> line.matches("late +notes +0 +1 +2 +1 .*"));
     }
 
     @Test
