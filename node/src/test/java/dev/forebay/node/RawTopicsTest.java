@@ -129,6 +129,17 @@ class RawTopicsTest {
         assertThat(Records.of(node.node(), "secrets")).containsExactly("0/3 a=2");
     }
 
+    @Test
+    void aRetentionWithNoEndDoesNotPutOffCompaction() {
+        Map<String, String> options = Map.of("cleanup.policy", "compact", "changelog.retention", "36500d");
+        seal(Records.createTopic(node.node(), "endless", 1, options), "a=1", "a=2");
+
+        node.advanceClock(Duration.ofDays(8));
+
+        await().atMost(TestCluster.PATIENCE)
+                .until(() -> Records.of(node.node(), "endless"), List.of("0/1 a=2")::equals);
+    }
+
     /** As one segment of the first shard. */
     private static void seal(TableDefinition topic, String... records) {
         produce(topic, 0, records);

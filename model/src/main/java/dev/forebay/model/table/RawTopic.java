@@ -1,6 +1,7 @@
 package dev.forebay.model.table;
 
 import dev.forebay.model.error.ForebayException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -28,7 +29,17 @@ public final class RawTopic {
             new TableSpec.ColumnSpec("headers", HEADER_LIST, true),
             new TableSpec.ColumnSpec("timestamp", ColumnType.Scalar.TIMESTAMPTZ, true));
 
+    /** The retention that stands for Kafka's -1. */
+    public static final Duration FOR_EVER = Duration.ofDays(36_500);
+
+    private static final Duration USUAL_RETENTION = new TableOptions(Map.of()).changelogRetention();
+
     private RawTopic() {}
+
+    /** A retention with no end means nothing to a compacted topic in Kafka, so it must not put off compaction here. */
+    public static Duration compactedAfter(TableOptions options) {
+        return options.changelogRetention().equals(FOR_EVER) ? USUAL_RETENTION : options.changelogRetention();
+    }
 
     /** @param options any others of the table, such as {@link TableOptions#CLEANUP_POLICY} */
     public static TableSpec spec(TableName name, int partitions, Map<String, String> options) {

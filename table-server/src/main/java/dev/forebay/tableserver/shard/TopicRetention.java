@@ -1,9 +1,11 @@
 package dev.forebay.tableserver.shard;
 
 import dev.forebay.model.table.Position;
+import dev.forebay.model.table.RawTopic;
 import dev.forebay.tableserver.segment.Segment;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 
 /** What the compaction of a raw topic asks of its shards, and does to them. The table's monitor guards it. */
 public final class TopicRetention {
@@ -17,10 +19,11 @@ public final class TopicRetention {
         this.shards = shards;
     }
 
-    /** The segments that would expire if the topic were not compacted, oldest first. */
+    /** The segments that are old enough to be compacted, oldest first. */
     public List<Segment> aged(int shard, long nowMicros) {
         synchronized (table) {
-            return shards.get(shard).aged(table.retainedSince(nowMicros), Long.MAX_VALUE);
+            Duration age = RawTopic.compactedAfter(table.definition().options());
+            return shards.get(shard).aged(nowMicros - TimeUnit.MICROSECONDS.convert(age), Long.MAX_VALUE);
         }
     }
 

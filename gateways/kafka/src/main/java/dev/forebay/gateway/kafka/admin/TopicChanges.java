@@ -36,6 +36,7 @@ import org.apache.kafka.common.message.DeleteTopicsResponseData.DeletableTopicRe
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.requests.ApiError;
+import org.slf4j.LoggerFactory;
 
 /** Creates, grows and deletes topics. */
 public final class TopicChanges {
@@ -67,7 +68,11 @@ public final class TopicChanges {
 
     TableDefinition createIfMissing(String topic) {
         try {
-            return backend.catalog().createTable(RawTopic.spec(freeName(topic), DEFAULT_PARTITIONS, Map.of()), false);
+            TableDefinition made =
+                    backend.catalog().createTable(RawTopic.spec(freeName(topic), DEFAULT_PARTITIONS, Map.of()), false);
+            LoggerFactory.getLogger(TopicChanges.class)
+                    .info("Created the raw topic {}, since a Kafka client named it", topic);
+            return made;
         } catch (ForebayException failure) {
             return topics.find(topic).orElseThrow(() -> failure);
         }

@@ -2,6 +2,7 @@ package dev.forebay.gateway.kafka.admin;
 
 import dev.forebay.gateway.kafka.api.Refusal;
 import dev.forebay.gateway.kafka.topic.BatchLimit;
+import dev.forebay.model.table.RawTopic;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableOptions;
 import java.time.Duration;
@@ -24,7 +25,7 @@ final class TopicConfigs {
     private static final String COMPACTION_LAG = "min.compaction.lag.ms";
     private static final String NO_LIMIT = Long.toString(Long.MAX_VALUE);
     private static final String OWN_PREFIX = "forebay.";
-    private static final Duration FOR_EVER = Duration.ofDays(36_500);
+    private static final Duration FOR_EVER = RawTopic.FOR_EVER;
     private static final long MOST_UNITS = 999_999_999;
 
     /** Options that the protocol has another way to set. */
@@ -47,6 +48,7 @@ final class TopicConfigs {
             "false");
 
     private static final String COUNT = "\\d{1,19}";
+    private static final String RATIO = "[01]|0?\\.\\d{1,17}|1\\.0";
 
     /** These tune a broker's files, or ask for less than every write gets. They are stored, and change nothing. */
     private static final Map<String, String> STORED = Map.ofEntries(
@@ -56,7 +58,7 @@ final class TopicConfigs {
             Map.entry("flush.messages", COUNT),
             Map.entry("flush.ms", COUNT),
             Map.entry("index.interval.bytes", COUNT),
-            Map.entry("min.cleanable.dirty.ratio", "[01]|0?\\.\\d{1,17}|1\\.0"),
+            Map.entry("min.cleanable.dirty.ratio", RATIO),
             Map.entry(COMPACTION_LAG, COUNT),
             Map.entry("min.insync.replicas", "1|2"),
             Map.entry("preallocate", "true|false"),
@@ -118,7 +120,8 @@ final class TopicConfigs {
         } else if (name.equals(BatchLimit.CONFIG) && !BatchLimit.isValid(text)) {
             throw invalid("Topic config '%s' can be 0 to %d, not '%s'".formatted(name, BatchLimit.MOST_BYTES, value));
         } else if (STORED.containsKey(name) && !text.toLowerCase(Locale.ROOT).matches(STORED.get(name))) {
-            throw invalid("Topic config '%s' cannot be '%s'".formatted(name, value));
+            throw invalid(
+                    "Topic config '%s' cannot be '%s', but only %s".formatted(name, value, describe(STORED.get(name))));
         } else if (isRaw || !name.equals(CLEANUP_POLICY) || !text.equals("delete")) {
             options.put(option, name.equals(RETENTION) ? retentionOf(text) : text);
         }
@@ -127,7 +130,7 @@ final class TopicConfigs {
     /** Refuses configs that contradict each other. */
     static void check(TableDefinition table) {
         String lag = table.options().given().getOrDefault(optionOf(COMPACTION_LAG), "0");
-        long retentionMillis = table.options().changelogRetention().toMillis();
+        long retentionMillis = RawTopic.compactedAfter(table.options()).toMillis();
         if (!table.options().cleanupPolicy().expires()
                 && lag.matches(COUNT)
                 && Long.compareUnsigned(Long.parseUnsignedLong(lag), retentionMillis) > 0) {
@@ -168,6 +171,14 @@ final class TopicConfigs {
 
     static Refusal invalid(String message) {
         return new Refusal(Errors.INVALID_CONFIG, message);
+    }
+
+    private static String describe(String pattern) {
+        return switch (pattern) {
+            case COUNT -> "a whole number";
+            case RATIO -> "a number from 0 to 1";
+            default -> pattern.replace("|", " or ");
+        };
     }
 
     private static String timestampType(boolean isRaw) {

@@ -81,6 +81,7 @@ final class Production {
                 outcomes.add(offsets.get(nth).handle((offset, failure) -> {
                     if (failure != null) {
                         return refuse(
+                                topic.name(),
                                 result,
                                 failure,
                                 sender.filter(refusedStarts::refused).isPresent());
@@ -164,12 +165,19 @@ final class Production {
         }
     }
 
-    private PartitionProduceResponse refuse(PartitionProduceResponse result, Throwable failure, boolean producerIsNew) {
+    private PartitionProduceResponse refuse(
+            String topic, PartitionProduceResponse result, Throwable failure, boolean producerIsNew) {
         ApiError error = KafkaErrors.of(failure);
         if (request.acks() == 0) {
             call.connection().close(error.messageWithFallback());
         }
         ForebayException cause = ForebayException.from(failure);
+        if (!cause.isRetriable()) {
+            RefusalLog.OF_PROCESS.note(
+                    "a batch of Kafka client '%s' for %s/%d".formatted(call.clientId(), topic, result.index()),
+                    cause.getMessage(),
+                    System.nanoTime());
+        }
         Errors code = switch (cause.code()) {
             case LIMIT_EXCEEDED -> Errors.MESSAGE_TOO_LARGE;
             case UNSUPPORTED -> Errors.INVALID_RECORD;

@@ -5,12 +5,9 @@ import dev.forebay.gateway.kafka.api.Refusal;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import org.apache.kafka.common.protocol.Errors;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** The failures of {@link Producers}' calls about transactions, as the protocol's errors. */
 public final class TransactionErrors {
-    private static final Logger LOG = LoggerFactory.getLogger(TransactionErrors.class);
 
     private TransactionErrors() {}
 
@@ -23,8 +20,7 @@ public final class TransactionErrors {
         if (known.isRetriable() || known.code() == ErrorCode.CANCELLED) {
             return Errors.COORDINATOR_NOT_AVAILABLE;
         }
-        // Most of these answers have no room for the reason.
-        LOG.info("Refused a Kafka producer: {}", known.getMessage());
+        RefusalLog.OF_PROCESS.note("a Kafka producer", known.getMessage(), System.nanoTime());
         return switch (known.code()) {
             case FENCED, ABORTED -> knowsProducerFenced ? Errors.PRODUCER_FENCED : Errors.INVALID_PRODUCER_EPOCH;
             case NOT_FOUND -> Errors.INVALID_PRODUCER_ID_MAPPING;
