@@ -4,13 +4,13 @@ import dev.forebay.model.batch.BatchBuilder;
 import dev.forebay.model.direct.StagedFile;
 import dev.forebay.model.segment.IndexLine;
 import dev.forebay.model.segment.SegmentFormat;
+import dev.forebay.model.segment.StoredBlock;
 import dev.forebay.model.table.TableDefinition;
 import io.airlift.compress.zstd.ZstdCompressor;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
-import java.util.zip.CRC32C;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
 
@@ -30,40 +30,40 @@ final class DraftSegment {
     }
 
     /** Some rows as a segment stores them. */
-    record Block(ByteBuffer stored, int rows, int packedBytes) {
+    record Block(StoredBlock stored, int rows) {
         /** Empties the builder. */
         static Block of(BatchBuilder builder, BufferAllocator allocator) {
             int rows = builder.rows();
-            byte[] packed = new byte[Math.toIntExact(builder.packedBytes())];
-            try (ArrowBuf buffer = allocator.buffer(packed.length)) {
-                builder.packInto(buffer, 0);
-                buffer.getBytes(0, packed);
-            }
-            ZstdCompressor compressor = new ZstdCompressor();
-            byte[] frame = new byte[compressor.maxCompressedLength(packed.length)];
-            int frameBytes = compressor.compress(packed, 0, packed.length, frame, 0, frame.length);
+            int packedBytes = Math.toIntExact(builder.packedBytes());
             ByteBuffer runs = SegmentFormat.uncommittedRun(rows);
-            return new Block(
-                    ByteBuffer.allocate(runs.remaining() + frameBytes)
-                            .put(runs)
-                            .put(frame, 0, frameBytes)
-                            .flip(),
-                    rows,
-                    packed.length);
+            ByteBuffer roomy = ByteBuffer.allocate(
+                    runs.remaining() + StoredBlock.mostBytes(builder.layouts().size(), packedBytes));
+            try (ArrowBuf packed = allocator.buffer(packedBytes)) {
+                builder.packInto(packed, 0);
+                StoredBlock stored = StoredBlock.write(roomy.put(runs), builder.layouts(), packed, Block::compress);
+                ByteBuffer tight = ByteBuffer.allocate(stored.bytes().limit()).put(stored.bytes());
+                return new Block(new StoredBlock(tight.flip(), stored.headBytes(), packedBytes), rows);
+            }
         }
 
         /** What it adds to a file. */
         long fileBytes() {
-            return (long) stored.remaining() + IndexLine.BYTES;
+            return (long) stored.bytes().limit() + IndexLine.BYTES;
+        }
+
+        /** Through arrays, since the library's way into a direct buffer needs a flag of the JVM. */
+        private static void compress(ByteBuffer from, ByteBuffer to) {
+            byte[] plain = new byte[from.remaining()];
+            from.get(plain);
+            int frameBytes = new ZstdCompressor()
+                    .compress(plain, 0, plain.length, to.array(), to.arrayOffset() + to.position(), to.remaining());
+            to.position(to.position() + frameBytes);
         }
     }
 
     void add(Block block) {
-        CRC32C checksum = new CRC32C();
-        checksum.update(block.stored.duplicate());
-        index.add(new IndexLine(
-                rows, bytes, block.stored.remaining(), block.packedBytes, schemaVersion, (int) checksum.getValue()));
-        append(block.stored);
+        index.add(block.stored.lineAt(rows, bytes, schemaVersion));
+        append(block.stored.bytes());
         rows += block.rows;
     }
 

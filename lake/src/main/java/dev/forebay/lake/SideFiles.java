@@ -13,6 +13,9 @@ public interface SideFiles {
     /** Fills {@code into}. */
     void read(String name, long position, ByteBuffer into) throws IOException;
 
+    /** Whether a read costs so much that one of more bytes is better than several. */
+    boolean isRemote();
+
     List<String> list() throws IOException;
 
     void delete(Collection<String> names) throws IOException;

@@ -1,6 +1,7 @@
 package dev.forebay.lake.storage;
 
 import dev.forebay.disk.DiskFile;
+import dev.forebay.disk.UriPath;
 import dev.forebay.lake.SideFiles;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -38,6 +39,11 @@ public final class SideFolder implements SideFiles {
         try (DiskFile file = files.disk().openToRead(folder.resolve(name))) {
             file.read(position, into);
         }
+    }
+
+    @Override
+    public boolean isRemote() {
+        return UriPath.isRemote(folder);
     }
 
     @Override

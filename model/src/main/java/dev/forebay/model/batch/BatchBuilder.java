@@ -21,6 +21,10 @@ public final class BatchBuilder {
         columns = layouts.stream().map(ColumnGather::new).toList();
     }
 
+    public List<Layout> layouts() {
+        return layouts;
+    }
+
     public BatchBuilder(Schema schema) {
         this(Layout.of(schema));
     }

@@ -27,6 +27,30 @@ public final class PackedRows {
         return new PackedRows(address).columns(layouts);
     }
 
+    /** Where each column of such bytes starts, and then where the last ends. */
+    public static int[] columnStarts(List<Layout> layouts, long address) {
+        PackedRows packed = new PackedRows(address);
+        int[] starts = new int[layouts.size() + 1];
+        for (int column = 0; column < layouts.size(); column++) {
+            packed.columns(layouts.subList(column, column + 1));
+            starts[column + 1] = Math.toIntExact(packed.next - address);
+        }
+        return starts;
+    }
+
+    /** How many zeros any column of {@link #nulls} reads. */
+    public static long zeroBytes(int rows) {
+        return (long) Kind.DECIMAL.widthBytes * (rows + 1);
+    }
+
+    /** A column that is all NULL, over {@link #zeroBytes} zeros. */
+    public static ColumnView nulls(Layout layout, int rows, long zeros) {
+        ColumnView[] children = layout.children().stream()
+                .map(child -> nulls(child, layout.kind() == Kind.LIST ? 0 : rows, zeros))
+                .toArray(ColumnView[]::new);
+        return new ColumnView(layout.kind(), rows, rows, zeros, zeros, zeros, children);
+    }
+
     /** Makes {@code vectors} share the packed bytes that start {@code buffer}. */
     static void load(ArrowBuf buffer, List<Layout> layouts, List<FieldVector> vectors) {
         ColumnView[] columns = view(layouts, buffer.memoryAddress());

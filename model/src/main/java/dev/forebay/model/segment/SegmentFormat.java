@@ -10,7 +10,7 @@ import java.util.zip.CRC32C;
 /** What surrounds the blocks of a change segment, whether a table server or a batch job's task writes it. */
 public final class SegmentFormat {
     public static final long MAGIC = 0x53474E4843424646L;
-    public static final int VERSION = 1;
+    public static final int VERSION = 2;
 
     /** Magic, format version, table id, shard. */
     public static final int HEADER_BYTES = 24;

@@ -2,12 +2,18 @@ package dev.forebay.tableserver.block;
 
 import dev.forebay.model.batch.ArrowSchemas;
 import dev.forebay.model.batch.Layout;
+import dev.forebay.model.table.Column;
 import dev.forebay.model.table.TableDefinition;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
+import org.jspecify.annotations.Nullable;
 
 /** How a table's blocks are laid out, under each schema version up to that of one definition. */
 public final class BlockSchemas {
@@ -31,6 +37,21 @@ public final class BlockSchemas {
 
     public List<Layout> layouts(int version) {
         return version(version).layouts;
+    }
+
+    /** Where some columns, or with null all, are in a version's blocks. The delete flag is always among them. */
+    public BitSet placesOf(@Nullable List<Column> some, int version) {
+        int flag = layouts(version).size() - 1;
+        BitSet places = new BitSet();
+        places.set(some == null ? 0 : flag, flag + 1);
+        if (some != null) {
+            Set<Integer> ids = some.stream().map(Column::id).collect(Collectors.toSet());
+            List<Column> stored = latest.columnsAt(version);
+            IntStream.range(0, flag)
+                    .filter(place -> ids.contains(stored.get(place).id()))
+                    .forEach(places::set);
+        }
+        return places;
     }
 
     private Version version(int number) {

@@ -67,6 +67,7 @@ public final class ChangeReader implements Subscription {
             long first = Math.max(start.offset(shard), changeFilter.leastOffset());
             return sources.cursor(table, shard, first, first)
                     .as(definition, needed)
+                    .only(needed)
                     .pruning(filter.belowMerge());
         };
         end = to;

@@ -27,6 +27,7 @@ public final class ShardCursor {
     private long offset;
     private long end;
     private @Nullable ReaderSchema schema;
+    private @Nullable List<Column> only;
     private @Nullable RowFilter pruning;
     private @Nullable Forgotten forgotten;
     private boolean skipsSettled;
@@ -48,6 +49,12 @@ public final class ShardCursor {
     /** @param needed reading ends in {@code CONFLICT} at a block for which one of these was dropped or widened */
     public ShardCursor as(TableDefinition reader, List<Column> needed) {
         schema = new ReaderSchema(table, reader, needed);
+        return this;
+    }
+
+    /** Lets the other columns come as NULL, so that segments are read in part. */
+    ShardCursor only(List<Column> columns) {
+        only = columns;
         return this;
     }
 
@@ -224,6 +231,6 @@ public final class ShardCursor {
         if (segmentReader == null || !segmentReader.segment().equals(segment)) {
             segmentReader = new SegmentReader(table.segments().files(), segment);
         }
-        return segmentReader.open(offset, table.schemas(), sources.allocator());
+        return segmentReader.open(offset, only, table.schemas(), sources.allocator());
     }
 }

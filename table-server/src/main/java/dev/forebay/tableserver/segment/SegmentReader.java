@@ -2,21 +2,19 @@ package dev.forebay.tableserver.segment;
 
 import static java.util.Objects.requireNonNull;
 
-import com.github.luben.zstd.Zstd;
 import com.github.luben.zstd.ZstdException;
 import dev.forebay.disk.DiskErrors;
 import dev.forebay.lake.SideFiles;
 import dev.forebay.lake.storage.Storage;
 import dev.forebay.model.batch.ColumnView;
 import dev.forebay.model.batch.Layout;
-import dev.forebay.model.batch.PackedCheck;
-import dev.forebay.model.batch.PackedRows;
 import dev.forebay.model.direct.StagedFile;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.segment.IndexLine;
 import dev.forebay.model.segment.SegmentFormat;
 import dev.forebay.model.service.TableWrites;
+import dev.forebay.model.table.Column;
 import dev.forebay.tableserver.block.BlockSchemas;
 import dev.forebay.tableserver.block.CommitRuns;
 import dev.forebay.tableserver.block.OpenBlock;
@@ -28,12 +26,14 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.BitSet;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the blocks of one segment, checking each. */
 public final class SegmentReader {
@@ -86,9 +86,13 @@ public final class SegmentReader {
         return segment;
     }
 
-    /** The block that holds {@code offset}. */
-    public OpenBlock open(long offset, BlockSchemas schemas, BufferAllocator allocator) {
-        return open(requireNonNull(index.floorEntry(offset)).getValue(), true, schemas, allocator);
+    /**
+     * The block that holds {@code offset}.
+     *
+     * @param needed null for all; other columns may come as NULL
+     */
+    public OpenBlock open(long offset, @Nullable List<Column> needed, BlockSchemas schemas, BufferAllocator allocator) {
+        return open(requireNonNull(index.floorEntry(offset)).getValue(), needed, true, schemas, allocator);
     }
 
     /** Reads all of a segment that another process wrote, and proves that {@link #open} is safe at any of its offsets. */
@@ -97,13 +101,14 @@ public final class SegmentReader {
         long rows = 0;
         for (IndexLine line : index.values()) {
             boolean inFile = line.position() >= 0
-                    && line.storedBytes() > 0
+                    && line.headBytes() > 0
+                    && line.storedBytes() > line.headBytes()
                     && line.position() <= segment.fileBytes() - line.storedBytes();
             boolean bounded = line.packedBytes() > 0 && line.packedBytes() <= MAX_UNTRUSTED_PACKED_BYTES;
             if (!inFile || !bounded || line.firstRow() != rows || line.schemaVersion() != schemaVersion) {
                 throw damaged("its index does not fit its blocks, or the write's columns");
             }
-            try (OpenBlock block = open(line, false, schemas, allocator)) {
+            try (OpenBlock block = open(line, null, false, schemas, allocator)) {
                 if (block.rows() < 1
                         || block.rows() > StagedFile.MAX_BLOCK_ROWS
                         || block.rows() != block.commits().rows()) {
@@ -120,33 +125,35 @@ public final class SegmentReader {
         }
     }
 
-    private OpenBlock open(IndexLine line, boolean trusted, BlockSchemas schemas, BufferAllocator allocator) {
-        try (ArrowBuf input = allocator.buffer(line.storedBytes());
-                ArrowBuf packed = allocator.buffer(line.packedBytes())) {
-            ByteBuffer stored = read(line.position(), input.nioBuffer(0, line.storedBytes()));
-            if (BlockPlace.checksumOf(stored) != line.checksum()) {
-                throw damaged("the block at byte " + line.position() + " fails its checksum");
+    private OpenBlock open(
+            IndexLine line,
+            @Nullable List<Column> needed,
+            boolean trusted,
+            BlockSchemas schemas,
+            BufferAllocator allocator) {
+        List<Layout> layouts = schemas.layouts(line.schemaVersion());
+        BitSet wanted = schemas.placesOf(needed, line.schemaVersion());
+        try (StoredBytes stored =
+                new StoredBytes(line, wanted.cardinality() == layouts.size() || files.isRemote(), allocator)) {
+            BlockDecoder decoder = new BlockDecoder(stored, line, layouts, wanted);
+            try (ArrowBuf packed = allocator.buffer(decoder.bytes())) {
+                decoder.decompress(packed);
+                if (!trusted) {
+                    decoder.checkUntrusted(packed);
+                }
+                CommitRuns commits = segment.marker() == 0
+                        ? decoder.commits()
+                        : CommitRuns.of(decoder.commits().rows(), segment.marker(), segment.lastTimeMicros());
+                ColumnView[] columns = decoder.view(packed);
+                packed.getReferenceManager().retain();
+                return new OpenBlock(
+                        packed,
+                        decoder.bytes(),
+                        line.schemaVersion(),
+                        columns,
+                        segment.firstOffset() + line.firstRow(),
+                        commits);
             }
-            CommitRuns commits = CommitRuns.read(stored);
-            if (segment.marker() != 0) {
-                commits = CommitRuns.of(commits.rows(), segment.marker(), segment.lastTimeMicros());
-            }
-            if (Zstd.decompress(packed.nioBuffer(0, line.packedBytes()), stored) != line.packedBytes()) {
-                throw damaged("the block at byte " + line.position() + " has the wrong size");
-            }
-            List<Layout> layouts = schemas.layouts(line.schemaVersion());
-            if (!trusted && !PackedCheck.isWellFormed(layouts, packed.memoryAddress(), line.packedBytes())) {
-                throw damaged("the block at byte " + line.position() + " does not have the table's layout");
-            }
-            ColumnView[] columns = PackedRows.view(layouts, packed.memoryAddress());
-            packed.getReferenceManager().retain();
-            return new OpenBlock(
-                    packed,
-                    line.packedBytes(),
-                    line.schemaVersion(),
-                    columns,
-                    segment.firstOffset() + line.firstRow(),
-                    commits);
         }
     }
 
@@ -167,5 +174,47 @@ public final class SegmentReader {
 
     private ForebayException damaged(String reason) {
         return new ForebayException(ErrorCode.CORRUPT_DATA, "The change segment " + path() + " is damaged: " + reason);
+    }
+
+    /** One block's bytes, read at once or as they are asked for. Each answer holds until the next. */
+    private final class StoredBytes implements BlockDecoder.Source, AutoCloseable {
+        private final IndexLine line;
+        private final boolean atOnce;
+        private final BufferAllocator allocator;
+        private ArrowBuf buffer;
+
+        StoredBytes(IndexLine line, boolean atOnce, BufferAllocator allocator) {
+            this.line = line;
+            this.atOnce = atOnce;
+            this.allocator = allocator;
+            buffer = allocator.getEmpty();
+        }
+
+        @Override
+        public ByteBuffer read(int position, int bytes) {
+            if (!atOnce) {
+                fetch(position, bytes);
+            } else if (buffer.capacity() == 0) {
+                fetch(0, line.storedBytes());
+            }
+            return buffer.nioBuffer(atOnce ? position : 0, bytes);
+        }
+
+        @Override
+        public ForebayException damaged(String reason) {
+            return SegmentReader.this.damaged("the block at byte " + line.position() + " " + reason);
+        }
+
+        @Override
+        public void close() {
+            buffer.close();
+        }
+
+        private void fetch(int position, int bytes) {
+            ArrowBuf next = allocator.buffer(bytes);
+            buffer.close();
+            buffer = next;
+            SegmentReader.this.read(line.position() + position, buffer.nioBuffer(0, bytes));
+        }
     }
 }

@@ -1,18 +1,18 @@
 package dev.forebay.tableserver.segment;
 
-import com.github.luben.zstd.Zstd;
 import com.github.luben.zstd.ZstdCompressCtx;
 import dev.forebay.disk.DiskErrors;
 import dev.forebay.lake.SideFiles;
 import dev.forebay.lake.storage.Storage;
 import dev.forebay.model.batch.BatchBuilder;
+import dev.forebay.model.batch.Layout;
 import dev.forebay.model.segment.IndexLine;
 import dev.forebay.model.segment.SegmentFormat;
+import dev.forebay.model.segment.StoredBlock;
 import dev.forebay.tableserver.block.Block;
 import dev.forebay.tableserver.block.BlockRows;
 import dev.forebay.tableserver.block.BlockSchemas;
 import dev.forebay.tableserver.block.CommitRuns;
-import dev.forebay.tableserver.entry.BlockPlace;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -98,20 +98,19 @@ final class SegmentWriter {
         CommitRuns commits = new CommitRuns();
         held.forEach(part -> commits.add(
                 part.block().commits(), part.rows().from(), part.rows().to()));
-        BatchBuilder builder = new BatchBuilder(schemas.layouts(heldVersion()));
+        List<Layout> layouts = schemas.layouts(heldVersion());
+        BatchBuilder builder = new BatchBuilder(layouts);
         held.forEach(part -> builder.add(part.columns(), part.rows()));
         int packedBytes = Math.toIntExact(builder.packedBytes());
-        int mostBytes = commits.encodedBytes() + (int) Zstd.compressBound(packedBytes);
+        int mostBytes = commits.encodedBytes() + StoredBlock.mostBytes(layouts.size(), packedBytes);
         try (ArrowBuf packed = allocator.buffer(packedBytes);
                 ArrowBuf output = allocator.buffer(mostBytes)) {
             builder.packInto(packed, 0);
-            ByteBuffer stored = output.nioBuffer(0, mostBytes).order(ByteOrder.LITTLE_ENDIAN);
-            commits.writeTo(stored);
-            compressor.compress(stored, packed.nioBuffer(0, packedBytes));
-            stored.flip();
-            index.add(new IndexLine(
-                    nextRow, position, stored.remaining(), packedBytes, heldVersion(), BlockPlace.checksumOf(stored)));
-            emit(sink, stored);
+            ByteBuffer out = output.nioBuffer(0, mostBytes).order(ByteOrder.LITTLE_ENDIAN);
+            commits.writeTo(out);
+            StoredBlock stored = StoredBlock.write(out, layouts, packed, (from, to) -> compressor.compress(to, from));
+            index.add(stored.lineAt(nextRow, position, heldVersion()));
+            emit(sink, stored.bytes());
         }
         nextRow += heldRows;
         lastTimeMicros = commits.lastTimeMicros();

@@ -133,7 +133,7 @@ final class LaterDeletes implements DeleteWatch.Listener, AutoCloseable {
     private void read(Segment segment, OpenDeletes deletes) {
         SegmentReader reader = new SegmentReader(table.segments().files(), segment);
         for (long offset = segment.firstOffset(); offset < segment.endOffset(); ) {
-            try (OpenBlock block = reader.open(offset, table.schemas(), path.sources.allocator())) {
+            try (OpenBlock block = reader.open(offset, null, table.schemas(), path.sources.allocator())) {
                 deletes.follow(block.columns(), Rows.range(0, block.rows()));
                 offset += block.rows();
             }
