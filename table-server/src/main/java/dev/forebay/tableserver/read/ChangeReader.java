@@ -26,6 +26,9 @@ public final class ChangeReader implements Subscription {
     /** How many blocks one poll may look at in vain before it lets its caller check for cancellation. */
     private static final int MOST_BLOCKS_PER_POLL = 4096;
 
+    /** Only narrow rows reach it. Each batch is a message, which costs as much as tens of thousands of those. */
+    private static final int TARGET_ROWS = 65_536;
+
     private final BlockSources sources;
     private final HostedTable table;
     private final boolean follow;
@@ -174,7 +177,7 @@ public final class ChangeReader implements Subscription {
             }
             rows += passed.count();
             bytes += part.weightBytes();
-            if (rows >= ChangeBatch.TARGET_ROWS || bytes >= ChangeBatch.TARGET_BYTES) {
+            if (rows >= TARGET_ROWS || bytes >= ChangeBatch.TARGET_BYTES) {
                 return;
             }
         }
