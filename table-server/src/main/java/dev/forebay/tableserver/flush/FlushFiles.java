@@ -17,11 +17,20 @@ import dev.forebay.tableserver.shard.HostedTable;
 import dev.forebay.tableserver.shard.LoggedEdit;
 import dev.forebay.tableserver.shard.TableCut;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Writes a table's unflushed changes as lake files, merged first so that a replaced row is never encoded. */
 public final class FlushFiles {
+    /** A smaller one ends soon enough on one core, and leaves the others to writers and queries. */
+    private static final long LARGE_FLUSH_ROWS = 500_000;
+
+    /** Each holds a chunk and a row group. */
+    private static final int MOST_THREADS = 4;
+
+    private final FlushCrew crew =
+            new FlushCrew(Math.min(MOST_THREADS, Runtime.getRuntime().availableProcessors()));
     private final BlockSources sources;
     private final long chunkBytes;
 
@@ -46,20 +55,17 @@ public final class FlushFiles {
                 lake,
                 lake.beginFlush(LoggedEdit.editsOf(edits), cut.time().watermark()));
         flush.files.addAll(lake.writeEditFiles(flush.instant));
-        Forgotten forgotten = new Forgotten(definition, lake, edits);
-        for (int shard = 0; shard < definition.shards(); shard++) {
-            flush.writeShard(
-                    shard,
-                    sources.cursor(
-                                    table,
-                                    shard,
-                                    from.offset(shard),
-                                    cut.position().offset(shard))
-                            .as(definition)
-                            .without(forgotten)
-                            .withoutSettled());
-        }
-        return new ShardOwner.Flush(flush.instant, flush.files, cut.position());
+        Position to = cut.position();
+        crew.forEachShard(
+                definition.shards(),
+                to.total() - from.total() >= LARGE_FLUSH_ROWS,
+                shard -> flush.writeShard(
+                        shard,
+                        sources.cursor(table, shard, from.offset(shard), to.offset(shard))
+                                .as(definition)
+                                .without(new Forgotten(definition, lake, edits))
+                                .withoutSettled()));
+        return new ShardOwner.Flush(flush.instant, List.copyOf(flush.files), to);
     }
 
     private final class Pending {
@@ -68,7 +74,8 @@ public final class FlushFiles {
         private final LakeTable lake;
         private final String instant;
 
-        private final List<DataFile> files = new ArrayList<>();
+        /** Those of one shard are in the order of their changes. */
+        private final List<DataFile> files = Collections.synchronizedList(new ArrayList<>());
 
         Pending(HostedTable table, TableDefinition definition, LakeTable lake, String instant) {
             this.table = table;
