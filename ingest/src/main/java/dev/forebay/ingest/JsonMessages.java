@@ -12,6 +12,7 @@ import dev.forebay.model.value.Values;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
+import java.util.Arrays;
 import java.util.List;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
@@ -20,6 +21,8 @@ import org.apache.arrow.vector.VectorSchemaRoot;
 public final class JsonMessages implements AutoCloseable {
     /** A NULL takes no text but does take a cell, so short messages for a wide table would swell without a limit. */
     private static final long MAX_CELLS = 4 << 20;
+
+    private static final byte[] MARK = "\uFEFF".getBytes(UTF_8);
 
     private final TableDefinition table;
     private final RowCells cells;
@@ -45,7 +48,15 @@ public final class JsonMessages implements AutoCloseable {
         }
     }
 
+    /** It may begin with a byte order mark, as the first line of a file from Windows does. */
     public void addRow(byte[] json, int start, int length) {
+        boolean isMarked =
+                length >= MARK.length && Arrays.equals(json, start, start + MARK.length, MARK, 0, MARK.length);
+        int skipped = isMarked ? MARK.length : 0;
+        addUnmarked(json, start + skipped, length - skipped);
+    }
+
+    private void addUnmarked(byte[] json, int start, int length) {
         // Before the parser, which would take a leading zero byte for a sign of UTF-16.
         if (!opensObject(json, start, start + length)) {
             throw refusal("a row must be a JSON object in UTF-8, but this is " + shown(json, start, length));

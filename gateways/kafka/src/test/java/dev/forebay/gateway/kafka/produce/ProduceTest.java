@@ -288,7 +288,7 @@ class ProduceTest {
             assertThatThrownBy(() -> producer.send(new ProducerRecord<>("typed", bytes("1"), null))
                             .get())
                     .hasMessageContaining("needs a table with a PRIMARY KEY");
-            assertThat(producer.send(new ProducerRecord<>("typed", bytes("{\"id\":7}")))
+            assertThat(producer.send(new ProducerRecord<>("typed", bytes("\uFEFF{\"id\":7}\r")))
                             .get()
                             .offset())
                     .isZero();
