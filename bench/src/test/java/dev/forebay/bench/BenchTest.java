@@ -35,7 +35,7 @@ class BenchTest {
     private final ByteArrayOutputStream out = new ByteArrayOutputStream();
     private final ByteArrayOutputStream log = new ByteArrayOutputStream();
 
-    /** Each workload of a cluster starts three JVMs, so one stands for them all. Those of Spark and Kafka would run Maven. */
+    /** Each workload of a cluster starts three JVMs, so one stands for them all. Those with Spark or Kafka would run Maven. */
     @Test
     @Tag("slow")
     @Timeout(value = 15, unit = TimeUnit.MINUTES)
@@ -43,6 +43,7 @@ class BenchTest {
         List<String> arguments = new ArrayList<>(
                 List.of("--seconds", "1", "--keys", "10000", "--format", "jsonl", "--scratch", scratch.toString()));
         EnumSet.complementOf(EnumSet.of(
+                        Workload.BACKFILL,
                         Workload.IDLE_CLUSTER,
                         Workload.MOVE,
                         Workload.REPLICATION,
@@ -69,8 +70,6 @@ class BenchTest {
                         "start limit",
                         "start limit",
                         "memory limit",
-                        "backfill other-table",
-                        "backfill limit",
                         "compaction hudi",
                         "ageing earlier",
                         "ageing earlier",

@@ -241,7 +241,16 @@ public final class Node implements PlanningBackend, AutoCloseable {
         metrics.add(new Metric("forebay_arrow_memory_bytes", "Memory in Arrow buffers", Map.of(), (double)
                 allocator().getAllocatedMemory()));
         metrics.addAll(wiring.recovery().metrics());
-        metrics.addAll(sessions().metrics());
+        metrics.add(new Metric(
+                "forebay_sessions",
+                "Clients' open connections",
+                Map.of(),
+                sessions().count()));
+        metrics.add(new Metric(
+                "forebay_throttled_seconds_total",
+                "Time for which quotas told writers to wait",
+                Map.of(),
+                sessions().throttledMillis() / 1e3));
         return metrics;
     }
 

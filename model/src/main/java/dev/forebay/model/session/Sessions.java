@@ -1,6 +1,5 @@
 package dev.forebay.model.session;
 
-import dev.forebay.model.service.Metric;
 import dev.forebay.model.table.Quotas;
 import dev.forebay.model.table.TableDefinition;
 import java.time.InstantSource;
@@ -42,14 +41,13 @@ public final class Sessions {
         return open.values().stream().map(session -> session.status(node)).toList();
     }
 
-    public List<Metric> metrics() {
-        return List.of(
-                new Metric("forebay_sessions", "Clients' open connections", Map.of(), open.size()),
-                new Metric(
-                        "forebay_throttled_seconds_total",
-                        "Time for which quotas told writers to wait",
-                        Map.of(),
-                        throttledMillis.sum() / 1e3));
+    public int count() {
+        return open.size();
+    }
+
+    /** For how long quotas have told writers to wait, all together. */
+    public long throttledMillis() {
+        return throttledMillis.sum();
     }
 
     Optional<Throttle> take(TableDefinition table, String client, long rows, long bytes) {

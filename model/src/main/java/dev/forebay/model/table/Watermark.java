@@ -1,7 +1,7 @@
 package dev.forebay.model.table;
 
-import dev.forebay.model.value.Micros;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Optional;
 
 /**
@@ -30,6 +30,6 @@ public record Watermark(long micros, long completeMicros) {
     }
 
     private static Optional<Instant> instantOf(long micros) {
-        return micros == Long.MIN_VALUE ? Optional.empty() : Optional.of(Micros.toInstant(micros));
+        return micros == Long.MIN_VALUE ? Optional.empty() : Optional.of(Instant.EPOCH.plus(micros, ChronoUnit.MICROS));
     }
 }

@@ -74,9 +74,11 @@ final class WatermarkCalls {
 
     private Instant timeOf(Statement.Call call, Run run) {
         Instant time = planner.evaluateTime(call.argument(Parameter.TIMESTAMP), run);
-        if (time.isAfter(Micros.toInstant(Times.MAX_MICROS))) {
+        // Any earlier time, such as -infinity, has become the earliest.
+        if (!time.isAfter(Micros.toInstant(Times.MIN_MICROS)) || time.isAfter(Micros.toInstant(Times.MAX_MICROS))) {
             throw new ForebayException(
-                    ErrorCode.INVALID_ARGUMENT, "CALL " + call.procedure() + " takes a time before the year 10000");
+                    ErrorCode.INVALID_ARGUMENT,
+                    "CALL " + call.procedure() + " takes a time after 0001-01-01 and before the year 10000");
         }
         return time;
     }
