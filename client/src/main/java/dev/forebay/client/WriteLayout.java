@@ -16,6 +16,7 @@ import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.BitVector;
 import org.apache.arrow.vector.BitVectorHelper;
 import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.VarBinaryVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -85,12 +86,18 @@ final class WriteLayout {
         List<FieldVector> vectors = new ArrayList<>(batch.getFieldVectors());
         int width = table.columns().size();
         int rows = batch.getRowCount();
-        try (BitVector noDeletes = new BitVector(schema.getFields().get(width), allocator)) {
+        try (BitVector noDeletes = new BitVector(schema.getFields().get(width), allocator);
+                VarBinaryVector noMarks = new VarBinaryVector(ArrowSchemas.markName(table), allocator)) {
             if (vectors.size() == width) {
                 noDeletes.allocateNew(rows);
                 noDeletes.getValidityBuffer().setOne(0L, BitVectorHelper.getValidityBufferSize(rows));
                 noDeletes.setValueCount(rows);
                 vectors.add(noDeletes);
+            }
+            if (vectors.size() < schema.getFields().size()) {
+                noMarks.allocateNew(1, rows);
+                noMarks.setValueCount(rows);
+                vectors.add(noMarks);
             }
             checkValues(vectors, rows);
             return use.apply(new VectorSchemaRoot(schema, vectors, rows));
@@ -111,7 +118,7 @@ final class WriteLayout {
         if (fields.equals(wanted) || fields.equals(wanted.subList(0, wanted.size() - 1))) {
             return;
         }
-        if (fields.size() != wanted.size() && fields.size() != wanted.size() - 1) {
+        if (fields.size() > wanted.size() || fields.size() < table.columns().size()) {
             throw miscount("columns", table.columns(), fields.size());
         }
         for (int i = 0; i < fields.size(); i++) {
@@ -147,7 +154,7 @@ final class WriteLayout {
                         .formatted(vector.getName(), vector.getValueCount(), rows));
             }
         }
-        BitVector deletes = (BitVector) vectors.get(vectors.size() - 1);
+        BitVector deletes = (BitVector) vectors.get(table.columns().size());
         if (deletes.getNullCount() > 0) {
             throw invalid("The delete flag '%s' cannot be NULL".formatted(deletes.getName()));
         }

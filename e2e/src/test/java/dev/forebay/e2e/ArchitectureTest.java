@@ -77,7 +77,8 @@ class ArchitectureTest {
             software.amazon.awssdk:  lake
             org.apache.avro:         lake
             org.apache.parquet:      lake client.parquet
-            org.apache.ratis:        log
+            org.apache.ratis: log
+            org.rocksdb: tableserver.store
             org.apache.arrow.flight: client gateway.flight cluster.peer
             io.grpc:                 client gateway.flight cluster.peer
             org.apache.kafka:        gateway.kafka

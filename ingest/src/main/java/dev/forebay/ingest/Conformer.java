@@ -1,6 +1,7 @@
 package dev.forebay.ingest;
 
 import dev.forebay.model.batch.ArrowSchemas;
+import dev.forebay.model.batch.OmittedColumns;
 import dev.forebay.model.batch.ValueChecks;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.table.ColumnType;
@@ -10,9 +11,11 @@ import dev.forebay.model.value.VectorValues;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.OutOfMemoryException;
 import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.VarBinaryVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -22,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Turns anyone's Arrow batches into the layout of {@link ArrowSchemas#forWrite}, or refuses them.
  *
- * <p>Columns match by name, in any order; those left out are NULL. {@code _op} may be text or the delete flag. A column
+ * <p>Columns match by name, in any order; those left out are NULL, or in a wide table not written. {@code _op} may be text or the delete flag. A column
  * that already has its table's type is checked and shared, not copied, so the source's allocator must have the same
  * root as this one's. Other columns are converted as {@link Values#coerce} converts.
  */
@@ -36,6 +39,7 @@ public final class Conformer implements AutoCloseable {
     private final VectorSchemaRoot root;
     private @Nullable Schema matchedSchema;
     private int[] slots = new int[0];
+    private int givenMarks = -1;
     private long rowsBefore;
 
     public Conformer(TableDefinition table, BufferAllocator allocator) {
@@ -94,7 +98,25 @@ public final class Conformer implements AutoCloseable {
         for (int slot = filled.nextClearBit(0); slot <= matcher.opSlot(); slot = filled.nextClearBit(slot + 1)) {
             allocate(slot, rows);
         }
+        if (table.isResolved()) {
+            fillMarks(source, rows);
+        }
         root.setRowCount(rows);
+    }
+
+    /** A source in the layout of a write brings its own. */
+    private void fillMarks(VectorSchemaRoot source, int rows) {
+        VarBinaryVector marks = OmittedColumns.marksIn(table, root);
+        allocate(matcher.opSlot() + 1, rows);
+        if (givenMarks >= 0 && rows > 0) {
+            BufferChecks.check(source.getVector(givenMarks), rows, NO_DICTIONARIES);
+            SharedBuffers.share(source.getVector(givenMarks), marks);
+        } else if (table.isWide()) {
+            byte[] mark = matcher.markOf(slots);
+            for (int row = 0; row < rows; row++) {
+                marks.setSafe(row, mark);
+            }
+        }
     }
 
     VectorSchemaRoot batch() {
@@ -119,13 +141,20 @@ public final class Conformer implements AutoCloseable {
             // A column with no name is an unknown one, where in a header it would be an empty one.
             matcher.slot("", () -> "the schema");
         }
-        int[] found = matcher.slots(names, "the schema");
+        int marks =
+                table.isResolved() ? fields.indexOf(root.getSchema().getFields().get(matcher.opSlot() + 1)) : -1;
+        int[] found = matcher.slots(
+                IntStream.range(0, names.size())
+                        .mapToObj(i -> i == marks ? "" : names.get(i))
+                        .toList(),
+                "the schema");
         for (int i = 0; i < found.length; i++) {
             if (found[i] != FieldMatcher.IGNORED) {
                 ForeignTypes.checkReadable(fields.get(i), names.get(i), dictionaries);
             }
         }
         slots = found;
+        givenMarks = marks;
         matchedSchema = schema;
     }
 

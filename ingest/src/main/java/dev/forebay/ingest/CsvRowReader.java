@@ -11,6 +11,7 @@ final class CsvRowReader implements TextBatches.RowReader {
     private final CsvRecords records;
     private final int[] slots;
     private final int opSlot;
+    private final byte[] mark;
 
     CsvRowReader(TableDefinition table, CsvRecords records) {
         this.table = table;
@@ -22,12 +23,16 @@ final class CsvRowReader implements TextBatches.RowReader {
         }
         slots = matcher.slots(records.header(), records.headerPlace());
         opSlot = matcher.opSlot();
+        mark = matcher.markOf(slots);
     }
 
     @Override
     public boolean read(RowCells batch, int row) {
         if (!records.next()) {
             return false;
+        }
+        if (table.isWide()) {
+            batch.setMark(row, mark);
         }
         CsvRecord record = records.record();
         for (int cell = 0; cell < slots.length; cell++) {

@@ -1,5 +1,6 @@
 package dev.forebay.ingest;
 
+import dev.forebay.model.batch.OmittedColumns;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.table.ChangeColumn;
@@ -7,6 +8,7 @@ import dev.forebay.model.table.Column;
 import dev.forebay.model.table.Names;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.value.Values;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
@@ -37,8 +39,8 @@ final class FieldMatcher {
     /** Whether the text of an operation asks for a delete. */
     static boolean isDelete(String operation) {
         return switch (Names.fold(operation)) {
-            case ChangeColumn.DELETE -> true;
-            case ChangeColumn.UPSERT, ChangeColumn.INSERT -> false;
+            case ChangeColumn.DELETE, ChangeColumn.UPDATE_BEFORE -> true;
+            case ChangeColumn.UPSERT, ChangeColumn.INSERT, ChangeColumn.UPDATE_AFTER -> false;
             default ->
                 throw new ForebayException(
                         ErrorCode.INVALID_ROW,
@@ -87,6 +89,11 @@ final class FieldMatcher {
             }
         }
         return found;
+    }
+
+    /** The mark of a wide table's rows that hold these slots. */
+    byte[] markOf(int[] held) {
+        return OmittedColumns.markOf(table, slot -> Arrays.stream(held).anyMatch(other -> other == slot));
     }
 
     ForebayException givenTwice(String field, String place) {

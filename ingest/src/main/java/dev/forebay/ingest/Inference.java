@@ -21,7 +21,12 @@ import java.util.Set;
 final class Inference {
     private static final String OP = "_op";
     private static final Set<String> CHANGE_COLUMNS = Set.of("_shard", "_offset", OP, "_commit", "_time");
-    private static final Set<String> OPERATIONS = Set.of(ChangeColumn.INSERT, ChangeColumn.UPSERT, ChangeColumn.DELETE);
+    private static final Set<String> OPERATIONS = Set.of(
+            ChangeColumn.INSERT,
+            ChangeColumn.UPSERT,
+            ChangeColumn.DELETE,
+            ChangeColumn.UPDATE_BEFORE,
+            ChangeColumn.UPDATE_AFTER);
 
     private Inference() {}
 

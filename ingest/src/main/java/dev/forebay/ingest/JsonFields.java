@@ -2,6 +2,7 @@ package dev.forebay.ingest;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import dev.forebay.model.batch.OmittedColumns;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.table.ColumnType;
 import dev.forebay.model.table.TableDefinition;
@@ -36,6 +37,9 @@ final class JsonFields {
         objectNumber++;
         for (String field = first; field != null; field = parser.nextFieldName()) {
             readField(parser, batch, row, field);
+        }
+        if (table.isWide()) {
+            batch.setMark(row, OmittedColumns.markOf(table, slot -> lastSetBy[slot] == objectNumber));
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.forebay.ingest;
 
 import dev.forebay.model.batch.ArrowSchemas;
+import dev.forebay.model.batch.OmittedColumns;
 import dev.forebay.model.table.TableDefinition;
 import java.util.Arrays;
 import org.apache.arrow.memory.BufferAllocator;
@@ -12,9 +13,11 @@ final class RowCells implements AutoCloseable {
     private final VectorSchemaRoot root;
     private final CellWriter[] cells;
     private final BitVector deletes;
+    private final TableDefinition table;
 
     /** @param rows how many to make room for at first */
     RowCells(TableDefinition table, int rows, BufferAllocator allocator) {
+        this.table = table;
         root = VectorSchemaRoot.create(ArrowSchemas.forWrite(table), allocator);
         cells = new CellWriter[table.columns().size()];
         Arrays.setAll(
@@ -38,6 +41,11 @@ final class RowCells implements AutoCloseable {
 
     void setDelete(int row, boolean isDelete) {
         deletes.setSafe(row, isDelete ? 1 : 0);
+    }
+
+    /** Only for a wide table. */
+    void setMark(int row, byte[] mark) {
+        OmittedColumns.marksIn(table, root).setSafe(row, mark);
     }
 
     void setOperation(int row, String operation) {

@@ -30,12 +30,16 @@ public interface LakeSnapshot extends AutoCloseable {
     LakeGroups groups();
 
     /**
-     * The winning change, be it a delete or a tombstone, of each key that has one.
+     * The winning change, be it a delete or a tombstone, of each key that has one. Where rows move, a key has one in each
+     * partition that it has been in.
      *
      * @param keys the primary key's columns, each key once
      * @return in the layout of {@code ArrowSchemas.forMerge} for {@code columns}; the offsets mean nothing
      */
     BatchStream find(VectorSchemaRoot keys, List<Column> columns, BufferAllocator allocator);
+
+    /** As {@link #find}, for every key and with all columns. */
+    BatchStream findAll(BufferAllocator allocator);
 
     @Override
     void close();

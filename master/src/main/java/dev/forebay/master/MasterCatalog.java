@@ -16,6 +16,7 @@ import dev.forebay.model.table.TableId;
 import dev.forebay.model.table.TableName;
 import dev.forebay.model.table.TableOptions;
 import dev.forebay.model.table.TableSpec;
+import dev.forebay.model.table.ViewOptions;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -131,6 +132,7 @@ final class MasterCatalog implements Catalog {
 
     @Override
     public synchronized TableDefinition createTable(TableSpec spec, boolean ifNotExists) {
+        ViewOptions.refuseAmong(spec.options().keySet());
         Optional<TableDefinition> existing = find(spec.name());
         if (existing.isPresent() && ifNotExists) {
             return existing.get();

@@ -17,6 +17,8 @@ import dev.forebay.model.session.Sessions;
 import dev.forebay.sql.SqlEngine;
 import dev.forebay.tableserver.block.BlockCache;
 import dev.forebay.tableserver.server.Limits;
+import dev.forebay.tableserver.server.LocalState;
+import dev.forebay.tableserver.store.Stores;
 import dev.forebay.worker.TaskExecutor;
 import dev.forebay.worker.Worker;
 import java.io.IOException;
@@ -24,6 +26,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.List;
+import java.util.UUID;
 import org.apache.arrow.memory.BufferAllocator;
 
 /** What every node has, alone or in a cluster: its folders, its memory, the lake and the workers' tasks. */
@@ -32,6 +35,9 @@ final class Groundwork {
     private static final int BLOCKS_SHARE = 35;
     private static final int QUERIES_SHARE = 40;
     private static final int LAKE_SHARE = 25;
+
+    /** On top of the budget, and only once a table has a key index or is a view. */
+    private static final int STORES_SHARE = 15;
 
     final NodeSettings settings;
     final Disk disk;
@@ -46,6 +52,7 @@ final class Groundwork {
     final OwnedGroups owners = new OwnedGroups();
     private final Limits limits;
     private final BlockCache blocks;
+    private final Stores stores;
 
     /** Takes the data folder's lock. */
     Groundwork(NodeSettings settings, Disk disk, Clock clock, Limits limits, Parts parts) {
@@ -79,6 +86,7 @@ final class Groundwork {
                 clock,
                 settings.cacheBytes()));
         blocks = new BlockCache(limits.cacheBytes());
+        stores = parts.own(new Stores(scratchFolder, share(settings, STORES_SHARE)));
         shared = parts.own(new SharedWork(clock, settings.workers().leaseTerm()));
     }
 
@@ -93,7 +101,10 @@ final class Groundwork {
     }
 
     GroupOwner.Means means(String name, Path logs) {
-        return new GroupOwner.Means(name, logs, scratchFolder, clock, limits, blocks, shared, allocator);
+        LocalState state = settings.cluster().isEmpty()
+                ? new LocalState(stores, data.resolve("table-server").resolve("state"), true)
+                : new LocalState(stores, scratchFolder.resolve("state-" + UUID.randomUUID()), false);
+        return new GroupOwner.Means(name, logs, scratchFolder, clock, limits, blocks, state, shared, allocator);
     }
 
     Sessions newSessions(Decisions decisions) {

@@ -13,6 +13,7 @@ import dev.forebay.model.service.Subscription;
 import dev.forebay.model.service.TableReads;
 import dev.forebay.model.service.TableWrites;
 import dev.forebay.model.table.TableDefinition;
+import dev.forebay.model.value.KeyPrefix;
 import dev.forebay.model.value.TypedValue;
 import dev.forebay.sql.duckdb.DeepStacks;
 import dev.forebay.sql.duckdb.DuckDatabase;
@@ -30,6 +31,7 @@ import dev.forebay.sql.query.Replanning;
 import dev.forebay.sql.query.SystemSources;
 import dev.forebay.sql.query.TableSources;
 import dev.forebay.sql.scan.PlannedReads;
+import dev.forebay.sql.scan.PrefixQuery;
 import dev.forebay.sql.scan.SnapshotQuery;
 import dev.forebay.sql.scan.SnapshotThenChanges;
 import dev.forebay.sql.statement.Alterations;
@@ -46,6 +48,7 @@ import dev.forebay.sql.syntax.Placeholders;
 import dev.forebay.sql.syntax.ResultColumn;
 import dev.forebay.sql.syntax.Statement;
 import dev.forebay.sql.syntax.StatementParser;
+import dev.forebay.tableserver.KeyAccess;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -230,7 +233,26 @@ public final class SqlEngine implements Statements, TableReads, AutoCloseable {
 
     @Override
     public BatchStream get(TableDefinition table, List<Object> key) {
-        return sources.serverOf(table).get(table, key);
+        return sources.serverOf(table).keys().get(table, key);
+    }
+
+    @Override
+    public BatchStream getAll(TableDefinition table, List<List<Object>> keys) {
+        return sources.serverOf(table).keys().getAll(table, keys);
+    }
+
+    @Override
+    public BatchStream withPrefix(TableDefinition table, KeyPrefix prefix) {
+        return sources.serverOf(table)
+                .keys()
+                .withPrefix(table, prefix)
+                .map(KeyAccess.Indexed::open)
+                .orElseGet(() -> {
+                    Run run = runs.startScan(table.name(), new Cancellation());
+                    return closingOnFailure(
+                            run,
+                            () -> PrefixQuery.open(table, prefix, runner, run).endingRun());
+                });
     }
 
     /** Stops whatever still runs. Readers must close their results as usual. */

@@ -1,6 +1,5 @@
 package dev.forebay.tableserver;
 
-import dev.forebay.model.batch.BatchStream;
 import dev.forebay.model.filter.Selection;
 import dev.forebay.model.service.AtomicWrite;
 import dev.forebay.model.service.Start;
@@ -25,8 +24,7 @@ public interface ShardAccess {
 
     PlanAccess plans();
 
-    /** As {@code TableReads.get}. */
-    BatchStream get(TableDefinition table, List<Object> key);
+    KeyAccess keys();
 
     /** A write whose commit ends in {@code CONFLICT} if any of its keys has a change at or after {@code read}. */
     AtomicWrite beginIfUnchanged(TableDefinition table, Position read);

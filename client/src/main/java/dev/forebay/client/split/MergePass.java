@@ -51,7 +51,7 @@ final class MergePass implements AutoCloseable {
         this.allocator = allocator;
         TableDefinition table = request.table();
         List<Column> deciding = NewerChanges.decidingColumns(table);
-        keyIndexes = table.indexesOf(table.primaryKey());
+        keyIndexes = table.indexesOf(table.mergeKey());
         places = new Places(table, deciding);
         layouts = Layout.of(ArrowSchemas.of(deciding));
         winners = new Winners(table, (int) Math.min(expectedKeys, MOST_EXPECTED_KEYS));

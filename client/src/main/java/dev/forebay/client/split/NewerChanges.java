@@ -50,7 +50,7 @@ final class NewerChanges implements AutoCloseable {
     }
 
     static List<Column> decidingColumns(TableDefinition table) {
-        return Stream.concat(table.primaryKey().stream(), table.orderingColumn().stream())
+        return Stream.concat(table.mergeKey().stream(), table.orderingColumn().stream())
                 .distinct()
                 .toList();
     }

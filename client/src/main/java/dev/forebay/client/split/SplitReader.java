@@ -103,7 +103,7 @@ public final class SplitReader {
     /** An older row that fails a filter may still beat a newer one that passes, unless the filter is on the key. */
     private List<Filter> olderFilters() {
         return filters.stream()
-                .filter(filter -> !olderCanWin() || table.primaryKey().contains(table.column(filter.column())))
+                .filter(filter -> !olderCanWin() || table.mergeKey().contains(table.column(filter.column())))
                 .toList();
     }
 

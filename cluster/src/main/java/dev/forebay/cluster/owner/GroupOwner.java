@@ -15,6 +15,7 @@ import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableId;
 import dev.forebay.tableserver.block.BlockCache;
 import dev.forebay.tableserver.server.Limits;
+import dev.forebay.tableserver.server.LocalState;
 import dev.forebay.tableserver.server.TableServer;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -42,6 +43,7 @@ public final class GroupOwner implements Owner {
             Clock clock,
             Limits limits,
             BlockCache cache,
+            LocalState localState,
             SharedWork shared,
             BufferAllocator allocator) {}
 
@@ -58,6 +60,7 @@ public final class GroupOwner implements Owner {
                 means.clock(),
                 means.limits(),
                 means.cache(),
+                means.localState(),
                 new DecidedWhereabouts(decisions.state(), decisions.group()));
         Map<TableDefinition, Position> flushed = decisions.tables().stream()
                 .filter(TableState::isLive)

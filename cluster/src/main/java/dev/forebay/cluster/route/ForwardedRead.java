@@ -10,6 +10,7 @@ import dev.forebay.model.service.Subscription;
 import dev.forebay.model.service.TableReads;
 import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableDefinition;
+import dev.forebay.model.value.KeyPrefix;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -29,6 +30,10 @@ final class ForwardedRead implements Subscription {
     record Scan(TableDefinition table, Selection selection) implements Request {}
 
     record Get(TableDefinition table, List<Object> key) implements Request {}
+
+    record GetAll(TableDefinition table, List<List<Object>> keys) implements Request {}
+
+    record WithPrefix(TableDefinition table, KeyPrefix prefix) implements Request {}
 
     record Subscribe(TableDefinition table, Start start, Selection selection, boolean follow) implements Request {}
 
@@ -59,6 +64,10 @@ final class ForwardedRead implements Subscription {
                 sendRows(local.scan(scan.table(), scan.selection(), cancellation), caller, allocator);
             } else if (request instanceof Get get) {
                 sendRows(local.get(get.table(), get.key()), caller, allocator);
+            } else if (request instanceof GetAll get) {
+                sendRows(local.getAll(get.table(), get.keys()), caller, allocator);
+            } else if (request instanceof WithPrefix get) {
+                sendRows(local.withPrefix(get.table(), get.prefix()), caller, allocator);
             } else if (request instanceof Subscribe asked) {
                 try (Subscription changes =
                         local.subscribe(asked.table(), asked.start(), asked.selection(), asked.follow())) {

@@ -10,6 +10,7 @@ import dev.forebay.model.service.Subscription;
 import dev.forebay.model.service.TableReads;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableName;
+import dev.forebay.model.value.KeyPrefix;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -46,6 +47,24 @@ final class RoutedReads implements TableReads {
                 table,
                 new ForwardedRead.Get(table, key),
                 () -> local.get(table, key),
+                read -> new ForwardedRows(read, new Cancellation()).fetched());
+    }
+
+    @Override
+    public BatchStream getAll(TableDefinition table, List<List<Object>> keys) {
+        return start(
+                table,
+                new ForwardedRead.GetAll(table, keys),
+                () -> local.getAll(table, keys),
+                read -> new ForwardedRows(read, new Cancellation()).fetched());
+    }
+
+    @Override
+    public BatchStream withPrefix(TableDefinition table, KeyPrefix prefix) {
+        return start(
+                table,
+                new ForwardedRead.WithPrefix(table, prefix),
+                () -> local.withPrefix(table, prefix),
                 read -> new ForwardedRows(read, new Cancellation()).fetched());
     }
 

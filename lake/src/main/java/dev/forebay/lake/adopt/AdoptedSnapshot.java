@@ -110,6 +110,20 @@ final class AdoptedSnapshot implements LakeSnapshot {
     }
 
     @Override
+    public BatchStream findAll(BufferAllocator allocator) {
+        checkReadable();
+        List<Column> read = Changes.including(table.columns(), SliceSurvey.identity(table));
+        return new SliceStream(
+                adoption,
+                table,
+                state,
+                table.columns(),
+                allocator,
+                (reader, session) ->
+                        StepChanges.eachKeyOnce(table, reader.rows(state.matching(table, List.of()), read)));
+    }
+
+    @Override
     public LakeSnapshot with(List<LakeEdit> edits) {
         if (edits.isEmpty() || edits.get(edits.size() - 1).number() <= lastEdit) {
             return this;

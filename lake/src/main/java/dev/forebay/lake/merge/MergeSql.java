@@ -18,11 +18,13 @@ import org.jspecify.annotations.Nullable;
  */
 public final class MergeSql {
     private final List<Column> key;
+    private final List<Column> primaryKey;
     private final @Nullable Column ordering;
     private final List<Column> deciding;
 
     public MergeSql(TableDefinition table) {
-        key = table.primaryKey();
+        key = table.mergeKey();
+        primaryKey = table.primaryKey();
         ordering = table.orderingColumn().orElse(null);
         deciding = Changes.including(key, table.orderingColumn().stream().toList());
     }
@@ -69,12 +71,17 @@ public final class MergeSql {
 
     /** The one winner, be it a delete, of each key in a query's result. */
     public Changes winners(Changes all, Supplier<String> keys) {
+        return winners(all, keys, key);
+    }
+
+    /** @param by those of the key's columns that the query gives */
+    public Changes winners(Changes all, Supplier<String> keys, List<Column> by) {
         return columns -> {
             List<Column> carried = Changes.including(columns, deciding);
             Changes found = some -> "SELECT " + Changes.outputs(some) + " FROM _forebay_found";
             return "WITH _forebay_found AS MATERIALIZED (%s) %s"
                     .formatted(
-                            withKeys(all, keys).select(carried),
+                            join(all, "SEMI", keys, by, "").select(carried),
                             standing(found, found).select(columns));
         };
     }
@@ -86,16 +93,17 @@ public final class MergeSql {
     private Changes rowsThatWin(Changes candidates, Changes rivals, String winningSequence) {
         return columns -> """
         SELECT %1$s FROM (%2$s) AS own
-        LEFT JOIN (SELECT %3$s, %4$s AS _forebay_winner FROM (%5$s) GROUP BY ALL) AS other USING (%3$s)
+        LEFT JOIN (SELECT %8$s, %4$s AS _forebay_winner FROM (%5$s) GROUP BY ALL) AS other ON %3$s
         WHERE CASE WHEN %6$s THEN false ELSE coalesce(_forebay_winner = %7$s, true) END
         """.formatted(
                         Changes.outputs(columns),
                         candidates.select(Changes.including(columns, key)),
-                        SqlText.names(key),
+                        sameKeyAsRenamed(),
                         winningSequence,
                         rivals.select(deciding),
                         MetaColumns.DELETED,
-                        Changes.SEQUENCE);
+                        Changes.SEQUENCE,
+                        renamedKey());
     }
 
     /**
@@ -134,9 +142,32 @@ public final class MergeSql {
         return join(older, "SEMI", aggregates ? leastOfEach : late, " AND own.%1$s > other.%1$s".formatted(value));
     }
 
+    /** The key's columns under names that no table has, to stand beside a row's own. */
+    public String renamedKey() {
+        return key.stream()
+                .map(column -> SqlText.name(column) + " AS _forebay_key" + key.indexOf(column))
+                .collect(Collectors.joining(", "));
+    }
+
+    /** Joins a relation {@code own} to one with a {@link #renamedKey}. */
+    public String sameKeyAsRenamed() {
+        return key.stream()
+                .map(column -> "own." + SqlText.name(column) + equalsOf(column) + "_forebay_key" + key.indexOf(column))
+                .collect(Collectors.joining(" AND "));
+    }
+
+    /** A partition column that is not in the primary key can be NULL. */
+    private String equalsOf(Column column) {
+        return primaryKey.contains(column) ? " = " : " IS NOT DISTINCT FROM ";
+    }
+
     private Changes join(Changes own, String kind, Supplier<String> other, String moreConditions) {
-        String sameKey = key.stream()
-                .map(column -> "own.%1$s = other.%1$s".formatted(SqlText.name(column)))
+        return join(own, kind, other, key, moreConditions);
+    }
+
+    private Changes join(Changes own, String kind, Supplier<String> other, List<Column> by, String moreConditions) {
+        String sameKey = by.stream()
+                .map(column -> "own." + SqlText.name(column) + equalsOf(column) + "other." + SqlText.name(column))
                 .collect(Collectors.joining(" AND "));
         return columns -> "SELECT %s FROM (%s) AS own %s JOIN (%s) AS other ON %s%s"
                 .formatted(

@@ -75,12 +75,12 @@ final class HeldRows {
     }
 
     private void complete(List<Column> missing, String which) throws SQLException {
-        List<Column> wanted = Changes.including(table.primaryKey(), missing);
+        List<Column> wanted = Changes.including(table.mergeKey(), missing);
         String replacements = missing.stream()
                 .map(column -> held(column) + " AS " + SqlText.name(column))
                 .collect(Collectors.joining(", "));
-        String sameKey = table.primaryKey().stream()
-                .map(column -> held(column) + " = own." + SqlText.name(column))
+        String sameKey = table.mergeKey().stream()
+                .map(column -> held(column) + " IS NOT DISTINCT FROM own." + SqlText.name(column))
                 .collect(Collectors.joining(" AND "));
         DuckDbSession session = intake.session();
         try (LakeScan scan = snapshot.scan(partitionFilters(which))) {
@@ -116,7 +116,9 @@ final class HeldRows {
                             placement -> Stream.ofNullable(placement.partition().get(place)))
                     .distinct()
                     .toList();
-            if (!values.isEmpty()) {
+            if (!values.isEmpty()
+                    && placements.stream()
+                            .allMatch(placement -> placement.partition().get(place) != null)) {
                 filters.add(new Filter(column.name(), Filter.Operator.IN, values));
             }
         }

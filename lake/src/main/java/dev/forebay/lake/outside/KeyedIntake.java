@@ -192,6 +192,6 @@ final class KeyedIntake {
                 .orElse("");
         rows.delete(
                 "%1$s IN (SELECT %1$s FROM %2$s QUALIFY row_number() OVER (PARTITION BY %3$s ORDER BY %4$s%1$s DESC) > 1)"
-                        .formatted(RowTable.SEQUENCE, rows.name(), SqlText.names(table.primaryKey()), ordering));
+                        .formatted(RowTable.SEQUENCE, rows.name(), SqlText.names(table.mergeKey()), ordering));
     }
 }

@@ -91,7 +91,7 @@ final class SourceSql {
         Optional<Column> earlier = written.earlier(column);
         Optional<String> name = earlier.flatMap(own -> source.find(own.lakeName()));
         if (name.isPresent()) {
-            boolean keptByDeletes = orders || table.primaryKey().contains(column) || deleted.equals("false");
+            boolean keptByDeletes = orders || table.mergeKey().contains(column) || deleted.equals("false");
             ColumnType type = earlier.orElseThrow().type();
             String value = source.hasTwoLevelLists() ? TwoLevelLists.mend(name.get(), type) : name.get();
             return Optional.of(new Input(

@@ -79,8 +79,7 @@ public final class FileRanges {
         for (Filter filter : filters) {
             Column column = table.column(filter.column());
             // Without an ordering column a base row beats nothing. With one, it may beat a fresh row that passes.
-            boolean safe =
-                    table.orderingColumn().isEmpty() || table.primaryKey().contains(column);
+            boolean safe = table.orderingColumn().isEmpty() || table.mergeKey().contains(column);
             boolean bounded = BOUNDED.contains(column.type()) || column.type() instanceof ColumnType.Decimal;
             if (safe && bounded && !table.partitionColumns().contains(column)) {
                 load(kept, column);

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.jspecify.annotations.Nullable;
@@ -60,6 +61,13 @@ final class GroupPruning {
         ColumnView[] recordKey =
                 ColumnView.of(table.recordKeyColumns().stream().map(vectorOf).toList());
         RecordKeys recordKeys = new RecordKeys(table);
+        if (table.movesRows()) {
+            return inAnyPartition(
+                    state,
+                    IntStream.range(0, keys.getRowCount())
+                            .map(row -> recordKeys.hash(recordKey, row))
+                            .toArray());
+        }
         Map<List<@Nullable Object>, BitSet> bucketsByPartition = new HashMap<>();
         Map<List<@Nullable Object>, Integer> counts = new HashMap<>();
         for (int row = 0; row < keys.getRowCount(); row++) {
@@ -79,6 +87,20 @@ final class GroupPruning {
             buckets.stream().forEach(bucket -> ids.add(FileGroup.Id.ofBucket(path, bucket)));
         });
         return ids.stream().map(state::group).toList();
+    }
+
+    private static List<FileGroup> inAnyPartition(TableState state, int[] hashes) {
+        Map<Integer, BitSet> bucketsByCount = new HashMap<>();
+        Function<Integer, BitSet> bucketsAmong = count -> {
+            BitSet buckets = new BitSet();
+            IntStream.of(hashes).forEach(hash -> buckets.set(RecordKeys.bucketOf(hash, count)));
+            return buckets;
+        };
+        return state.groups().values().stream()
+                .filter(group -> bucketsByCount
+                        .computeIfAbsent(state.buckets(group.id().partitionPath()), bucketsAmong)
+                        .get(group.id().bucket()))
+                .toList();
     }
 
     private boolean mayMatch(String partitionPath, List<Filter> filters) {

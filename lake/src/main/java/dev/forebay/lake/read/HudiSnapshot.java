@@ -112,6 +112,13 @@ public final class HudiSnapshot implements LakeSnapshot {
     }
 
     @Override
+    public BatchStream findAll(BufferAllocator allocator) {
+        KeyLookup lookup = new KeyLookup(context, context.table().columns(), allocator, pinAgain());
+        lookup.startWhole(List.copyOf(state.groups().values()));
+        return lookup;
+    }
+
+    @Override
     public long lastEdit() {
         return state.lastEdit();
     }

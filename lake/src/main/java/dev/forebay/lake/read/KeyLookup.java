@@ -35,8 +35,18 @@ final class KeyLookup implements BatchStream {
         if (groups.stream().anyMatch(group -> !group.files().isEmpty())) {
             found.start((reader, session) -> reader.everything(groups).map(all -> {
                 String wanted = register(keys, session);
-                return new MergeSql(table).winners(all, () -> wanted);
+                return new MergeSql(table).winners(all, () -> wanted, table.primaryKey());
             }));
+        }
+    }
+
+    /** Of every key. No key is in two groups, so they are merged one at a time. */
+    void startWhole(List<FileGroup> groups) {
+        MergeSql merge = new MergeSql(table);
+        for (FileGroup group : groups) {
+            group.files().forEach(found::makeRoomFor);
+            found.add((reader, session) -> reader.everything(List.of(group))
+                    .map(all -> group.logs().isEmpty() ? all : merge.standing(all, all)));
         }
     }
 

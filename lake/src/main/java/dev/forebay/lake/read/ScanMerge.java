@@ -126,7 +126,7 @@ final class ScanMerge {
         PartitionPaths paths = new PartitionPaths(table);
         Map<Column, ValueRange> ranges = new HashMap<>();
         table.partitionColumns().stream()
-                .filter(table.primaryKey()::contains)
+                .filter(table.mergeKey()::contains)
                 .forEach(column -> fresh.range().apply(column).ifPresent(range -> ranges.put(column, range)));
         Map<String, Boolean> known = new HashMap<>();
         return partition -> known.computeIfAbsent(
@@ -153,7 +153,7 @@ final class ScanMerge {
         Changes narrowed = changes;
         for (Filter filter : filters) {
             Column column = table.column(filter.column());
-            if (table.primaryKey().contains(column)) {
+            if (table.mergeKey().contains(column)) {
                 Optional<String> condition = FilterSql.of(column, filter);
                 if (condition.isPresent()) {
                     narrowed = narrowed.where(condition.get(), List.of(column));

@@ -121,7 +121,7 @@ public final class Removals {
     }
 
     private static Changes forgottenKeys(TableDefinition table, Changes all, FileGroup group) {
-        List<Column> key = table.primaryKey();
+        List<Column> key = table.mergeKey();
         // Only logs can repeat a key.
         String keys = "(SELECT %s%s FROM (%s))"
                 .formatted(group.logs().isEmpty() ? "" : "DISTINCT ", SqlText.names(key), all.select(key));

@@ -116,7 +116,7 @@ public final class TaskRunner {
             Optional<Changes> buried =
                     reader.tombstonesOf(ofShard, base -> StagedFiles.tombstonesOf(context.folder(), base));
             if (buried.isPresent()) {
-                winners = merge.standing(winners, merge.withKeys(buried.get(), () -> logs.select(table.primaryKey())));
+                winners = merge.standing(winners, merge.withKeys(buried.get(), () -> logs.select(table.mergeKey())));
             }
             List<DataFile> staged = new ArrayList<>();
             for (int bucket : split.take(winners)) {
@@ -187,7 +187,7 @@ public final class TaskRunner {
         Changes deletes = all.deletes();
         String oldestKept = InstantTimes.before(
                 context.resources().clock().instant(), table.options().tombstoneRetention());
-        return Optional.of(merge.standing(deletes, merge.withKeys(all, () -> deletes.select(table.primaryKey())))
+        return Optional.of(merge.standing(deletes, merge.withKeys(all, () -> deletes.select(table.mergeKey())))
                 .where(
                         SqlText.name(MetaColumns.COMMIT_TIME) + " >= " + SqlText.literal(oldestKept),
                         List.of(MetaColumns.COMMIT_TIME)));

@@ -86,7 +86,7 @@ final class LateRows implements AutoCloseable {
                 && !meetsZeroDelete(session, source, ordering, hasDeletes, before.hasLogDeletes())) {
             return Optional.empty();
         }
-        Supplier<String> keys = () -> drafted.select(context.table().primaryKey());
+        Supplier<String> keys = () -> drafted.select(context.table().mergeKey());
         String couldWin = "%1$s > (SELECT min(%1$s) FROM %2$s)".formatted(SqlText.name(ordering), source);
         return reader.everything(List.of(before))
                 .map(all -> merge.standing(drafted, merge.withKeys(all.where(couldWin, List.of(ordering)), keys)));
@@ -97,19 +97,19 @@ final class LateRows implements AutoCloseable {
      * beat a tombstone, or its delete beat everything, and only a later change that is the true winner corrects that.
      */
     private Changes trueWinners(Changes drafted, Changes all) {
-        List<Column> key = context.table().primaryKey();
+        List<Column> key = context.table().mergeKey();
         Changes winners = merge.winners(Changes.union(List.of(all, drafted)), () -> drafted.select(key));
         // A tombstone has no record key.
-        return columns -> "SELECT %s FROM (%s) AS winner JOIN (SELECT %s, %s FROM (%s)) AS drafted USING (%s)"
+        return columns -> "SELECT %s FROM (%s) AS own JOIN (SELECT %s, %s FROM (%s)) AS drafted ON %s"
                 .formatted(
                         Changes.outputs(columns),
                         winners.select(Changes.including(columns, key).stream()
                                 .filter(column -> !column.equals(MetaColumns.RECORD_KEY))
                                 .toList()),
-                        SqlText.names(key),
+                        merge.renamedKey(),
                         SqlText.name(MetaColumns.RECORD_KEY),
                         drafted.select(Changes.including(key, List.of(MetaColumns.RECORD_KEY))),
-                        SqlText.names(key));
+                        merge.sameKeyAsRenamed());
     }
 
     /**

@@ -37,11 +37,29 @@ public final class ArrowSchemas {
     }
 
     /**
-     * The layout of a write: the table's columns, then a BOOLEAN that is true for a delete and never NULL. That last
-     * field has the name of {@link ChangeColumn#OP}.
+     * The layout of a write, and of a block: the table's columns, then a BOOLEAN that is true for a delete and never NULL,
+     * with the name of {@link ChangeColumn#OP}. A resolved table has a BLOB after that, the mark. In a write it is NULL or
+     * tells of {@link OmittedColumns}, and in a stored change it is the {@link dev.forebay.model.table.ChangeKind}.
      */
     public static Schema forWrite(TableDefinition table) {
-        return new Schema(withDeleteFlag(table, table.columns()));
+        return forWrite(table, table.columns());
+    }
+
+    /** With the columns of some schema version. */
+    public static Schema forWrite(TableDefinition table, List<Column> columns) {
+        List<Field> fields = withDeleteFlag(table, columns);
+        if (table.isResolved()) {
+            fields.add(field(markName(table), ColumnType.Scalar.BLOB));
+        }
+        return new Schema(fields);
+    }
+
+    public static String markName(TableDefinition table) {
+        String name = "_written";
+        while (table.findColumn(name).isPresent()) {
+            name = "_" + name;
+        }
+        return name;
     }
 
     /** The layout of changes on their way to a merge: {@code columns}, the delete flag, then the BIGINT offset. */

@@ -17,6 +17,9 @@ public interface ChangeBlock extends AutoCloseable {
     /** Whether nothing is left of a change but its offset. */
     boolean isErased(int row);
 
+    /** Whether a reader that keeps each key's latest row must pass it over: a before-image, or what is not listed. */
+    boolean isPassedOver(int row);
+
     long commitMicros(int row);
 
     @Override

@@ -16,7 +16,7 @@ public final class RowRules {
      * @param rowsBefore how many rows of the same write came earlier, for the row numbers in errors
      */
     public static void check(TableDefinition table, ColumnView[] columns, long rowsBefore, long maxRowBytes) {
-        ColumnView deleted = columns[columns.length - 1];
+        ColumnView deleted = columns[table.columns().size()];
         if (bytesOf(columns, 0, deleted.rows()) > maxRowBytes) {
             checkRowSizes(table, columns, rowsBefore, maxRowBytes);
         }

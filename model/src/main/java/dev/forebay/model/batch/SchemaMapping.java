@@ -30,6 +30,7 @@ public final class SchemaMapping {
         this.to = List.copyOf(to);
         layouts = new ArrayList<>(Layout.of(ArrowSchemas.of(to)));
         layouts.add(new Layout(Kind.BIT, List.of()));
+        layouts.add(new Layout(Kind.BYTES, List.of()));
         Map<Integer, Integer> places = new HashMap<>();
         IntStream.range(0, from.size())
                 .forEach(place -> places.put(from.get(place).id(), place));
@@ -51,14 +52,14 @@ public final class SchemaMapping {
     }
 
     /**
-     * @param block the {@code from} columns, then the delete flag
+     * @param block the {@code from} columns, then the delete flag, and the mark if the table has one
      * @return {@link PackedRows} of the {@code to} columns and the flag, up to the buffer's writer index. The caller
      *     closes it
      */
     public ArrowBuf pack(ColumnView[] block, BufferAllocator allocator) {
         ColumnView flag = block[from.size()];
         try (WidenedColumns made = new WidenedColumns(flag.rows(), allocator)) {
-            ColumnView[] columns = new ColumnView[to.size() + 1];
+            ColumnView[] columns = new ColumnView[to.size() + block.length - from.size()];
             for (int i = 0; i < sources.length; i++) {
                 columns[i] = sources[i] == MISSING
                         ? made.nulls(layouts.get(i))
@@ -67,8 +68,8 @@ public final class SchemaMapping {
                                 from.get(sources[i]).type(),
                                 to.get(i).type());
             }
-            columns[to.size()] = flag;
-            BatchBuilder builder = new BatchBuilder(layouts);
+            System.arraycopy(block, from.size(), columns, to.size(), block.length - from.size());
+            BatchBuilder builder = new BatchBuilder(layouts.subList(0, columns.length));
             builder.add(columns, Rows.range(0, flag.rows()));
             long bytes = builder.packedBytes();
             ArrowBuf packed = allocator.buffer(bytes);

@@ -30,13 +30,13 @@ public record Selection(List<String> columns, List<Filter> filters) {
 
     public List<Column> snapshotColumns(TableDefinition table) {
         return columns.isEmpty()
-                ? table.columns()
+                ? table.visibleColumns()
                 : columns.stream().map(table::column).toList();
     }
 
     public List<Column> changeColumns(TableDefinition table) {
         return columns.isEmpty()
-                ? table.changeColumns()
+                ? table.visibleChangeColumns()
                 : columns.stream().map(table::changeColumn).toList();
     }
 }

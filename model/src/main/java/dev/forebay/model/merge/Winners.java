@@ -18,7 +18,7 @@ public final class Winners {
     private final BitSet losers = new BitSet();
 
     public Winners(TableDefinition table, int expectedRows) {
-        keyIndexes = table.indexesOf(table.primaryKey());
+        keyIndexes = table.indexesOf(table.mergeKey());
         orderingIndex = table.orderingColumn().map(table::indexOf).orElse(-1);
         index = new KeyIndex(expectedRows);
     }

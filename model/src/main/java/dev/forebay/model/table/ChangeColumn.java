@@ -13,6 +13,8 @@ public enum ChangeColumn {
     public static final String INSERT = "insert";
     public static final String UPSERT = "upsert";
     public static final String DELETE = "delete";
+    public static final String UPDATE_BEFORE = "update_before";
+    public static final String UPDATE_AFTER = "update_after";
 
     private final String usualName;
     private final ColumnType type;

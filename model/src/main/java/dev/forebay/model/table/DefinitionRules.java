@@ -11,6 +11,9 @@ final class DefinitionRules {
     private static final Set<ColumnType> DATED =
             Set.of(ColumnType.Scalar.DATE, ColumnType.Scalar.TIMESTAMP, ColumnType.Scalar.TIMESTAMPTZ);
 
+    private static final Set<ColumnType> UNORDERED =
+            Set.of(ColumnType.Scalar.BOOLEAN, ColumnType.Scalar.JSON, ColumnType.Scalar.BLOB, ColumnType.Scalar.UUID);
+
     private DefinitionRules() {}
 
     /** @param refusal makes the error for a reason */
@@ -33,7 +36,8 @@ final class DefinitionRules {
     static void checkOptions(TableDefinition table, Function<String, ForebayException> refusal) {
         RawTopic.check(table, refusal);
         TableOptions options = table.options();
-        for (String option : List.of(TableOptions.ORDERING, TableOptions.BUCKETS, "tombstone.retention")) {
+        for (String option :
+                List.of(TableOptions.ORDERING, TableOptions.BUCKETS, TableOptions.KEY_INDEX, "tombstone.retention")) {
             if (!table.isKeyed() && options.given().containsKey(option)) {
                 throw refusal.apply("option '" + option + "' needs a PRIMARY KEY");
             }
@@ -43,8 +47,22 @@ final class DefinitionRules {
             throw refusal.apply("option 'ttl' needs a partition column that is a DATE or a timestamp");
         }
         checkFlatColumns(TableOptions.SORT, options.sortOrder(), table, refusal);
+        if (options.hasFullChangelog() && (!table.isKeyed() || table.isAdopted())) {
+            throw refusal.apply("'changelog' = 'full' needs a table that has a PRIMARY KEY and takes writes");
+        }
+        if (table.isResolved() && options.keyIndexing() == TableOptions.KeyIndexing.NEVER && !table.isView()) {
+            throw refusal.apply("its writes need the rows before them, so 'key-index' cannot be 'never'");
+        }
+        options.wide().ifPresent(wide -> wide.check(table, refusal));
         options.eventTime().ifPresent(eventTime -> eventTime.check(table, refusal));
         options.dedup().ifPresent(dedup -> dedup.check(table, refusal));
+    }
+
+    static void checkOrders(String option, String column, ColumnType type, Function<String, ForebayException> refusal) {
+        if (UNORDERED.contains(type) || type.isNested()) {
+            throw refusal.apply("'%s' needs a number, a date, a time or text, but column '%s' is %s"
+                    .formatted(option, column, type));
+        }
     }
 
     static void checkFlatColumns(

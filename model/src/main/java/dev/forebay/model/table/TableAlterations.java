@@ -23,6 +23,13 @@ public final class TableAlterations {
     /** The next definition. Its schema version is greater if its columns or its shards differ. */
     public static TableDefinition apply(TableDefinition table, TableChange change) {
         TableAlterations altering = new TableAlterations(table);
+        if (change instanceof TableChange.ReplaceView replace) {
+            return ViewReplacement.of(table, replace.next());
+        }
+        if (table.isView()
+                && !(change instanceof TableChange.SetOptions || change instanceof TableChange.ResetOptions)) {
+            throw altering.invalid("it is a materialized view, whose columns CREATE OR REPLACE changes");
+        }
         if (change instanceof TableChange.AddColumn add) {
             return altering.add(add.column());
         }
@@ -62,7 +69,8 @@ public final class TableAlterations {
             throw invalid("column '%s' cannot be dropped while option 'sort' names it".formatted(column.name()));
         }
         return next(
-                table.columns().stream().filter(other -> !other.equals(column)).toList(), table.options());
+                table.columns().stream().filter(other -> !other.equals(column)).toList(),
+                new TableOptions(WideOptions.following(table.options().given(), column.name(), Optional.empty())));
     }
 
     private TableDefinition rename(Column column, String name) {
@@ -74,7 +82,7 @@ public final class TableAlterations {
             checkFree(name);
         }
         Column renamed = new Column(column.id(), name, "", column.type(), column.nullable());
-        Map<String, String> options = new TreeMap<>(table.options().given());
+        Map<String, String> options = WideOptions.following(table.options().given(), column.name(), Optional.of(name));
         if (table.sortColumns().contains(column)) {
             options.put(
                     TableOptions.SORT,
@@ -102,6 +110,7 @@ public final class TableAlterations {
 
     private TableDefinition replaceOptions(Collection<String> keys, Map<String, String> values) {
         Map<String, String> options = new TreeMap<>(table.options().given());
+        ViewOptions.refuseAmong(keys);
         for (String key : keys) {
             String known = TableOptions.checkKey(key);
             if (known.equals(TableOptions.BUCKETS)) {
@@ -116,6 +125,7 @@ public final class TableAlterations {
         }
         options.putAll(values);
         TableDefinition altered = table.withOptions(new TableOptions(options));
+        checkSameKind(altered);
         DefinitionRules.checkOptions(altered, this::invalid);
         if (table.eventTimeColumn().isPresent() && !table.eventTimeColumn().equals(altered.eventTimeColumn())) {
             throw invalid("option 'event-time' is fixed once it is set, since a watermark never goes back");
@@ -135,7 +145,34 @@ public final class TableAlterations {
                 this::invalid);
         TableDefinition altered = table.withColumns(columns).withOptions(options);
         RawTopic.check(altered, this::invalid);
+        checkSameKind(altered);
+        options.wide().ifPresent(wide -> wide.check(altered, this::invalid));
         return altered;
+    }
+
+    /** These decide how its changes are stored. */
+    private void checkSameKind(TableDefinition altered) {
+        if (altered.options().hasFullChangelog() != table.options().hasFullChangelog()) {
+            throw invalid("option 'changelog' is fixed when a table is created");
+        }
+        if (altered.isWide() != table.isWide()) {
+            throw invalid(
+                    table.isWide()
+                            ? "a wide table must keep one stream or aggregate"
+                            : "only a table that was created with a stream or an aggregate can gain more");
+        }
+        if (table.isView()
+                && (altered.isWide()
+                        || altered.options()
+                                        .view()
+                                        .flatMap(ViewOptions::refresh)
+                                        .isPresent()
+                                != table.options()
+                                        .view()
+                                        .flatMap(ViewOptions::refresh)
+                                        .isPresent())) {
+            throw invalid("only CREATE OR REPLACE changes how a materialized view is kept up");
+        }
     }
 
     /** A legal name is its own lake name, so another column that was only given that one makes way if it can. */

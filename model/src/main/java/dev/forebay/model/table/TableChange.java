@@ -15,6 +15,13 @@ public sealed interface TableChange {
 
     record SetOptions(Map<String, String> options) implements TableChange {}
 
+    /**
+     * Gives a materialized view another query.
+     *
+     * @param next the view as it would be created now
+     */
+    record ReplaceView(TableSpec next) implements TableChange {}
+
     /** Gives the options their defaults again. */
     record ResetOptions(List<String> keys) implements TableChange {}
 }

@@ -103,6 +103,62 @@ public record TableDefinition(
         return !primaryKey.isEmpty();
     }
 
+    /**
+     * What the merge rule tells rows apart by: the primary key, and any partition column that it leaves out. A row that
+     * moves is stored as a delete in its old partition and a row in its new one.
+     */
+    public List<Column> mergeKey() {
+        return movesRows()
+                ? Stream.concat(primaryKey.stream(), partitionColumns.stream())
+                        .distinct()
+                        .toList()
+                : primaryKey;
+    }
+
+    /** Whether its key leaves out a partition column. */
+    public boolean movesRows() {
+        return isKeyed() && !primaryKey.containsAll(partitionColumns);
+    }
+
+    /** Whether its owner works out each write against the row before it. This never changes in a table's life. */
+    public boolean isResolved() {
+        return options.hasFullChangelog() || isWide() || movesRows();
+    }
+
+    /** Whether a write leaves alone the columns that it does not hold. */
+    public boolean isWide() {
+        return options.wide().isPresent();
+    }
+
+    /** Whether it is a materialized view, whose primary key is one hidden column. */
+    public boolean isView() {
+        return options.view().isPresent();
+    }
+
+    /** Those that a read gives unless it names others. */
+    public List<Column> visibleColumns() {
+        return isView()
+                ? columns.stream()
+                        .filter(column -> !primaryKey.contains(column))
+                        .toList()
+                : columns;
+    }
+
+    /** The columns by which users look a row up. Empty if there are none. */
+    public List<Column> lookUpKey() {
+        return options.view()
+                .map(view ->
+                        view.key().orElse(List.of()).stream().map(this::column).toList())
+                .orElse(primaryKey);
+    }
+
+    /** As {@link #changeColumns}, without a hidden key. */
+    public List<Column> visibleChangeColumns() {
+        return changeColumns().stream()
+                .filter(column -> !isView() || !primaryKey.contains(column))
+                .toList();
+    }
+
     /** See {@link RawTopic}. */
     public boolean isRawTopic() {
         return options.isRawTopic();

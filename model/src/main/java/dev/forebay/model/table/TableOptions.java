@@ -5,10 +5,10 @@ import dev.forebay.model.error.ForebayException;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +30,9 @@ public final class TableOptions {
     public static final int MAX_SHARDS = 256;
     public static final int MAX_BUCKETS = 4096;
 
+    public static final String CHANGELOG = "changelog";
+
+    static final String KEY_INDEX = "key-index";
     static final String SHARDS = "shards";
     static final String BUCKETS = "buckets";
     static final String SORT = "sort";
@@ -50,7 +53,7 @@ public final class TableOptions {
             SHARDS,
             BUCKETS,
             "flush.interval",
-            "changelog",
+            CHANGELOG,
             "changelog.retention",
             "tombstone.retention",
             "history.retention",
@@ -68,8 +71,9 @@ public final class TableOptions {
             Quotas.BYTES,
             Quotas.CLIENT_ROWS,
             Quotas.CLIENT_BYTES,
+            KEY_INDEX,
+            ViewOptions.REFRESH,
             "unknown-fields");
-    private static final Pattern UNSUPPORTED = Pattern.compile("stream\\..+|aggregate\\..+");
 
     private final Map<String, String> given = new TreeMap<>();
     private final int shards;
@@ -85,6 +89,18 @@ public final class TableOptions {
     private final Optional<EventTimeOptions> eventTime;
     private final Optional<DedupOptions> dedup;
     private final Quotas quotas;
+    private final boolean fullChangelog;
+    private final KeyIndexing keyIndexing;
+    private final Optional<WideOptions> wide;
+    private final Optional<ViewOptions> view;
+
+    /** When a keyed table has a key index. A resolved table always has. */
+    public enum KeyIndexing {
+        /** While it is looked up. */
+        AUTO,
+        ALWAYS,
+        NEVER
+    }
 
     public TableOptions(Map<String, String> options) {
         options.forEach((key, value) -> {
@@ -115,7 +131,11 @@ public final class TableOptions {
         tombstoneRetention = duration("tombstone.retention", "7d");
         historyRetention = duration("history.retention", "1h");
         ttl = given.containsKey("ttl") ? duration("ttl", "") : null;
-        choice("changelog", List.of("upsert"), "full");
+        fullChangelog = choice(CHANGELOG, List.of("upsert", "full"), null).equals("full");
+        keyIndexing = KeyIndexing.valueOf(
+                choice(KEY_INDEX, List.of("auto", "always", "never"), null).toUpperCase(Locale.ROOT));
+        wide = WideOptions.parse(given);
+        view = ViewOptions.parse(given);
         ignoresUnknownFields =
                 choice("unknown-fields", List.of("refuse", "ignore"), "add").equals("ignore");
         rawTopic = choice(TOPIC, List.of("typed", "raw"), null).equals("raw");
@@ -189,6 +209,22 @@ public final class TableOptions {
         return dedup;
     }
 
+    public boolean hasFullChangelog() {
+        return fullChangelog;
+    }
+
+    public KeyIndexing keyIndexing() {
+        return keyIndexing;
+    }
+
+    public Optional<WideOptions> wide() {
+        return wide;
+    }
+
+    public Optional<ViewOptions> view() {
+        return view;
+    }
+
     public Quotas quotas() {
         return quotas;
     }
@@ -211,14 +247,16 @@ public final class TableOptions {
     /** The key as it is stored. */
     static String checkKey(String key) {
         String folded = Names.fold(key);
-        if (UNSUPPORTED.matcher(folded).matches()) {
-            throw new ForebayException(ErrorCode.UNSUPPORTED, "Table option '" + key + "' is not supported");
-        }
+
         if (!KNOWN.contains(folded)
                 && !folded.startsWith(FLINK_PREFIX)
                 && !folded.startsWith(KAFKA_PREFIX)
+                && !WideOptions.isKey(folded)
+                && !ViewOptions.isOwnKey(folded)
                 && !Quotas.namesClient(folded)) {
-            throw invalid("Unknown table option '%s'. The options are: %s".formatted(key, String.join(", ", KNOWN)));
+            throw invalid(
+                    "Unknown table option '%s'. The options are: %s, stream.X.columns, stream.X.ordering, aggregate.C"
+                            .formatted(key, String.join(", ", KNOWN)));
         }
         return folded;
     }

@@ -5,8 +5,6 @@ import dev.forebay.model.error.ForebayException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.stream.Collectors;
 
 /** A table as a user asks for it. {@link #define} checks it. */
 public record TableSpec(
@@ -16,9 +14,6 @@ public record TableSpec(
         List<String> partitionedBy,
         Map<String, String> options) {
     public static final int MAX_COLUMNS = 2000;
-
-    private static final Set<ColumnType> UNORDERED =
-            Set.of(ColumnType.Scalar.BOOLEAN, ColumnType.Scalar.JSON, ColumnType.Scalar.BLOB, ColumnType.Scalar.UUID);
 
     /** One column as a user asks for it. */
     public record ColumnSpec(String name, ColumnType type, boolean nullable) {}
@@ -32,7 +27,12 @@ public record TableSpec(
         List<Integer> partition = resolve("PARTITIONED BY", partitionedBy);
         List<Integer> ordering =
                 resolve("'ordering'", checkedOptions.ordering().stream().toList());
-        checkRoles(key, partition, ordering);
+        if (!key.isEmpty()) {
+            ordering.stream()
+                    .map(columns::get)
+                    .forEach(column -> DefinitionRules.checkOrders(
+                            TableOptions.ORDERING, column.name(), column.type(), this::invalid));
+        }
         List<String> lakeNames =
                 LakeNames.assign(columns.stream().map(ColumnSpec::name).toList());
         List<Column> defined = new ArrayList<>();
@@ -53,29 +53,6 @@ public record TableSpec(
                 null);
         DefinitionRules.checkOptions(table, this::invalid);
         return table;
-    }
-
-    private void checkRoles(List<Integer> key, List<Integer> partition, List<Integer> ordering) {
-        if (key.isEmpty()) {
-            return;
-        }
-        String absent = partition.stream()
-                .filter(index -> !key.contains(index))
-                .map(index -> Names.quote(columns.get(index).name()))
-                .collect(Collectors.joining(", "));
-        if (!absent.isEmpty()) {
-            throw new ForebayException(
-                    ErrorCode.UNSUPPORTED,
-                    "Cannot create table %s: a key that leaves out a partition column is not supported; add %s to the PRIMARY KEY"
-                            .formatted(name, absent));
-        }
-        for (int index : ordering) {
-            ColumnSpec column = columns.get(index);
-            if (UNORDERED.contains(column.type())) {
-                throw invalid("'ordering' needs a number, a date, a time or text, but column '%s' is %s"
-                        .formatted(column.name(), column.type()));
-            }
-        }
     }
 
     private List<Integer> resolve(String clause, List<String> names) {

@@ -65,12 +65,15 @@ statement
     | CREATE TABLE ifNotExists? tableName
         ('(' tableElement (',' tableElement)* ','? ')')? tableClause* (AS query)?          # createTable
     | DROP TABLE ifExists? tableName (CASCADE | RESTRICT)?                                 # dropTable
-    | ALTER TABLE ifExists? tableName alteration                                           # alterTable
+    | CREATE (OR REPLACE)? MATERIALIZED VIEW ifNotExists? tableName tableClause* AS query  # createView
+    | DROP MATERIALIZED VIEW ifExists? tableName (CASCADE | RESTRICT)?                     # dropView
+    | REFRESH (MATERIALIZED VIEW)? tableName                                               # refreshView
+    | ALTER (TABLE | MATERIALIZED VIEW) ifExists? tableName alteration                     # alterTable
     | TRUNCATE TABLE? tableName                                                            # truncate
     | SHOW (DATABASES | SCHEMAS)                                                           # showDatabases
     | SHOW TABLES ((FROM | IN) databaseName)?                                              # showTables
     | SHOW ALL TABLES                                                                      # showAllTables
-    | SHOW CREATE TABLE tableName                                                          # showCreateTable
+    | SHOW CREATE (TABLE | MATERIALIZED VIEW) tableName                                    # showCreateTable
     | (DESCRIBE | DESC) (TABLE? tableName | query)                                         # describe
     | EXPLAIN query                                                                        # explain
     | CALL identifier '(' (expression (',' expression)*)? ')'                              # call
@@ -164,7 +167,7 @@ identifier
     | ADD | ALL | ALTER | ARRAY | BY | CALL | CASCADE | COLUMN | DATA | DATABASE | DATABASES | DELETE | DROP | EXISTS
     | EXPLAIN | IF | IN | INSERT | KEY | MAP | MATERIALIZED | NAME | OVERWRITE | PARTITIONED | POSITION | PRECISION
     | RECURSIVE | RENAME | RESET | RESTRICT | SCHEMA | SCHEMAS | SET | STRUCT | TABLES | TIME | TO | TRUNCATE | TYPE
-    | UPDATE | VALUES | VARYING | WITHOUT | ZONE
+    | OR | REFRESH | REPLACE | UPDATE | VALUES | VARYING | VIEW | WITHOUT | ZONE
     ;
 
 ADD : 'ADD' ;
@@ -203,6 +206,7 @@ MATERIALIZED : 'MATERIALIZED' ;
 NAME : 'NAME' ;
 NOT : 'NOT' ;
 NULL : 'NULL' ;
+OR : 'OR' ;
 OVERWRITE : 'OVERWRITE' ;
 PARTITIONED : 'PARTITIONED' ;
 PIVOT : 'PIVOT' ;
@@ -213,7 +217,9 @@ PRECISION : 'PRECISION' ;
 PRIMARY : 'PRIMARY' ;
 RECURSIVE : 'RECURSIVE' ;
 REFERENCES : 'REFERENCES' ;
+REFRESH : 'REFRESH' ;
 RENAME : 'RENAME' ;
+REPLACE : 'REPLACE' ;
 RESET : 'RESET' ;
 RESTRICT : 'RESTRICT' ;
 RETURNING : 'RETURNING' ;
@@ -236,6 +242,7 @@ UPDATE : 'UPDATE' ;
 USING : 'USING' ;
 VALUES : 'VALUES' ;
 VARYING : 'VARYING' ;
+VIEW : 'VIEW' ;
 WHERE : 'WHERE' ;
 WITH : 'WITH' ;
 WITHOUT : 'WITHOUT' ;

@@ -13,6 +13,7 @@ import dev.forebay.sql.duckdb.Resources;
 import dev.forebay.sql.duckdb.Run;
 import dev.forebay.sql.duckdb.Session;
 import dev.forebay.sql.syntax.ResultColumn;
+import dev.forebay.tableserver.KeyAccess;
 import dev.forebay.tableserver.PinnedTable;
 import java.util.HashMap;
 import java.util.List;
@@ -44,6 +45,10 @@ final class InputView {
 
     void create(List<List<?>> rows) {
         createFrom(listed(rows));
+    }
+
+    void create(KeyAccess.Indexed found) {
+        createFrom(rows(ArrowSchemas.of(input.relation().columns()), found::open));
     }
 
     /** {@code scans} must stay open as long as the session. */

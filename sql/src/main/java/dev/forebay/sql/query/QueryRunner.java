@@ -5,6 +5,8 @@ import dev.forebay.sql.duckdb.DuckDatabase;
 import dev.forebay.sql.duckdb.Resources;
 import dev.forebay.sql.duckdb.Run;
 import dev.forebay.sql.duckdb.Session;
+import dev.forebay.tableserver.KeyAccess;
+import java.util.Optional;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.slf4j.Logger;
@@ -50,7 +52,8 @@ public final class QueryRunner {
             for (Input input : query.inputs()) {
                 InputView view = new InputView(input, session, allocator);
                 if (input.relation() instanceof TableView table) {
-                    view.create(table, cut.of(table), scans, run);
+                    byKey(input, cut.of(table), query)
+                            .ifPresentOrElse(view::create, () -> view.create(table, cut.of(table), scans, run));
                 } else {
                     view.create(((SystemView) input.relation()).rows(system));
                 }
@@ -62,5 +65,14 @@ public final class QueryRunner {
             resources.close();
             throw failure;
         }
+    }
+
+    /** The index is as the table is now, which only a query of nothing else may take for its cut. */
+    private Optional<KeyAccess.Indexed> byKey(Input input, TableSource source, PlannedQuery query) {
+        return KeyedInput.of(input)
+                .filter(keyed -> source instanceof TableSource.Local)
+                .flatMap(keyed -> Replanning.pinning(
+                        () -> keyed.readFrom(sources.serverOf(keyed.table()).keys())))
+                .filter(rows -> query.inputs().size() == 1 || rows.position().equals(source.position()));
     }
 }

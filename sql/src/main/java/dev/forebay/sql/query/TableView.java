@@ -63,8 +63,8 @@ public record TableView(TableDefinition table, Kind kind, Moment moment, boolean
                 withRowIds
                         ? Stream.concat(table.columns().stream(), Stream.of(rowId(table)))
                                 .toList()
-                        : table.columns();
-            case CHANGES -> table.changeColumns();
+                        : table.visibleColumns();
+            case CHANGES -> table.visibleChangeColumns();
             case FILES -> StatusViews.FILES;
             case TIMELINE -> StatusViews.TIMELINE;
             case SHARDS -> StatusViews.SHARDS;

@@ -9,6 +9,7 @@ import dev.forebay.model.value.Values;
 import dev.forebay.sql.duckdb.Literals;
 import dev.forebay.sql.query.Cut;
 import dev.forebay.sql.query.Input;
+import dev.forebay.sql.query.KeyedInput;
 import dev.forebay.sql.query.ListedRows;
 import dev.forebay.sql.query.PlannedQuery;
 import dev.forebay.sql.query.TableSource;
@@ -60,6 +61,14 @@ public final class Explanation {
         for (Filter filter : input.filters()) {
             rows.add(Arrays.asList(relation, "filter", null, null, describe(filter)));
         }
+        KeyedInput.of(input)
+                .ifPresent(keyed -> rows.add(Arrays.asList(
+                        relation,
+                        "key index",
+                        keyed.keys().size(),
+                        null,
+                        (keyed.areWhole() ? "by key" : "by key prefix")
+                                + ", in place of the scan once the index is built")));
     }
 
     private void addPruning(Input input, TableSource source) {

@@ -1,6 +1,7 @@
 package dev.forebay.sql.statement;
 
 import dev.forebay.model.batch.ArrowSchemas;
+import dev.forebay.model.batch.OmittedColumns;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.table.Column;
@@ -12,6 +13,7 @@ import dev.forebay.sql.query.Output;
 import dev.forebay.sql.query.PlannedQuery;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HexFormat;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -101,11 +103,15 @@ final class RowLayout {
         return "COALESCE(left(CAST(%s AS VARCHAR), %d), 'NULL')".formatted(value, SHOWN_CHARACTERS);
     }
 
-    /** Columns that were not assigned are NULL. */
+    /** Columns that were not assigned are NULL, or in a wide table not written. */
     Output output(boolean deletes) {
         List<String> expressions = new ArrayList<>();
         table.columns().forEach(column -> expressions.add(Literals.cast(valueOf(column), column.type())));
         expressions.add(Boolean.toString(deletes));
+        if (table.isResolved()) {
+            expressions.add("from_hex('%s')"
+                    .formatted(HexFormat.of().formatHex(OmittedColumns.markOf(table, values.keySet()))));
+        }
         return new Output(expressions, ArrowSchemas.forWrite(table));
     }
 

@@ -3,6 +3,7 @@ package dev.forebay.sql.syntax;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.table.ColumnType;
+import dev.forebay.model.table.ViewOptions;
 import dev.forebay.sql.grammar.SqlParser;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -10,7 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Gathers the parts of one CREATE TABLE. */
+/** Gathers the parts of one CREATE TABLE or CREATE MATERIALIZED VIEW. */
 final class CreateTableParser {
     private final List<Statement.ColumnDeclaration> columns = new ArrayList<>();
     private final List<String> primaryKey = new ArrayList<>();
@@ -28,18 +29,7 @@ final class CreateTableParser {
                 addColumn(element.columnDefinition());
             }
         }
-        for (SqlParser.TableClauseContext clause : create.tableClause()) {
-            if (clause.primaryKey() != null) {
-                setOnce(
-                        "PRIMARY KEY",
-                        primaryKey,
-                        Spelling.names(clause.primaryKey().columnList()));
-            } else if (clause.PARTITIONED() != null) {
-                setOnce("PARTITIONED BY", partitionedBy, Spelling.names(clause.columnList()));
-            } else {
-                clause.option().forEach(option -> Spelling.addOption(option, options));
-            }
-        }
+        create.tableClause().forEach(this::addClause);
         return new Statement.CreateTable(
                 Spelling.table(create.tableName()),
                 create.ifNotExists() != null,
@@ -48,6 +38,37 @@ final class CreateTableParser {
                 partitionedBy,
                 options,
                 query);
+    }
+
+    Statement.CreateView parse(SqlParser.CreateViewContext create, Statement.Query query) {
+        create.tableClause().forEach(this::addClause);
+        if (!primaryKey.isEmpty()) {
+            throw UnsupportedSyntax.refusal("A materialized view takes its key from its query, so PRIMARY KEY");
+        }
+        if (create.REPLACE() != null && create.ifNotExists() != null) {
+            throw SqlText.syntaxError("Write OR REPLACE or IF NOT EXISTS, not both");
+        }
+        return new Statement.CreateView(
+                Spelling.table(create.tableName()),
+                create.REPLACE() != null,
+                create.ifNotExists() != null,
+                partitionedBy,
+                options,
+                query);
+    }
+
+    private void addClause(SqlParser.TableClauseContext clause) {
+        if (clause.primaryKey() != null) {
+            setOnce(
+                    "PRIMARY KEY",
+                    primaryKey,
+                    Spelling.names(clause.primaryKey().columnList()));
+        } else if (clause.PARTITIONED() != null) {
+            setOnce("PARTITIONED BY", partitionedBy, Spelling.names(clause.columnList()));
+        } else {
+            clause.option().forEach(option -> Spelling.addOption(option, options));
+        }
+        ViewOptions.refuseAmong(options.keySet());
     }
 
     private void addColumn(SqlParser.ColumnDefinitionContext column) {

@@ -44,6 +44,19 @@ public sealed interface Statement {
 
     record DropTable(TableName name, boolean ifExists) implements Statement {}
 
+    record CreateView(
+            TableName name,
+            boolean orReplace,
+            boolean ifNotExists,
+            List<String> partitionedBy,
+            Map<String, String> options,
+            Query query)
+            implements Statement {}
+
+    record DropView(TableName name, boolean ifExists) implements Statement {}
+
+    record RefreshView(TableName name) implements Statement {}
+
     record ShowDatabases() implements Statement {}
 
     record ShowTables(String database) implements Statement {}

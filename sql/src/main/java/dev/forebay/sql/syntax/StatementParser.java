@@ -51,6 +51,24 @@ public final class StatementParser extends SqlBaseVisitor<Statement> {
     }
 
     @Override
+    public Statement visitCreateView(SqlParser.CreateViewContext create) {
+        return new CreateTableParser().parse(create, query(create.query()));
+    }
+
+    @Override
+    public Statement visitDropView(SqlParser.DropViewContext drop) {
+        if (drop.CASCADE() != null) {
+            throw UnsupportedSyntax.refusal("CASCADE");
+        }
+        return new Statement.DropView(Spelling.table(drop.tableName()), drop.ifExists() != null);
+    }
+
+    @Override
+    public Statement visitRefreshView(SqlParser.RefreshViewContext refresh) {
+        return new Statement.RefreshView(Spelling.table(refresh.tableName()));
+    }
+
+    @Override
     public Statement visitAlterTable(SqlParser.AlterTableContext alter) {
         return new AlterTableParser(alter).parse();
     }

@@ -11,7 +11,6 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
@@ -30,7 +29,7 @@ public final class BlockSchemas {
         return latest;
     }
 
-    /** The version's columns, then the delete flag. */
+    /** That of a write with the version's columns. */
     public Schema schema(int version) {
         return version(version).schema;
     }
@@ -39,11 +38,11 @@ public final class BlockSchemas {
         return version(version).layouts;
     }
 
-    /** Where some columns, or with null all, are in a version's blocks. The delete flag is always among them. */
+    /** Where some columns, or with null all, are in a version's blocks. The delete flag and the mark always are. */
     public BitSet placesOf(@Nullable List<Column> some, int version) {
-        int flag = layouts(version).size() - 1;
+        int flag = latest.columnsAt(version).size();
         BitSet places = new BitSet();
-        places.set(some == null ? 0 : flag, flag + 1);
+        places.set(some == null ? 0 : flag, layouts(version).size());
         if (some != null) {
             Set<Integer> ids = some.stream().map(Column::id).collect(Collectors.toSet());
             List<Column> stored = latest.columnsAt(version);
@@ -56,10 +55,7 @@ public final class BlockSchemas {
 
     private Version version(int number) {
         return versions.computeIfAbsent(number, unused -> {
-            Schema schema = ArrowSchemas.forMerge(latest, latest.columnsAt(number));
-            List<Field> withoutOffset =
-                    schema.getFields().subList(0, schema.getFields().size() - 1);
-            Schema ofWrites = new Schema(withoutOffset);
+            Schema ofWrites = ArrowSchemas.forWrite(latest, latest.columnsAt(number));
             return new Version(ofWrites, Layout.of(ofWrites));
         });
     }

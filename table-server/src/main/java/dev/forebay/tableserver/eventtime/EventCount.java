@@ -1,5 +1,6 @@
 package dev.forebay.tableserver.eventtime;
 
+import dev.forebay.model.batch.BlockColumns;
 import dev.forebay.model.batch.ColumnView;
 import dev.forebay.model.table.Column;
 import java.util.HashMap;
@@ -33,7 +34,7 @@ public final class EventCount {
             return;
         }
         ColumnView times = block[index];
-        ColumnView deleted = block[block.length - 1];
+        ColumnView deleted = BlockColumns.deleteFlag(block);
         long most = Long.MIN_VALUE;
         for (int row = 0; row < times.rows(); row++) {
             if (times.isNull(row) || deleted.getBoolean(row)) {

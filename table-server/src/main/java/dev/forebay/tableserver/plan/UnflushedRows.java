@@ -49,7 +49,7 @@ final class UnflushedRows implements BatchStream {
         List<Column> columns = fetch.columns().stream().map(table::column).toList();
         List<Column> needed = Stream.of(
                         columns.stream(),
-                        table.primaryKey().stream(),
+                        table.mergeKey().stream(),
                         fetch.filters().stream().map(filter -> table.column(filter.column())))
                 .flatMap(some -> some)
                 .toList();

@@ -32,7 +32,7 @@ final class Blanks {
         this.table = table;
         this.schemas = schemas;
         this.allocator = allocator;
-        Stream.concat(table.primaryKey().stream(), table.orderingColumn().stream())
+        Stream.concat(table.mergeKey().stream(), table.orderingColumn().stream())
                 .forEach(column -> kept.set(table.indexOf(column)));
     }
 

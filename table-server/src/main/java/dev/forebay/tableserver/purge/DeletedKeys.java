@@ -45,8 +45,8 @@ final class DeletedKeys implements Erasable {
     DeletedKeys(TableDefinition table, Share share, BufferAllocator allocator) {
         this.share = share;
         this.allocator = allocator;
-        keySchema = ArrowSchemas.of(table.primaryKey());
-        keyIndexes = table.indexesOf(table.primaryKey());
+        keySchema = ArrowSchemas.of(table.mergeKey());
+        keyIndexes = table.indexesOf(table.mergeKey());
         orderingIndex = table.orderingColumn().map(table::indexOf).orElse(-1);
     }
 

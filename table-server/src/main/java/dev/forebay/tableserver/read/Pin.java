@@ -85,7 +85,12 @@ public final class Pin implements PinnedTable {
 
     @Override
     public boolean freshChangesRemoveRows() {
-        return view.past && !definition().isKeyed() && table.hasSettledBetween(lake().flushed(), view.cut);
+        return view.past
+                && !definition().isKeyed()
+                && table.listedSegments().stream()
+                        .anyMatch(segment -> segment.settled()
+                                && segment.endOffset() > lake().flushed().offset(segment.shard())
+                                && segment.firstOffset() < view.cut.offset(segment.shard()));
     }
 
     @Override

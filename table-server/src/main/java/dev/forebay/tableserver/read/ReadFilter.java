@@ -23,7 +23,7 @@ public final class ReadFilter {
     public ReadFilter(TableDefinition table, List<Filter> filters) {
         Map<Boolean, List<Filter>> byKey = filters.stream()
                 .collect(Collectors.partitioningBy(
-                        filter -> !table.isKeyed() || table.primaryKey().contains(table.column(filter.column()))));
+                        filter -> !table.isKeyed() || table.mergeKey().contains(table.column(filter.column()))));
         onEveryChange = new RowFilter(table, requireNonNull(byKey.get(true)));
         onUpserts = new RowFilter(table, requireNonNull(byKey.get(false)));
         knownShards = table.shards();

@@ -5,7 +5,6 @@ import dev.forebay.log.Journal;
 import dev.forebay.log.WriteAheadLog;
 import dev.forebay.master.ShardOwner;
 import dev.forebay.master.state.Decisions;
-import dev.forebay.model.batch.BatchStream;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.filter.Selection;
@@ -19,9 +18,9 @@ import dev.forebay.model.service.TableWrites;
 import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableId;
-import dev.forebay.model.value.KeyText;
 import dev.forebay.model.value.Micros;
 import dev.forebay.tableserver.HeldCut;
+import dev.forebay.tableserver.KeyAccess;
 import dev.forebay.tableserver.PinnedTable;
 import dev.forebay.tableserver.PlanAccess;
 import dev.forebay.tableserver.ShardAccess;
@@ -33,12 +32,11 @@ import dev.forebay.tableserver.commit.CommitFollower;
 import dev.forebay.tableserver.entry.EntryHeader;
 import dev.forebay.tableserver.flush.FlushFiles;
 import dev.forebay.tableserver.flush.FlushSchedule;
+import dev.forebay.tableserver.index.KeyIndexes;
 import dev.forebay.tableserver.plan.TablePlans;
 import dev.forebay.tableserver.purge.ShardPurge;
 import dev.forebay.tableserver.read.BlockSources;
 import dev.forebay.tableserver.read.ChangeReader;
-import dev.forebay.tableserver.read.KeyRead;
-import dev.forebay.tableserver.read.Pin;
 import dev.forebay.tableserver.read.Pins;
 import dev.forebay.tableserver.read.ServedShards;
 import dev.forebay.tableserver.shard.Checkpoint;
@@ -46,6 +44,7 @@ import dev.forebay.tableserver.shard.HostedTable;
 import dev.forebay.tableserver.shard.ShardStore;
 import dev.forebay.tableserver.shard.Whereabouts;
 import dev.forebay.tableserver.shard.WriterGate;
+import dev.forebay.tableserver.store.Stores;
 import dev.forebay.tableserver.write.Admission;
 import dev.forebay.tableserver.write.Appender;
 import dev.forebay.tableserver.write.DirectWritePath;
@@ -95,7 +94,10 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
     private final FlushSchedule flushSchedule;
     private final Watermarks watermarks;
     private final Chores chores = new Chores();
-    private final LongAdder slowedNanos = new LongAdder();
+    private final WriterPacing pacing;
+    private final LocalState localState;
+    private final KeyIndexes indexes;
+    private final KeyAccess keys;
 
     /**
      * Where and within what a table server runs.
@@ -112,6 +114,7 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
             Clock clock,
             Limits limits,
             BlockCache cache,
+            LocalState localState,
             Whereabouts whereabouts) {}
 
     /**
@@ -154,8 +157,15 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
         sealer = new Sealer(store, appender, sources, journal, clock, limits);
         pins = new Pins(sources, store, settings.name(), journal::confirm);
         plans = new TablePlans(sources, store, pins, table -> beginRead(List.of(table)), clock);
+        localState = settings.localState();
+        indexes = new KeyIndexes(
+                store,
+                new KeyIndexes.Means(sources, pins, localState.stores(), clock, new LongAdder()),
+                localState.keyIndexes());
+        keys = new ServedKeys(indexes, table -> beginRead(List.of(table)).get(0), allocator);
+        pacing = new WriterPacing(sealer, limits.unflushedBytes());
         writes = new WritePath(
-                store, appender, sources, pins, this::awaitRoom, settings.scratchFolder(), clock, limits.ofWrites());
+                store, appender, sources, pins, pacing, settings.scratchFolder(), clock, limits.ofWrites());
         edits = new Edits(writes, flush);
         staging = new StagedWrites(writes, journal::confirm);
         produced = new ProducedWrites(writes);
@@ -170,6 +180,7 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
         sealer.start();
         chores.start("watermarks", watermarks::tick);
         chores.start("dedup", writes.repeats()::tidy);
+        chores.start("key-indexes", indexes::tidy);
         cleaner.start();
     }
 
@@ -211,10 +222,11 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
     /** Of all of a node's table servers together. */
     public static List<Metric> metrics(List<TableServer> servers) {
         return TableServerMetrics.combined(servers.stream()
-                .flatMap(server -> Stream.concat(
-                        TableServerMetrics.of(server.store, server.log, server.limits, server.slowedNanos.sum())
-                                .stream(),
-                        server.writes.repeats().metrics().stream()))
+                .flatMap(server -> Stream.of(
+                        TableServerMetrics.of(server.store, server.log, server.limits, server.pacing.slowedNanos()),
+                        server.writes.repeats().metrics(),
+                        server.indexes.metrics()))
+                .flatMap(List::stream)
                 .toList());
     }
 
@@ -335,6 +347,7 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
         // The checkpoint names the new segments, after which the old ones are swept.
         table.segments().markUntidy();
         sealer.seal();
+        indexes.discard(table);
     }
 
     @Override
@@ -422,12 +435,8 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
     }
 
     @Override
-    public BatchStream get(TableDefinition table, List<Object> key) {
-        List<Object> typed = KeyText.typed(table, key);
-        beginRead(List.of(table));
-        try (Pin pin = pins.of(table)) {
-            return KeyRead.of(pin, typed, allocator);
-        }
+    public KeyAccess keys() {
+        return keys;
     }
 
     @Override
@@ -455,31 +464,19 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
         log.close();
         commits.close();
         chores.close();
+        indexes.close(localState.lasts());
         store.close(reason);
         writes.repeats().close();
+        if (!localState.lasts()) {
+            Stores.remove(localState.folder());
+        }
     }
 
     /** A deposed owner would not have the writes that its successor has acknowledged. */
-    private void beginRead(List<TableDefinition> tables) {
+    private List<HostedTable> beginRead(List<TableDefinition> tables) {
         journal.confirm();
-        tables.forEach(table -> store.table(table).use().read());
-    }
-
-    private void awaitRoom(HostedTable table) {
-        long start = System.nanoTime();
-        Runnable waited = table.use().waitingWrite();
-        try {
-            sealer.awaitRoom(Admission.MAX_WAIT);
-            if (!table.backlog().awaitBelow(limits.unflushedBytes(), Admission.MAX_WAIT)) {
-                throw new ForebayException(
-                        ErrorCode.OVERLOADED,
-                        "Table " + table.definition().name()
-                                + " takes no more rows until its flush catches up; try again");
-            }
-            table.checkOpen();
-        } finally {
-            waited.run();
-            slowedNanos.add(System.nanoTime() - start);
-        }
+        List<HostedTable> hosted = tables.stream().map(store::table).toList();
+        hosted.forEach(table -> table.use().read());
+        return hosted;
     }
 }

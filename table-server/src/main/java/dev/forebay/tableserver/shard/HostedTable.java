@@ -92,6 +92,7 @@ public final class HostedTable {
         if (next.schemaVersion() >= definition().schemaVersion()) {
             growTo(next.shards(), Position.origin(next));
             schemas = new BlockSchemas(next);
+            notifyAll();
         }
     }
 
@@ -357,13 +358,6 @@ public final class HostedTable {
         return shards.stream().flatMap(shard -> shard.segments().stream()).toList();
     }
 
-    public boolean hasSettledBetween(Position from, Position to) {
-        return listedSegments().stream()
-                .anyMatch(segment -> segment.settled()
-                        && segment.endOffset() > from.offset(segment.shard())
-                        && segment.firstOffset() < to.offset(segment.shard()));
-    }
-
     public synchronized boolean hasUnsealedBefore(long micros) {
         return shards.stream().anyMatch(shard -> shard.hasUnsealedBefore(micros));
     }
@@ -371,9 +365,11 @@ public final class HostedTable {
     /** Applies the retention, and tells whether any segment went. The files stay until a checkpoint is without them. */
     public synchronized boolean expire(long nowMicros) {
         boolean any = false;
+        long retainedSince =
+                nowMicros - TimeUnit.MICROSECONDS.convert(definition().options().changelogRetention());
         if (definition().options().cleanupPolicy().expires()) {
             for (int shard = 0; shard < shards.size(); shard++) {
-                any |= shards.get(shard).expire(retainedSince(nowMicros), heldOffset(shard));
+                any |= shards.get(shard).expire(retainedSince, heldOffset(shard));
             }
         }
         edits.trim(holds.stream().mapToLong(hold -> hold.afterEdit).min().orElse(Long.MAX_VALUE), earliest());
@@ -381,10 +377,6 @@ public final class HostedTable {
             segments.markUntidy();
         }
         return any;
-    }
-
-    long retainedSince(long nowMicros) {
-        return nowMicros - TimeUnit.MICROSECONDS.convert(definition().options().changelogRetention());
     }
 
     synchronized long heldOffset(int shard) {

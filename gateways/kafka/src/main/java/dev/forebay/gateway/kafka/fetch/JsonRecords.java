@@ -3,7 +3,6 @@ package dev.forebay.gateway.kafka.fetch;
 import static dev.forebay.gateway.kafka.fetch.RecordBuffer.NULL_LENGTH;
 import static dev.forebay.gateway.kafka.fetch.RecordBuffer.sizeOfBytes;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.forebay.model.batch.ArrowSchemas;
@@ -12,11 +11,14 @@ import dev.forebay.model.batch.ChangeBlock;
 import dev.forebay.model.batch.JsonRows;
 import dev.forebay.model.batch.Rows;
 import dev.forebay.model.table.ChangeColumn;
+import dev.forebay.model.table.Column;
 import dev.forebay.model.table.TableDefinition;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
 
@@ -33,6 +35,7 @@ final class JsonRecords implements RecordEncoder {
     private final VectorSchemaRoot run;
     private final BatchBuilder builder;
     private final JsonRows rows;
+    private final List<Column> key;
     private final JsonRows keys;
     private final byte[] deleteMark;
 
@@ -41,10 +44,9 @@ final class JsonRecords implements RecordEncoder {
         this.allocator = allocator;
         run = VectorSchemaRoot.create(ArrowSchemas.of(table.columns()), allocator);
         builder = new BatchBuilder(run.getSchema());
-        rows = new JsonRows(run);
-        keys = new JsonRows(new VectorSchemaRoot(Arrays.stream(table.indexesOf(table.primaryKey()))
-                .mapToObj(run::getVector)
-                .toList()));
+        rows = new JsonRows(part(table.visibleColumns()));
+        key = table.lookUpKey().isEmpty() ? table.primaryKey() : table.lookUpKey();
+        keys = new JsonRows(part(key));
         deleteMark = ",\"%s\":\"%s\"}"
                 .formatted(ChangeColumn.OP.nameIn(table), ChangeColumn.DELETE)
                 .getBytes(UTF_8);
@@ -60,7 +62,9 @@ final class JsonRecords implements RecordEncoder {
                 builder.add(block.columns(), Rows.range(start, end));
                 builder.buildInto(run, allocator);
                 for (int row = start; row < end; row++) {
-                    if (!block.isErased(row) && !put(block, row, row - start, json, text, out)) {
+                    if (!block.isErased(row)
+                            && !block.isPassedOver(row)
+                            && !put(block, row, row - start, json, text, out)) {
                         return row;
                     }
                 }
@@ -76,8 +80,9 @@ final class JsonRecords implements RecordEncoder {
     private boolean put(ChangeBlock block, int row, int inRun, JsonGenerator json, Text text, RecordBuffer out)
             throws IOException {
         text.reset();
-        if (table.primaryKey().size() == 1) {
-            text.writeBytes(requireNonNull(keys.text(0, inRun)).getBytes(UTF_8));
+        if (key.size() == 1) {
+            text.writeBytes(
+                    Objects.requireNonNullElse(keys.text(0, inRun), "null").getBytes(UTF_8));
         } else if (table.isKeyed()) {
             keys.writeArray(json, inRun);
             json.flush();
@@ -101,6 +106,11 @@ final class JsonRecords implements RecordEncoder {
         out.putBytes(text.bytes(), valueStart, valueLength);
         out.putVarint(0);
         return true;
+    }
+
+    private VectorSchemaRoot part(List<Column> columns) {
+        return new VectorSchemaRoot(
+                Arrays.stream(table.indexesOf(columns)).mapToObj(run::getVector).toList());
     }
 
     /** One record's key, and then its value. */

@@ -1,0 +1,25 @@
+package dev.forebay.tableserver.shard;
+
+import java.time.Duration;
+import java.util.function.BooleanSupplier;
+
+/** Waits on a table, which wakes its waiters with each change, watermark, bookmark and definition. */
+public final class ChangeWaits {
+    private ChangeWaits() {}
+
+    /** False if the time ran out. Throws if the table is gone. */
+    public static boolean until(HostedTable table, BooleanSupplier condition, Duration maxWait) {
+        synchronized (table) {
+            boolean reached = Waits.until(table, () -> table.isGone() || condition.getAsBoolean(), maxWait);
+            table.checkOpen();
+            return reached;
+        }
+    }
+
+    /** For a condition that is not about the table. */
+    public static void wake(HostedTable table) {
+        synchronized (table) {
+            table.notifyAll();
+        }
+    }
+}
