@@ -10,6 +10,7 @@ import dev.forebay.model.service.Signature;
 import dev.forebay.model.service.Start;
 import dev.forebay.model.service.Statements;
 import dev.forebay.model.service.Subscription;
+import dev.forebay.model.service.TableProgress;
 import dev.forebay.model.service.TableReads;
 import dev.forebay.model.service.TableWrites;
 import dev.forebay.model.table.TableDefinition;
@@ -234,6 +235,11 @@ public final class SqlEngine implements Statements, TableReads, AutoCloseable {
     @Override
     public BatchStream get(TableDefinition table, List<Object> key) {
         return sources.serverOf(table).keys().get(table, key);
+    }
+
+    @Override
+    public TableProgress awaitProgress(TableDefinition table, Optional<TableProgress> seen, Duration maxWait) {
+        return sources.serverOf(table).awaitProgress(table, seen, maxWait);
     }
 
     @Override

@@ -4,10 +4,13 @@ import dev.forebay.model.filter.Selection;
 import dev.forebay.model.service.AtomicWrite;
 import dev.forebay.model.service.Start;
 import dev.forebay.model.service.Subscription;
+import dev.forebay.model.service.TableProgress;
 import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableDefinition;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
 
 /** What the SQL engine asks of a table server. */
@@ -25,6 +28,11 @@ public interface ShardAccess {
     PlanAccess plans();
 
     KeyAccess keys();
+
+    ViewAccess views();
+
+    /** As {@code TableReads.awaitProgress}. */
+    TableProgress awaitProgress(TableDefinition table, Optional<TableProgress> seen, Duration maxWait);
 
     /** A write whose commit ends in {@code CONFLICT} if any of its keys has a change at or after {@code read}. */
     AtomicWrite beginIfUnchanged(TableDefinition table, Position read);

@@ -1,5 +1,6 @@
 package dev.forebay.cluster.route;
 
+import dev.forebay.cluster.peer.PeerCall;
 import dev.forebay.model.batch.BatchStream;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
@@ -7,11 +8,14 @@ import dev.forebay.model.filter.Selection;
 import dev.forebay.model.service.Cancellation;
 import dev.forebay.model.service.Start;
 import dev.forebay.model.service.Subscription;
+import dev.forebay.model.service.TableProgress;
 import dev.forebay.model.service.TableReads;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableName;
 import dev.forebay.model.value.KeyPrefix;
+import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.arrow.memory.BufferAllocator;
@@ -22,12 +26,28 @@ final class RoutedReads implements TableReads {
     private final Forwarding forwarding;
     private final TableReads local;
     private final BufferAllocator allocator;
+    private final OwnerCall<Awaited, TableProgress> progress;
+
+    record Awaited(TableDefinition table, Optional<TableProgress> seen, long waitMillis) {}
 
     RoutedReads(Forwarding forwarding, TableReads local, BufferAllocator allocator) {
         this.forwarding = forwarding;
         this.local = local;
         this.allocator = allocator;
         ForwardedRead.serve(forwarding, local, allocator);
+        progress = new OwnerCall<>(
+                forwarding,
+                new PeerCall<>("await-progress", Awaited.class, TableProgress.class),
+                (owner, asked) ->
+                        local.awaitProgress(asked.table(), asked.seen(), Duration.ofMillis(asked.waitMillis())));
+    }
+
+    @Override
+    public TableProgress awaitProgress(TableDefinition table, Optional<TableProgress> seen, Duration maxWait) {
+        Awaited asked = new Awaited(table, seen, maxWait.toMillis());
+        DecidedRoutes routes = forwarding.routes();
+        return new Repetition<TableProgress>()
+                .run(routes, routes.groupOf(table.id()), progress.here(asked), progress.there(asked));
     }
 
     @Override

@@ -100,6 +100,19 @@ public final class Cells {
         }
     }
 
+    /** Appends exactly so many cells. */
+    public ByteRun first(int width, ByteRun out) {
+        out.add(bytes, bounds[0], bounds[2 * Math.min(width, count)] - bounds[0]);
+        for (int cell = count; cell < width; cell++) {
+            out.add(0);
+        }
+        return out;
+    }
+
+    public int bytes() {
+        return bounds[2 * count] - bounds[0];
+    }
+
     public byte[] toBytes() {
         return bounds[0] == 0 && bounds[2 * count] == bytes.length
                 ? bytes

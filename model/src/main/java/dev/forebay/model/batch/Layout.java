@@ -29,6 +29,11 @@ public record Layout(Kind kind, List<Layout> children) {
             this.widthBytes = widthBytes;
         }
 
+        /** 0 unless it is fixed, and a whole number. */
+        public int widthBytes() {
+            return widthBytes;
+        }
+
         boolean hasOffsets() {
             return this == BYTES || this == LIST;
         }

@@ -29,8 +29,13 @@ public final class RowPacker {
 
     /** Cells past the last column are left out. */
     public void add(Cells row) {
+        add(row, columns.length, row);
+    }
+
+    /** A row of the first {@code width} cells of one, and then those of another. */
+    public void add(Cells start, int width, Cells rest) {
         for (int i = 0; i < columns.length; i++) {
-            bytes += columns[i].add(row, i);
+            bytes += i < width ? columns[i].add(start, i) : columns[i].add(rest, i - width);
         }
         rows++;
     }

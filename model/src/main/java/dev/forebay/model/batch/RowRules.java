@@ -42,6 +42,7 @@ public final class RowRules {
     /** For a write that does not look up the rows that it deletes. */
     public static void checkDeletesHaveOrdering(TableDefinition table, ColumnView[] columns) {
         table.orderingColumn()
+                .filter(column -> !table.isResolved())
                 .filter(column -> columns[table.indexOf(column)].nulls() > 0)
                 .ifPresent(column -> {
                     throw new ForebayException(

@@ -4,7 +4,9 @@ import dev.forebay.model.batch.BatchStream;
 import dev.forebay.model.filter.Selection;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.value.KeyPrefix;
+import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 
 /** Both views of a table. Every read sees each write that was acknowledged before it began. */
 public interface TableReads {
@@ -38,4 +40,7 @@ public interface TableReads {
 
     /** Rows of one moment, with the table's visible columns, in the order of their keys. */
     BatchStream withPrefix(TableDefinition table, KeyPrefix prefix);
+
+    /** How far a table has come, as soon as that differs from what was seen, or else after the wait. */
+    TableProgress awaitProgress(TableDefinition table, Optional<TableProgress> seen, Duration maxWait);
 }

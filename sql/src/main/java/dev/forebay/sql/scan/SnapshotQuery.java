@@ -96,7 +96,8 @@ public final class SnapshotQuery {
     }
 
     private String valueOf(Column column) {
-        String operation = Literals.text(table.isKeyed() ? ChangeColumn.UPSERT : ChangeColumn.INSERT);
+        String operation = Literals.text(
+                table.isKeyed() && !table.options().hasFullChangelog() ? ChangeColumn.UPSERT : ChangeColumn.INSERT);
         return ChangeColumn.of(column)
                 .map(added -> Literals.cast(added == ChangeColumn.OP ? operation : "NULL", column.type()))
                 .orElse(Names.quote(column.name()));

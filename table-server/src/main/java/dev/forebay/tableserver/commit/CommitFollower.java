@@ -12,6 +12,7 @@ import dev.forebay.model.table.TableId;
 import dev.forebay.tableserver.HeldCut;
 import dev.forebay.tableserver.entry.CommitNote;
 import dev.forebay.tableserver.entry.LogEntry;
+import dev.forebay.tableserver.precommit.PreCommits;
 import dev.forebay.tableserver.read.Pins;
 import dev.forebay.tableserver.shard.HostedTable;
 import dev.forebay.tableserver.shard.ShardStore;
@@ -22,6 +23,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.ObjLongConsumer;
 import java.util.function.Predicate;
 import org.apache.arrow.memory.BufferAllocator;
 import org.jspecify.annotations.Nullable;
@@ -44,6 +46,7 @@ public final class CommitFollower implements AutoCloseable {
     private final Appender appender;
     private final BufferAllocator allocator;
     private final Runnable confirmOwner;
+    private final ObjLongConsumer<HostedTable> restage;
     private final HeldCuts cuts;
     private final CommitPauses pauses = new CommitPauses();
 
@@ -53,10 +56,17 @@ public final class CommitFollower implements AutoCloseable {
     private volatile @Nullable Decisions decisions;
     private volatile boolean closed;
 
+    /** @param restage resolves the rows that a transaction has staged in a table */
     public CommitFollower(
-            ShardStore store, Appender appender, Pins pins, BufferAllocator allocator, Runnable confirmOwner) {
+            ShardStore store,
+            Appender appender,
+            Pins pins,
+            ObjLongConsumer<HostedTable> restage,
+            BufferAllocator allocator,
+            Runnable confirmOwner) {
         this.confirmOwner = confirmOwner;
         this.store = store;
+        this.restage = restage;
         this.appender = appender;
         this.allocator = allocator;
         cuts = new HeldCuts(pins, this::awaitApplied);
@@ -165,12 +175,15 @@ public final class CommitFollower implements AutoCloseable {
                 List<HostedTable> behind = new ArrayList<>();
                 for (TableId id : commit.tables()) {
                     HostedTable table = store.table(id);
-                    leaves.add(table.gate().enterEvenIfFenced(false, LONGEST_AT_A_GATE));
+                    leaves.add(table.gate().enterEvenIfFenced(table.definition().isResolved(), LONGEST_AT_A_GATE));
                     if (table.preCommits().decided() < commit.number()) {
                         checkHolds(table, commit);
                         behind.add(table);
                     }
                 }
+                behind.stream()
+                        .filter(table -> table.definition().isResolved())
+                        .forEach(table -> restage.accept(table, commit.transaction()));
                 if (!behind.isEmpty()) {
                     cuts.around(commit.number(), behind, () -> log(commit, behind));
                 }
@@ -247,7 +260,10 @@ public final class CommitFollower implements AutoCloseable {
         // This copy of the state may not know yet that a transaction has begun.
         long known = state.decided();
         List<Long> ended = table.preCommits().transactions().stream()
-                .filter(number -> number <= known && !state.transactions().isUnfinished(number))
+                .filter(staged -> {
+                    long number = staged < 0 ? PreCommits.resolvedOf(staged) : staged;
+                    return number <= known && !state.transactions().isUnfinished(number);
+                })
                 .toList();
         if (!ended.isEmpty()) {
             // Rows that a later owner has committed must not be left out of a checkpoint of this one's.

@@ -53,6 +53,10 @@ public final class KeyIndexes {
         this.folder = folder;
     }
 
+    public Means means() {
+        return means;
+    }
+
     /** For a user's look-ups, which start an index if they go on. */
     public KeyLookups forReads(HostedTable table, TableDefinition definition) {
         Use use = useOf(table);

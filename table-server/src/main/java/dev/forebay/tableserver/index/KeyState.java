@@ -86,6 +86,11 @@ public final class KeyState {
         return place < 0 ? null : entries.get(place).row;
     }
 
+    public boolean hasRowIn(KeyedShape shape, Cells placed) {
+        int place = placeOf(shape, placed);
+        return place >= 0 && entries.get(place).status == LIVE;
+    }
+
     /** Whether a late row has met a tombstone that the lake may have dropped, so that only the lake can tell which stands. */
     boolean isInDoubt() {
         return entries.size() == 1 && entries.get(0).status == IN_DOUBT;

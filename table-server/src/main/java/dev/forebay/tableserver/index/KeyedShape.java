@@ -1,16 +1,22 @@
 package dev.forebay.tableserver.index;
 
+import dev.forebay.model.batch.Allocators;
 import dev.forebay.model.batch.ArrowSchemas;
 import dev.forebay.model.batch.ByteRun;
 import dev.forebay.model.batch.CellValues;
 import dev.forebay.model.batch.Cells;
 import dev.forebay.model.batch.Layout;
+import dev.forebay.model.batch.RowPacker;
 import dev.forebay.model.batch.SortedBytes;
 import dev.forebay.model.table.Column;
 import dev.forebay.model.table.TableDefinition;
+import dev.forebay.model.value.Values;
 import java.util.BitSet;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
 
@@ -97,6 +103,21 @@ public final class KeyedShape {
         ByteRun cells = new ByteRun();
         row.copy(key, cells);
         return new Cells(cells.take());
+    }
+
+    /** For a message. */
+    public String describeKey(Cells row) {
+        RowPacker packer = new RowPacker(keyLayouts);
+        packer.add(primaryKeyOf(row));
+        try (BufferAllocator allocator = Allocators.root();
+                RowPacker.Packed packed = packer.pack(allocator)) {
+            return IntStream.range(0, key.length)
+                    .mapToObj(i -> Values.toText(packed.columns()[i]
+                            .value(0)
+                            .toValue(table.primaryKey().get(i).type())))
+                    .map(Values::describe)
+                    .collect(Collectors.joining(", "));
+        }
     }
 
     public boolean hasOrderingValue(Cells row) {

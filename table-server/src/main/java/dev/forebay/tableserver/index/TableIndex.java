@@ -167,12 +167,12 @@ final class TableIndex {
 
     private IndexFiles.Progress step(IndexFiles into, KeyedShape shape, IndexFiles.Progress before) {
         long total = before.position().total();
-        if (table.end().total() - total < CHANGES_PER_STEP / 16) {
+        if (table.total() - total < CHANGES_PER_STEP / 16) {
             ChangeWaits.until(
                     table,
                     () -> stopped
                             || damaged
-                            || table.end().total() > total
+                            || table.total() > total
                             || table.definition().schemaVersion()
                                     != shape.table().schemaVersion(),
                     LONGEST_SLEEP);

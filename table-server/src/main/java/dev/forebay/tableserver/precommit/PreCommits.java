@@ -46,6 +46,10 @@ public final class PreCommits {
 
     /** False, with nothing kept, unless this is the transaction's next batch. */
     public synchronized boolean add(long transaction, int sequence, List<Block> blocks) {
+        if (transaction < 0 && sequence == 0) {
+            // An attempt to commit was cut short, and other writes may have come since.
+            discard(List.of(transaction));
+        }
         if (closed || sequence != sizeOf(transaction).batches()) {
             return false;
         }
@@ -62,7 +66,20 @@ public final class PreCommits {
             return Optional.empty();
         }
         decided = number;
-        return Optional.ofNullable(byTransaction.remove(transaction)).map(staged -> staged.now(transaction));
+        long taken = byTransaction.containsKey(resolvedOf(transaction)) ? resolvedOf(transaction) : transaction;
+        Optional<PreCommit> rows =
+                Optional.ofNullable(byTransaction.remove(taken)).map(staged -> staged.now(transaction));
+        discard(List.of(transaction));
+        return rows;
+    }
+
+    /** The number under which a resolved table stages what a transaction's rows amount to, and the other way round. */
+    public static long resolvedOf(long transaction) {
+        return ~transaction;
+    }
+
+    public synchronized PreCommit of(long transaction) {
+        return byTransaction.getOrDefault(transaction, new Staged()).now(transaction);
     }
 
     public synchronized List<Long> transactions() {

@@ -3,6 +3,7 @@ package dev.forebay.tableserver.purge;
 import dev.forebay.model.batch.BatchBuilder;
 import dev.forebay.model.batch.ColumnView;
 import dev.forebay.model.batch.Rows;
+import dev.forebay.model.table.ChangeKind;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.tableserver.block.BlockRows;
 import dev.forebay.tableserver.block.BlockSchemas;
@@ -16,6 +17,7 @@ import java.util.stream.Stream;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.BitVector;
+import org.apache.arrow.vector.VarBinaryVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 
 /**
@@ -42,7 +44,7 @@ final class Blanks {
                 return false;
             }
         }
-        return !table.isKeyed() || block.isDelete(row);
+        return !table.isKeyed() || (block.isDelete(row) && !block.isBeforeImage(row));
     }
 
     /** Writes a segment anew with some of its rows blank. The cursor reads all of it, with this table's columns. */
@@ -90,6 +92,13 @@ final class Blanks {
             deleted.setSafe(row, table.isKeyed() || block.isDelete(row) ? 1 : 0);
             if (!table.isKeyed()) {
                 deleted.setNull(row);
+            }
+            if (block.hasKinds()) {
+                // Only a delete stays listed, so that a reader of the full changelog gets no more of them than there
+                // were rows.
+                ChangeKind kind =
+                        block.isDelete(row) && !block.isBeforeImage(row) ? block.kindOf(row) : ChangeKind.UNLISTED;
+                ((VarBinaryVector) nulls.getVector(flagIndex + 1)).setSafe(row, new byte[] {(byte) kind.ordinal()});
             }
         }
         nulls.setRowCount(block.rows());

@@ -45,8 +45,8 @@ final class DeletedKeys implements Erasable {
     DeletedKeys(TableDefinition table, Share share, BufferAllocator allocator) {
         this.share = share;
         this.allocator = allocator;
-        keySchema = ArrowSchemas.of(table.mergeKey());
-        keyIndexes = table.indexesOf(table.mergeKey());
+        keySchema = ArrowSchemas.of(table.primaryKey());
+        keyIndexes = table.indexesOf(table.primaryKey());
         orderingIndex = table.orderingColumn().map(table::indexOf).orElse(-1);
     }
 
@@ -54,7 +54,8 @@ final class DeletedKeys implements Erasable {
     public void noteDeletes(BlockRows deletes) {
         ColumnView[] keys = ColumnView.pick(deletes.columns(), keyIndexes);
         int[] hashes = KeyIndex.hashes(keys, Rows.range(0, deletes.block().rows()));
-        Rows rows = deletes.rows().filter(row -> share.has(hashes[row]));
+        Rows rows = deletes.rows()
+                .filter(row -> share.has(hashes[row]) && !deletes.block().isPassedOver(row));
         if (rows.count() == 0) {
             return;
         }
@@ -76,7 +77,8 @@ final class DeletedKeys implements Erasable {
         int[] hashes = KeyIndex.hashes(keys, Rows.range(0, block.rows()));
         return changes.rows().filter(row -> {
             Deletes deletes = byKey.get(index.find(keys, row, hashes[row]));
-            return deletes != null && (block.isDelete(row) || loses(block, row, deletes));
+            return deletes != null
+                    && ((block.isDelete(row) && !block.isBeforeImage(row)) || loses(block, row, deletes));
         });
     }
 
@@ -87,7 +89,8 @@ final class DeletedKeys implements Erasable {
 
     private void note(Deletes deletes, OpenBlock block, int row) {
         long offset = block.firstOffset() + row;
-        if (orderingIndex < 0 || block.columns()[orderingIndex].isNull(row)) {
+        // In a resolved table no change is late, so a delete beats exactly those before it.
+        if (orderingIndex < 0 || block.hasKinds() || block.columns()[orderingIndex].isNull(row)) {
             deletes.forgottenAt = offset;
             deletes.winnerOrdering = null;
         } else if (deletes.winnerOrdering == null

@@ -85,12 +85,8 @@ public final class ChangeFilter {
             case SHARD -> part.shard();
             case OFFSET, COMMIT -> ChangeVectors.numberOf(column, part, row);
             case TIME -> Micros.toInstant(ChangeVectors.numberOf(column, part, row));
-            case OP -> part.block().isDelete(row) ? ChangeColumn.DELETE : operationOfRows();
+            case OP -> ChangeVectors.kindOf(part.block(), row, keyed).operation();
         };
-    }
-
-    private String operationOfRows() {
-        return keyed ? ChangeColumn.UPSERT : ChangeColumn.INSERT;
     }
 
     private Stream<List<Object>> bounds(ChangeColumn column, Filter.Operator open, Filter.Operator closed) {

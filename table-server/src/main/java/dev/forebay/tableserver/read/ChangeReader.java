@@ -10,6 +10,7 @@ import dev.forebay.model.table.Column;
 import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.tableserver.block.BlockRows;
+import dev.forebay.tableserver.shard.ChangeWaits;
 import dev.forebay.tableserver.shard.HostedTable;
 import java.time.Duration;
 import java.time.Instant;
@@ -106,7 +107,9 @@ public final class ChangeReader implements Subscription {
     @Override
     public Poll poll(Duration maxWait) {
         if (follow) {
-            end = table.awaitMoreThan(delivered.total(), maxWait);
+            long seen = delivered.total();
+            ChangeWaits.until(table, () -> table.total() > seen, maxWait);
+            end = table.end();
             extendCursors();
         }
         try {
@@ -169,7 +172,8 @@ public final class ChangeReader implements Subscription {
             if (part == null) {
                 continue;
             }
-            Rows passed = changeFilter.apply(part, filter.apply(withoutErasedRecords(part)));
+            Rows passed = changeFilter.apply(
+                    part, filter.apply(listed(part, table.definition().isRawTopic())));
             if (passed.count() == 0) {
                 part.block().close();
             } else {
@@ -183,9 +187,13 @@ public final class ChangeReader implements Subscription {
         }
     }
 
-    /** A topic's reader could not tell one from a record of nulls. */
-    private BlockRows withoutErasedRecords(BlockRows part) {
-        return part.block().hasErased() && table.definition().isRawTopic()
+    private static BlockRows listed(BlockRows part, boolean ofRawTopic) {
+        if (part.block().hasKinds()) {
+            return part.narrowedTo(
+                    part.rows().filter(row -> part.block().kindOf(row).isListed()));
+        }
+        // A topic's reader could not tell an erased record from one of nulls.
+        return part.block().hasErased() && ofRawTopic
                 ? part.narrowedTo(part.rows().filter(row -> !part.block().isErased(row)))
                 : part;
     }

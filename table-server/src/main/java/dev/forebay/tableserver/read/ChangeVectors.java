@@ -3,8 +3,11 @@ package dev.forebay.tableserver.read;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.forebay.model.table.ChangeColumn;
+import dev.forebay.model.table.ChangeKind;
 import dev.forebay.tableserver.block.BlockRows;
 import dev.forebay.tableserver.block.CommitRuns;
+import dev.forebay.tableserver.block.OpenBlock;
+import java.util.Arrays;
 import java.util.List;
 import org.apache.arrow.memory.util.MemoryUtil;
 import org.apache.arrow.vector.BaseFixedWidthVector;
@@ -13,15 +16,16 @@ import org.apache.arrow.vector.VarCharVector;
 
 /** Fills the vectors of the change columns, which blocks do not store, for some blocks' rows. */
 final class ChangeVectors {
-    private static final byte[] DELETE = ChangeColumn.DELETE.getBytes(UTF_8);
-    private static final byte[] UPSERT = ChangeColumn.UPSERT.getBytes(UTF_8);
-    private static final byte[] INSERT = ChangeColumn.INSERT.getBytes(UTF_8);
+    private static final byte[][] OPERATIONS = Arrays.stream(ChangeKind.values())
+            .map(kind -> kind.operation().getBytes(UTF_8))
+            .toArray(byte[][]::new);
+    private static final int LONGEST_OPERATION = ChangeColumn.UPDATE_BEFORE.length();
 
     private ChangeVectors() {}
 
     static void fill(FieldVector vector, ChangeColumn column, boolean keyed, List<BlockRows> parts, int rows) {
         if (vector instanceof VarCharVector operations) {
-            fillOperations(operations, keyed ? UPSERT : INSERT, parts, rows);
+            fillOperations(operations, keyed, parts, rows);
         } else {
             fillNumbers((BaseFixedWidthVector) vector, column, parts, rows);
         }
@@ -41,6 +45,13 @@ final class ChangeVectors {
         };
     }
 
+    static ChangeKind kindOf(OpenBlock block, int row, boolean keyed) {
+        if (block.hasKinds()) {
+            return block.kindOf(row);
+        }
+        return block.isDelete(row) ? ChangeKind.DELETE : keyed ? ChangeKind.UPSERT : ChangeKind.INSERT;
+    }
+
     private static void fillNumbers(BaseFixedWidthVector vector, ChangeColumn column, List<BlockRows> parts, int rows) {
         vector.allocateNew(rows);
         long next = vector.getDataBuffer().memoryAddress();
@@ -57,17 +68,19 @@ final class ChangeVectors {
         }
     }
 
-    /** All three operations have names of one length. */
-    private static void fillOperations(VarCharVector vector, byte[] notDelete, List<BlockRows> parts, int rows) {
-        vector.allocateNew((long) DELETE.length * rows, rows);
+    private static void fillOperations(VarCharVector vector, boolean keyed, List<BlockRows> parts, int rows) {
+        vector.allocateNew((long) LONGEST_OPERATION * rows, rows);
         long offsets = vector.getOffsetBuffer().memoryAddress();
         long data = vector.getDataBuffer().memoryAddress();
         int filled = 0;
+        int end = 0;
         for (BlockRows part : parts) {
             for (int nth = 0; nth < part.rows().count(); nth++) {
-                byte[] name = part.block().isDelete(part.rows().get(nth)) ? DELETE : notDelete;
-                MemoryUtil.copyToMemory(name, 0, data + (long) name.length * filled++, name.length);
-                MemoryUtil.putInt(offsets + 4L * filled, name.length * filled);
+                byte[] name = OPERATIONS[
+                        kindOf(part.block(), part.rows().get(nth), keyed).ordinal()];
+                MemoryUtil.copyToMemory(name, 0, data + end, name.length);
+                end += name.length;
+                MemoryUtil.putInt(offsets + 4L * ++filled, end);
             }
         }
         vector.setLastSet(rows - 1);

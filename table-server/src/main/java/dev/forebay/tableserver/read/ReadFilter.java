@@ -19,6 +19,7 @@ public final class ReadFilter {
     private final RowFilter onUpserts;
     private final BitSet shards;
     private final int knownShards;
+    private final boolean deletesAreWhole;
 
     public ReadFilter(TableDefinition table, List<Filter> filters) {
         Map<Boolean, List<Filter>> byKey = filters.stream()
@@ -27,6 +28,7 @@ public final class ReadFilter {
         onEveryChange = new RowFilter(table, requireNonNull(byKey.get(true)));
         onUpserts = new RowFilter(table, requireNonNull(byKey.get(false)));
         knownShards = table.shards();
+        deletesAreWhole = table.options().hasFullChangelog();
         shards = KeyBuckets.matching(table, filters, table.shards());
     }
 
@@ -39,11 +41,12 @@ public final class ReadFilter {
         return shard >= knownShards || shards.get(shard);
     }
 
-    /** For the incremental view, where a delete has no values to filter by. */
+    /** For the incremental view, where a delete may have no values to filter by. */
     Rows apply(BlockRows changes) {
         Rows rows = onEveryChange.apply(changes.columns(), changes.rows());
         return onUpserts.isEmpty()
                 ? rows
-                : rows.filter(row -> changes.block().isDelete(row) || onUpserts.matches(changes.columns(), row));
+                : rows.filter(row -> (!deletesAreWhole && changes.block().isDelete(row))
+                        || onUpserts.matches(changes.columns(), row));
     }
 }

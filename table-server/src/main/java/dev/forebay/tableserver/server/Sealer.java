@@ -126,8 +126,7 @@ final class Sealer implements AutoCloseable {
     Handover sealCommitted(HostedTable table, ShardStore.Cut cut) {
         ShardStore.End end = requireNonNull(cut.ends().get(table));
         table.inFolder(() -> writeSegments(table, end.position()));
-        TableImage image =
-                table.image(cut.commit(), PreCommitsImage.NONE, end.time()).forCopy();
+        TableImage image = table.image(cut.commit(), PreCommitsImage.NONE, end).forCopy();
         table.checkOpen();
         return cut.handover(table.definition().id(), image);
     }
@@ -252,7 +251,7 @@ final class Sealer implements AutoCloseable {
         List<PreCommit> waiting = new ArrayList<>();
         table.inFolder(() ->
                 atCut.waiting().forEach(each -> waiting.add(each.blocks().isEmpty() ? each : seal(table, each))));
-        TableImage image = table.image(commit, new PreCommitsImage(atCut.decided(), waiting), end.time());
+        TableImage image = table.image(commit, new PreCommitsImage(atCut.decided(), waiting), end);
         if (!waiting.isEmpty() && table.preCommits().decided() != atCut.decided()) {
             // A commit since the cut may have given offsets to blocks in the part of the log that is about to go.
             table.inFolder(

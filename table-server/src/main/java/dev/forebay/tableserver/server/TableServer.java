@@ -14,6 +14,7 @@ import dev.forebay.model.service.Metric;
 import dev.forebay.model.service.ServedTable;
 import dev.forebay.model.service.Start;
 import dev.forebay.model.service.Subscription;
+import dev.forebay.model.service.TableProgress;
 import dev.forebay.model.service.TableWrites;
 import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableDefinition;
@@ -27,6 +28,7 @@ import dev.forebay.tableserver.ShardAccess;
 import dev.forebay.tableserver.Staging;
 import dev.forebay.tableserver.TableEdit;
 import dev.forebay.tableserver.TableLoad;
+import dev.forebay.tableserver.ViewAccess;
 import dev.forebay.tableserver.block.BlockCache;
 import dev.forebay.tableserver.commit.CommitFollower;
 import dev.forebay.tableserver.entry.EntryHeader;
@@ -34,11 +36,11 @@ import dev.forebay.tableserver.flush.FlushFiles;
 import dev.forebay.tableserver.flush.FlushSchedule;
 import dev.forebay.tableserver.index.KeyIndexes;
 import dev.forebay.tableserver.plan.TablePlans;
-import dev.forebay.tableserver.purge.ShardPurge;
 import dev.forebay.tableserver.read.BlockSources;
 import dev.forebay.tableserver.read.ChangeReader;
 import dev.forebay.tableserver.read.Pins;
 import dev.forebay.tableserver.read.ServedShards;
+import dev.forebay.tableserver.shard.ChangeWaits;
 import dev.forebay.tableserver.shard.Checkpoint;
 import dev.forebay.tableserver.shard.HostedTable;
 import dev.forebay.tableserver.shard.ShardStore;
@@ -164,13 +166,12 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
                 localState.keyIndexes());
         keys = new ServedKeys(indexes, table -> beginRead(List.of(table)).get(0), allocator);
         pacing = new WriterPacing(sealer, limits.unflushedBytes());
-        writes = new WritePath(
-                store, appender, sources, pins, pacing, settings.scratchFolder(), clock, limits.ofWrites());
+        writes = new WritePath(store, appender, indexes, pacing, settings.scratchFolder(), limits.ofWrites());
         edits = new Edits(writes, flush);
         staging = new StagedWrites(writes, journal::confirm);
         produced = new ProducedWrites(writes);
         directWrites = new DirectWritePath(writes, edits, clock, journal::confirm);
-        commits = new CommitFollower(store, appender, pins, allocator, journal::confirm);
+        commits = new CommitFollower(store, appender, pins, writes.resolved()::restage, allocator, journal::confirm);
         transfers = new TableTransfers(store, sealer, appender, journal::confirm, allocator);
         copies = new TableCopies(store, sealer, appender, commits, journal, allocator);
         flushFiles = new FlushFiles(sources, limits.chunkBytes());
@@ -336,17 +337,7 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
         plans.revokeLeases(flushed.table());
         commits.discardEnded(table);
         directWrites.removeAbandoned(table);
-        sealer.sealAndErase();
-        cleaner.without(table, () -> {
-            try (HostedTable.Hold hold = table.holdAll()) {
-                for (int shard = 0; shard < table.definition().shards(); shard++) {
-                    new ShardPurge(sources, table, shard, hold.from().offset(shard), flushed.offset(shard)).run();
-                }
-            }
-        });
-        // The checkpoint names the new segments, after which the old ones are swept.
-        table.segments().markUntidy();
-        sealer.seal();
+        new TablePurge(sources, sealer, cleaner).run(table, flushed);
         indexes.discard(table);
     }
 
@@ -435,6 +426,17 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
     }
 
     @Override
+    public ViewAccess views() {
+        return new ServedViews(store, pins, writes, localState, allocator);
+    }
+
+    @Override
+    public TableProgress awaitProgress(TableDefinition table, Optional<TableProgress> seen, Duration maxWait) {
+        journal.confirm();
+        return ChangeWaits.forProgress(store.table(table), seen, maxWait);
+    }
+
+    @Override
     public KeyAccess keys() {
         return keys;
     }
@@ -477,6 +479,7 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
         journal.confirm();
         List<HostedTable> hosted = tables.stream().map(store::table).toList();
         hosted.forEach(table -> table.use().read());
+        hosted.forEach(ServedViews::awaitRowsOfItsColumns);
         return hosted;
     }
 }

@@ -1,6 +1,8 @@
 package dev.forebay.tableserver.shard;
 
+import dev.forebay.model.service.TableProgress;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
 
 /** Waits on a table, which wakes its waiters with each change, watermark, bookmark and definition. */
@@ -21,5 +23,17 @@ public final class ChangeWaits {
         synchronized (table) {
             table.notifyAll();
         }
+    }
+
+    /** How far the table has come, once that differs from what was seen or the time is up. */
+    public static TableProgress forProgress(HostedTable table, Optional<TableProgress> seen, Duration maxWait) {
+        until(table, () -> !seen.equals(Optional.of(progressOf(table))), maxWait);
+        return progressOf(table);
+    }
+
+    private static TableProgress progressOf(HostedTable table) {
+        TableCut cut = table.cut();
+        return new TableProgress(
+                cut.position(), cut.time().watermark(), table.definition().schemaVersion());
     }
 }

@@ -114,6 +114,11 @@ public final class EventClock {
         moveTo(time.committing(transaction, timeMicros), clockMicros);
     }
 
+    /** Of a view, which has its sources'. */
+    void carry(Watermark watermark, long clockMicros) {
+        moveTo(time.atLeast(watermark), clockMicros);
+    }
+
     /** Of a standby's table. */
     void follow(TableTime primarys) {
         time = primarys;

@@ -11,12 +11,10 @@ import dev.forebay.model.table.TableDefinition;
 import dev.forebay.tableserver.block.Block;
 import dev.forebay.tableserver.block.BlockCache;
 import dev.forebay.tableserver.block.BlockSchemas;
-import dev.forebay.tableserver.eventtime.TableTime;
 import dev.forebay.tableserver.precommit.PreCommits;
 import dev.forebay.tableserver.precommit.PreCommitsImage;
 import dev.forebay.tableserver.segment.Segment;
 import dev.forebay.tableserver.segment.SegmentFolder;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -48,6 +46,7 @@ public final class HostedTable {
     private final Object folderLock = new Object();
 
     private volatile BlockSchemas schemas;
+    private volatile Bookmark bookmark;
     private @Nullable ForebayException gone;
 
     HostedTable(
@@ -66,6 +65,7 @@ public final class HostedTable {
         deleteWatch = new DeleteWatch(definition.name());
         edits = new KeptEdits(image.edits());
         arrival = image.arrival();
+        bookmark = image.bookmark();
         preCommits = new PreCommits(image.preCommits(), cache);
         clock = new EventClock(this, image.time());
         for (ShardImage shard : image.shards()) {
@@ -159,6 +159,10 @@ public final class HostedTable {
         return arrival;
     }
 
+    public Bookmark bookmark() {
+        return bookmark;
+    }
+
     public WriterGate gate() {
         return gate;
     }
@@ -172,7 +176,7 @@ public final class HostedTable {
         if (gone != null) {
             return false;
         }
-        if (!marker.equals(Marker.NONE)) {
+        if (marker.isBatchChange()) {
             publish(marker, commit, timeMicros);
         }
         for (Block block : blocks) {
@@ -183,6 +187,10 @@ public final class HostedTable {
             if (block.endOffset() > shard.flushedOffset()) {
                 backlog.add(BlockCache.weight(block), clockMicros);
             }
+        }
+        if (!marker.bookmark().equals(Bookmark.NONE)) {
+            bookmark = marker.bookmark().after(total());
+            clock.carry(bookmark.watermark(), clockMicros);
         }
         notifyAll();
         return true;
@@ -217,6 +225,7 @@ public final class HostedTable {
         edits.replace(image.edits());
         watchers.wakeAll();
         clock.follow(image.time());
+        bookmark = image.bookmark();
         notifyAll();
     }
 
@@ -293,13 +302,6 @@ public final class HostedTable {
                 ErrorCode.POSITION_EXPIRED,
                 "%s of table %s is past its changelog.retention; the earliest position is %s"
                         .formatted(what, definition().name(), earliest()));
-    }
-
-    /** Waits until the table has more than this many changes, and gives its end. */
-    public synchronized Position awaitMoreThan(long changes, Duration maxWait) {
-        Waits.until(this, () -> gone != null || total() > changes, maxWait);
-        checkOpen();
-        return end();
     }
 
     /** @param stop how far the flush may go, if not to the end */
@@ -398,13 +400,14 @@ public final class HostedTable {
     }
 
     /** What is sealed, and the edits up to a commit. */
-    public synchronized TableImage image(long commit, PreCommitsImage sealedPreCommits, TableTime time) {
+    public synchronized TableImage image(long commit, PreCommitsImage sealedPreCommits, ShardStore.End end) {
         return new TableImage(
                 shards.stream().map(Shard::image).toList(),
                 edits.all().stream().filter(edit -> edit.number() <= commit).toList(),
                 arrival,
                 sealedPreCommits,
-                time);
+                end.time(),
+                end.bookmark());
     }
 
     /** Runs work on the table's segment files, unless the table is gone or goes meanwhile. */
@@ -454,7 +457,8 @@ public final class HostedTable {
         return hold;
     }
 
-    private long total() {
+    /** How many changes it has had. */
+    public synchronized long total() {
         long total = 0;
         for (Shard shard : shards) {
             total += shard.nextOffset();

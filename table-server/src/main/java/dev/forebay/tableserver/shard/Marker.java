@@ -16,16 +16,23 @@ import org.jspecify.annotations.Nullable;
  * @param segments the settled ones first
  * @param events of the segments' rows
  */
-public record Marker(List<Segment> segments, @Nullable LakeEdit edit, Events events) {
+public record Marker(List<Segment> segments, @Nullable LakeEdit edit, Events events, Bookmark bookmark) {
     static final Marker NONE = new Marker(List.of(), null);
 
     public Marker(List<Segment> segments, @Nullable LakeEdit edit) {
-        this(segments, edit, Events.NONE);
+        this(segments, edit, Events.NONE, Bookmark.NONE);
+    }
+
+    /** False if it only has a bookmark, or nothing. */
+    boolean isBatchChange() {
+        return !segments.isEmpty() || edit != null;
     }
 
     public byte[] encode() {
         byte[] editBytes = edit == null ? new byte[0] : edit.encode();
-        ByteBuffer out = ByteBuffer.allocate(Integer.BYTES
+        byte[] bookmarkBytes = bookmark.encode();
+        ByteBuffer out = ByteBuffer.allocate(2 * Integer.BYTES
+                        + bookmarkBytes.length
                         + segments.size() * Segment.ENCODED_BYTES
                         + events.encodedBytes()
                         + editBytes.length)
@@ -33,7 +40,10 @@ public record Marker(List<Segment> segments, @Nullable LakeEdit edit, Events eve
                 .putInt(segments.size());
         segments.forEach(segment -> segment.writeTo(out));
         events.writeTo(out);
-        return out.put(editBytes).array();
+        return out.putInt(bookmarkBytes.length)
+                .put(bookmarkBytes)
+                .put(editBytes)
+                .array();
     }
 
     /** @param in what follows an entry's blocks, which for most entries is nothing */
@@ -44,9 +54,10 @@ public record Marker(List<Segment> segments, @Nullable LakeEdit edit, Events eve
         Segment[] segments = new Segment[in.order(ByteOrder.LITTLE_ENDIAN).getInt()];
         Arrays.setAll(segments, unused -> Segment.read(in));
         Events events = Events.read(in);
+        Bookmark bookmark = Bookmark.decode(TableImage.sizedBytes(in));
         byte[] edit = new byte[in.remaining()];
         in.get(edit);
-        return new Marker(List.of(segments), edit.length == 0 ? null : LakeEdit.decode(edit), events);
+        return new Marker(List.of(segments), edit.length == 0 ? null : LakeEdit.decode(edit), events, bookmark);
     }
 
     long rows() {

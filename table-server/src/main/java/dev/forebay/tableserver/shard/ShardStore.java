@@ -89,10 +89,10 @@ public final class ShardStore {
     public record Progress(long bytes, long blocks, long rows) {}
 
     /** How far a table has come. */
-    public record End(Position position, PreCommitsImage preCommits, TableTime time) {
+    public record End(Position position, PreCommitsImage preCommits, TableTime time, Bookmark bookmark) {
         static End of(HostedTable table) {
             return new End(
-                    table.end(), table.preCommits().image(), table.clock().time());
+                    table.end(), table.preCommits().image(), table.clock().time(), table.bookmark());
         }
     }
 
@@ -363,8 +363,7 @@ public final class ShardStore {
                 && table != null
                 && publish(table, marker, blocks, header.timeMicros())) {
             // The blocks that go with a marker are given again, and were events when they first came.
-            table.clock()
-                    .published(marker.equals(Marker.NONE) ? events : marker.events(), timeMicros, header.timeMicros());
+            table.clock().published(marker.isBatchChange() ? marker.events() : events, timeMicros, header.timeMicros());
             return Receipt.ACCEPTED;
         }
         blocks.forEach(cache::remove);
@@ -390,7 +389,7 @@ public final class ShardStore {
                 ? table.preCommits().sizeOf(header.staging()).batches()
                 : header.stagedBefore();
         boolean added = table != null && table.preCommits().add(header.staging(), sequence, blocks);
-        if (table != null) {
+        if (table != null && header.staging() >= 0) {
             table.clock().staged(header, events);
         }
         if (added) {

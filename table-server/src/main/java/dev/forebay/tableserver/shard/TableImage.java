@@ -21,10 +21,15 @@ import java.util.stream.Stream;
  * @param arrival the number of the last move that brought it to this group, or tried to take it away; 0 if none
  */
 public record TableImage(
-        List<ShardImage> shards, List<LoggedEdit> edits, long arrival, PreCommitsImage preCommits, TableTime time) {
+        List<ShardImage> shards,
+        List<LoggedEdit> edits,
+        long arrival,
+        PreCommitsImage preCommits,
+        TableTime time,
+        Bookmark bookmark) {
     /** Of a table that no transaction has written. */
     public TableImage(List<ShardImage> shards, List<LoggedEdit> edits, long arrival) {
-        this(shards, edits, arrival, PreCommitsImage.NONE, TableTime.NONE);
+        this(shards, edits, arrival, PreCommitsImage.NONE, TableTime.NONE, Bookmark.NONE);
     }
 
     static TableImage empty(TableDefinition table) {
@@ -47,11 +52,11 @@ public record TableImage(
 
     /** For another cluster, whose master knows nothing of this one's transactions and moves. */
     public TableImage forCopy() {
-        return new TableImage(shards, edits, 0, PreCommitsImage.NONE, time.withoutStaged());
+        return new TableImage(shards, edits, 0, PreCommitsImage.NONE, time.withoutStaged(), bookmark);
     }
 
     public TableImage withWatermarkAtLeast(Watermark watermark) {
-        return new TableImage(shards, edits, arrival, preCommits, time.atLeast(watermark));
+        return new TableImage(shards, edits, arrival, preCommits, time.atLeast(watermark), bookmark);
     }
 
     /** Those that have a file. */
@@ -63,7 +68,7 @@ public record TableImage(
     }
 
     TableImage arrivedBy(long move) {
-        return new TableImage(shards, edits, move, preCommits, time);
+        return new TableImage(shards, edits, move, preCommits, time, bookmark);
     }
 
     byte[] encode() {
@@ -76,9 +81,10 @@ public record TableImage(
         edits.forEach(edit -> out.writeBytes(encode(edit, shards.size())));
         out.writeBytes(ByteBuffer.allocate(8).putLong(arrival).array());
         out.writeBytes(preCommits.encode());
-        byte[] encodedTime = time.encode();
-        out.writeBytes(ByteBuffer.allocate(4).putInt(encodedTime.length).array());
-        out.writeBytes(encodedTime);
+        for (byte[] part : List.of(time.encode(), bookmark.encode())) {
+            out.writeBytes(ByteBuffer.allocate(4).putInt(part.length).array());
+            out.writeBytes(part);
+        }
         return out.toByteArray();
     }
 
@@ -97,7 +103,8 @@ public record TableImage(
                 List.of(edits),
                 in.getLong(),
                 PreCommitsImage.read(in),
-                TableTime.decode(sizedBytes(in)));
+                TableTime.decode(sizedBytes(in)),
+                Bookmark.decode(sizedBytes(in)));
     }
 
     static byte[] sizedBytes(ByteBuffer in) {

@@ -13,6 +13,7 @@ import dev.forebay.tableserver.dedup.Repeats;
 import dev.forebay.tableserver.entry.LogEntry;
 import dev.forebay.tableserver.entry.WriteIdentity;
 import dev.forebay.tableserver.read.Pin;
+import dev.forebay.tableserver.resolve.Resolution;
 import dev.forebay.tableserver.segment.SegmentDrafts;
 import dev.forebay.tableserver.shard.HostedTable;
 import dev.forebay.tableserver.shard.LoggedEdit;
@@ -96,8 +97,9 @@ final class BufferedWrite implements AtomicWrite {
     public void add(VectorSchemaRoot batch) {
         // A batch that fails leaves the write unusable, so that its other batches cannot be committed without it.
         use();
-        CheckedBatch checked = CheckedBatch.of(table, given, batch, rows, path.limits.rowBytes());
+        CheckedBatch checked = CheckedBatch.ofWholeRows(table, given, batch, rows, path.limits.rowBytes());
         if (!ofStatement) {
+            checked.checkStreams(rows);
             if (rows == 0) {
                 TableQuota.admit(table, checked);
             } else {
@@ -171,7 +173,10 @@ final class BufferedWrite implements AtomicWrite {
         try {
             dropRepeats();
             OpenDeletes deletes = openDeletes;
-            if (deletes != null && !tryToResolve(deletes)) {
+            boolean resolved = deletes != null
+                    ? withItsColumns(() -> resolve(deletes))
+                    : !definition.isResolved() || withItsColumns(() -> resolveRows(identity));
+            if (!resolved) {
                 commitWithPresentColumns(identity);
                 return;
             }
@@ -188,7 +193,7 @@ final class BufferedWrite implements AtomicWrite {
             if (ofStatement) {
                 table.statements().revised(table.end());
             }
-            if (watched) {
+            if (watched && !definition.isResolved()) {
                 LaterDeletes.tell(table, definition, entries, ofStatement);
             }
         } finally {
@@ -224,9 +229,9 @@ final class BufferedWrite implements AtomicWrite {
     }
 
     /** False if the table's columns have changed since the write began. */
-    private boolean tryToResolve(OpenDeletes deletes) {
+    private boolean withItsColumns(Runnable step) {
         try {
-            resolve(deletes);
+            step.run();
             return true;
         } catch (ForebayException failure) {
             if (failure.code() != ErrorCode.CONFLICT
@@ -234,6 +239,22 @@ final class BufferedWrite implements AtomicWrite {
                 throw failure;
             }
             return false;
+        }
+    }
+
+    /** A repeat stores nothing, so it is neither resolved nor refused for what its rows would come to. */
+    private void resolveRows(WriteIdentity identity) {
+        enter(true);
+        table.checkSchemaIs(definition);
+        refuseConflicts();
+        PendingEntries changes = path.store.isRepeat(definition.id(), identity)
+                ? path.pendingEntries()
+                : path.resolved.resolve(
+                        table, definition, entries, ofStatement ? Resolution.Mode.REPLACE : Resolution.Mode.MERGE);
+        entries.close();
+        entries = changes;
+        if (entries.size() == 0) {
+            entries.add(LogEntry.pack(List.of(), path.sources.allocator()));
         }
     }
 

@@ -8,6 +8,7 @@ import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.service.TableWrites;
 import dev.forebay.model.table.TableDefinition;
+import dev.forebay.tableserver.resolve.ColumnMerge;
 import dev.forebay.tableserver.shard.HostedTable;
 import java.util.Arrays;
 import java.util.List;
@@ -19,14 +20,27 @@ import org.apache.arrow.vector.types.pojo.Schema;
 /**
  * A batch that keeps every rule of its table. It is valid while the batch that it was made from is unchanged.
  *
- * @param columns the table's columns, then the delete flag
- * @param openDeletes the deletes that lack an ordering value on a table that has an ordering column
+ * @param columns in the layout of a write
+ * @param openDeletes the deletes that lack an ordering value on a table that has an ordering column, and is not resolved
  */
 record CheckedBatch(TableDefinition table, List<Layout> layouts, ColumnView[] columns, int rows, Rows openDeletes) {
     private static final Rows NONE = Rows.range(0, 0);
 
     /** {@code rowsBefore} says how many rows of the same write came earlier, for the row numbers in errors. */
     static CheckedBatch of(
+            HostedTable hosted, TableDefinition table, VectorSchemaRoot batch, long rowsBefore, long maxRowBytes) {
+        return ofWholeRows(hosted, table, batch, rowsBefore, maxRowBytes).checkStreams(rowsBefore);
+    }
+
+    CheckedBatch checkStreams(long rowsBefore) {
+        if (table.isWide()) {
+            ColumnMerge.checkStreams(table, columns, rowsBefore);
+        }
+        return this;
+    }
+
+    /** Of rows that replace others, even in a wide table. */
+    static CheckedBatch ofWholeRows(
             HostedTable hosted, TableDefinition table, VectorSchemaRoot batch, long rowsBefore, long maxRowBytes) {
         checkShape(table, hosted.schemas().schema(table.schemaVersion()), batch);
         ColumnView[] columns = ColumnView.of(batch.getFieldVectors());
@@ -48,11 +62,12 @@ record CheckedBatch(TableDefinition table, List<Layout> layouts, ColumnView[] co
         }
     }
 
-    /** Of rows that need no checks. Columns after the delete flag are left out. */
+    /** Of rows that need no checks. Columns after those of a write are left out. */
     static CheckedBatch trusted(HostedTable hosted, TableDefinition table, ColumnView[] given) {
-        ColumnView[] columns = Arrays.copyOf(given, table.columns().size() + 1);
+        ColumnView[] columns = Arrays.copyOf(given, table.columns().size() + (table.isResolved() ? 2 : 1));
         Rows all = Rows.range(0, columns[0].rows());
         Rows openDeletes = table.orderingColumn()
+                .filter(column -> !table.isResolved())
                 .map(column -> columns[table.indexOf(column)])
                 .filter(ordering -> ordering.nulls() > 0)
                 .map(ordering -> all.filter(ordering::isNull))

@@ -68,13 +68,17 @@ final class DirectChange {
                     replace.since(),
                     lake -> table.lake().partitionsMatching(union(lake.partitions(), staged.partitions()), filters));
         } else if (effect instanceof Effect.Revise revise && !commit.files().isEmpty()) {
-            if (definition.isKeyed()) {
+            if (definition.isResolved()) {
+                try (HostedTable.Hold unused = holdSince(revise.read())) {
+                    commitRowByRow(newWrite().ifUnchangedSince(revise.read()), false);
+                }
+            } else if (definition.isKeyed()) {
                 reviseKeys(revise.read());
             } else {
                 reviseAppends();
             }
-        } else if (Repeats.areDropped(table)) {
-            addWithoutRepeats();
+        } else if (Repeats.areDropped(table) || definition.isResolved()) {
+            commitRowByRow(newWrite(), true);
         } else {
             add();
         }
@@ -106,24 +110,37 @@ final class DirectChange {
         }
     }
 
-    /** No file can be taken as it is, since any of its rows may have to go. */
-    private void addWithoutRepeats() {
-        try (BufferedWrite write = new BufferedWrite(
-                path, table, definition, ThreadLocalRandom.current().nextInt())) {
-            staged.forEach(block -> write.add(CheckedBatch.trusted(table, definition, block.columns())));
+    /** No file can be taken as it is, since any of its rows may have to go or to change. */
+    private void commitRowByRow(BufferedWrite write, boolean merges) {
+        try (write) {
+            staged.forEach((shard, block) -> {
+                CheckedBatch batch = CheckedBatch.trusted(table, definition, block.columns());
+                write.add(merges ? batch.checkStreams(0) : batch);
+            });
             write.commitAs(identity);
         }
+    }
+
+    private BufferedWrite newWrite() {
+        return new BufferedWrite(
+                path, table, definition, ThreadLocalRandom.current().nextInt());
     }
 
     /** The edit replaces the table as it is now, so what has reached its partitions since the write began is given again. */
     private void replace(Position since, Function<LakeSnapshot, Set<String>> choose) {
         try (HostedTable.Hold kept = holdSince(since);
                 OpenEdit edit = edits.open(definition)) {
-            staged.storeIn(edit.rows());
+            if (definition.isResolved()) {
+                staged.forEach((shard, block) -> edit.add(staged.pack(shard, block, Rows.range(0, block.rows()))));
+            } else {
+                staged.storeIn(edit.rows());
+            }
             Set<String> replaced = choose.apply(edit.pinned().lake());
             refuseIfReplaced(replaced, since);
             PartitionChoice choice = new PartitionChoice(table, definition, replaced);
-            for (int shard = 0; shard < definition.shards() && !replaced.isEmpty(); shard++) {
+            for (int shard = 0;
+                    shard < definition.shards() && !replaced.isEmpty() && !definition.isResolved();
+                    shard++) {
                 ShardCursor cursor = path.sources
                         .cursor(
                                 table,
@@ -138,7 +155,7 @@ final class DirectChange {
                     }
                 }
             }
-            edit.identified(identity).commitReplacing(replaced);
+            edit.identified(identity).keepingChangesSince(since).commitReplacing(replaced);
         }
     }
 

@@ -3,12 +3,21 @@ package dev.forebay.tableserver.write;
 import dev.forebay.lake.FileChange;
 import dev.forebay.lake.LakeEdit;
 import dev.forebay.model.batch.BatchStream;
+import dev.forebay.model.batch.ByteRun;
 import dev.forebay.model.batch.ColumnView;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.table.ChangeKind;
+import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableDefinition;
+import dev.forebay.tableserver.block.BlockRows;
+import dev.forebay.tableserver.block.OpenBlock;
+import dev.forebay.tableserver.entry.LogEntry;
 import dev.forebay.tableserver.entry.WriteIdentity;
+import dev.forebay.tableserver.index.KeyedShape;
+import dev.forebay.tableserver.index.SomeChanges;
 import dev.forebay.tableserver.read.Pin;
+import dev.forebay.tableserver.read.ShardCursor;
 import dev.forebay.tableserver.segment.Segment;
 import dev.forebay.tableserver.segment.SegmentDrafts;
 import dev.forebay.tableserver.shard.HostedTable;
@@ -31,6 +40,11 @@ final class FileChanges implements AutoCloseable {
     private final TableDefinition definition;
     private final SegmentDrafts drafts;
     private final BulkRows rows;
+
+    /** A resolved table's own rows, which wait for those before them. */
+    private final PendingEntries unresolved;
+
+    private Position since;
     private WriteIdentity identity = WriteIdentity.NONE;
 
     /** @param pin the table as the change found it */
@@ -39,6 +53,8 @@ final class FileChanges implements AutoCloseable {
         this.table = table;
         this.pin = pin;
         definition = pin.definition();
+        unresolved = path.pendingEntries();
+        since = pin.position();
         drafts = table.segments().drafts();
         rows = new BulkRows(path, table, definition.schemaVersion(), drafts);
     }
@@ -48,12 +64,29 @@ final class FileChanges implements AutoCloseable {
         return rows;
     }
 
+    /** Takes over one of those. */
+    void add(LogEntry entry) {
+        if (definition.isResolved()) {
+            unresolved.add(entry);
+        } else {
+            rows.add(entry);
+        }
+    }
+
+    void keepChangesSince(Position position) {
+        since = position;
+    }
+
     void identify(WriteIdentity other) {
         identity = other;
     }
 
     /** Of another writer. */
     void commit(FileChange change) {
+        if (definition.isResolved()) {
+            commitResolved(change, Set.of());
+            return;
+        }
         List<Segment> segments = new ArrayList<>(writeSettled(change));
         writeUnsettled(change);
         segments.addAll(rows.finish());
@@ -69,6 +102,10 @@ final class FileChanges implements AutoCloseable {
      * @param replaced the partitions that it replaces. An append table's edit does not name those that are empty.
      */
     void commit(FileChange change, Set<String> replaced, LaterDeletes deletes) {
+        if (definition.isResolved()) {
+            commitResolved(change, replaced);
+            return;
+        }
         List<Segment> segments = new ArrayList<>(writeSettled(change));
         writeUnsettled(change);
         List<Segment> own = List.copyOf(rows.finish());
@@ -97,25 +134,54 @@ final class FileChanges implements AutoCloseable {
         table.editTurns().alone(() -> {
             check(edit, replaced);
             later.catchUp();
-            Runnable leave = edit.outsideInstant() == null
-                    ? table.gate().enter(later.needsWritersHeld(), Admission.MAX_WAIT)
-                    : table.gate().enterEvenIfShut(later.needsWritersHeld(), Admission.MAX_WAIT);
+            Runnable leave = enter(edit, later.needsWritersHeld());
             try {
                 segments.addAll(later.finish());
                 path.logMarker(later.definition(), later.tail(), new Marker(segments, edit), identity, drafts);
             } finally {
                 leave.run();
             }
-            List<LoggedEdit> logged = table.cut().edits();
-            LoggedEdit own = logged.get(logged.size() - 1);
-            table.editTurns().noteReplaced(replaced, own.number());
-            table.statements().replaced(replaced, own.start());
+            noteReplaced(replaced);
             return true;
         });
     }
 
+    private void commitResolved(FileChange change, Set<String> replaced) {
+        table.editTurns().alone(() -> {
+            check(change.edit(), replaced);
+            Runnable leave = enter(change.edit(), true);
+            try (PendingEntries none = path.pendingEntries()) {
+                List<Segment> segments = new ResolvedEdit(path, table, pin, drafts).resolve(change, unresolved, since);
+                if (!segments.isEmpty() || change.edit().outsideInstant() != null) {
+                    path.logMarker(definition, none, new Marker(segments, change.edit()), identity, drafts);
+                    noteReplaced(replaced);
+                }
+                if (!change.edit().forgottenPartitions().isEmpty()) {
+                    path.resolved.afterForgetting(table);
+                }
+                return true;
+            } finally {
+                leave.run();
+            }
+        });
+    }
+
+    private Runnable enter(LakeEdit edit, boolean alone) {
+        return edit.outsideInstant() == null
+                ? table.gate().enter(alone, Admission.MAX_WAIT)
+                : table.gate().enterEvenIfShut(alone, Admission.MAX_WAIT);
+    }
+
+    private void noteReplaced(Set<String> replaced) {
+        List<LoggedEdit> logged = table.cut().edits();
+        LoggedEdit own = logged.get(logged.size() - 1);
+        table.editTurns().noteReplaced(replaced, own.number());
+        table.statements().replaced(replaced, own.start());
+    }
+
     @Override
     public void close() {
+        unresolved.close();
         rows.close();
         drafts.close();
     }
@@ -127,7 +193,32 @@ final class FileChanges implements AutoCloseable {
             while (changes.next()) {
                 BulkRows.route(trusted(changes.batch()), changes.batch(), allocator, settled::add);
             }
+            forgetUnflushed(change.edit().forgottenPartitions(), settled);
             return settled.finish().stream().map(Segment::asSettled).toList();
+        }
+    }
+
+    /** The lake lists the keys that it holds. Another writer's edit also voids those that were not flushed before it. */
+    private void forgetUnflushed(Set<String> partitions, BulkRows settled) {
+        PartitionChoice choice = new PartitionChoice(table, definition, partitions);
+        for (ShardCursor cursor : partitions.isEmpty()
+                ? List.<ShardCursor>of()
+                : pin.cursors(List.of(), pin.lake().flushed(), pin.position())) {
+            for (BlockRows part = cursor.next(); part != null; part = cursor.next()) {
+                try (OpenBlock block = part.block()) {
+                    KeyedShape shape = new KeyedShape(definition);
+                    SomeChanges some = new SomeChanges(block.columns(), choice.among(block, part.rows()), block);
+                    ResolvedRows deletes = new ResolvedRows(definition, path.sources.allocator(), settled::add);
+                    ByteRun scratch = new ByteRun();
+                    for (int nth = 0; nth < some.rows().count(); nth++) {
+                        deletes.add(
+                                shape.tombstone(some.cellsOf(shape, some.rows().get(nth), scratch), null),
+                                true,
+                                ChangeKind.FORGET);
+                    }
+                    deletes.finish();
+                }
+            }
         }
     }
 
@@ -147,7 +238,7 @@ final class FileChanges implements AutoCloseable {
     private boolean writeSome(BatchStream changes) {
         BufferAllocator allocator = path.sources.allocator();
         OpenDeletes deletes = null;
-        try (PendingEntries unresolved = path.pendingEntries()) {
+        try (PendingEntries withOpenDeletes = path.pendingEntries()) {
             boolean more = true;
             while ((deletes == null || deletes.count() < DELETES_PER_LOOKUP) && (more = changes.next())) {
                 CheckedBatch batch = trusted(changes.batch());
@@ -156,13 +247,13 @@ final class FileChanges implements AutoCloseable {
                     deletes = deletes != null ? deletes : OpenDeletes.ofOutsideWriter(table, definition, allocator);
                     deletes.add(batch);
                 }
-                BulkRows.route(batch, changes.batch(), allocator, open ? unresolved::add : rows::add);
+                BulkRows.route(batch, changes.batch(), allocator, open ? withOpenDeletes::add : rows::add);
             }
             if (deletes != null) {
-                LaterDeletes.tell(table, definition, unresolved, false);
+                LaterDeletes.tell(table, definition, withOpenDeletes, false);
                 deletes.readUpToCut(pin);
-                for (int nth = 0; nth < unresolved.size(); nth++) {
-                    rows.add(deletes.resolve(unresolved.open(nth)));
+                for (int nth = 0; nth < withOpenDeletes.size(); nth++) {
+                    rows.add(deletes.resolve(withOpenDeletes.open(nth)));
                 }
             }
             return more;

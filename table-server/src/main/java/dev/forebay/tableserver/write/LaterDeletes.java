@@ -43,7 +43,7 @@ final class LaterDeletes implements DeleteWatch.Listener, AutoCloseable {
     }
 
     void listen() {
-        if (definition.orderingColumn().isPresent()) {
+        if (definition.orderingColumn().isPresent() && !definition.isResolved()) {
             table.deleteWatch().listeners().add(this);
         }
     }

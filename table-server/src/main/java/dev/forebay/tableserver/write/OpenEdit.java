@@ -5,9 +5,11 @@ import dev.forebay.model.batch.BatchStream;
 import dev.forebay.model.batch.Rows;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.table.Position;
 import dev.forebay.tableserver.PinnedTable;
 import dev.forebay.tableserver.TableEdit;
 import dev.forebay.tableserver.block.RowPartitions;
+import dev.forebay.tableserver.entry.LogEntry;
 import dev.forebay.tableserver.entry.WriteIdentity;
 import dev.forebay.tableserver.read.Pin;
 import dev.forebay.tableserver.shard.HostedTable;
@@ -51,7 +53,7 @@ final class OpenEdit implements TableEdit {
     @Override
     public void add(VectorSchemaRoot given) {
         use();
-        CheckedBatch batch = CheckedBatch.of(table, pin.definition(), given, rows, path.limits.rowBytes());
+        CheckedBatch batch = CheckedBatch.ofWholeRows(table, pin.definition(), given, rows, path.limits.rowBytes());
         if (batch.openDeletes().count() > 0) {
             throw new ForebayException(ErrorCode.INVALID_ARGUMENT, "A delete in an overwrite needs its ordering value");
         }
@@ -59,7 +61,7 @@ final class OpenEdit implements TableEdit {
             RowPartitions partitions = new RowPartitions(pin.definition());
             partitions.of(batch.columns(), Rows.range(0, batch.rows()));
             partitions.values().forEach(values -> written.add(table.lake().partitionPath(values)));
-            changes.rows().add(Router.route(batch, turn++, path.sources.allocator()));
+            changes.add(Router.route(batch, turn++, path.sources.allocator()));
         }
         rows += batch.rows();
         usable = true;
@@ -97,6 +99,17 @@ final class OpenEdit implements TableEdit {
     /** For rows that are checked and routed already. */
     BulkRows rows() {
         return changes.rows();
+    }
+
+    /** Of a resolved table: takes over rows that are checked already. */
+    void add(LogEntry entry) {
+        changes.add(entry);
+    }
+
+    /** Of a resolved table: its changes from here on stay, though the edit began later. */
+    OpenEdit keepingChangesSince(Position position) {
+        changes.keepChangesSince(position);
+        return this;
     }
 
     OpenEdit identified(WriteIdentity identity) {

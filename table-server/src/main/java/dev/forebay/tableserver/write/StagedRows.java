@@ -23,6 +23,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -106,14 +107,14 @@ final class StagedRows {
     }
 
     /** Shows each block once it is checked, and leaves the files where they are. */
-    void forEach(Consumer<OpenBlock> sink) {
+    void forEach(BiConsumer<Integer, OpenBlock> sink) {
         Set<String> staged = staging.names();
         for (StagedFile file : commit.files()) {
             String name = commit.write().fileName(file);
             if (!staged.contains(name)) {
                 throw missing(name);
             }
-            read(segmentOf(file), name, sink);
+            read(segmentOf(file), name, block -> sink.accept(file.shard(), block));
         }
     }
 

@@ -11,6 +11,7 @@ import dev.forebay.tableserver.dedup.Claim;
 import dev.forebay.tableserver.dedup.Repeats;
 import dev.forebay.tableserver.entry.LogEntry;
 import dev.forebay.tableserver.entry.WriteIdentity;
+import dev.forebay.tableserver.index.KeyIndexes;
 import dev.forebay.tableserver.read.BlockSources;
 import dev.forebay.tableserver.read.Pins;
 import dev.forebay.tableserver.segment.SegmentDrafts;
@@ -35,6 +36,7 @@ public final class WritePath implements TableWrites {
     final Pins pins;
     final Admission admission;
     final Repeats repeats;
+    final ResolvedWrites resolved;
     private final Path scratchFolder;
     final WriteLimits limits;
     private final Clock clock;
@@ -42,19 +44,18 @@ public final class WritePath implements TableWrites {
     public WritePath(
             ShardStore store,
             Appender appender,
-            BlockSources sources,
-            Pins pins,
+            KeyIndexes indexes,
             Admission admission,
             Path scratchFolder,
-            Clock clock,
             WriteLimits limits) {
         this.store = store;
         this.appender = appender;
-        this.sources = sources;
-        this.pins = pins;
+        sources = indexes.means().sources();
+        pins = indexes.means().pins();
         this.admission = admission;
         this.scratchFolder = scratchFolder;
-        this.clock = clock;
+        clock = indexes.means().clock();
+        resolved = new ResolvedWrites(this, indexes, indexes.means().stores());
         this.limits = limits;
         repeats = new Repeats(store, sources, clock, limits.dedupBytes(), scratchFolder);
     }
@@ -81,9 +82,14 @@ public final class WritePath implements TableWrites {
         return repeats;
     }
 
-    /** Whether its deletes need the rows that they remove, or its columns are older than those of the dedup key. */
+    public ResolvedWrites resolved() {
+        return resolved;
+    }
+
+    /** Whether it needs the rows before it, or its columns are older than those of the dedup key. */
     static boolean needsResolving(HostedTable table, CheckedBatch checked) {
-        return checked.openDeletes().count() > 0
+        return checked.table().isResolved()
+                || checked.openDeletes().count() > 0
                 || !checked.table().columns().containsAll(table.definition().dedupColumns());
     }
 
@@ -171,6 +177,12 @@ public final class WritePath implements TableWrites {
                     "Table %1$s is adopted, so Forebay only reads it; CALL upgrade('%1$s') makes it take writes"
                             .formatted(definition.name()));
         }
+        if (table.definition().isView()) {
+            throw new ForebayException(
+                    ErrorCode.UNSUPPORTED,
+                    "%s is a materialized view, and takes no writes; write to the tables that its query reads"
+                            .formatted(definition.name()));
+        }
         return table;
     }
 
@@ -185,7 +197,7 @@ public final class WritePath implements TableWrites {
     /** Commits the marker's segments and then the rows of {@code tail}, as one write. */
     void logMarker(
             TableDefinition table, PendingEntries tail, Marker marker, WriteIdentity identity, SegmentDrafts drafts) {
-        byte[] encoded = new Marker(marker.segments(), marker.edit(), drafts.events()).encode();
+        byte[] encoded = new Marker(marker.segments(), marker.edit(), drafts.events(), marker.bookmark()).encode();
         try {
             appender.appendAll(
                     table,

@@ -1,0 +1,7 @@
+package dev.forebay.model.service;
+
+import dev.forebay.model.table.Position;
+import dev.forebay.model.table.Watermark;
+
+/** How far a table has come, at one moment. */
+public record TableProgress(Position end, Watermark watermark, int schemaVersion) {}

@@ -1,0 +1,139 @@
+package dev.forebay.tableserver.write;
+
+import dev.forebay.model.batch.ColumnView;
+import dev.forebay.model.batch.Layout;
+import dev.forebay.model.batch.PackedRows;
+import dev.forebay.model.batch.Rows;
+import dev.forebay.model.batch.SchemaMapping;
+import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.table.TableDefinition;
+import dev.forebay.tableserver.block.Block;
+import dev.forebay.tableserver.block.OpenBlock;
+import dev.forebay.tableserver.entry.BlockPlace;
+import dev.forebay.tableserver.entry.LogEntry;
+import dev.forebay.tableserver.entry.WriteIdentity;
+import dev.forebay.tableserver.index.KeyIndexes;
+import dev.forebay.tableserver.precommit.PreCommit;
+import dev.forebay.tableserver.precommit.PreCommits;
+import dev.forebay.tableserver.resolve.Resolution;
+import dev.forebay.tableserver.segment.Segment;
+import dev.forebay.tableserver.segment.SegmentReader;
+import dev.forebay.tableserver.shard.HostedTable;
+import dev.forebay.tableserver.store.Stores;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import org.apache.arrow.memory.ArrowBuf;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Resolves the writes to those of a server's tables that need it. Each call needs its table's gate alone. */
+public final class ResolvedWrites {
+    private static final Logger LOG = LoggerFactory.getLogger(ResolvedWrites.class);
+
+    private final WritePath path;
+    private final KeyIndexes indexes;
+    private final Stores stores;
+
+    ResolvedWrites(WritePath path, KeyIndexes indexes, Stores stores) {
+        this.path = path;
+        this.indexes = indexes;
+        this.stores = stores;
+    }
+
+    /** Logs what a transaction's rows amount to now, for its commit to take in their place. */
+    public void restage(HostedTable table, long transaction) {
+        TableDefinition definition = table.definition();
+        try (PendingEntries entries = path.pendingEntries()) {
+            ResolvedRows rows = new ResolvedRows(definition, path.sources.allocator(), entries::add);
+            AtomicBoolean told = new AtomicBoolean();
+            Consumer<ForebayException> warn = overflow -> {
+                if (!told.getAndSet(true)) {
+                    LOG.warn("{}. Its transaction is decided, so the sum stays at the limit", overflow.getMessage());
+                }
+            };
+            try (Resolution resolution = new Resolution(indexes.forWrites(table, definition), stores, warn, rows)) {
+                readStaged(
+                        table, table.preCommits().of(transaction), block -> add(resolution, table, definition, block));
+            }
+            rows.finish();
+            if (entries.size() == 0) {
+                entries.add(LogEntry.pack(List.of(), path.sources.allocator()));
+            }
+            for (int nth = 0; nth < entries.size(); nth++) {
+                Appender.await(path.appender.appendPreCommit(
+                        definition, entries.open(nth), PreCommits.resolvedOf(transaction), nth, WriteIdentity.NONE));
+            }
+        }
+    }
+
+    /** The caller closes both what it gives and what it gets. */
+    PendingEntries resolve(HostedTable table, TableDefinition definition, PendingEntries given, Resolution.Mode mode) {
+        PendingEntries entries = path.pendingEntries();
+        ResolvedRows rows = new ResolvedRows(definition, path.sources.allocator(), entries::add);
+        try (Resolution resolution = begin(table, definition, rows)) {
+            addAll(resolution, table, definition, given, mode);
+            rows.finish();
+            return entries;
+        } catch (RuntimeException | Error failure) {
+            entries.close();
+            throw failure;
+        }
+    }
+
+    Resolution begin(HostedTable table, TableDefinition definition, Resolution.Sink sink) {
+        Consumer<ForebayException> refuse = overflow -> {
+            throw overflow;
+        };
+        return new Resolution(indexes.forWrites(table, definition), stores, refuse, sink);
+    }
+
+    /** An index keeps the tombstones that the lake has dropped, which an edit does not list among those it forgets. */
+    void afterForgetting(HostedTable table) {
+        if (table.definition().orderingColumn().isPresent()) {
+            indexes.discard(table);
+        }
+    }
+
+    static void addAll(
+            Resolution resolution,
+            HostedTable table,
+            TableDefinition definition,
+            PendingEntries given,
+            Resolution.Mode mode) {
+        List<Layout> layouts = table.schemas().layouts(definition.schemaVersion());
+        for (int nth = 0; nth < given.size(); nth++) {
+            try (LogEntry entry = given.open(nth)) {
+                for (BlockPlace place : entry.blocks()) {
+                    resolution.add(entry.view(place, layouts), Rows.range(0, place.rows()), mode);
+                }
+            }
+        }
+    }
+
+    private void add(Resolution resolution, HostedTable table, TableDefinition definition, OpenBlock block) {
+        SchemaMapping mapping = new SchemaMapping(definition.columnsAt(block.schemaVersion()), definition.columns());
+        try (ArrowBuf mapped = mapping.pack(block.columns(), path.sources.allocator())) {
+            ColumnView[] columns =
+                    PackedRows.view(table.schemas().layouts(definition.schemaVersion()), mapped.memoryAddress());
+            resolution.add(columns, Rows.range(0, block.rows()), Resolution.Mode.MERGE);
+        }
+    }
+
+    private void readStaged(HostedTable table, PreCommit staged, Consumer<OpenBlock> reader) {
+        for (Segment segment : staged.segments()) {
+            SegmentReader file = new SegmentReader(table.segments().files(), segment);
+            for (long offset = segment.firstOffset(); offset < segment.endOffset(); ) {
+                try (OpenBlock block = file.open(offset, null, table.schemas(), path.sources.allocator())) {
+                    reader.accept(block);
+                    offset += block.rows();
+                }
+            }
+        }
+        for (Block each : staged.blocks()) {
+            try (OpenBlock block = path.sources.open(each, table.schemas()).block()) {
+                reader.accept(block);
+            }
+        }
+    }
+}
