@@ -40,6 +40,7 @@ import dev.forebay.sql.statement.AppendMutations;
 import dev.forebay.sql.statement.Descriptions;
 import dev.forebay.sql.statement.Edits;
 import dev.forebay.sql.statement.Explanation;
+import dev.forebay.sql.statement.Indexes;
 import dev.forebay.sql.statement.Inserts;
 import dev.forebay.sql.statement.Mutations;
 import dev.forebay.sql.statement.Procedures;
@@ -332,6 +333,10 @@ public final class SqlEngine implements Statements, TableReads, AutoCloseable {
             catalog.dropDatabase(drop.name(), drop.ifExists(), drop.cascade());
         } else if (statement instanceof Statement.AlterTable alter) {
             Alterations.run(alter, catalog);
+        } else if (statement instanceof Statement.CreateIndex create) {
+            Indexes.create(create, catalog);
+        } else if (statement instanceof Statement.DropIndex drop) {
+            Indexes.drop(drop, catalog);
         } else {
             edits.replace(
                     "TRUNCATE",

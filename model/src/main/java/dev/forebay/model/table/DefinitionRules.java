@@ -56,6 +56,7 @@ final class DefinitionRules {
         options.wide().ifPresent(wide -> wide.check(table, refusal));
         options.eventTime().ifPresent(eventTime -> eventTime.check(table, refusal));
         options.dedup().ifPresent(dedup -> dedup.check(table, refusal));
+        SecondaryIndex.checkAll(table, refusal);
     }
 
     static void checkOrders(String option, String column, ColumnType type, Function<String, ForebayException> refusal) {

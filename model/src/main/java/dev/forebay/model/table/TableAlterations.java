@@ -70,7 +70,7 @@ public final class TableAlterations {
         }
         return next(
                 table.columns().stream().filter(other -> !other.equals(column)).toList(),
-                new TableOptions(WideOptions.following(table.options().given(), column.name(), Optional.empty())));
+                new TableOptions(optionsFollowing(column, Optional.empty())));
     }
 
     private TableDefinition rename(Column column, String name) {
@@ -82,7 +82,7 @@ public final class TableAlterations {
             checkFree(name);
         }
         Column renamed = new Column(column.id(), name, "", column.type(), column.nullable());
-        Map<String, String> options = WideOptions.following(table.options().given(), column.name(), Optional.of(name));
+        Map<String, String> options = optionsFollowing(column, Optional.of(name));
         if (table.sortColumns().contains(column)) {
             options.put(
                     TableOptions.SORT,
@@ -91,6 +91,11 @@ public final class TableAlterations {
                             .toList()));
         }
         return next(withLakeName(replace(table.columns(), renamed), renamed), new TableOptions(options));
+    }
+
+    private Map<String, String> optionsFollowing(Column column, Optional<String> renamed) {
+        return SecondaryIndex.following(
+                WideOptions.following(table.options().given(), column.name(), renamed), column.name(), renamed);
     }
 
     private TableDefinition widen(Column column, ColumnType type) {
@@ -147,6 +152,7 @@ public final class TableAlterations {
         RawTopic.check(altered, this::invalid);
         checkSameKind(altered);
         options.wide().ifPresent(wide -> wide.check(altered, this::invalid));
+        SecondaryIndex.checkAll(altered, this::invalid);
         return altered;
     }
 

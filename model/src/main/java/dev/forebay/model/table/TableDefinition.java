@@ -42,6 +42,7 @@ public record TableDefinition(
         List<Column> then = columnsAt(version);
         Map<String, String> lasting = new TreeMap<>(options.given());
         lasting.keySet().removeAll(TableOptions.OF_LATER_COLUMNS);
+        lasting.keySet().removeIf(SecondaryIndex::isKey);
         return new TableDefinition(
                 id,
                 name,

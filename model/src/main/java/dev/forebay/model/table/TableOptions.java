@@ -93,6 +93,7 @@ public final class TableOptions {
     private final KeyIndexing keyIndexing;
     private final Optional<WideOptions> wide;
     private final Optional<ViewOptions> view;
+    private final List<SecondaryIndex> indexes;
 
     /** When a keyed table has a key index. A resolved table always has. */
     public enum KeyIndexing {
@@ -136,6 +137,7 @@ public final class TableOptions {
                 choice(KEY_INDEX, List.of("auto", "always", "never"), null).toUpperCase(Locale.ROOT));
         wide = WideOptions.parse(given);
         view = ViewOptions.parse(given);
+        indexes = SecondaryIndex.parse(given);
         ignoresUnknownFields =
                 choice("unknown-fields", List.of("refuse", "ignore"), "add").equals("ignore");
         rawTopic = choice(TOPIC, List.of("typed", "raw"), null).equals("raw");
@@ -225,6 +227,10 @@ public final class TableOptions {
         return view;
     }
 
+    public List<SecondaryIndex> indexes() {
+        return indexes;
+    }
+
     public Quotas quotas() {
         return quotas;
     }
@@ -252,10 +258,11 @@ public final class TableOptions {
                 && !folded.startsWith(FLINK_PREFIX)
                 && !folded.startsWith(KAFKA_PREFIX)
                 && !WideOptions.isKey(folded)
+                && !SecondaryIndex.isKey(folded)
                 && !ViewOptions.isOwnKey(folded)
                 && !Quotas.namesClient(folded)) {
             throw invalid(
-                    "Unknown table option '%s'. The options are: %s, stream.X.columns, stream.X.ordering, aggregate.C"
+                    "Unknown table option '%s'. The options are: %s, stream.X.columns, stream.X.ordering, aggregate.C, index.X, bloom.X"
                             .formatted(key, String.join(", ", KNOWN)));
         }
         return folded;

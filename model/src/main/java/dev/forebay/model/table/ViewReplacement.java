@@ -20,6 +20,7 @@ final class ViewReplacement {
         for (String kept : List.of(TableOptions.SHARDS, TableOptions.BUCKETS)) {
             Optional.ofNullable(view.options().given().get(kept)).ifPresent(value -> options.putIfAbsent(kept, value));
         }
+        keepIndexes(view, spec, options);
         TableDefinition fresh = new TableSpec(
                         view.name(), spec.columns(), spec.primaryKey(), spec.partitionedBy(), options)
                 .define(view.id());
@@ -43,6 +44,17 @@ final class ViewReplacement {
             throw refusal(view, "its partition columns cannot change; drop it and create it anew");
         }
         return (columns.equals(view.columns()) ? view : view.withColumns(columns)).withOptions(fresh.options());
+    }
+
+    /** An index goes with its column. */
+    private static void keepIndexes(TableDefinition view, TableSpec spec, Map<String, String> options) {
+        for (SecondaryIndex index : view.options().indexes()) {
+            if (spec.columns().stream()
+                    .anyMatch(column -> Names.fold(column.name()).equals(Names.fold(index.column()))
+                            && SecondaryIndex.takes(column.type()))) {
+                options.putIfAbsent(index.option(), index.column());
+            }
+        }
     }
 
     private static ForebayException refusal(TableDefinition view, String reason) {

@@ -69,6 +69,11 @@ statement
     | DROP MATERIALIZED VIEW ifExists? tableName (CASCADE | RESTRICT)?                     # dropView
     | REFRESH (MATERIALIZED VIEW)? tableName                                               # refreshView
     | ALTER (TABLE | MATERIALIZED VIEW) ifExists? tableName alteration                     # alterTable
+    | CREATE INDEX ifNotExists? name=identifier ON tableName
+        (USING method=identifier)? '(' expression (',' expression)* ')'
+        (USING method=identifier)? (WHERE condition=expression)?                           # createIndex
+    | DROP INDEX ifExists? name=tableName (ON table=tableName)?                            # dropIndex
+    | SHOW (INDEX | INDEXES) (FROM | IN | ON) tableName                                    # showIndexes
     | TRUNCATE TABLE? tableName                                                            # truncate
     | SHOW (DATABASES | SCHEMAS)                                                           # showDatabases
     | SHOW TABLES ((FROM | IN) databaseName)?                                              # showTables
@@ -167,7 +172,7 @@ identifier
     | ADD | ALL | ALTER | ARRAY | BY | CALL | CASCADE | COLUMN | DATA | DATABASE | DATABASES | DELETE | DROP | EXISTS
     | EXPLAIN | IF | IN | INSERT | KEY | MAP | MATERIALIZED | NAME | OVERWRITE | PARTITIONED | POSITION | PRECISION
     | RECURSIVE | RENAME | RESET | RESTRICT | SCHEMA | SCHEMAS | SET | STRUCT | TABLES | TIME | TO | TRUNCATE | TYPE
-    | OR | REFRESH | REPLACE | UPDATE | VALUES | VARYING | VIEW | WITHOUT | ZONE
+    | INDEX | INDEXES | ON | OR | REFRESH | REPLACE | UPDATE | VALUES | VARYING | VIEW | WITHOUT | ZONE
     ;
 
 ADD : 'ADD' ;
@@ -198,6 +203,8 @@ FOREIGN : 'FOREIGN' ;
 FROM : 'FROM' ;
 IF : 'IF' ;
 IN : 'IN' ;
+INDEX : 'INDEX' ;
+INDEXES : 'INDEXES' ;
 INSERT : 'INSERT' ;
 INTO : 'INTO' ;
 KEY : 'KEY' ;
@@ -206,6 +213,7 @@ MATERIALIZED : 'MATERIALIZED' ;
 NAME : 'NAME' ;
 NOT : 'NOT' ;
 NULL : 'NULL' ;
+ON : 'ON' ;
 OR : 'OR' ;
 OVERWRITE : 'OVERWRITE' ;
 PARTITIONED : 'PARTITIONED' ;

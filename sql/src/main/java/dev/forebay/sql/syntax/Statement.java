@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.forebay.model.table.Column;
 import dev.forebay.model.table.ColumnType;
 import dev.forebay.model.table.Names;
+import dev.forebay.model.table.SecondaryIndex;
 import dev.forebay.model.table.TableChange;
 import dev.forebay.model.table.TableName;
 import java.util.List;
@@ -56,6 +57,11 @@ public sealed interface Statement {
     record DropView(TableName name, boolean ifExists) implements Statement {}
 
     record RefreshView(TableName name) implements Statement {}
+
+    record CreateIndex(TableName table, SecondaryIndex index, boolean ifNotExists) implements Statement {}
+
+    /** @param table empty for the one table of the database that has such an index */
+    record DropIndex(String database, String name, Optional<TableName> table, boolean ifExists) implements Statement {}
 
     record ShowDatabases() implements Statement {}
 

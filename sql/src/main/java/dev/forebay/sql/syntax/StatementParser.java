@@ -74,6 +74,21 @@ public final class StatementParser extends SqlBaseVisitor<Statement> {
     }
 
     @Override
+    public Statement visitCreateIndex(SqlParser.CreateIndexContext create) {
+        return IndexParser.parse(create);
+    }
+
+    @Override
+    public Statement visitDropIndex(SqlParser.DropIndexContext drop) {
+        return IndexParser.parse(drop);
+    }
+
+    @Override
+    public Statement visitShowIndexes(SqlParser.ShowIndexesContext show) {
+        return IndexParser.parse(show);
+    }
+
+    @Override
     public Statement visitTruncate(SqlParser.TruncateContext truncate) {
         return new Statement.Truncate(Spelling.table(truncate.tableName()));
     }

@@ -153,8 +153,11 @@ class StatementParserTest {
             ALTER VIEW | ALTER VIEW v RENAME TO w
             PARTITION | INSERT OVERWRITE t PARTITION (d = 1) SELECT 1
             INSERT OR REPLACE | INSERT OR REPLACE INTO t SELECT 1
-            MATERIALIZED VIEW | CREATE OR REPLACE MATERIALIZED VIEW v AS SELECT 1
-            CREATE INDEX | CREATE INDEX i ON t (c)
+            An index on several columns | CREATE INDEX i ON t (a, b)
+            An index on an expression | CREATE INDEX i ON t (lower(a))
+            An index with WHERE | CREATE INDEX i ON t (a) WHERE a > 0
+            USING gin | CREATE INDEX i ON t USING gin (a)
+            CREATE UNIQUE INDEX | CREATE UNIQUE INDEX i ON t (c)
             CREATE SOURCE | CREATE SOURCE s WITH ('connector' = 'postgres')
             SHOW SOURCES | SHOW SOURCES
             CALL vacuum | CALL vacuum('t')
