@@ -31,9 +31,12 @@ public interface LakeGroups {
      * One file group.
      *
      * @param bucket {@link #NO_BUCKET} in an append table and an adopted one
-     * @param base the parts of its base file, in order; none if that has no rows or is {@code foreign}
+     * @param base the parts of its base file, in order; none if that has no rows or is {@code foreign}. An index leaves out those
+     *     in which no row passes.
      * @param baseSize of {@code base} or {@code foreign}
      * @param logs oldest first
+     * @param lastPart if an index has left the end of the base file out of {@code base}, and its rows can beat newer ones: a
+     *     part that ends the file, for the split that gives the newer rows
      */
     record Group(
             String partitionPath,
@@ -42,8 +45,20 @@ public interface LakeGroups {
             Sources.@Nullable Foreign foreign,
             Statistics baseSize,
             @Nullable StoredFile tombstones,
-            List<StoredFile> logs) {
+            List<StoredFile> logs,
+            @Nullable FileRange lastPart) {
         public static final int NO_BUCKET = -1;
+
+        public Group(
+                String partitionPath,
+                int bucket,
+                List<FileRange> base,
+                Sources.@Nullable Foreign foreign,
+                Statistics baseSize,
+                @Nullable StoredFile tombstones,
+                List<StoredFile> logs) {
+            this(partitionPath, bucket, base, foreign, baseSize, tombstones, logs, null);
+        }
 
         public static Group empty(String partitionPath, int bucket) {
             return new Group(partitionPath, bucket, List.of(), null, Statistics.NONE, null, List.of());

@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** The files that one read needs. */
 public interface LakeScan extends AutoCloseable {
@@ -54,5 +55,20 @@ public interface LakeScan extends AutoCloseable {
     }
 
     /** How much was kept, of how much. */
-    record Pruning(int partitionsRead, int partitions, int fileGroupsRead, int fileGroups, int filesRead, int files) {}
+    record Pruning(
+            int partitionsRead,
+            int partitions,
+            int fileGroupsRead,
+            int fileGroups,
+            int filesRead,
+            int files,
+            @Nullable IndexUse index) {
+        public Pruning(
+                int partitionsRead, int partitions, int fileGroupsRead, int fileGroups, int filesRead, int files) {
+            this(partitionsRead, partitions, fileGroupsRead, fileGroups, filesRead, files, null);
+        }
+    }
+
+    /** What some indexes leave of the base files that other pruning kept. */
+    record IndexUse(List<String> names, int filesIndexed, int files, long rowsRead, long rows) {}
 }

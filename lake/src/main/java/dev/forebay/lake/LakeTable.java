@@ -97,6 +97,14 @@ public interface LakeTable {
     /** As {@link #planRewrite}, for the first partition that has fewer buckets. With none left, new ones get as many. */
     Optional<Rewrite> planRescale(int buckets, Optional<String> partition);
 
+    /**
+     * Plans the index files that base files lack, and removes those of dropped indexes. The plan is on no timeline, and can
+     * be completed beside a flush, but not beside a cleaning.
+     */
+    Optional<Rewrite> planIndexing(Rewrite.Scope scope);
+
+    List<IndexStatus> indexes();
+
     /** Stages the files of one task, and gives them. */
     List<DataFile> runTask(Rewrite.Task task, Cancellation cancellation);
 

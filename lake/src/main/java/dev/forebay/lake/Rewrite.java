@@ -14,7 +14,9 @@ public record Rewrite(String id, Kind kind, List<Task> tasks) {
         COMPACT,
         /** Joins an append table's small files, sorts them, and brings old files to the present schema. */
         CLUSTER,
-        RESCALE
+        RESCALE,
+        /** Makes index files. Each task has one base file, and names its index in place of the rewrite. */
+        INDEX
     }
 
     /** Which file groups a plan takes. */

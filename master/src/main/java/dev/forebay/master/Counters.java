@@ -15,6 +15,7 @@ final class Counters {
     final LongAdder compactions = new LongAdder();
     final LongAdder clusterings = new LongAdder();
     final LongAdder rescales = new LongAdder();
+    final LongAdder indexings = new LongAdder();
     final LongAdder outsideCommits = new LongAdder();
     final LongAdder cleans = new LongAdder();
     final LongAdder upkeepFailures = new LongAdder();
@@ -24,6 +25,7 @@ final class Counters {
             case COMPACT -> compactions;
             case CLUSTER -> clusterings;
             case RESCALE -> rescales;
+            case INDEX -> indexings;
         };
         counter.increment();
     }
@@ -40,6 +42,7 @@ final class Counters {
                 counter("compactions", "Compactions completed.", compactions.doubleValue()),
                 counter("clusterings", "Clusterings completed.", clusterings.doubleValue()),
                 counter("rescales", "Partitions whose buckets were split.", rescales.doubleValue()),
+                counter("indexings", "Jobs that built index files.", indexings.doubleValue()),
                 counter("outside_commits", "Commits of other writers taken in.", outsideCommits.doubleValue()),
                 counter("cleans", "Rounds of cleaning and archiving completed.", cleans.doubleValue()),
                 counter(

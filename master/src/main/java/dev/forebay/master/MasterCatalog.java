@@ -39,7 +39,7 @@ final class MasterCatalog implements Catalog {
     private static final Logger LOG = LoggerFactory.getLogger(MasterCatalog.class);
     private static final Set<String> RESERVED_DATABASES = Set.of("system", "information_schema", "pg_catalog", "temp");
     private static final List<String> VIEW_SUFFIXES =
-            List.of("$changes", "$files", "$timeline", "$shards", "$watermarks", "$savepoints");
+            List.of("$changes", "$files", "$timeline", "$shards", "$watermarks", "$savepoints", "$indexes");
 
     private final GroupDecisions log;
     private final MasterState state;

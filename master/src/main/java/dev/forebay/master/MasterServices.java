@@ -51,6 +51,11 @@ final class MasterServices implements TableServices {
     }
 
     @Override
+    public void index(TableDefinition table) {
+        ownWork("index", table).upkeep().indexAll();
+    }
+
+    @Override
     public void clean(TableDefinition table) {
         workOf("clean", table).upkeep().clean();
     }

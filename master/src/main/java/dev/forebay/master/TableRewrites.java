@@ -86,6 +86,26 @@ final class TableRewrites {
         }
     }
 
+    /** Builds one plan's index files. They change no commit, so nothing need stand still. False if none was missing. */
+    boolean index(Rewrite.Scope scope) {
+        Optional<Rewrite> plan = table.lake().planIndexing(scope);
+        if (plan.isEmpty()) {
+            return false;
+        }
+        Cancellation cancellation = new Cancellation();
+        running = cancellation;
+        table.checkInService();
+        // One follows each flush of an append table.
+        facilities.history().forgetDone(table.name(), "index");
+        facilities.history().track(table.name(), "index", job -> {
+            List<DataFile> staged =
+                    facilities.tasks().run(table.definition(), plan.get(), job, isAwaited, cancellation);
+            table.lake().completeRewrite(plan.get(), staged);
+        });
+        facilities.counters().rewritten(Rewrite.Kind.INDEX);
+        return true;
+    }
+
     private int setBack(int setbacks) {
         if (setbacks == MOST_SETBACKS) {
             throw new ForebayException(

@@ -1,5 +1,6 @@
 package dev.forebay.master;
 
+import dev.forebay.lake.Rewrite;
 import dev.forebay.model.service.Alarm;
 import dev.forebay.model.table.TableDefinition;
 import java.time.Duration;
@@ -7,7 +8,7 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 
-/** Decides when one table is rewritten and cleaned. These take turns, and a CALL goes ahead of background work. */
+/** Decides when one table is rewritten, indexed and cleaned. These take turns, and a CALL goes ahead of background work. */
 final class TableUpkeep {
     /** An attempt can rewrite a whole table, and no writer waits for it. */
     private static final Duration LONGEST_RETRY_DELAY = Duration.ofMinutes(5);
@@ -26,8 +27,16 @@ final class TableUpkeep {
     private final Turn turn;
     private final Chore rewriting;
     private final Chore cleaning;
+    private final Chore indexing;
     private final AtomicInteger calls = new AtomicInteger();
     private volatile boolean mayNeedRewrite;
+    private volatile boolean mayLackIndexFiles;
+    private volatile boolean mayHaveDroppedIndex;
+    private volatile boolean hadIndexes;
+
+    /** The dispatcher's own. Where both are always due, rewrites and indexing alternate. */
+    private boolean indexedLast;
+
     private volatile long nextPlanningNanos = System.nanoTime();
 
     /** Guarded by {@link #turn}. */
@@ -48,12 +57,15 @@ final class TableUpkeep {
 
         schedule = new CleaningSchedule(table, facilities.clock());
         turn = new Turn(table);
+        hadIndexes = !table.definition().options().indexes().isEmpty();
         rewrites = new TableRewrites(table, flushes, quiet, facilities, () -> calls.get() > 0, () -> {
+            mayLackIndexFiles = true;
             mayNeedRewrite = true;
             schedule.rewritten();
             afterRewrite.run();
         });
         rewriting = chore("rewrite", this::rewriteDue);
+        indexing = chore("index", this::indexDue);
         cleaning = chore("clean", () -> {
             facilities.history().forgetDone(table.name(), "clean");
             cleanNow();
@@ -78,11 +90,17 @@ final class TableUpkeep {
 
     /** The lake holds a commit that no planning has looked at. */
     void flushed() {
+        mayLackIndexFiles = true;
         mayNeedRewrite = true;
         schedule.flushed();
     }
 
     void redefined() {
+        if (hadIndexes) {
+            mayHaveDroppedIndex = true;
+        }
+        hadIndexes = hasIndexes();
+        mayLackIndexFiles = true;
         mayNeedRewrite = true;
         schedule.redefined();
     }
@@ -95,11 +113,32 @@ final class TableUpkeep {
         boolean rewriteDue = mayNeedRewrite && System.nanoTime() - nextPlanningNanos >= 0;
         if (cleaning.wantsToRun(schedule.isDue())) {
             cleaning.startIf(true, lanes.cleaning);
-        } else if (rewriting.wantsToRun(rewriteDue)
+            return;
+        }
+        boolean wantsRewrite = rewriting.wantsToRun(rewriteDue);
+        boolean wantsIndexing = indexing.wantsToRun(mayHaveDroppedIndex || (mayLackIndexFiles && hasIndexes()));
+        if ((wantsRewrite || wantsIndexing)
                 && !table.definition().isAdopted()
                 && facilities.tasks().hasWorkers()) {
-            rewriting.startIf(true, lanes.rewrites);
+            indexedLast = wantsIndexing && !(wantsRewrite && indexedLast);
+            (indexedLast ? indexing : rewriting).startIf(true, lanes.rewrites);
         }
+    }
+
+    private boolean hasIndexes() {
+        return !table.definition().options().indexes().isEmpty();
+    }
+
+    private void indexDue() {
+        mayLackIndexFiles = false;
+        mayHaveDroppedIndex = false;
+        if (rewrites.index(Rewrite.Scope.DUE)) {
+            mayLackIndexFiles = true;
+        }
+    }
+
+    void indexAll() {
+        call(() -> rewrites.index(Rewrite.Scope.ALL));
     }
 
     private void rewriteDue() {
@@ -161,11 +200,12 @@ final class TableUpkeep {
         });
         // Logs that were not worth a compaction can become so by lying idle.
         mayNeedRewrite = true;
+        mayLackIndexFiles = true;
         facilities.counters().cleans.increment();
     }
 
     Stream<Alarm> alarms() {
-        return Stream.of(rewriting, cleaning).flatMap(chore -> chore.alarm().stream());
+        return Stream.of(rewriting, cleaning, indexing).flatMap(chore -> chore.alarm().stream());
     }
 
     /** Call it once the table is stopped. */

@@ -28,6 +28,7 @@ final class RoutedServices implements TableServices {
         FLUSH,
         COMPACT,
         CLUSTER,
+        INDEX,
         CLEAN,
         PURGE,
         RESCALE,
@@ -92,6 +93,11 @@ final class RoutedServices implements TableServices {
     @Override
     public void cluster(TableDefinition table) {
         repeat(Service.CLUSTER, table);
+    }
+
+    @Override
+    public void index(TableDefinition table) {
+        repeat(Service.INDEX, table);
     }
 
     @Override
@@ -199,6 +205,7 @@ final class RoutedServices implements TableServices {
             case FLUSH -> services.flush(table);
             case COMPACT -> services.compact(table);
             case CLUSTER -> services.cluster(table);
+            case INDEX -> services.index(table);
             case CLEAN -> services.clean(table);
             case PURGE -> services.purge(table);
             case SYNC -> services.sync(table);

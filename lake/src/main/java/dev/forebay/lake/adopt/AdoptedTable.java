@@ -1,6 +1,7 @@
 package dev.forebay.lake.adopt;
 
 import dev.forebay.lake.DataFile;
+import dev.forebay.lake.IndexStatus;
 import dev.forebay.lake.LakeEdit;
 import dev.forebay.lake.LakeSnapshot;
 import dev.forebay.lake.LakeTable;
@@ -149,6 +150,16 @@ final class AdoptedTable implements LakeTable {
     @Override
     public Optional<Rewrite> planRewrite(Rewrite.Scope scope) {
         return Optional.empty();
+    }
+
+    @Override
+    public Optional<Rewrite> planIndexing(Rewrite.Scope scope) {
+        return Optional.empty();
+    }
+
+    @Override
+    public List<IndexStatus> indexes() {
+        return List.of();
     }
 
     @Override

@@ -70,6 +70,13 @@ public final class DuckDbSession implements AutoCloseable {
         return rows;
     }
 
+    /** Fills a new folder with files of about so many rows each, which only DuckDB will read. */
+    public void writeParquetParts(String query, Path folder, long partRows) throws SQLException {
+        execute(
+                "COPY (%s) TO %s (FORMAT parquet, COMPRESSION snappy, WRITE_BLOOM_FILTER false, ROW_GROUP_SIZE %s, ROW_GROUPS_PER_FILE 1)"
+                        .formatted(query, SqlText.literal(folder.toString()), partRows));
+    }
+
     public long execute(String sql) throws SQLException {
         if (cancelled) {
             throw new SQLException("The session was cancelled");

@@ -1,6 +1,7 @@
 package dev.forebay.lake.hudi;
 
 import dev.forebay.lake.DataFile;
+import dev.forebay.lake.IndexStatus;
 import dev.forebay.lake.LakeEdit;
 import dev.forebay.lake.LakeSnapshot;
 import dev.forebay.lake.LakeTable;
@@ -202,6 +203,18 @@ final class HudiTable implements LakeTable {
     }
 
     @Override
+    public Optional<Rewrite> planIndexing(Rewrite.Scope scope) {
+        return gate.call(
+                "index", () -> shared.indexes.plan(context, commits.state().latest(), scope));
+    }
+
+    @Override
+    public List<IndexStatus> indexes() {
+        return gate.call(
+                "read", () -> shared.indexes.status(context, commits.state().latest()));
+    }
+
+    @Override
     public List<DataFile> runTask(Rewrite.Task task, Cancellation cancellation) {
         return gate.call("rewrite", () -> new TaskRunner(context).run(task, cancellation));
     }
@@ -214,6 +227,10 @@ final class HudiTable implements LakeTable {
                         case COMPACT -> rewrites().completeCompaction(rewrite.id(), staged);
                         case CLUSTER -> rewrites().completeClustering(rewrite, staged);
                         case RESCALE -> rescales().complete(rewrite, staged);
+                        case INDEX -> {
+                            shared.indexes.place(context, rewrite, staged);
+                            yield true;
+                        }
                     };
             if (!done) {
                 rewrites().abandon(rewrite, staged);
@@ -230,14 +247,20 @@ final class HudiTable implements LakeTable {
     @Override
     public void clean() {
         synchronized (shared.sweeper) {
-            gate.run("clean", () -> cleaning().run());
+            gate.run("clean", () -> {
+                cleaning().run();
+                shared.indexes.sweep(context, commits.latest());
+            });
         }
     }
 
     @Override
     public void eraseHistory(Duration maxWait) {
         synchronized (shared.sweeper) {
-            gate.run("purge", () -> cleaning().eraseHistory(maxWait));
+            gate.run("purge", () -> {
+                cleaning().eraseHistory(maxWait);
+                shared.indexes.sweep(context, commits.latest());
+            });
         }
     }
 
@@ -265,7 +288,8 @@ final class HudiTable implements LakeTable {
     /** Takes over a pin on {@code state}. */
     private LakeSnapshot snapshot(TableState state) throws IOException {
         return new HudiSnapshot(
-                new HudiSnapshot.Source(context, commits, commits.state(), ranges, rowGroups, shared.outsideAlarms),
+                new HudiSnapshot.Source(
+                        context, commits, commits.state(), ranges, rowGroups, shared.indexes, shared.outsideAlarms),
                 state,
                 false);
     }

@@ -1,5 +1,6 @@
 package dev.forebay.lake.hudi;
 
+import dev.forebay.lake.index.IndexFolder;
 import dev.forebay.lake.layout.Alarms;
 import dev.forebay.lake.layout.TableContext;
 import dev.forebay.lake.outside.OutsideAlarms;
@@ -20,6 +21,7 @@ final class SharedTable {
     final TimelineWatch watch;
     final OutsideAlarms outsideAlarms = new OutsideAlarms();
     final Sweeper sweeper = new Sweeper();
+    final IndexFolder indexes = new IndexFolder();
     final Rescales.Patience patience = new Rescales.Patience();
     final Map<String, FlushWriter> flushes = new ConcurrentHashMap<>();
 

@@ -35,7 +35,7 @@ import java.util.stream.Stream;
  * file.
  */
 public final class GroupReader implements AutoCloseable {
-    private static final long BASE_SEQUENCE = -4_000_000_002L;
+    static final long BASE_SEQUENCE = -4_000_000_002L;
     private static final long TOMBSTONE_SEQUENCE = -4_000_000_001L;
     private static final long FIRST_LOG_SEQUENCE = -4_000_000_000L;
 
@@ -72,6 +72,24 @@ public final class GroupReader implements AutoCloseable {
             parts.add(new StoredChanges(context.table(), Kind.BASE, files, paths, BASE_SEQUENCE));
         }
         return unlessEmpty(parts);
+    }
+
+    /** Some rows of base files, from local files that have their columns and that {@link #lease} keeps. */
+    public Optional<Changes> partsOfBases(List<DataFile> bases, Function<DataFile, List<Path>> parts) {
+        return unlessEmpty(byShape(bases.stream()).stream()
+                .<Changes>map(files -> new StoredChanges(
+                        context.table(),
+                        Kind.BASE,
+                        files,
+                        files.stream()
+                                .flatMap(file -> parts.apply(file).stream())
+                                .toList(),
+                        BASE_SEQUENCE))
+                .toList());
+    }
+
+    public ParquetCache.Lease lease() {
+        return lease;
     }
 
     public Optional<Changes> logs(List<FileGroup> groups) throws IOException {

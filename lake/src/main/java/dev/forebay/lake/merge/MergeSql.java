@@ -69,6 +69,25 @@ public final class MergeSql {
                 .orElseGet(() -> standing(candidates.rows(), rivals));
     }
 
+    /**
+     * Those of a few changes that are live rows. Only their keys are hashed, and the rivals stream past.
+     *
+     * @param candidates of base files and of {@code newer}, under the same sequences
+     * @param older the base rows and tombstones of all the groups that {@code newer} reaches; empty if none can win
+     */
+    public Changes liveAmong(Changes candidates, Changes newer, Optional<Changes> older) {
+        Changes found = columns -> "SELECT " + Changes.outputs(columns) + " FROM _forebay_candidates";
+        Changes foundNewer = found.where(Changes.SEQUENCE + " > " + GroupReader.BASE_SEQUENCE, List.of());
+        Changes rivals = GroupReader.union(List.of(
+                        Optional.of(withKeys(newer, () -> found.select(key))),
+                        older.map(all -> withKeys(all, () -> foundNewer.select(key)))))
+                .orElseThrow();
+        return columns -> "SELECT * FROM (WITH _forebay_candidates AS MATERIALIZED (%s) %s)"
+                .formatted(
+                        candidates.rows().select(Changes.including(columns, deciding)),
+                        standing(found, rivals).select(columns));
+    }
+
     /** The one winner, be it a delete, of each key in a query's result. */
     public Changes winners(Changes all, Supplier<String> keys) {
         return winners(all, keys, key);

@@ -4,6 +4,10 @@ import dev.forebay.disk.DiskFile;
 import dev.forebay.lake.DataFile;
 import dev.forebay.lake.LakeGroups;
 import dev.forebay.lake.LakeScan;
+import dev.forebay.lake.index.Hits;
+import dev.forebay.lake.index.IndexFolder;
+import dev.forebay.lake.index.IndexSearch;
+import dev.forebay.lake.index.RowRange;
 import dev.forebay.lake.layout.FileGroup;
 import dev.forebay.lake.layout.TableContext;
 import dev.forebay.lake.layout.TableState;
@@ -16,6 +20,7 @@ import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.filter.Filter;
 import dev.forebay.model.plan.Fetch;
+import dev.forebay.model.plan.FileRange;
 import dev.forebay.model.plan.Sources;
 import dev.forebay.model.plan.Statistics;
 import dev.forebay.model.plan.StoredFile;
@@ -27,6 +32,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -39,8 +45,11 @@ final class HudiGroups implements LakeGroups {
     private final TableContext context;
     private final TableState state;
     private final RowGroups rowGroups;
+    private final IndexFolder indexes;
 
-    HudiGroups(HudiSnapshot snapshot, TableContext context, TableState state, RowGroups rowGroups) {
+    HudiGroups(
+            HudiSnapshot snapshot, TableContext context, TableState state, RowGroups rowGroups, IndexFolder indexes) {
+        this.indexes = indexes;
         this.snapshot = snapshot;
         this.context = context;
         this.state = state;
@@ -59,8 +68,16 @@ final class HudiGroups implements LakeGroups {
                     splitBytes);
             List<Group> described = new ArrayList<>();
             try (GroupReader reader = new GroupReader(context)) {
+                Map<DataFile, Hits> found =
+                        new IndexSearch(context, indexes, filters).find(groups, reader.lease(), false);
                 for (FileGroup group : groups) {
-                    described.add(describe(group, reader, splitBytes));
+                    Group whole = describe(group, reader, splitBytes);
+                    DataFile base = group.base();
+                    Hits hits = base == null ? null : found.get(base);
+                    described.add(
+                            base == null || hits == null || hits.rows() == base.rows()
+                                    ? whole
+                                    : narrowed(whole, base, hits, splitBytes));
                 }
             }
             return described;
@@ -133,6 +150,28 @@ final class HudiGroups implements LakeGroups {
                 hasRows ? new Statistics(base.rows(), base.bytes()) : Statistics.NONE,
                 group.hasTombstones() ? tombstonesOf(base) : null,
                 logs);
+    }
+
+    /** Another writer's file is never divided, so it stays or goes whole. */
+    private Group narrowed(Group whole, DataFile base, Hits hits, long splitBytes) throws IOException {
+        boolean olderCanWin = context.table().orderingColumn().isPresent();
+        if (whole.foreign() != null && (hits.rows() > 0 || olderCanWin)) {
+            return whole;
+        }
+        List<FileRange> parts =
+                hits.rows() == 0 ? List.of() : rowGroups.holding(base, stored(base, 0), hits.ranges(), splitBytes);
+        FileRange lastPart = null;
+        if (olderCanWin && parts.stream().noneMatch(part -> part.firstRow() + part.rows() == base.rows())) {
+            List<RowRange> lastRow = List.of(new RowRange(base.rows() - 1, base.rows()));
+            lastPart = rowGroups
+                    .holding(base, stored(base, 0), lastRow, splitBytes)
+                    .get(0);
+        }
+        Statistics size = parts.stream()
+                .map(part -> new Statistics(part.rows(), part.length()))
+                .reduce(Statistics.NONE, Statistics::plus);
+        return new Group(
+                whole.partitionPath(), whole.bucket(), parts, null, size, whole.tombstones(), whole.logs(), lastPart);
     }
 
     private StoredFile stored(DataFile file, int parquetStart) {

@@ -3,6 +3,8 @@ package dev.forebay.lake.read;
 import dev.forebay.lake.LakeScan;
 import dev.forebay.lake.duckdb.SqlText;
 import dev.forebay.lake.duckdb.TypeForm;
+import dev.forebay.lake.index.IndexFolder;
+import dev.forebay.lake.index.IndexSearch;
 import dev.forebay.lake.layout.FileGroup;
 import dev.forebay.lake.layout.TableContext;
 import dev.forebay.lake.layout.TableState;
@@ -24,26 +26,35 @@ final class HudiScan implements LakeScan {
     private final TableContext context;
     private final List<FileGroup> groups;
     private final List<Filter> filters;
-    private final Pruning pruning;
+    private final Collection<FileGroup> all;
+    private final IndexSearch search;
     private final GroupReader reader;
     private final Runnable unpin;
     private boolean unitesMerges;
     private boolean closed;
 
-    HudiScan(TableContext context, TableState state, List<FileGroup> groups, List<Filter> filters, Runnable unpin) {
+    HudiScan(
+            TableContext context,
+            TableState state,
+            List<FileGroup> groups,
+            List<Filter> filters,
+            IndexFolder indexes,
+            Runnable unpin) {
         this.context = context;
         this.groups = groups;
         this.filters = filters;
         this.unpin = unpin;
         reader = new GroupReader(context);
-        Collection<FileGroup> all = state.groups().values();
-        pruning =
-                new Pruning(partitions(groups), partitions(all), groups.size(), all.size(), files(groups), files(all));
+        all = state.groups().values();
+        search = new IndexSearch(context, indexes, filters);
     }
 
     @Override
     public synchronized String sql(List<Column> columns, Optional<FreshRelation> fresh) {
-        Changes live = context.gate().call("read", () -> context.table().isKeyed() ? merged(fresh) : appended(fresh));
+        Changes live = context.gate().call("read", () -> {
+            IndexedBases indexed = indexed(columns.stream().map(RowIds::resolve).noneMatch(RowIds.ID::equals));
+            return context.table().isKeyed() ? merged(fresh, indexed) : appended(fresh, indexed);
+        });
         String outputs = columns.stream()
                 .map(column -> TypeForm.STORED.convert(
                                 "live." + SqlText.name(RowIds.resolve(column)), column.type(), TypeForm.SQL)
@@ -62,8 +73,15 @@ final class HudiScan implements LakeScan {
     }
 
     @Override
-    public Pruning pruning() {
-        return pruning;
+    public synchronized Pruning pruning() {
+        return new Pruning(
+                partitions(groups),
+                partitions(all),
+                groups.size(),
+                all.size(),
+                files(groups),
+                files(all),
+                context.gate().call("read", () -> indexed(true).use()).orElse(null));
     }
 
     @Override
@@ -75,16 +93,26 @@ final class HudiScan implements LakeScan {
         }
     }
 
-    private Changes merged(Optional<FreshRelation> fresh) throws IOException {
+    private IndexedBases indexed(boolean takesBlocks) throws IOException {
+        return new IndexedBases(context.table(), reader, search, groups, takesBlocks);
+    }
+
+    private Changes merged(Optional<FreshRelation> fresh, IndexedBases indexed) throws IOException {
         ScanMerge merge = new ScanMerge(context.table(), reader, filters);
-        Changes live =
-                fresh.isEmpty() ? merge.liveRows(groups) : merge.liveRows(groups, fresh.get(), changesOf(fresh.get()));
+        Changes live;
+        if (indexed.isSelective()) {
+            live = merge.passingRows(groups, indexed, fresh, fresh.map(HudiScan::changesOf));
+        } else {
+            live = fresh.isEmpty()
+                    ? merge.liveRows(groups)
+                    : merge.liveRows(groups, fresh.get(), changesOf(fresh.get()));
+        }
         unitesMerges |= merge.merges() > 1;
         return live;
     }
 
-    private Changes appended(Optional<FreshRelation> fresh) throws IOException {
-        Optional<Changes> stored = reader.bases(groups);
+    private Changes appended(Optional<FreshRelation> fresh, IndexedBases indexed) throws IOException {
+        Optional<Changes> stored = indexed.isSelective() ? indexed.rowsOf(groups) : reader.bases(groups);
         Optional<Changes> changes = fresh.map(HudiScan::changesOf);
         if (fresh.isEmpty() || !fresh.get().removesRows()) {
             return GroupReader.union(List.of(stored, changes)).orElseGet(Changes::none);

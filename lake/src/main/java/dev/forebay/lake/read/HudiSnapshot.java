@@ -8,6 +8,7 @@ import dev.forebay.lake.LakeEdit;
 import dev.forebay.lake.LakeGroups;
 import dev.forebay.lake.LakeScan;
 import dev.forebay.lake.LakeSnapshot;
+import dev.forebay.lake.index.IndexFolder;
 import dev.forebay.lake.layout.Edits;
 import dev.forebay.lake.layout.FileGroup;
 import dev.forebay.lake.layout.PartitionPaths;
@@ -54,6 +55,7 @@ public final class HudiSnapshot implements LakeSnapshot {
             CommittedState committed,
             FileRanges ranges,
             RowGroups rowGroups,
+            IndexFolder indexes,
             OutsideAlarms alarms) {}
 
     /**
@@ -86,7 +88,7 @@ public final class HudiSnapshot implements LakeSnapshot {
 
     @Override
     public LakeGroups groups() {
-        return new HudiGroups(this, context, state, source.rowGroups());
+        return new HudiGroups(this, context, state, source.rowGroups(), source.indexes());
     }
 
     List<FileGroup> pruned(List<Filter> filters) {
@@ -95,7 +97,7 @@ public final class HudiSnapshot implements LakeSnapshot {
     }
 
     LakeScan scanOf(List<FileGroup> groups, List<Filter> filters) {
-        return new HudiScan(context, state, groups, filters, pinAgain());
+        return new HudiScan(context, state, groups, filters, source.indexes(), pinAgain());
     }
 
     @Override

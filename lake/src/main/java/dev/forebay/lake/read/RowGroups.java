@@ -2,6 +2,7 @@ package dev.forebay.lake.read;
 
 import dev.forebay.disk.DiskFile;
 import dev.forebay.lake.DataFile;
+import dev.forebay.lake.index.RowRange;
 import dev.forebay.lake.layout.TableContext;
 import dev.forebay.lake.storage.Envelopes;
 import dev.forebay.lake.storage.Fetches;
@@ -62,6 +63,30 @@ public final class RowGroups {
             }
         }
         parts.add(range(stored, from, new Start(file.bytes(), file.rows())));
+        return parts;
+    }
+
+    /** The row groups that hold any of these rows. Neighbours make one part, up to {@code splitBytes}. */
+    List<FileRange> holding(DataFile file, StoredFile stored, List<RowRange> rows, long splitBytes) throws IOException {
+        List<Start> bounds = new ArrayList<>(List.of(new Start(0, 0)));
+        startsOf(file).stream()
+                .filter(start -> start.row > 0 && start.row < file.rows())
+                .forEach(bounds::add);
+        bounds.add(new Start(file.bytes(), file.rows()));
+        List<FileRange> parts = new ArrayList<>();
+        Start open = null;
+        for (int i = 1; i < bounds.size(); i++) {
+            Start from = bounds.get(i - 1);
+            Start to = bounds.get(i);
+            if (rows.stream().noneMatch(some -> some.from() < to.row && some.to() > from.row)) {
+                open = null;
+            } else if (open != null && to.position - open.position <= splitBytes) {
+                parts.set(parts.size() - 1, range(stored, open, to));
+            } else {
+                open = from;
+                parts.add(range(stored, from, to));
+            }
+        }
         return parts;
     }
 

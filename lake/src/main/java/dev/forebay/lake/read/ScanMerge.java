@@ -72,6 +72,38 @@ final class ScanMerge {
         return parts.isEmpty() ? Changes.none() : Changes.union(parts);
     }
 
+    /**
+     * The live rows that pass the filters on indexed columns. A change that fails them can still replace one that passes, so
+     * only the candidates are filtered, and never their rivals.
+     *
+     * @param changes those of {@code fresh}
+     */
+    Changes passingRows(
+            List<FileGroup> groups, IndexedBases indexed, Optional<FreshRelation> fresh, Optional<Changes> changes)
+            throws IOException {
+        Optional<Changes> newer =
+                GroupReader.union(List.of(reader.logs(groups), changes)).map(this::ofWantedKeys);
+        Optional<Changes> stored = indexed.rowsOf(groups);
+        if (newer.isEmpty()) {
+            return stored.orElseGet(Changes::none);
+        }
+        // It is a union of two joins, and of any number of files.
+        merges += 2;
+        Optional<Changes> older = Optional.empty();
+        if (table.orderingColumn().isPresent()) {
+            Predicate<String> reached = fresh.map(this::reachOf).orElse(partition -> false);
+            List<FileGroup> touched = groups.stream()
+                    .filter(group ->
+                            !group.logs().isEmpty() || reached.test(group.id().partitionPath()))
+                    .toList();
+            older = GroupReader.union(List.of(reader.bases(touched), reader.tombstones(touched)))
+                    .map(this::ofWantedKeys);
+        }
+        Changes candidates = GroupReader.union(List.of(stored.map(this::ofWantedKeys), newer))
+                .orElseThrow();
+        return merge.liveAmong(indexed.passing(candidates), newer.get(), older);
+    }
+
     /** How many it has made. */
     int merges() {
         return merges;

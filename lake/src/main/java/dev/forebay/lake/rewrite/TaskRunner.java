@@ -5,6 +5,7 @@ import dev.forebay.lake.Rewrite;
 import dev.forebay.lake.duckdb.DuckDbSession;
 import dev.forebay.lake.duckdb.EmbeddedDuckDb;
 import dev.forebay.lake.duckdb.SqlText;
+import dev.forebay.lake.index.IndexBuilder;
 import dev.forebay.lake.layout.FileGroup;
 import dev.forebay.lake.layout.InstantTimes;
 import dev.forebay.lake.layout.MetaColumns;
@@ -62,6 +63,7 @@ public final class TaskRunner {
                         case COMPACT -> List.of(compact(task, reader, session));
                         case CLUSTER -> List.of(cluster(task, reader, session));
                         case RESCALE -> rescale(task, reader, session);
+                        case INDEX -> List.of(new IndexBuilder(context, session, task, cancellation).stage());
                     };
                 }
             });

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -110,12 +111,13 @@ public final class ParquetCache implements AutoCloseable {
         }
     }
 
-    public synchronized void forgetUnder(Path sourceFolder) {
-        stillWanted.replaceAll((source, wanted) -> wanted && !source.startsWith(sourceFolder));
-        copies.keySet().stream()
-                .filter(source -> source.startsWith(sourceFolder))
-                .toList()
-                .forEach(this::forget);
+    public void forgetUnder(Path sourceFolder) {
+        forgetIf(source -> source.startsWith(sourceFolder));
+    }
+
+    public synchronized void forgetIf(Predicate<Path> isGone) {
+        stillWanted.replaceAll((source, wanted) -> wanted && !isGone.test(source));
+        copies.keySet().stream().filter(isGone).toList().forEach(this::forget);
     }
 
     @Override

@@ -50,6 +50,10 @@ public record TableFolder(Path root) {
         return hoodie().resolve(".forebay");
     }
 
+    public Path indexes() {
+        return ours().resolve("indexes");
+    }
+
     public Path of(DataFile file) {
         return root.resolve(file.path());
     }

@@ -14,6 +14,7 @@ import dev.forebay.lake.Samples;
 import dev.forebay.lake.Tables;
 import dev.forebay.lake.TestLake;
 import dev.forebay.lake.duckdb.EmbeddedDuckDb;
+import dev.forebay.lake.index.IndexFolder;
 import dev.forebay.lake.layout.FileGroup;
 import dev.forebay.lake.layout.LakeResources;
 import dev.forebay.lake.layout.TableContext;
@@ -176,7 +177,8 @@ class FreshChangesTest {
         }
         TableFolder folder = TableFolder.of(test.warehouse, table.name());
         TableContext context = new TableContext(table, folder, new TableGate(table.name(), folder.root()), resources);
-        return new HudiScan(context, TableState.empty(table), List.copyOf(groups.values()), List.of(), () -> {});
+        return new HudiScan(
+                context, TableState.empty(table), List.copyOf(groups.values()), List.of(), new IndexFolder(), () -> {});
     }
 
     private LakeScan scan(TableDefinition table, UnaryOperator<FreshRelation> described) {

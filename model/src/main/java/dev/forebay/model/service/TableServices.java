@@ -17,6 +17,9 @@ public interface TableServices {
     /** Joins small files and sorts them. A keyed table has one file for each bucket, so it is compacted. */
     void cluster(TableDefinition table);
 
+    /** Builds the index files of every base file that was committed before the call. */
+    void index(TableDefinition table);
+
     /** Drops expired partitions, rolls back dead writes, removes files that nothing needs, and archives the timeline. */
     void clean(TableDefinition table);
 

@@ -76,6 +76,7 @@ final class InputView {
                     case TIMELINE -> listed(StatusViews.timeline(pinned.lakeTable()));
                     case SHARDS -> listed(StatusViews.shards(pinned));
                     case WATERMARKS -> listed(StatusViews.watermarks(pinned));
+                    case INDEXES -> listed(IndexesView.rows(pinned.lakeTable()));
                     case SAVEPOINTS -> listed(StatusViews.savepoints(pinned.lakeTable()));
                 });
     }

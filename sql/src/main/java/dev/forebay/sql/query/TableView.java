@@ -23,6 +23,7 @@ public record TableView(TableDefinition table, Kind kind, Moment moment, boolean
         TIMELINE("$timeline"),
         SHARDS("$shards"),
         WATERMARKS("$watermarks"),
+        INDEXES("$indexes"),
         SAVEPOINTS("$savepoints");
 
         private final String suffix;
@@ -69,6 +70,7 @@ public record TableView(TableDefinition table, Kind kind, Moment moment, boolean
             case TIMELINE -> StatusViews.TIMELINE;
             case SHARDS -> StatusViews.SHARDS;
             case WATERMARKS -> StatusViews.watermarkColumns(table);
+            case INDEXES -> IndexesView.COLUMNS;
             case SAVEPOINTS -> StatusViews.SAVEPOINTS;
         };
     }

@@ -77,6 +77,12 @@ public final class Explanation {
         addCount(input, "partitions", lake.partitionsRead(), lake.partitions());
         addCount(input, "file groups", lake.fileGroupsRead(), lake.fileGroups());
         addCount(input, "files", lake.filesRead(), lake.files());
+        LakeScan.IndexUse index = lake.index();
+        if (index != null) {
+            String detail = "%s, built for %d of %d base files"
+                    .formatted(String.join(", ", index.names()), index.filesIndexed(), index.files());
+            rows.add(List.of(input.relation().toString(), "index", index.rowsRead(), index.rows(), detail));
+        }
         PinnedTable.FreshPruning fresh = pruning.fresh();
         addCount(input, "shards", fresh.shardsRead(), fresh.shards());
         addCount(input, "blocks", fresh.blocksRead(), fresh.blocks());

@@ -55,6 +55,7 @@ public final class Procedures {
             case FLUSH -> silently(() -> services.flush(catalog.table(name)));
             case COMPACT -> silently(() -> services.compact(catalog.table(name)));
             case CLUSTER -> silently(() -> services.cluster(catalog.table(name)));
+            case INDEX -> silently(() -> services.index(catalog.table(name)));
             case CLEAN -> silently(() -> services.clean(catalog.table(name)));
             case PURGE -> silently(() -> services.purge(catalog.table(name)));
             case SYNC -> silently(() -> services.sync(catalog.table(name)));

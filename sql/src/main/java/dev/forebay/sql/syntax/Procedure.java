@@ -10,6 +10,7 @@ public enum Procedure {
     FLUSH(0),
     COMPACT(0),
     CLUSTER(0),
+    INDEX(0),
     CLEAN(0),
     PURGE(0),
     SYNC(0),

@@ -14,6 +14,7 @@ import dev.forebay.tableserver.read.Pin;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Divides a pinned snapshot: a split for each part of a base file, with all that is newer in its file group. */
@@ -54,12 +55,15 @@ final class SnapshotSplits {
 
     private void add(Group group, Sources.@Nullable Unflushed unflushed) {
         int shard = table.isKeyed() && !table.isAdopted() ? group.bucket() % table.shards() : Split.ANY_SHARD;
-        List<FileRange> parts = group.base();
+        boolean hasNewer = unflushed != null || !group.logs().isEmpty();
+        // The last split lays the base file beneath the newer rows only as far as its own end.
+        List<FileRange> parts = Stream.concat(
+                        group.base().stream(), Stream.ofNullable(hasNewer ? group.lastPart() : null))
+                .toList();
         for (FileRange part : parts.subList(0, Math.max(0, parts.size() - 1))) {
             splits.add(new Sources(shard, sizeOf(part), part, null, null, group.logs(), unflushed, false, null));
         }
         FileRange last = parts.isEmpty() ? null : parts.get(parts.size() - 1);
-        boolean hasNewer = unflushed != null || !group.logs().isEmpty();
         // A base file has no row of a tombstone's key, so only newer changes can lose to it.
         StoredFile tombstones = hasNewer || request.deletes() ? group.tombstones() : null;
         Statistics size = (last == null ? group.baseSize() : sizeOf(last))
