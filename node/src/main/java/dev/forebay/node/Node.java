@@ -241,6 +241,7 @@ public final class Node implements PlanningBackend, AutoCloseable {
         metrics.add(new Metric("forebay_arrow_memory_bytes", "Memory in Arrow buffers", Map.of(), (double)
                 allocator().getAllocatedMemory()));
         metrics.addAll(wiring.recovery().metrics());
+        metrics.addAll(wiring.sql().metrics());
         metrics.add(new Metric(
                 "forebay_sessions",
                 "Clients' open connections",

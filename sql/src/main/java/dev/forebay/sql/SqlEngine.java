@@ -6,6 +6,7 @@ import dev.forebay.model.filter.Selection;
 import dev.forebay.model.plan.PlanService;
 import dev.forebay.model.service.Cancellation;
 import dev.forebay.model.service.Catalog;
+import dev.forebay.model.service.Metric;
 import dev.forebay.model.service.Signature;
 import dev.forebay.model.service.Start;
 import dev.forebay.model.service.Statements;
@@ -191,6 +192,7 @@ public final class SqlEngine implements Statements, TableReads, AutoCloseable {
 
     private BatchStream execute(Statement statement, Run run) {
         if (statement instanceof Statement.Query query) {
+            closingOnFailure(run, () -> runs.treatAsQuery(run));
             return deepStacks.callUnlessStopped(
                     run, () -> closingOnFailure(run, () -> Replanning.call(run, () -> open(query, run))));
         }
@@ -203,6 +205,10 @@ public final class SqlEngine implements Statements, TableReads, AutoCloseable {
     @Override
     public BatchStream scan(TableDefinition table, Selection selection, Cancellation cancellation) {
         return scan(SnapshotQuery.ofRows(table, selection), cancellation);
+    }
+
+    public List<Metric> metrics() {
+        return runs.metrics();
     }
 
     /** For the tables that this node owns. */
@@ -297,6 +303,9 @@ public final class SqlEngine implements Statements, TableReads, AutoCloseable {
 
     private BatchStream open(Statement.Query query, Run run) {
         PlannedQuery planned = planner.plan(query.sql(), run);
+        if (planned.scans()) {
+            runs.awaitTurn(run);
+        }
         return runner.open(planned, Output.of(planned), run).endingRun();
     }
 

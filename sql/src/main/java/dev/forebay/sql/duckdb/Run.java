@@ -7,13 +7,16 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One statement or scan from its start until its result is closed. Any thread may stop it. */
 public final class Run implements AutoCloseable {
+    private final String holder;
     private final Duration timeLimit;
     private final boolean limitsEachBatch;
     private final AtomicReference<Runnable> place;
@@ -24,10 +27,13 @@ public final class Run implements AutoCloseable {
     private volatile List<TypedValue> parameters = List.of();
     private volatile long changedRows;
     private volatile boolean unlimited;
+    private volatile boolean waitsToStart;
+    private volatile QueryQueue.@Nullable Ticket ticket;
     private volatile boolean changesData;
     private volatile @Nullable Runnable release;
 
-    Run(Duration timeLimit, boolean limitsEachBatch, Runnable freePlace, Consumer<Run> onClose) {
+    Run(String holder, Duration timeLimit, boolean limitsEachBatch, Runnable freePlace, Consumer<Run> onClose) {
+        this.holder = holder;
         place = new AtomicReference<>(freePlace);
         this.timeLimit = timeLimit;
         this.limitsEachBatch = limitsEachBatch;
@@ -87,6 +93,22 @@ public final class Run implements AutoCloseable {
         }
     }
 
+    /** Before a batch is computed. A query of the queue that has given up its turn waits for another. */
+    public void resume() {
+        QueryQueue.Ticket queued = ticket;
+        if (queued != null && !stopReason.isDone()) {
+            awaitUnlessStopped(queued.ask(), timeLimit.multipliedBy(2));
+        }
+    }
+
+    /** Nothing is computed until {@link #resume}. */
+    public void handToReader() {
+        QueryQueue.Ticket queued = ticket;
+        if (queued != null) {
+            queued.handToReader();
+        }
+    }
+
     /** Once the run is stopped, {@code release} is called on another thread, again and again until the run is closed. */
     public void whileStopped(Runnable release) {
         this.release = release;
@@ -97,6 +119,53 @@ public final class Run implements AutoCloseable {
         release = null;
         onClose.accept(this);
         leavePlace();
+    }
+
+    String holder() {
+        return holder;
+    }
+
+    boolean isQueued() {
+        return ticket != null;
+    }
+
+    /** Gives up its place for another. The wait for that does not count towards its time limit. */
+    void moveTo(Supplier<Runnable> otherPlace) {
+        leavePlace();
+        withoutTimeLimit(() -> place.set(otherPlace.get()));
+    }
+
+    /** Its place becomes one in the queue. False if no turn came in time. */
+    boolean enqueue(QueryQueue.Ticket queued, Runnable freePlace, Duration maxWait) {
+        ticket = queued;
+        moveTo(() -> () -> {
+            ticket = null;
+            queued.close();
+            freePlace.run();
+        });
+        CompletableFuture<?> turn = queued.ask();
+        withoutTimeLimit(() -> awaitUnlessStopped(turn, maxWait));
+        return turn.isDone();
+    }
+
+    private void withoutTimeLimit(Runnable wait) {
+        waitsToStart = true;
+        long usedNanos = System.nanoTime() - startedNanos;
+        try {
+            wait.run();
+        } finally {
+            startedNanos = System.nanoTime() - usedNanos;
+            waitsToStart = false;
+        }
+    }
+
+    private void awaitUnlessStopped(CompletableFuture<?> turn, Duration maxWait) {
+        if (!turn.isDone()) {
+            CompletableFuture.anyOf(turn, stopReason)
+                    .completeOnTimeout(false, maxWait.toNanos(), TimeUnit.NANOSECONDS)
+                    .join();
+        }
+        check();
     }
 
     List<TypedValue> parameters() {
@@ -123,6 +192,7 @@ public final class Run implements AutoCloseable {
     /** DuckDB forgets an interrupt when its next query starts, so a stopped run is interrupted on every round. */
     void watch() {
         if (!unlimited
+                && !waitsToStart
                 && !stopReason.isDone()
                 && Duration.ofNanos(System.nanoTime() - startedNanos).compareTo(timeLimit) > 0) {
             String subject = limitsEachBatch ? "The scan made no progress within" : "The statement ran past";

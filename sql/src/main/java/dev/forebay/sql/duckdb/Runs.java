@@ -3,9 +3,12 @@ package dev.forebay.sql.duckdb;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.service.Cancellation;
+import dev.forebay.model.service.Metric;
 import dev.forebay.model.session.FairPlaces;
 import dev.forebay.model.table.TableName;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
@@ -13,19 +16,32 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.LongAdder;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Bounds how many statements run at once, and stops those that pass the time limit. */
+/**
+ * Bounds how many statements run at once, and stops those that pass the time limit. A query moves on to places that no
+ * write needs, and one that scans moves on again, to the queue.
+ */
 public final class Runs implements AutoCloseable {
     public static final int MAX_AT_ONCE = 64;
+    public static final int MAX_QUEUED = 256;
+
+    /** Each query uses every core, so more at once would only keep other work from them. */
+    public static final int TURNS = Math.max(2, Runtime.getRuntime().availableProcessors() / 2);
 
     private static final Logger LOG = LoggerFactory.getLogger(Runs.class);
     private static final Duration LONGEST_WAIT = Duration.ofSeconds(10);
+    private static final Duration LONGEST_WAIT_IN_QUEUE = Duration.ofMinutes(1);
     private static final long WATCH_MILLIS = 50;
 
     private final Duration timeLimit;
     private final FairPlaces places = new FairPlaces(MAX_AT_ONCE, "statements and scans");
+    private final FairPlaces queryPlaces = new FairPlaces(MAX_AT_ONCE, "queries outside its queue");
+    private final FairPlaces queuePlaces = new FairPlaces(MAX_QUEUED, "queries in its queue");
+    private final QueryQueue queue = new QueryQueue(TURNS, System::nanoTime);
+    private final LongAdder refused = new LongAdder();
     private final Set<Run> running = ConcurrentHashMap.newKeySet();
     private final ScheduledExecutorService watchdog = Executors.newSingleThreadScheduledExecutor(task -> {
         Thread thread = new Thread(task, "forebay-sql-watchdog");
@@ -49,6 +65,40 @@ public final class Runs implements AutoCloseable {
         return start(cancellation, FairPlaces.holderOf(table), true);
     }
 
+    /** For a statement that has turned out to be a query. */
+    public Run treatAsQuery(Run run) {
+        run.moveTo(() -> take(queryPlaces, run.holder(), atMostTimeLimit(LONGEST_WAIT)));
+        return run;
+    }
+
+    /** Waits until a planned query may scan. It then needs a turn for each of its batches too. */
+    public void awaitTurn(Run run) {
+        if (run.isQueued()) {
+            run.resume();
+            return;
+        }
+        Duration maxWait = atMostTimeLimit(LONGEST_WAIT_IN_QUEUE);
+        try {
+            Runnable free = take(queuePlaces, run.holder(), Duration.ZERO);
+            if (!run.enqueue(queue.enter(run.holder()), free, maxWait)) {
+                throw new ForebayException(
+                        ErrorCode.OVERLOADED,
+                        "The query got no turn within %d ms in the server's queue; try again"
+                                .formatted(maxWait.toMillis()));
+            }
+        } catch (ForebayException failure) {
+            refused.add(failure.code() == ErrorCode.OVERLOADED ? 1 : 0);
+            throw failure;
+        }
+    }
+
+    public List<Metric> metrics() {
+        List<Metric> metrics = new ArrayList<>(queue.metrics());
+        metrics.add(QueryQueue.metric(
+                "refused_total", "Queries that found the queue full, or waited too long.", refused.doubleValue()));
+        return metrics;
+    }
+
     /** Stops every run, and waits a while for them to end. */
     @Override
     public void close() {
@@ -58,7 +108,7 @@ public final class Runs implements AutoCloseable {
         closed = true;
         running.forEach(run -> run.stop(new ShuttingDown()));
         try {
-            if (!places.drain(LONGEST_WAIT)) {
+            if (!places.drain(LONGEST_WAIT) || !queryPlaces.drain(LONGEST_WAIT) || !queuePlaces.drain(LONGEST_WAIT)) {
                 LOG.warn("{} statements were still running at shutdown", running.size());
             }
         } catch (InterruptedException interrupted) {
@@ -78,8 +128,9 @@ public final class Runs implements AutoCloseable {
     }
 
     private Run start(Cancellation cancellation, String holder, boolean limitsEachBatch) {
+        String named = cancellation.holder().orElse(holder);
         Run run = new Run(
-                timeLimit, limitsEachBatch, takePlace(cancellation.holder().orElse(holder)), running::remove);
+                named, timeLimit, limitsEachBatch, take(places, named, atMostTimeLimit(LONGEST_WAIT)), running::remove);
         running.add(run);
         if (closed) {
             run.close();
@@ -90,9 +141,13 @@ public final class Runs implements AutoCloseable {
         return run;
     }
 
-    private Runnable takePlace(String holder) {
+    private Duration atMostTimeLimit(Duration wait) {
+        return timeLimit.compareTo(wait) < 0 ? timeLimit : wait;
+    }
+
+    private Runnable take(FairPlaces from, String holder, Duration maxWait) {
         try {
-            return places.take(holder, timeLimit.compareTo(LONGEST_WAIT) < 0 ? timeLimit : LONGEST_WAIT);
+            return from.take(holder, maxWait);
         } catch (ForebayException refusal) {
             throw closed ? new ShuttingDown() : refusal;
         }
@@ -112,6 +167,7 @@ public final class Runs implements AutoCloseable {
     private void watch() {
         watching.set(false);
         watchSoon();
+        queue.review();
         for (Run run : running) {
             try {
                 run.watch();

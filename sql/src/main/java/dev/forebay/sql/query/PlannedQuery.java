@@ -15,6 +15,14 @@ public record PlannedQuery(
         this(List.of(), sql, QueryShape.PLAIN, inputs, columns);
     }
 
+    /** Whether it reads a table's rows or changes other than by key. */
+    public boolean scans() {
+        return inputs.stream()
+                .anyMatch(input -> input.relation() instanceof TableView view
+                        && (view.kind() == TableView.Kind.SNAPSHOT || view.kind() == TableView.Kind.CHANGES)
+                        && KeyedInput.of(input).isEmpty());
+    }
+
     PlannedQuery withWholeInputs() {
         return new PlannedQuery(
                 prelude,

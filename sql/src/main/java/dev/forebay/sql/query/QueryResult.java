@@ -45,6 +45,7 @@ public final class QueryResult implements BatchStream {
     public QueryResult endingRun() {
         endsRun = true;
         run.progress();
+        run.handToReader();
         run.whileStopped(this::releaseIfIdle);
         return this;
     }
@@ -83,8 +84,10 @@ public final class QueryResult implements BatchStream {
     private boolean advance() {
         try {
             run.progress();
+            run.resume();
             // A cursor checks its run first, so it touches nothing that the watchdog has released.
             finished = !cursor.next(batch);
+            run.handToReader();
             run.progress();
         } catch (RuntimeException failed) {
             failure = failed;

@@ -15,11 +15,16 @@ import java.util.Map;
  */
 final class Admission {
     static final int MAX_REQUESTS = 256;
+
+    /** More than the queue of queries holds, so that a full queue leaves places for other statements. */
+    static final int MAX_STATEMENTS = 384;
+
     static final int MAX_FOLLOWERS = 128;
     static final int MAX_LARGE_WRITES = 16;
     private static final Duration LARGE_WRITE_WAIT = Duration.ofSeconds(30);
 
     private final FairPlaces requests = new FairPlaces(MAX_REQUESTS, "requests");
+    private final FairPlaces statements = new FairPlaces(MAX_STATEMENTS, "statements");
     private final FairPlaces followers = new FairPlaces(MAX_FOLLOWERS, "followers");
     private final FairPlaces largeWrites = new FairPlaces(MAX_LARGE_WRITES, "large writes");
 
@@ -29,6 +34,11 @@ final class Admission {
 
     void request(Session session, Work work) throws IOException {
         run(work, requests.take(session.holder(), Duration.ZERO));
+    }
+
+    /** Apart from the requests, so that waiting queries take no place of a write or a look-up. */
+    void statement(Session session, Work work) throws IOException {
+        run(work, statements.take(session.holder(), Duration.ZERO));
     }
 
     void follower(Session session, Work work) throws IOException {
@@ -47,7 +57,10 @@ final class Admission {
     List<Metric> metrics() {
         return List.of(
                 new Metric(
-                        "forebay_http_requests", "Queries, writes and reads in progress.", Map.of(), requests.taken()),
+                        "forebay_http_requests",
+                        "Queries, writes and reads in progress.",
+                        Map.of(),
+                        requests.taken() + statements.taken()),
                 new Metric("forebay_http_followers", "Clients that follow changes.", Map.of(), followers.taken()));
     }
 

@@ -33,8 +33,8 @@ public final class HttpGateway implements AutoCloseable {
 
     /** Binds the port, or a free one for 0, and answers 503 until {@link #serve}. */
     public static HttpGateway start(String host, int port) {
-        QueuedThreadPool threads =
-                new QueuedThreadPool(Admission.MAX_REQUESTS + Admission.MAX_FOLLOWERS + SPARE_THREADS, 4);
+        QueuedThreadPool threads = new QueuedThreadPool(
+                Admission.MAX_REQUESTS + Admission.MAX_STATEMENTS + Admission.MAX_FOLLOWERS + SPARE_THREADS, 4);
         threads.setName("http");
         Server server = new Server(threads);
         ServerConnector connector = new ServerConnector(server, 1, 1, new HttpConnectionFactory(configuration()));

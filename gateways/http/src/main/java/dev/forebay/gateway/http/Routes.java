@@ -68,7 +68,7 @@ final class Routes {
             case "/metrics" -> metrics(exchange);
             case "/v1/sql" -> {
                 exchange.accept("POST");
-                admission.request(session, () -> SqlRoute.answer(exchange, session, backend));
+                admission.statement(session, () -> SqlRoute.answer(exchange, session, backend));
             }
             case "/v1/cluster", "/v1/cluster/drain", "/v1/cluster/rebalance", "/v1/cluster/move" ->
                 admission.request(session, () -> ClusterRoute.answer(exchange, backend, path));
