@@ -38,8 +38,8 @@ public interface LakeSnapshot extends AutoCloseable {
      */
     BatchStream find(VectorSchemaRoot keys, List<Column> columns, BufferAllocator allocator);
 
-    /** As {@link #find}, for every key and with all columns. */
-    BatchStream findAll(BufferAllocator allocator);
+    /** As {@link #find}, for every key. */
+    BatchStream findAll(List<Column> columns, BufferAllocator allocator);
 
     @Override
     void close();

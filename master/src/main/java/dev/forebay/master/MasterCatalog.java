@@ -318,7 +318,10 @@ final class MasterCatalog implements Catalog {
         served.refuseOnStandby("alter table " + name);
         TableDefinition altered = decideAlteration(name, change);
         served.records().keepQuietly(altered.id());
-        flushQuietly(altered, "is altered, but Hudi will learn of it only from a later flush");
+        // A view's new rows come next, and Hudi gets them together with its new columns.
+        if (!(change instanceof TableChange.ReplaceView)) {
+            flushQuietly(altered, "is altered, but Hudi will learn of it only from a later flush");
+        }
         return altered;
     }
 

@@ -108,8 +108,10 @@ final class ClusterParts implements Wiring {
                 new SystemSources(
                         tables.services(),
                         () -> GroupLags.survey(members, decisions(), reads()),
-                        new ClusterSessions(sessions, self, decisions, peers)::list),
+                        new ClusterSessions(sessions, self, decisions, peers)::list,
+                        this::viewsView),
                 tables.writes(),
+                viewLinks(ground),
                 ground.allocator,
                 ground.sqlSettings()));
         reads = tables.readsThrough(sql.engine());

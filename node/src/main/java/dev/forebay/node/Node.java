@@ -61,6 +61,7 @@ public final class Node implements PlanningBackend, AutoCloseable {
                 : new SingleParts(ground);
         NodeAddress self = ground.settings.cluster().map(ClusterSettings::self).orElse(null);
         shardReads = new LocalShardReads(new DecidedRoutes(wiring.decisions(), ground.owners, self));
+        wiring.sql().startViews();
         Thread warmUp = new Thread(this::warmUp, "forebay-warm-up");
         warmUp.setDaemon(true);
         warmUp.start();

@@ -78,9 +78,11 @@ final class SingleParts implements Wiring {
                 new SystemSources(
                         owner.services(),
                         () -> GroupLags.survey(members, master, reads()),
-                        () -> sessions.list("local")),
+                        () -> sessions.list("local"),
+                        this::viewsView),
                 owner.tables().writes(),
                 new LocalSources(owner.tables()),
+                viewLinks(ground),
                 ground.allocator,
                 ground.sqlSettings()));
     }

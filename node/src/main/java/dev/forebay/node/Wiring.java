@@ -18,6 +18,8 @@ import dev.forebay.model.service.TransactionService;
 import dev.forebay.model.session.Sessions;
 import dev.forebay.model.table.TableName;
 import dev.forebay.sql.SqlEngine;
+import dev.forebay.sql.query.ViewsView;
+import dev.forebay.sql.view.ViewMeans;
 import java.net.URI;
 import java.util.List;
 import java.util.Optional;
@@ -62,4 +64,17 @@ interface Wiring {
 
     /** As {@link Backend#failure}. */
     Optional<String> failure();
+
+    default ViewsView viewsView() {
+        return new ViewsView(catalog(), reads());
+    }
+
+    default ViewMeans.Links viewLinks(Groundwork ground) {
+        return new ViewMeans.Links(
+                this::reads,
+                this::statements,
+                () -> ground.owners.all().stream()
+                        .map(owner -> owner.tables().views())
+                        .toList());
+    }
 }

@@ -1,5 +1,7 @@
 package dev.forebay.sql;
 
+import dev.forebay.model.service.Catalog;
+import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableName;
 import dev.forebay.sql.syntax.Procedure;
 import dev.forebay.sql.syntax.Statement;
@@ -15,7 +17,7 @@ import java.util.function.Function;
 public record Inspected(Statement statement, Kind kind, List<TableName> tables) {
     /** What a statement needs of the node that runs it. */
     public enum Kind {
-        /** Nothing, though it is quickest where its tables are. It stores nothing. */
+        /** Nothing, though it is quickest where its tables are. It can be repeated. A view's owner is asked first. */
         READS,
         /** That it owns the table. */
         WRITES,
@@ -25,7 +27,7 @@ public record Inspected(Statement statement, Kind kind, List<TableName> tables) 
         ADMINISTERS
     }
 
-    static Inspected of(Statement statement, Function<Statement.Query, List<TableName>> namesIn) {
+    static Inspected of(Statement statement, Catalog catalog, Function<Statement.Query, List<TableName>> namesIn) {
         if (statement instanceof Statement.Query query) {
             return new Inspected(statement, Kind.READS, namesIn.apply(query));
         } else if (statement instanceof Statement.Explain explain) {
@@ -33,6 +35,16 @@ public record Inspected(Statement statement, Kind kind, List<TableName> tables) 
         } else if (statement instanceof Statement.CreateTable create
                 && create.query().isPresent()) {
             return new Inspected(statement, Kind.FILLS_NEW_TABLE, List.of());
+        } else if (statement instanceof Statement.CreateView create) {
+            return catalog.find(create.name()).isPresent()
+                    ? new Inspected(statement, Kind.WRITES, List.of(create.name()))
+                    : new Inspected(statement, Kind.FILLS_NEW_TABLE, List.of());
+        } else if (statement instanceof Statement.RefreshView refresh) {
+            return new Inspected(statement, Kind.READS, List.of(refresh.name()));
+        } else if (statement instanceof Statement.Call call
+                && call.procedure() == Procedure.SYNC
+                && catalog.find(call.table()).filter(TableDefinition::isView).isPresent()) {
+            return new Inspected(statement, Kind.READS, List.of(call.table()));
         }
         return targetOf(statement)
                 .map(table -> new Inspected(statement, Kind.WRITES, List.of(table)))

@@ -14,6 +14,7 @@ import dev.forebay.model.service.Subscription;
 import dev.forebay.model.service.TableProgress;
 import dev.forebay.model.service.TableReads;
 import dev.forebay.model.service.TableWrites;
+import dev.forebay.model.table.Column;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.value.KeyPrefix;
 import dev.forebay.model.value.TypedValue;
@@ -36,6 +37,7 @@ import dev.forebay.sql.scan.PlannedReads;
 import dev.forebay.sql.scan.PrefixQuery;
 import dev.forebay.sql.scan.SnapshotQuery;
 import dev.forebay.sql.scan.SnapshotThenChanges;
+import dev.forebay.sql.scan.WithTombstones;
 import dev.forebay.sql.statement.Alterations;
 import dev.forebay.sql.statement.AppendMutations;
 import dev.forebay.sql.statement.Descriptions;
@@ -51,6 +53,8 @@ import dev.forebay.sql.syntax.Placeholders;
 import dev.forebay.sql.syntax.ResultColumn;
 import dev.forebay.sql.syntax.Statement;
 import dev.forebay.sql.syntax.StatementParser;
+import dev.forebay.sql.view.ViewMeans;
+import dev.forebay.sql.view.Views;
 import dev.forebay.tableserver.KeyAccess;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -81,6 +85,7 @@ public final class SqlEngine implements Statements, TableReads, AutoCloseable {
     private final Mutations mutations;
     private final TableCreation creation;
     private final Edits edits;
+    private final Views views;
     private final Procedures procedures;
     private final PlanService plans;
     private final Signatures signatures;
@@ -100,6 +105,7 @@ public final class SqlEngine implements Statements, TableReads, AutoCloseable {
             SystemSources system,
             TableWrites writes,
             TableSources sources,
+            ViewMeans.Links links,
             BufferAllocator allocator,
             Settings settings) {
         this.catalog = catalog;
@@ -125,10 +131,19 @@ public final class SqlEngine implements Statements, TableReads, AutoCloseable {
                 planner,
                 runner,
                 new AppendMutations(edits, planner, runner, settings.scratchFolder(), allocator));
-        procedures = new Procedures(catalog, system.services(), inserts, planner, allocator);
+        views = new Views(
+                new ViewMeans(catalog, planner, runner, planning, running, links, allocator),
+                sources,
+                system.services());
+        procedures = new Procedures(catalog, system.services(), views, inserts, planner, allocator);
         creation = new TableCreation(catalog, planner, inserts);
         plans = new PlannedReads(sources, this::scan, allocator);
         signatures = new Signatures(catalog, planner);
+    }
+
+    /** Starts to keep up the materialized views that this node serves. Call it once the node is wired. */
+    public void startViews() {
+        views.start();
     }
 
     /** Loads DuckDB and the parser, so that the first query need not. It never fails: that query would say why. */
@@ -177,7 +192,9 @@ public final class SqlEngine implements Statements, TableReads, AutoCloseable {
     public Inspected inspect(String text, List<TypedValue> parameters, Cancellation cancellation) {
         try (Run run = runs.startStatement(cancellation)) {
             return Inspected.of(
-                    parse(text, parameters), query -> deepStacks.call(() -> planner.namesIn(query.sql(), run)));
+                    parse(text, parameters),
+                    catalog,
+                    query -> deepStacks.call(() -> planner.namesIn(query.sql(), run)));
         }
     }
 
@@ -250,6 +267,11 @@ public final class SqlEngine implements Statements, TableReads, AutoCloseable {
     }
 
     @Override
+    public Subscription withTombstones(TableDefinition table, List<Column> columns) {
+        return new WithTombstones(sources.serverOf(table).pin(List.of(table)).get(0), columns, allocator);
+    }
+
+    @Override
     public BatchStream getAll(TableDefinition table, List<List<Object>> keys) {
         return sources.serverOf(table).keys().getAll(table, keys);
     }
@@ -274,6 +296,7 @@ public final class SqlEngine implements Statements, TableReads, AutoCloseable {
         try (deepStacks;
                 planning;
                 running) {
+            views.close();
             runs.close();
         }
     }
@@ -334,6 +357,12 @@ public final class SqlEngine implements Statements, TableReads, AutoCloseable {
             mutations.delete(delete, run);
         } else if (statement instanceof Statement.CreateTable create) {
             creation.run(create, run);
+        } else if (statement instanceof Statement.CreateView create) {
+            views.create(create, run);
+        } else if (statement instanceof Statement.DropView drop) {
+            views.drop(drop);
+        } else if (statement instanceof Statement.RefreshView refresh) {
+            views.refresh(refresh.name(), run);
         } else if (statement instanceof Statement.DropTable drop) {
             catalog.dropTable(drop.name(), drop.ifExists());
         } else if (statement instanceof Statement.CreateDatabase create) {

@@ -1,8 +1,10 @@
 package dev.forebay.tableserver;
 
 import dev.forebay.model.batch.Cells;
+import dev.forebay.model.service.ViewStatus;
 import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableDefinition;
+import dev.forebay.model.table.TableId;
 import dev.forebay.model.table.Watermark;
 import dev.forebay.tableserver.shard.Bookmark;
 import dev.forebay.tableserver.store.StateFolder;
@@ -15,6 +17,13 @@ import org.jspecify.annotations.Nullable;
 public interface ViewAccess {
     /** The views that it serves, but for those that a standby follows. */
     List<TableDefinition> served();
+
+    TableDefinition definition(TableId view);
+
+    /** Throws if the view is not served here, or only as a standby's. */
+    void checkWritable(TableDefinition view);
+
+    void report(TableId view, ViewStatus status);
 
     Bookmark bookmark(TableDefinition view);
 

@@ -10,6 +10,7 @@ import dev.forebay.model.service.TableWrites;
 import dev.forebay.sql.SqlEngine;
 import dev.forebay.sql.query.PartScans;
 import dev.forebay.sql.query.SystemSources;
+import dev.forebay.sql.view.ViewMeans;
 import org.apache.arrow.memory.BufferAllocator;
 
 /** A node's SQL engine, joined to those of the other nodes. */
@@ -27,9 +28,11 @@ public final class ClusterSql implements AutoCloseable {
             Catalog catalog,
             SystemSources system,
             TableWrites writes,
+            ViewMeans.Links views,
             BufferAllocator allocator,
             SqlEngine.Settings settings) {
-        engine = new SqlEngine(catalog, system, writes, new ClusterSources(links, allocator), allocator, settings);
+        engine = new SqlEngine(
+                catalog, system, writes, new ClusterSources(links, allocator), views, allocator, settings);
         scans = engine.newPartScans();
         new LentPins(links.owners(), scans).answerOn(links.peers());
         statements = new RoutedStatements(engine, links, allocator);

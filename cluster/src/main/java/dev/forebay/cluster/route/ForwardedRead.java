@@ -35,6 +35,8 @@ final class ForwardedRead implements Subscription {
 
     record WithPrefix(TableDefinition table, KeyPrefix prefix) implements Request {}
 
+    record WithTombstones(TableDefinition table, List<String> columns) implements Request {}
+
     record Subscribe(TableDefinition table, Start start, Selection selection, boolean follow) implements Request {}
 
     /** The first is idle, and comes with a batch of no rows for its schema. */
@@ -68,9 +70,8 @@ final class ForwardedRead implements Subscription {
                 sendRows(local.getAll(get.table(), get.keys()), caller, allocator);
             } else if (request instanceof WithPrefix get) {
                 sendRows(local.withPrefix(get.table(), get.prefix()), caller, allocator);
-            } else if (request instanceof Subscribe asked) {
-                try (Subscription changes =
-                        local.subscribe(asked.table(), asked.start(), asked.selection(), asked.follow())) {
+            } else {
+                try (Subscription changes = subscribe(local, request)) {
                     sendSchema(changes.batch(), changes.position(), caller, allocator);
                     sendChanges(changes, caller, cancellation);
                 }
@@ -112,6 +113,16 @@ final class ForwardedRead implements Subscription {
             }
             caller.send(new Part(Poll.END, Optional.empty()));
         }
+    }
+
+    private static Subscription subscribe(TableReads local, Request request) {
+        if (request instanceof WithTombstones asked) {
+            return local.withTombstones(
+                    asked.table(),
+                    asked.columns().stream().map(asked.table()::column).toList());
+        }
+        Subscribe asked = (Subscribe) request;
+        return local.subscribe(asked.table(), asked.start(), asked.selection(), asked.follow());
     }
 
     private static void sendChanges(Subscription changes, Conversation caller, Cancellation cancellation) {

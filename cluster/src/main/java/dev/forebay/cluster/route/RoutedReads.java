@@ -10,6 +10,7 @@ import dev.forebay.model.service.Start;
 import dev.forebay.model.service.Subscription;
 import dev.forebay.model.service.TableProgress;
 import dev.forebay.model.service.TableReads;
+import dev.forebay.model.table.Column;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableName;
 import dev.forebay.model.value.KeyPrefix;
@@ -68,6 +69,16 @@ final class RoutedReads implements TableReads {
                 new ForwardedRead.Get(table, key),
                 () -> local.get(table, key),
                 read -> new ForwardedRows(read, new Cancellation()).fetched());
+    }
+
+    @Override
+    public Subscription withTombstones(TableDefinition table, List<Column> columns) {
+        return start(
+                table,
+                new ForwardedRead.WithTombstones(
+                        table, columns.stream().map(Column::name).toList()),
+                () -> local.withTombstones(table, columns),
+                read -> read);
     }
 
     @Override

@@ -110,14 +110,14 @@ final class AdoptedSnapshot implements LakeSnapshot {
     }
 
     @Override
-    public BatchStream findAll(BufferAllocator allocator) {
+    public BatchStream findAll(List<Column> columns, BufferAllocator allocator) {
         checkReadable();
-        List<Column> read = Changes.including(table.columns(), SliceSurvey.identity(table));
+        List<Column> read = Changes.including(columns, SliceSurvey.identity(table));
         return new SliceStream(
                 adoption,
                 table,
                 state,
-                table.columns(),
+                columns,
                 allocator,
                 (reader, session) ->
                         StepChanges.eachKeyOnce(table, reader.rows(state.matching(table, List.of()), read)));

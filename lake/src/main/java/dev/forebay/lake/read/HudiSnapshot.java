@@ -114,8 +114,8 @@ public final class HudiSnapshot implements LakeSnapshot {
     }
 
     @Override
-    public BatchStream findAll(BufferAllocator allocator) {
-        KeyLookup lookup = new KeyLookup(context, context.table().columns(), allocator, pinAgain());
+    public BatchStream findAll(List<Column> columns, BufferAllocator allocator) {
+        KeyLookup lookup = new KeyLookup(context, columns, allocator, pinAgain());
         lookup.startWhole(List.copyOf(state.groups().values()));
         return lookup;
     }

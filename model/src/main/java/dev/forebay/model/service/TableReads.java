@@ -2,6 +2,7 @@ package dev.forebay.model.service;
 
 import dev.forebay.model.batch.BatchStream;
 import dev.forebay.model.filter.Selection;
+import dev.forebay.model.table.Column;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.value.KeyPrefix;
 import java.time.Duration;
@@ -43,4 +44,10 @@ public interface TableReads {
 
     /** How far a table has come, as soon as that differs from what was seen, or else after the wait. */
     TableProgress awaitProgress(TableDefinition table, Optional<TableProgress> seen, Duration maxWait);
+
+    /**
+     * Changes whose fold is a keyed table, with the tombstones that a later change may lose to, in the layout of {@code
+     * ArrowSchemas.forMerge}. It ends, and its position is then theirs. The table must not move rows.
+     */
+    Subscription withTombstones(TableDefinition table, List<Column> columns);
 }

@@ -35,6 +35,9 @@ final class DefinitionRules {
 
     static void checkOptions(TableDefinition table, Function<String, ForebayException> refusal) {
         RawTopic.check(table, refusal);
+        if (table.isView()) {
+            ViewOptions.check(table, refusal);
+        }
         TableOptions options = table.options();
         for (String option :
                 List.of(TableOptions.ORDERING, TableOptions.BUCKETS, TableOptions.KEY_INDEX, "tombstone.retention")) {

@@ -35,6 +35,18 @@ public record EventTimeOptions(String column, Duration lateness, Duration idle, 
                 column, duration(given, LATENESS, "0s"), duration(given, IDLE, "1m"), duration(given, AHEAD, "1h")));
     }
 
+    /** Of a table or a view that must have a watermark. */
+    public static ColumnType watermarkTypeOf(TableDefinition table) {
+        if (table.isView() && table.watermarkType().isEmpty()) {
+            throw new ForebayException(
+                    ErrorCode.INVALID_ARGUMENT,
+                    "View %s has no watermark, since no table that it reads had an '%s' when it was made"
+                            .formatted(table.name(), COLUMN));
+        }
+        return table.watermarkType()
+                .orElseGet(() -> table.column(of(table).column()).type());
+    }
+
     /** Those of a table that must have them. */
     public static EventTimeOptions of(TableDefinition table) {
         return table.options()

@@ -177,6 +177,11 @@ public record TableDefinition(
         return options.eventTime().map(eventTime -> column(eventTime.column()));
     }
 
+    /** Empty if it has no watermark. A view has its sources'. */
+    public Optional<ColumnType> watermarkType() {
+        return eventTimeColumn().map(Column::type).or(() -> options.view().flatMap(ViewOptions::timeType));
+    }
+
     /** Empty if the table keeps repeats. */
     public List<Column> dedupColumns() {
         return options.dedup()

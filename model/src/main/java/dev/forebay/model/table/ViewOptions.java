@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /**
@@ -15,9 +16,15 @@ import java.util.stream.Collectors;
  *
  * @param sources the tables that the query names, as they were when the view was made
  * @param key the columns by which rows are looked up, if the query's rows have a key
+ * @param timeType of its watermark, if a source has one
  * @param refresh how often the query is run afresh, if it is not kept up from its sources' changes
  */
-public record ViewOptions(String query, List<Source> sources, Optional<List<String>> key, Optional<Duration> refresh) {
+public record ViewOptions(
+        String query,
+        List<Source> sources,
+        Optional<List<String>> key,
+        Optional<ColumnType> timeType,
+        Optional<Duration> refresh) {
     /** The name of a view's primary key, with more leading underscores if the query has a column of that name. */
     public static final String HIDDEN_KEY = "_key";
 
@@ -27,6 +34,7 @@ public record ViewOptions(String query, List<Source> sources, Optional<List<Stri
     private static final String QUERY = "view.query";
     private static final String SOURCES = "view.sources";
     private static final String KEY = "view.key";
+    private static final String TIME_TYPE = "view.time";
     private static final Duration SHORTEST_REFRESH = Duration.ofSeconds(1);
 
     /** One table that a view reads. */
@@ -46,7 +54,8 @@ public record ViewOptions(String query, List<Source> sources, Optional<List<Stri
     }
 
     /** The options that a view has besides its user's. */
-    public static Map<String, String> spell(String query, List<Source> sources, Optional<List<String>> key) {
+    public static Map<String, String> spell(
+            String query, List<Source> sources, Optional<List<String>> key, Optional<ColumnType> timeType) {
         Map<String, String> options = new TreeMap<>(Map.of(QUERY, query));
         options.put(
                 SOURCES,
@@ -54,6 +63,7 @@ public record ViewOptions(String query, List<Source> sources, Optional<List<Stri
                         .map(source -> source.table + "@" + source.schemaVersion)
                         .collect(Collectors.joining(",")));
         key.ifPresent(names -> options.put(KEY, NameList.spell(names)));
+        timeType.ifPresent(type -> options.put(TIME_TYPE, type.toString()));
         return options;
     }
 
@@ -77,7 +87,22 @@ public record ViewOptions(String query, List<Source> sources, Optional<List<Stri
                 .toList();
         Optional<List<String>> key =
                 Optional.ofNullable(given.get(KEY)).map(names -> names.isEmpty() ? List.of() : NameList.parse(names));
-        return Optional.of(new ViewOptions(query, sources, key, refresh));
+        Optional<ColumnType> timeType =
+                Optional.ofNullable(given.get(TIME_TYPE)).map(ColumnType.Scalar::valueOf);
+        return Optional.of(new ViewOptions(query, sources, key, timeType, refresh));
+    }
+
+    /** Its rows are its query's, and so is its watermark. */
+    static void check(TableDefinition view, Function<String, ForebayException> refusal) {
+        for (String key : view.options().given().keySet()) {
+            if (List.of(TableOptions.ORDERING, "ttl", EventTimeOptions.COLUMN).contains(key)
+                    || WideOptions.isKey(key)) {
+                throw refusal.apply("option '%s' is not for a materialized view".formatted(key));
+            }
+        }
+        if (!view.options().hasFullChangelog()) {
+            throw refusal.apply("the changelog of a materialized view is always 'full'");
+        }
     }
 
     private static ForebayException invalid(String message) {

@@ -17,11 +17,15 @@ public final class DeepStacks implements AutoCloseable {
     /** Only the part that is used becomes resident. */
     private static final long STACK_BYTES = 64L << 20;
 
-    private final ExecutorService threads = Executors.newCachedThreadPool(task -> {
-        Thread thread = new Thread(null, task, "forebay-sql", STACK_BYTES);
-        thread.setDaemon(true);
-        return thread;
-    });
+    private final ExecutorService threads = newThreads("forebay-sql");
+
+    public static ExecutorService newThreads(String name) {
+        return Executors.newCachedThreadPool(task -> {
+            Thread thread = new Thread(null, task, name, STACK_BYTES);
+            thread.setDaemon(true);
+            return thread;
+        });
+    }
 
     /** Waits for the work of one run, so that there are no more threads than runs. */
     public <T> T call(Supplier<T> work) {

@@ -84,7 +84,7 @@ final class StatusViews {
 
     /** Its times have the type of the table's event time. */
     static List<Column> watermarkColumns(TableDefinition table) {
-        ColumnType time = table.column(EventTimeOptions.of(table).column()).type();
+        ColumnType time = EventTimeOptions.watermarkTypeOf(table);
         return List.of(
                 column("watermark", time),
                 column("complete_until", time),

@@ -8,4 +8,7 @@ import java.util.function.Supplier;
 
 /** Where the rows of the database {@code system} come from. */
 public record SystemSources(
-        TableServices services, Supplier<List<ShardLag>> consumers, Supplier<List<SessionStatus>> sessions) {}
+        TableServices services,
+        Supplier<List<ShardLag>> consumers,
+        Supplier<List<SessionStatus>> sessions,
+        Supplier<ViewsView> views) {}

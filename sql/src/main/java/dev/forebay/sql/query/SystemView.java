@@ -11,13 +11,15 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The views of the database {@code system}, which are about all tables. */
 public enum SystemView implements Relation {
     ALARMS,
     CONSUMERS,
     JOBS,
-    SESSIONS;
+    SESSIONS,
+    VIEWS;
 
     public static final String DATABASE = "system";
 
@@ -56,6 +58,7 @@ public enum SystemView implements Relation {
             case ALARMS -> ALARM_COLUMNS;
             case CONSUMERS -> ConsumersView.COLUMNS;
             case SESSIONS -> SessionsView.COLUMNS;
+            case VIEWS -> ViewsView.COLUMNS;
         };
     }
 
@@ -65,8 +68,9 @@ public enum SystemView implements Relation {
                 system.services().jobs().stream().<List<?>>map(SystemView::row).toList();
             case CONSUMERS -> ConsumersView.rows(system.consumers().get());
             case SESSIONS -> SessionsView.rows(system.sessions().get());
+            case VIEWS -> system.views().get().rows();
             case ALARMS ->
-                system.services().alarms().stream()
+                Stream.concat(system.services().alarms().stream(), system.views().get().alarms().stream())
                         .<List<?>>map(alarm -> List.of(alarm.table().toString(), alarm.since(), alarm.message()))
                         .toList();
         };

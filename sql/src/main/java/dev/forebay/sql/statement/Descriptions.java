@@ -10,6 +10,7 @@ import dev.forebay.model.table.Names;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableHome;
 import dev.forebay.model.table.TableName;
+import dev.forebay.model.table.ViewOptions;
 import dev.forebay.sql.duckdb.Literals;
 import dev.forebay.sql.query.ListedRows;
 import dev.forebay.sql.query.PlannedQuery;
@@ -104,7 +105,7 @@ public final class Descriptions {
                         ? DESCRIBE_COLUMNS
                         : Stream.concat(DESCRIBE_COLUMNS.stream(), Stream.of("location"))
                                 .toList(),
-                table.columns().stream()
+                table.visibleColumns().stream()
                         .map(column -> Stream.concat(description(table, column), location.stream())
                                 .toList()));
     }
@@ -114,7 +115,7 @@ public final class Descriptions {
                 column.name(),
                 column.type().toString(),
                 column.nullable() ? "YES" : "NO",
-                table.primaryKey().contains(column) ? "PRI" : null,
+                table.lookUpKey().contains(column) ? "PRI" : null,
                 roles(table, column));
     }
 
@@ -169,7 +170,15 @@ public final class Descriptions {
         String partitions =
                 table.partitionColumns().isEmpty() ? "" : " PARTITIONED BY " + list(table.partitionColumns());
         StringJoiner options = new StringJoiner(", ", " WITH (", ")").setEmptyValue("");
-        table.options().given().forEach((key, value) -> options.add(Literals.text(key) + " = " + Literals.text(value)));
+        table.options().given().forEach((key, value) -> {
+            if (!ViewOptions.isOwnKey(key)) {
+                options.add(Literals.text(key) + " = " + Literals.text(value));
+            }
+        });
+        if (table.isView()) {
+            return "CREATE MATERIALIZED VIEW " + name + partitions + options + " AS\n"
+                    + table.options().view().orElseThrow().query();
+        }
         return homeComment(table.home()) + elements + partitions + options;
     }
 

@@ -14,6 +14,7 @@ import dev.forebay.sql.syntax.Procedure;
 import dev.forebay.sql.syntax.Procedure.Parameter;
 import dev.forebay.sql.syntax.ResultColumn;
 import dev.forebay.sql.syntax.Statement;
+import dev.forebay.sql.view.Views;
 import java.util.List;
 import java.util.Optional;
 import org.apache.arrow.memory.BufferAllocator;
@@ -22,14 +23,21 @@ import org.apache.arrow.memory.BufferAllocator;
 public final class Procedures {
     private final Catalog catalog;
     private final TableServices services;
+    private final Views views;
     private final Inserts inserts;
     private final WatermarkCalls watermarks;
     private final BufferAllocator allocator;
 
     public Procedures(
-            Catalog catalog, TableServices services, Inserts inserts, QueryPlanner planner, BufferAllocator allocator) {
+            Catalog catalog,
+            TableServices services,
+            Views views,
+            Inserts inserts,
+            QueryPlanner planner,
+            BufferAllocator allocator) {
         this.catalog = catalog;
         this.services = services;
+        this.views = views;
         this.inserts = inserts;
         watermarks = new WatermarkCalls(catalog, services, planner);
         this.allocator = allocator;
@@ -57,8 +65,8 @@ public final class Procedures {
             case CLUSTER -> silently(() -> services.cluster(catalog.table(name)));
             case INDEX -> silently(() -> services.index(catalog.table(name)));
             case CLEAN -> silently(() -> services.clean(catalog.table(name)));
-            case PURGE -> silently(() -> services.purge(catalog.table(name)));
-            case SYNC -> silently(() -> services.sync(catalog.table(name)));
+            case PURGE -> silently(() -> views.purge(catalog.table(name), run));
+            case SYNC -> silently(() -> views.sync(catalog.table(name), run));
             case HEARTBEAT -> silently(() -> watermarks.heartbeat(call, run));
             case AWAIT_COMPLETE -> silently(() -> watermarks.awaitComplete(call, run));
             case RESCALE ->

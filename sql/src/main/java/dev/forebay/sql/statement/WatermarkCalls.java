@@ -45,7 +45,7 @@ final class WatermarkCalls {
     /** It outlasts a failover, or storage that is down. */
     void awaitComplete(Statement.Call call, Run run) {
         TableDefinition table = catalog.table(call.table());
-        EventTimeOptions.of(table);
+        EventTimeOptions.watermarkTypeOf(table);
         Instant time = timeOf(call, run);
         String given = call.arguments().getOrDefault(Parameter.TIMEOUT, DEFAULT_TIMEOUT);
         Duration timeout = Durations.parse("The timeout", given);

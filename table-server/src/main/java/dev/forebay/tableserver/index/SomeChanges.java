@@ -23,7 +23,7 @@ public record SomeChanges(
         ColumnView[] columns, Rows rows, @Nullable OpenBlock block) {
     /** Shows changes whose fold is the pinned table. */
     public static void forAll(Pin pin, BufferAllocator allocator, Consumer<SomeChanges> reader) {
-        forEach(pin.lake().findAll(allocator), reader);
+        forEach(pin.lake().findAll(pin.definition().columns(), allocator), reader);
         pin.cursors(List.of(), pin.lake().flushed(), pin.position()).forEach(cursor -> forEach(cursor, reader));
     }
 

@@ -4,8 +4,10 @@ import dev.forebay.model.batch.ByteRun;
 import dev.forebay.model.batch.Cells;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.service.ViewStatus;
 import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableDefinition;
+import dev.forebay.model.table.TableId;
 import dev.forebay.tableserver.ViewAccess;
 import dev.forebay.tableserver.index.KeyState;
 import dev.forebay.tableserver.index.KeyedShape;
@@ -18,6 +20,7 @@ import dev.forebay.tableserver.shard.HostedTable;
 import dev.forebay.tableserver.shard.ShardStore;
 import dev.forebay.tableserver.store.StateFolder;
 import dev.forebay.tableserver.store.Stores;
+import dev.forebay.tableserver.write.Admission;
 import dev.forebay.tableserver.write.ViewWrite;
 import dev.forebay.tableserver.write.WritePath;
 import java.time.Duration;
@@ -35,8 +38,8 @@ record ServedViews(ShardStore store, Pins pins, WritePath writes, LocalState sta
         if (table.definition().isView()
                 && !ChangeWaits.until(
                         table,
-                        () -> table.bookmark().equals(Bookmark.NONE)
-                                || table.bookmark().schemaVersion()
+                        () -> table.feed().bookmark().equals(Bookmark.NONE)
+                                || table.feed().bookmark().schemaVersion()
                                         >= table.definition().schemaVersion(),
                         LONGEST_SWITCH)) {
             throw new ForebayException(
@@ -57,8 +60,23 @@ record ServedViews(ShardStore store, Pins pins, WritePath writes, LocalState sta
     }
 
     @Override
+    public TableDefinition definition(TableId view) {
+        return store.table(view).definition();
+    }
+
+    @Override
+    public void checkWritable(TableDefinition view) {
+        store.table(view).gate().enter(false, Admission.MAX_WAIT).run();
+    }
+
+    @Override
+    public void report(TableId view, ViewStatus status) {
+        store.find(view).ifPresent(table -> table.feed().report(status));
+    }
+
+    @Override
     public Bookmark bookmark(TableDefinition view) {
-        return store.table(view.id()).bookmark();
+        return store.table(view.id()).feed().bookmark();
     }
 
     @Override

@@ -2,6 +2,7 @@ package dev.forebay.tableserver.server;
 
 import dev.forebay.log.WriteAheadLog;
 import dev.forebay.model.service.Metric;
+import dev.forebay.model.service.ViewStatus;
 import dev.forebay.tableserver.block.BlockCache;
 import dev.forebay.tableserver.eventtime.TableTime;
 import dev.forebay.tableserver.shard.HostedTable;
@@ -40,6 +41,16 @@ final class TableServerMetrics {
             metrics.add(new Metric("forebay_unflushed_rows", "Changes that are not in the lake yet", labels, (double)
                     (table.end().total() - flushed)));
             addEventTime(metrics, table.clock().time(), labels);
+            if (table.definition().isView()) {
+                ViewStatus status = table.feed().status();
+                metrics.add(new Metric(
+                        "forebay_view_paused",
+                        "1 while a materialized view is paused",
+                        labels,
+                        status.state() == ViewStatus.State.PAUSED ? 1.0 : 0.0));
+                metrics.add(new Metric("forebay_view_behind_rows", "Changes that a view is taking in", labels, (double)
+                        status.behind()));
+            }
         }
         return metrics;
     }

@@ -27,13 +27,16 @@ public final class ChangeWaits {
 
     /** How far the table has come, once that differs from what was seen or the time is up. */
     public static TableProgress forProgress(HostedTable table, Optional<TableProgress> seen, Duration maxWait) {
-        until(table, () -> !seen.equals(Optional.of(progressOf(table))), maxWait);
+        until(table, () -> seen.filter(progressOf(table)::isAsFarAs).isEmpty(), maxWait);
         return progressOf(table);
     }
 
     private static TableProgress progressOf(HostedTable table) {
         TableCut cut = table.cut();
         return new TableProgress(
-                cut.position(), cut.time().watermark(), table.definition().schemaVersion());
+                cut.position(),
+                cut.time().watermark(),
+                table.definition().schemaVersion(),
+                table.feed().status());
     }
 }

@@ -40,13 +40,14 @@ public final class HostedTable {
     private final TableUse use = new TableUse();
     private final PreCommits preCommits;
     private final EventClock clock;
+    private final Feed feed;
     private final long arrival;
 
     /** Held while segments are sealed or removed, so that a drop can wait for that to end. */
     private final Object folderLock = new Object();
 
     private volatile BlockSchemas schemas;
-    private volatile Bookmark bookmark;
+
     private @Nullable ForebayException gone;
 
     HostedTable(
@@ -65,7 +66,7 @@ public final class HostedTable {
         deleteWatch = new DeleteWatch(definition.name());
         edits = new KeptEdits(image.edits());
         arrival = image.arrival();
-        bookmark = image.bookmark();
+        feed = new Feed(image.bookmark());
         preCommits = new PreCommits(image.preCommits(), cache);
         clock = new EventClock(this, image.time());
         for (ShardImage shard : image.shards()) {
@@ -159,8 +160,8 @@ public final class HostedTable {
         return arrival;
     }
 
-    public Bookmark bookmark() {
-        return bookmark;
+    public Feed feed() {
+        return feed;
     }
 
     public WriterGate gate() {
@@ -189,8 +190,8 @@ public final class HostedTable {
             }
         }
         if (!marker.bookmark().equals(Bookmark.NONE)) {
-            bookmark = marker.bookmark().after(total());
-            clock.carry(bookmark.watermark(), clockMicros);
+            feed.moveTo(marker.bookmark().after(total()));
+            clock.carry(marker.bookmark().watermark(), clockMicros);
         }
         notifyAll();
         return true;
@@ -225,7 +226,7 @@ public final class HostedTable {
         edits.replace(image.edits());
         watchers.wakeAll();
         clock.follow(image.time());
-        bookmark = image.bookmark();
+        feed.moveTo(image.bookmark());
         notifyAll();
     }
 

@@ -92,7 +92,10 @@ public final class ShardStore {
     public record End(Position position, PreCommitsImage preCommits, TableTime time, Bookmark bookmark) {
         static End of(HostedTable table) {
             return new End(
-                    table.end(), table.preCommits().image(), table.clock().time(), table.bookmark());
+                    table.end(),
+                    table.preCommits().image(),
+                    table.clock().time(),
+                    table.feed().bookmark());
         }
     }
 

@@ -19,18 +19,18 @@ public record StateFolder(Path root) {
     }
 
     public void removeAllBut(Predicate<TableId> wanted) {
-        if (!Files.isDirectory(root)) {
-            return;
-        }
-        try (Stream<Path> folders = Files.list(root)) {
-            folders.filter(folder -> {
-                        String name = folder.getFileName().toString();
-                        return !name.matches("\\d{1,18}") || !wanted.test(new TableId(Long.parseLong(name)));
-                    })
-                    .toList()
-                    .forEach(Stores::remove);
-        } catch (IOException failure) {
-            throw DiskErrors.describe("list", root, failure);
+        removeAllIn(root, name -> !name.matches("\\d{1,18}") || !wanted.test(new TableId(Long.parseLong(name))));
+    }
+
+    public static void removeAllIn(Path folder, Predicate<String> unwanted) {
+        if (Files.isDirectory(folder)) {
+            try (Stream<Path> found = Files.list(folder)) {
+                found.filter(path -> unwanted.test(path.getFileName().toString()))
+                        .toList()
+                        .forEach(Stores::remove);
+            } catch (IOException failure) {
+                throw DiskErrors.describe("list", folder, failure);
+            }
         }
     }
 }
