@@ -56,7 +56,11 @@ final class OtherWriter {
     private String token = "1-2-3";
 
     OtherWriter(TestLake test, TableDefinition table) throws IOException {
-        root = Path.of(test.lake.table(table).location());
+        this(Path.of(test.lake.table(table).location()), table);
+    }
+
+    OtherWriter(Path root, TableDefinition table) throws IOException {
+        this.root = root;
         action = table.isKeyed() ? "deltacommit" : "commit";
         schema = AvroSchemas.ofTable(table);
         instant = nextTime();
