@@ -13,6 +13,8 @@ enum Trial {
     FOREBAY_LATENCY(LatencyTrial::run),
     FOREBAY_GROUP_BY(GroupByTrial::runOnForebay),
     DUCKDB_GROUP_BY(GroupByTrial::runOnDuckDb),
+    FOREBAY_INDEX(IndexTrial::run),
+    FOREBAY_DASHBOARDS(DashboardTrial::run),
     FOREBAY_START_EMPTY(StartTrial::runOnEmptyData),
     FOREBAY_START_USED(StartTrial::runOnUsedData),
     FOREBAY_MEMORY(MemoryTrial::run),

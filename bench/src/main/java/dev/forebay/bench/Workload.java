@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 
 /** Which trials make up each workload, and what its target is. */
 enum Workload {
@@ -27,6 +28,31 @@ enum Workload {
         List<Comparison> run(TrialRunner runner) throws IOException {
             ObjectNode ours = runner.run(Trial.FOREBAY_GROUP_BY);
             return List.of(Comparison.ofTime("p50_ms", "ms", ours, "duckdb", runner.run(Trial.DUCKDB_GROUP_BY), 1.5));
+        }
+    },
+    INDEX {
+        @Override
+        List<Comparison> run(TrialRunner runner) throws IOException {
+            ObjectNode figures = runner.run(Trial.FOREBAY_INDEX);
+            return List.of(
+                    ofPhases(figures, "sorted", "scan", "scan", 20),
+                    ofPhases(figures, "sorted_with_logs", "scan_with_logs", "scan-with-logs", 0),
+                    ofPhases(figures, "bloom", "scan", "scan-beside-bloom", 0));
+        }
+    },
+    DASHBOARDS {
+        @Override
+        List<Comparison> run(TrialRunner runner) throws IOException {
+            ObjectNode figures = runner.run(Trial.FOREBAY_DASHBOARDS);
+            return Stream.of("write", "look_up")
+                    .map(step -> Comparison.ofTime(
+                            "p99_ms",
+                            "ms",
+                            figures.withObjectProperty("beside").withObjectProperty(step),
+                            step.replace('_', '-') + "-alone",
+                            figures.withObjectProperty("alone").withObjectProperty(step),
+                            Double.POSITIVE_INFINITY))
+                    .toList();
         }
     },
     START {
@@ -176,6 +202,17 @@ enum Workload {
     private static Comparison ofStep(String step, ObjectNode ours, String peer, ObjectNode theirs, double target) {
         return Comparison.ofRate(
                 "rows_per_s", "rows/s", ours.withObjectProperty(step), peer, theirs.withObjectProperty(step), target);
+    }
+
+    private static Comparison ofPhases(
+            ObjectNode figures, String ours, String theirs, String peer, double timesFaster) {
+        return Comparison.ofTime(
+                "p50_ms",
+                "ms",
+                figures.withObjectProperty(ours),
+                peer,
+                figures.withObjectProperty(theirs),
+                1 / timesFaster);
     }
 
     private static List<Comparison> ofBothSides(ObjectNode figures, String peer, double mostTimesSlower) {

@@ -67,6 +67,11 @@ class BenchTest {
                         "upsert hudi",
                         "latency limit",
                         "group-by duckdb",
+                        "index scan",
+                        "index scan-with-logs",
+                        "index scan-beside-bloom",
+                        "dashboards write-alone",
+                        "dashboards look-up-alone",
                         "start limit",
                         "start limit",
                         "memory limit",
@@ -87,7 +92,7 @@ class BenchTest {
         }
         assertThat(lines.get(0).at("/their_figures/rows_checked").asLong()).isBetween(900L, 10_000L);
         assertThat(lines.get(1).at("/our_figures/rows_checked").asLong()).isEqualTo(100_000);
-        assertThat(lines.get(5).at("/our_figures/rows_checked").asLong()).isEqualTo(80_000);
+        assertThat(lines.get(10).at("/our_figures/rows_checked").asLong()).isEqualTo(80_000);
         assertThat(scratch).isEmptyDirectory();
     }
 

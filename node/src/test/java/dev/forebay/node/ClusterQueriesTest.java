@@ -98,6 +98,22 @@ class ClusterQueriesTest {
     }
 
     @Test
+    void anIndexIsBuiltAndExplainedThroughAnyNode() {
+        int stranger = cluster.strangerTo(visits);
+        cluster.sql(stranger, "CREATE INDEX by_page ON visits (page)");
+        cluster.sql(stranger, "CALL flush('visits')");
+        cluster.sql(stranger, "CALL index('visits')");
+
+        int elsewhere = cluster.ownerOf(orders);
+        String query = "SELECT amount FROM orders JOIN visits USING (id) WHERE page = 'a'";
+        assertThat(cluster.sql(elsewhere, query)).containsExactly(List.of(10.0));
+        assertThat(cluster.sql(elsewhere, "EXPLAIN " + query))
+                .anyMatch(row -> row.subList(0, 2).equals(List.of("visits", "index")));
+        assertThat(cluster.sql(stranger, "SELECT state, rows_indexed > 0 FROM visits$indexes"))
+                .containsExactly(List.of("built", true));
+    }
+
+    @Test
     void valuesOfEveryTypeCrossNodesUnchanged() {
         cluster.sql(0, """
                 CREATE TABLE kinds AS SELECT true a, 1::TINYINT b, 1.5::FLOAT c, 1.25::DECIMAL(30,2) d, '{"x":1}'::JSON e,

@@ -83,6 +83,9 @@ class WorkerCommandTest {
         }
         try (RunningCommand other = startWorker("other")) {
             call.join();
+            sql("CREATE INDEX by_v ON t USING BLOOM (v)");
+            sql("CALL index('t')");
+            assertThat(sql("SELECT state, files FROM \"t$indexes\"")).containsExactly("built|" + BUCKETS);
             assertThat(other.terminate().succeeded().err()).contains("Stopped");
         }
 

@@ -9,6 +9,7 @@ import dev.forebay.client.split.FileAccess;
 import dev.forebay.gateway.flight.FlightGateway;
 import dev.forebay.model.batch.BatchStream;
 import dev.forebay.model.batch.JsonRows;
+import dev.forebay.model.filter.Filter;
 import dev.forebay.model.filter.Selection;
 import dev.forebay.model.plan.PlanningBackend;
 import dev.forebay.model.plan.ReadPlan;
@@ -41,6 +42,15 @@ public final class PlanAgreement {
         }
     }
 
+    /** Gives how many rows pass. */
+    public static int check(PlanningBackend node, String table, Filter filter) {
+        try (FlightGateway gateway = FlightGateway.start(node, "127.0.0.1", 0);
+                ForebayClient client = ForebayClient.connect("grpc://127.0.0.1:" + gateway.port())) {
+            check(client, table, ReadRequest.snapshot(client.table(table)).where(List.of(filter)));
+            return client.scan(table, Selection.ALL.where(filter)).toList().size();
+        }
+    }
+
     private static void check(ForebayClient client, String table, ReadRequest request) {
         ReadPlan plan = client.plans().plan(request);
         assertThat(plan.splits().stream()
@@ -48,7 +58,7 @@ public final class PlanAgreement {
                         .sorted()
                         .toList())
                 .as("a plan for " + request.columns())
-                .isEqualTo(lines(client.scan(table, new Selection(request.columns(), List.of())))
+                .isEqualTo(lines(client.scan(table, new Selection(request.columns(), request.filters())))
                         .sorted()
                         .toList());
         client.plans().release(plan.lease());

@@ -3,6 +3,7 @@ package dev.forebay.e2e.storage;
 import dev.forebay.e2e.harness.PlanAgreement;
 import dev.forebay.lake.storage.Storage;
 import dev.forebay.model.batch.BatchStream;
+import dev.forebay.model.filter.Filter;
 import dev.forebay.model.service.Cancellation;
 import dev.forebay.model.service.Metric;
 import dev.forebay.node.Node;
@@ -72,6 +73,10 @@ final class RemoteNode implements AutoCloseable {
 
     void checkReadPlan(String table) {
         PlanAgreement.check(node, table);
+    }
+
+    int checkReadPlan(String table, Filter filter) {
+        return PlanAgreement.check(node, table, filter);
     }
 
     double metric(String name) {

@@ -15,6 +15,7 @@ import dev.forebay.model.batch.ArrowSchemas;
 import dev.forebay.model.direct.Effect;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.filter.Filter;
 import dev.forebay.model.table.TableName;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -119,6 +120,22 @@ abstract class WarehouseCases {
             assertThat(node.sql("SELECT count(*), min(id), max(note) FROM " + table))
                     .containsExactly("91|10|new");
         }
+    }
+
+    @Test
+    void indexesServeQueriesAndReadPlansAfterARestart() {
+        node.sql(
+                "CREATE TABLE t (id INT PRIMARY KEY, version INT, code INT) WITH ('ordering' = 'version', 'buckets' = '1', 'sort' = 'id', 'index.i' = 'code')");
+        node.sql("INSERT INTO t SELECT i, 5, i * 7 % 250001 FROM range(250000) r(i)");
+        List.of("flush", "compact", "index").forEach(call -> node.sql("CALL " + call + "('t')"));
+        node.restart();
+
+        assertThat(node.sql("EXPLAIN FROM t WHERE code = 7")).anyMatch(row -> row.startsWith("t|index|2048|250000|"));
+        assertThat(node.checkReadPlan("t", Filter.equal("code", 7))).isOne();
+        // One row is replaced, two come too late for rows of other row groups, and two take the value.
+        node.sql("INSERT INTO t VALUES (1, 6, 0), (130000, 4, 7), (249999, 4, 7), (130001, 6, 7), (-1, 0, 7)");
+        assertThat(node.sql("SELECT id FROM t WHERE code = 7")).containsExactlyInAnyOrder("130001", "-1");
+        assertThat(node.checkReadPlan("t", Filter.equal("code", 7))).isEqualTo(2);
     }
 
     /** The task has no file system for this storage, and its file is large enough to be moved, not copied. */
