@@ -31,7 +31,7 @@ class ViewQueriesTest {
             "SELECT * FROM (SELECT id AS a, NULL AS b FROM sales UNION SELECT price, name FROM sales, stores WHERE shop = stores.id) u(x, y)",
             "SELECT detail, detail.size AS size, count(*) AS n FROM sales GROUP BY detail",
             "SELECT shop + 1 AS next, (shop + 1) * 2 AS double, count(*) AS n, n + 1 AS more FROM sales GROUP BY next",
-            "SELECT shop, sold::DATE AS day, count(*) AS n FROM sales GROUP BY ALL"
+            "SELECT shop, sold::DATE AS day, count(*) AS n FROM sales GROUP BY shop, day"
                     + " QUALIFY row_number() OVER (PARTITION BY shop ORDER BY n DESC, day) <= 1",
             "SELECT a.id, b.id AS other FROM sales a JOIN sales b ON a.price = b.id AND a.id <> b.id");
 
