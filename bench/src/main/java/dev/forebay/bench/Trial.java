@@ -15,6 +15,8 @@ enum Trial {
     DUCKDB_GROUP_BY(GroupByTrial::runOnDuckDb),
     FOREBAY_INDEX(IndexTrial::run),
     FOREBAY_DASHBOARDS(DashboardTrial::run),
+    VIEWS_OF_LARGE_TABLE((settings, folder) -> ViewTrial.run(settings, folder, 2 * settings.keys())),
+    VIEWS_OF_SMALL_TABLE((settings, folder) -> ViewTrial.run(settings, folder, settings.keys() / 5)),
     FOREBAY_START_EMPTY(StartTrial::runOnEmptyData),
     FOREBAY_START_USED(StartTrial::runOnUsedData),
     FOREBAY_MEMORY(MemoryTrial::run),

@@ -55,6 +55,21 @@ enum Workload {
                     .toList();
         }
     },
+    VIEWS {
+        @Override
+        List<Comparison> run(TrialRunner runner) throws IOException {
+            ObjectNode large = runner.run(Trial.VIEWS_OF_LARGE_TABLE);
+            return List.of(
+                    Comparison.ofLimit("p99_ms", "ms", large, 1000),
+                    Comparison.ofTime(
+                            "cpu_us_per_change",
+                            "us",
+                            large,
+                            "tenth-of-the-keys",
+                            runner.run(Trial.VIEWS_OF_SMALL_TABLE),
+                            2));
+        }
+    },
     START {
         @Override
         List<Comparison> run(TrialRunner runner) throws IOException {
