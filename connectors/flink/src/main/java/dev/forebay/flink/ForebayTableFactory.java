@@ -81,7 +81,8 @@ public final class ForebayTableFactory implements DynamicTableSourceFactory, Dyn
     @Override
     public DynamicTableSink createDynamicTableSink(Context context) {
         ReadableConfig options = Configuration.fromMap(context.getCatalogTable().getOptions());
-        return new ForebayTableSink(link(context, options), rowType(context), options);
+        return new ForebayTableSink(
+                link(context, options), context.getCatalogTable().getResolvedSchema(), options);
     }
 
     private TableLink link(Context context, ReadableConfig options) {

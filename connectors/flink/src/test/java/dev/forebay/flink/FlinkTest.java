@@ -18,7 +18,14 @@ import org.junit.jupiter.params.provider.ValueSource;
 @ParameterizedClass(name = "Flink {0}")
 @ValueSource(strings = {"1.20", "2.2"})
 class FlinkTest
-        implements CatalogCases, BatchCases, StreamCases, WatermarkCases, LookupCases, RecoveryCases, ManualCases {
+        implements CatalogCases,
+                BatchCases,
+                StreamCases,
+                WatermarkCases,
+                LookupCases,
+                ResolvedCases,
+                RecoveryCases,
+                ManualCases {
     @TempDir
     static Path folder;
 

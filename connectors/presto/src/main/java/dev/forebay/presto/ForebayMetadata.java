@@ -107,7 +107,8 @@ final class ForebayMetadata implements ConnectorMetadata {
         }
         return tablesOf(Optional.ofNullable(prefix.getSchemaName())).stream()
                 .collect(Collectors.toMap(
-                        table -> TableRef.of(table.name(), false).prestoName(), table -> describe(table.columns())));
+                        table -> TableRef.of(table.name(), false).prestoName(),
+                        table -> describe(table, table.columns())));
     }
 
     @Override
@@ -138,8 +139,8 @@ final class ForebayMetadata implements ConnectorMetadata {
     @Override
     public ConnectorTableMetadata getTableMetadata(ConnectorSession session, ConnectorTableHandle handle) {
         TableRef view = (TableRef) handle;
-        return new ConnectorTableMetadata(
-                view.prestoName(), describe(query(session).whole(view).wantedColumns()));
+        ReadRequest whole = query(session).whole(view);
+        return new ConnectorTableMetadata(view.prestoName(), describe(whole.table(), whole.wantedColumns()));
     }
 
     @Override
@@ -155,7 +156,8 @@ final class ForebayMetadata implements ConnectorMetadata {
     @Override
     public ColumnMetadata getColumnMetadata(
             ConnectorSession session, ConnectorTableHandle handle, ColumnHandle column) {
-        return describe(query(session).whole((TableRef) handle).column(ColumnRef.nameOf(column)));
+        ReadRequest whole = query(session).whole((TableRef) handle);
+        return describe(whole.table(), whole.column(ColumnRef.nameOf(column)));
     }
 
     @Override
@@ -203,14 +205,15 @@ final class ForebayMetadata implements ConnectorMetadata {
                 .toList();
     }
 
-    private List<ColumnMetadata> describe(List<Column> columns) {
-        return columns.stream().map(this::describe).toList();
+    private List<ColumnMetadata> describe(TableDefinition table, List<Column> columns) {
+        return columns.stream().map(column -> describe(table, column)).toList();
     }
 
-    private ColumnMetadata describe(Column column) {
+    private ColumnMetadata describe(TableDefinition table, Column column) {
         return ColumnMetadata.builder()
                 .setName(Names.fold(column.name()))
                 .setType(types.of(column.type()))
+                .setHidden(table.isView() && table.primaryKey().contains(column))
                 .build();
     }
 }

@@ -25,6 +25,7 @@ import org.apache.spark.sql.connector.catalog.StagingTableCatalog;
 import org.apache.spark.sql.connector.catalog.SupportsNamespaces;
 import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.catalog.TableChange;
+import org.apache.spark.sql.connector.catalog.TableWritePrivilege;
 import org.apache.spark.sql.connector.expressions.Transform;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
@@ -84,6 +85,12 @@ public final class ForebayCatalog implements StagingTableCatalog, SupportsNamesp
                     .orElseThrow(() -> new NoSuchTableException(identifier));
         }
         return new ForebayTable(table.orElseThrow(() -> new NoSuchTableException(identifier)));
+    }
+
+    /** The target of a write. */
+    @Override
+    public Table loadTable(Identifier identifier, Set<TableWritePrivilege> privileges) throws NoSuchTableException {
+        return WideInserts.asTarget(loadTable(identifier));
     }
 
     /** {@code TIMESTAMP AS OF}. */

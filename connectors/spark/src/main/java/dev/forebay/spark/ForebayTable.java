@@ -38,6 +38,10 @@ class ForebayTable
         view = TableView.now(table);
     }
 
+    TableHandle handle() {
+        return table;
+    }
+
     @Override
     public String name() {
         return table.name();
@@ -90,9 +94,7 @@ class ForebayTable
 
     @Override
     public MetadataColumn[] metadataColumns() {
-        return table.definition().isKeyed()
-                ? new MetadataColumn[0]
-                : new MetadataColumn[] {WholeRow.of(table.definition())};
+        return table.definition().isKeyed() ? view.hiddenKey() : new MetadataColumn[] {WholeRow.of(table.definition())};
     }
 
     @Override
@@ -103,7 +105,9 @@ class ForebayTable
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof ForebayTable same && table.equals(same.table);
+        return other instanceof ForebayTable same
+                && table.equals(same.table)
+                && capabilities().equals(same.capabilities());
     }
 
     @Override

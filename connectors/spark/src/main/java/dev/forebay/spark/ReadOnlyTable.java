@@ -3,6 +3,8 @@ package dev.forebay.spark;
 import dev.forebay.spark.read.TableView;
 import java.util.EnumSet;
 import java.util.Set;
+import org.apache.spark.sql.connector.catalog.MetadataColumn;
+import org.apache.spark.sql.connector.catalog.SupportsMetadataColumns;
 import org.apache.spark.sql.connector.catalog.SupportsRead;
 import org.apache.spark.sql.connector.catalog.TableCapability;
 import org.apache.spark.sql.connector.read.ScanBuilder;
@@ -10,7 +12,7 @@ import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 
 /** A table as it was in the past, or its changes. */
-record ReadOnlyTable(TableView view) implements SupportsRead {
+record ReadOnlyTable(TableView view) implements SupportsRead, SupportsMetadataColumns {
     @Override
     public String name() {
         return view.toString();
@@ -32,5 +34,10 @@ record ReadOnlyTable(TableView view) implements SupportsRead {
     @Override
     public ScanBuilder newScanBuilder(CaseInsensitiveStringMap options) {
         return view.newScanBuilder(options);
+    }
+
+    @Override
+    public MetadataColumn[] metadataColumns() {
+        return view.hiddenKey();
     }
 }

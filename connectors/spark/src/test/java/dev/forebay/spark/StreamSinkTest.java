@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.forebay.client.ForebayClient;
 import dev.forebay.client.Row;
+import dev.forebay.client.TableWriter;
 import dev.forebay.spark.harness.SparkOnForebay;
 import dev.forebay.spark.harness.SparkProcess;
 import java.io.IOException;
@@ -90,6 +91,43 @@ class StreamSinkTest {
                         CHECKPOINT,
                         checkpoints.resolve("other").toString()))
                 .hasMessageContaining("has no column '_offset'");
+    }
+
+    /** The delete leaves only a tombstone, whose offset is a gap that makes a batch by itself. */
+    @Test
+    void aFullChangelogFeedsOneStreamOfAWideTable(@TempDir Path checkpoints) {
+        forebay.execute(
+                "CREATE TABLE full_from (k INT PRIMARY KEY, v VARCHAR, seq INT) WITH ('changelog' = 'full', 'ordering' = 'seq', 'shards' = '1')");
+        forebay.execute("CREATE TABLE full_to (k INT PRIMARY KEY, v VARCHAR, n INT) WITH ('aggregate.n' = 'sum')");
+        forebay.execute("INSERT INTO full_from VALUES (1, 'a', 1), (2, 'a', 1)");
+        forebay.execute("INSERT INTO full_to VALUES (1, NULL, 10)");
+        spark.readStream("images", "`full_from$changes`", "from", "snapshot", "maxRowsPerTrigger", "2");
+        String query = "SELECT k, _op AS v, _op FROM images";
+        String checkpoint = checkpoints.resolve("images").toString();
+        spark.drainStream(query, "full_to", CHECKPOINT, checkpoint);
+        forebay.execute("UPDATE full_from SET v = 'b' WHERE k = 1");
+        try (TableWriter writer = forebay.writer("full_from")) {
+            writer.deleteAt(9, 3);
+        }
+        spark.drainStream(query, "full_to", CHECKPOINT, checkpoint);
+        assertThat(rows("SELECT k, v, coalesce(n, 0) FROM full_to ORDER BY k"))
+                .containsExactly(List.of(1, "update_after", 10), List.of(2, "insert", 0));
+
+        spark.readStream("versions", "full_from", "from", "earliest");
+        spark.drainStream(
+                "SELECT k, 1 AS n FROM versions",
+                "full_to",
+                CHECKPOINT,
+                checkpoints.resolve("rows").toString());
+        assertThat(rows("SELECT n FROM full_to ORDER BY k")).containsExactly(List.of(12), List.of(1));
+        assertThatThrownBy(() -> spark.drainStream(
+                        "SELECT k, 1 AS n FROM versions",
+                        "full_to",
+                        CHECKPOINT,
+                        checkpoints.resolve("totals").toString(),
+                        "outputMode",
+                        "update"))
+                .hasMessageContaining("full_to does not support Update mode");
     }
 
     @ParameterizedTest

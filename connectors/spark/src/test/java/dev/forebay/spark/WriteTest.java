@@ -150,6 +150,47 @@ class WriteTest {
     }
 
     @Test
+    void anInsertIntoAWideTableMergesItsOwnColumnsAndAStatementReplacesRows() {
+        spark.sql("""
+                CREATE TABLE wide (k INT, a STRING, a_at INT, b STRING, n BIGINT) TBLPROPERTIES ('primary-key' = 'k',
+                  'stream.x.columns' = 'a', 'stream.x.ordering' = 'a_at', 'stream.y.columns' = 'b', 'aggregate.n' = 'sum')""");
+        spark.sql("INSERT INTO wide SELECT id, 'a' AS b, 5, 'b' AS a, 1 FROM range(1, 4)");
+        spark.sql("INSERT INTO wide (B, k) VALUES (NULL, 1)");
+        spark.sql("INSERT INTO wide (k, n, a, a_at) SELECT k, 10, 'late', 4 FROM wide WHERE k < 3");
+        spark.append("SELECT 'frame' AS b, 3 AS k", "wide");
+        assertRefused("INSERT INTO wide (b) VALUES ('no key')", "Cannot find data for the output column `k`");
+        assertRefused("INSERT INTO wide VALUES (1, 'too few')", "not enough data columns");
+        assertThat(text("wide")).containsExactly("1|a|5|null|11", "2|a|5|b|11", "3|a|5|frame|1");
+
+        spark.sql("UPDATE wide SET b = 'set' WHERE k = 1");
+        spark.sql("""
+                MERGE INTO wide t USING (SELECT id FROM range(2, 4)) s ON t.k = s.id
+                WHEN MATCHED AND s.id = 3 THEN DELETE WHEN MATCHED THEN UPDATE SET n = n + 1""");
+        spark.sql(
+                "MERGE INTO wide t USING (SELECT id FROM range(2, 4)) s ON t.k = s.id WHEN NOT MATCHED THEN INSERT (k, n) VALUES (s.id, 7)");
+        assertThat(text("wide")).containsExactly("1|a|5|set|11", "2|a|5|b|12", "3|null|null|null|7");
+    }
+
+    @Test
+    void aRowThatMovesIsReadOnceAndHasItsOldImage() {
+        spark.sql("""
+                CREATE TABLE moving (k INT, p STRING, seq INT) PARTITIONED BY (p)
+                TBLPROPERTIES ('primary-key' = 'k', 'ordering' = 'seq', 'changelog' = 'full', 'shards' = '1')""");
+        forebay.execute(
+                "INSERT INTO moving VALUES (1, NULL, 5), (2, NULL, 5), (3, 'a', 5), (4, NULL, 5), (5, NULL, 5)");
+        forebay.execute("CALL flush('moving')");
+        forebay.execute("CALL compact('moving')");
+        spark.sql("UPDATE moving SET p = IF(p IS NULL, 'a', NULL) WHERE k IN (1, 3)");
+        forebay.execute("CALL flush('moving')");
+        spark.sql("DELETE FROM moving WHERE k = 2");
+        forebay.execute("INSERT INTO moving VALUES (1, NULL, 4), (4, 'b', 6)");
+
+        assertThat(spark.sql("SELECT k, p FROM moving")).containsExactlyInAnyOrder("1|a", "3|null", "4|b", "5|null");
+        assertThat(spark.sql("SELECT _op, p FROM `moving$changes` WHERE k < 3 AND _offset >= 5"))
+                .containsExactly("update_before|null", "update_after|a", "delete|null");
+    }
+
+    @Test
     void aTableIsNotDroppedForAReplacementThatMayFail() {
         String replace = "CREATE OR REPLACE TABLE precious TBLPROPERTIES ('primary-key' = 'n') AS SELECT ";
         spark.sql(replace + "1 AS n");

@@ -64,14 +64,19 @@ final class Alterations {
     }
 
     private void reachTypes(TableSpec wanted, RowType row) {
-        if (!table.primaryKey().stream().map(Column::name).toList().equals(wanted.primaryKey())) {
+        List<Column> columns = table.visibleColumns();
+        if (!table.primaryKey().stream()
+                .filter(columns::contains)
+                .map(Column::name)
+                .toList()
+                .equals(wanted.primaryKey())) {
             throw unsupported("Changing a primary key");
         }
-        if (!table.columns().stream().map(Column::name).toList().equals(row.getFieldNames())) {
+        if (!columns.stream().map(Column::name).toList().equals(row.getFieldNames())) {
             throw unsupported("Moving a stored column, or adding one before another,");
         }
         for (int i = 0; i < row.getFieldCount(); i++) {
-            Column column = table.columns().get(i);
+            Column column = columns.get(i);
             TableSpec.ColumnSpec spec = wanted.columns().get(i);
             if (spec.nullable() != column.nullable()) {
                 throw unsupported("Changing whether column '%s' can be NULL".formatted(column.name()));

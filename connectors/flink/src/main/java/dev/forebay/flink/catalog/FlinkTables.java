@@ -52,9 +52,7 @@ final class FlinkTables {
 
     private static List<Schema.UnresolvedColumn> columns(TableLink link, Map<String, String> stored) {
         List<Schema.UnresolvedColumn> columns = new ArrayList<>();
-        for (Column column : link.isChanges()
-                ? link.definition().changeColumns()
-                : link.definition().columns()) {
+        for (Column column : link.visibleColumns()) {
             int precision = number(stored, StoredKeys.precision(column.name()), FlinkTypes.MICROS);
             DataType type = FlinkTypes.dataTypeOf(column.type(), precision);
             columns.add(new Schema.UnresolvedPhysicalColumn(

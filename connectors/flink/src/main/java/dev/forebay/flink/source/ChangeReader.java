@@ -1,6 +1,5 @@
 package dev.forebay.flink.source;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.forebay.client.ReadPlans;
@@ -11,7 +10,6 @@ import dev.forebay.model.table.ChangeColumn;
 import dev.forebay.model.table.TableDefinition;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,14 +19,14 @@ import org.apache.arrow.vector.IntVector;
 import org.apache.arrow.vector.VarCharVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.types.RowKind;
 
 /** Follows the changes of some splits in one subscription. Each shard's are in order. */
 final class ChangeReader implements AutoCloseable {
     private static final Duration MAX_WAIT = Duration.ofMillis(100);
-    private static final byte[] DELETE = ChangeColumn.DELETE.getBytes(UTF_8);
 
     private final TableDefinition table;
-    private final boolean listsDeletes;
+    private final boolean listsAsInserts;
     private final SourceRows rows;
     private final int chunkRows;
     private final Subscription changes;
@@ -57,7 +55,7 @@ final class ChangeReader implements AutoCloseable {
 
     ChangeReader(SourceSpec spec, ReadPlans plans, List<TableSplit> open) {
         table = spec.table().definition();
-        listsDeletes = spec.table().isChanges();
+        listsAsInserts = spec.table().isChanges();
         rows = new SourceRows(spec);
         chunkRows = Chunk.mostRows(spec);
         for (TableSplit split : open) {
@@ -102,8 +100,8 @@ final class ChangeReader implements AutoCloseable {
             for (;
                     index < batch.getRowCount() && shards.get(index) == shard && split.rows.size() < chunkRows;
                     index++) {
-                RowData row =
-                        rows.read(batchRows, index, !listsDeletes && Arrays.equals(operations.get(index), DELETE));
+                RowData row = rows.read(
+                        batchRows, index, listsAsInserts ? RowKind.INSERT : rows.kindOf(operations.get(index)));
                 if (row != null) {
                     split.rows.add(row);
                 }

@@ -53,6 +53,9 @@ public final class ForebayTableSource
 
     @Override
     public ChangelogMode getChangelogMode() {
+        if (spec.givesRetractions()) {
+            return ChangelogMode.all();
+        }
         return spec.givesUpserts() ? ChangelogMode.upsert() : ChangelogMode.insertOnly();
     }
 
@@ -72,11 +75,9 @@ public final class ForebayTableSource
         List<Filter> filters = new ArrayList<>(spec.filters());
         List<ResolvedExpression> accepted = new ArrayList<>();
         for (ResolvedExpression predicate : predicates) {
-            // The upsert by which a row stops matching must get through, so a stream of them is filtered only by key.
             translation
                     .of(predicate)
-                    .filter(filter ->
-                            !spec.givesUpserts() || spec.table().primaryKey().contains(filter.column()))
+                    .filter(filter -> spec.mayFilterBy(filter.column()))
                     .ifPresent(filter -> {
                         filters.add(filter);
                         accepted.add(predicate);

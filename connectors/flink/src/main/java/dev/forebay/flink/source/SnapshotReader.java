@@ -11,6 +11,7 @@ import java.util.function.Consumer;
 import org.apache.arrow.vector.BitVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one split's parts of the snapshot, in order. */
@@ -75,7 +76,8 @@ final class SnapshotReader implements AutoCloseable {
             int end = Math.min(next + chunkRows, count);
             List<RowData> taken = new ArrayList<>(end - next);
             for (; next < end; next++) {
-                taken.add(rows.read(batchRows, next, deletes != null && deletes.get(next) == 1));
+                boolean deleted = deletes != null && deletes.get(next) == 1;
+                taken.add(rows.read(batchRows, next, deleted ? RowKind.DELETE : rows.kindOfWrite()));
             }
             rest = rest.afterRows(rowsOfPartSeen + end);
             output.accept(new Chunk(taken, rest));

@@ -36,7 +36,7 @@ record SnapshotWatermarks(WatermarkStrategy<RowData> declared, WatermarkHold hol
         @Override
         public void onEvent(RowData row, long timestamp, WatermarkOutput output) {
             if (row.getRowKind() == RowKind.DELETE) {
-                // It has only its key, and so no time.
+                // It may have only its key, and so no time.
                 return;
             }
             if (hold.isOver()) {

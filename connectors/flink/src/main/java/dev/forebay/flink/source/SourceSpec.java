@@ -46,14 +46,26 @@ record SourceSpec(
         return new SourceSpec(table, options, produced, filters, limit, true);
     }
 
+    /** Whether each change has its whole row, and an update the old one too. */
+    boolean givesRetractions() {
+        return followsKeys() && table.definition().options().hasFullChangelog();
+    }
+
     /** Whether a row replaces the earlier one of its key, and may be a delete. */
     boolean givesUpserts() {
-        return !options.bounded() && !table.primaryKey().isEmpty();
+        return followsKeys() && !givesRetractions();
+    }
+
+    /** The upsert by which a row stops matching must get through. One that leaves its partition is deleted there. */
+    boolean mayFilterBy(String column) {
+        return !givesUpserts() || table.definition().mergeKey().contains(table.column(column));
     }
 
     /** Whether the changes include some that lost to an earlier one, which {@link LateChangeFilter} must drop. */
     boolean hasLateChanges() {
-        return givesUpserts() && table.definition().orderingColumn().isPresent();
+        return givesUpserts()
+                && table.definition().orderingColumn().isPresent()
+                && !table.definition().isResolved();
     }
 
     /** For each field of {@link #rowType}. */
@@ -94,6 +106,10 @@ record SourceSpec(
                 ? selection.where(
                         Filter.of(ChangeColumn.TIME.nameIn(definition), Filter.Operator.GREATER_OR_EQUAL, since.time()))
                 : selection;
+    }
+
+    private boolean followsKeys() {
+        return !options.bounded() && !table.isChanges() && table.definition().isKeyed();
     }
 
     /** The key and then the ordering column, where the merge rule is applied in Flink. */

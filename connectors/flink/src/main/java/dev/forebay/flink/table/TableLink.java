@@ -80,8 +80,14 @@ public final class TableLink implements Serializable {
         return changes || column.nullable();
     }
 
+    /** Those that the catalog lists. Flink would put even a metadata column into {@code SELECT *}. */
+    public List<Column> visibleColumns() {
+        return changes ? definition().visibleChangeColumns() : definition().visibleColumns();
+    }
+
+    /** A materialized view has none for Flink: its own is hidden, and its look-up key may hold NULL. */
     public List<String> primaryKey() {
-        return changes
+        return changes || definition().isView()
                 ? List.of()
                 : definition().primaryKey().stream().map(Column::name).toList();
     }

@@ -5,6 +5,7 @@ import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.plan.ReadRequest;
 import dev.forebay.model.plan.ShardRange;
 import dev.forebay.model.service.Start;
+import dev.forebay.model.table.Column;
 import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableDefinition;
 import java.util.Arrays;
@@ -171,6 +172,9 @@ final class ChangeStream implements MicroBatchStream, SupportsTriggerAvailableNo
 
     private PinnedPlan planSnapshot(ReadRequest.View state) {
         return view.plan(ReadRequest.snapshot(view.table().definition())
+                .select(view.table().definition().visibleColumns().stream()
+                        .map(Column::name)
+                        .toList())
                 .at(state)
                 .withSplitBytes(SplitSizes.of(session).maxBytes()));
     }

@@ -24,7 +24,7 @@ public final class ForebayScanBuilder implements SupportsPushDownV2Filters, Supp
     ForebayScanBuilder(TableView view, ReadOptions options) {
         this.view = view;
         this.options = options;
-        columns = view.columns();
+        columns = view.visibleColumns();
     }
 
     /** Leaves all of them to Spark as well, since its Parquet reader only skips whole row groups. */

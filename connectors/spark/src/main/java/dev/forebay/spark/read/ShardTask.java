@@ -33,11 +33,13 @@ import org.apache.spark.unsafe.types.UTF8String;
 record ShardTask(TableHandle table, ShardRange range, boolean asChanges, boolean skipsDeletes) implements ReadTask {
     private static final Duration POLL = Duration.ofSeconds(1);
     private static final UTF8String DELETE = UTF8String.fromString(ChangeColumn.DELETE);
+    private static final UTF8String UPDATE_BEFORE = UTF8String.fromString(ChangeColumn.UPDATE_BEFORE);
 
     @Override
     public PartitionReader<ColumnarBatch> open(Configuration hadoop) {
         TableDefinition definition = table.definition();
-        List<Column> columns = new ArrayList<>(asChanges ? definition.changeColumns() : definition.columns());
+        List<Column> columns =
+                new ArrayList<>(asChanges ? definition.visibleChangeColumns() : definition.visibleColumns());
         if (!asChanges) {
             columns.add(ChangeColumn.OP.columnOf(definition));
         }
@@ -51,10 +53,13 @@ record ShardTask(TableHandle table, ShardRange range, boolean asChanges, boolean
         ColumnVector[] columns = new ColumnVector[changes.numCols() - 1];
         Arrays.setAll(columns, changes::column);
         ColumnVector operations = changes.column(columns.length);
-        int[] kept = IntStream.range(0, changes.numRows())
+        int[] current = IntStream.range(0, changes.numRows())
+                .filter(row -> !UPDATE_BEFORE.equals(operations.getUTF8String(row)))
+                .toArray();
+        int[] kept = Arrays.stream(current)
                 .filter(row -> !DELETE.equals(operations.getUTF8String(row)))
                 .toArray();
-        if (kept.length < changes.numRows() && !skipsDeletes) {
+        if (kept.length < current.length && !skipsDeletes) {
             throw new ForebayException(
                     ErrorCode.UNSUPPORTED,
                     "A stream of table %s has met a delete, which its rows cannot show. Read %s$changes, or set the option '%s' to skip"

@@ -20,7 +20,9 @@ record SnapshotAsChanges(ReadTask rows, TableHandle table) implements ReadTask {
     @Override
     public PartitionReader<ColumnarBatch> open(Configuration hadoop) {
         TableDefinition definition = table.definition();
-        String operation = definition.isKeyed() ? ChangeColumn.UPSERT : ChangeColumn.INSERT;
+        String operation = definition.isKeyed() && !definition.options().hasFullChangelog()
+                ? ChangeColumn.UPSERT
+                : ChangeColumn.INSERT;
         List<ColumnVector> added = Arrays.stream(ChangeColumn.values())
                 .map(column -> column == ChangeColumn.OP
                         ? Constants.text(operation)

@@ -19,7 +19,9 @@ import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.apache.spark.SparkContext;
+import org.apache.spark.sql.connector.catalog.MetadataColumn;
 import org.apache.spark.sql.execution.SQLExecution;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.jspecify.annotations.Nullable;
@@ -59,7 +61,15 @@ public final class TableView {
     }
 
     public StructType schema() {
-        return SparkTypes.schemaOf(columns());
+        return SparkTypes.schemaOf(visibleColumns());
+    }
+
+    /** A materialized view's key, which a query gets only by naming it. */
+    public MetadataColumn[] hiddenKey() {
+        return columns().stream()
+                .filter(this::isHidden)
+                .map(column -> new HiddenKey(column.name(), SparkTypes.of(column.type())))
+                .toArray(MetadataColumn[]::new);
     }
 
     public ForebayScanBuilder newScanBuilder(CaseInsensitiveStringMap options) {
@@ -95,6 +105,10 @@ public final class TableView {
                 .toList();
     }
 
+    List<Column> visibleColumns() {
+        return columns().stream().filter(column -> !isHidden(column)).toList();
+    }
+
     Statistics statistics(List<Filter> filters) {
         return withLatestColumns(
                 ReadRequest.snapshot(table.definition()).select(List.of()).where(filters),
@@ -126,6 +140,11 @@ public final class TableView {
             pinned.releaseAfter(context, Long.parseLong(query));
         }
         return pinned;
+    }
+
+    private boolean isHidden(Column column) {
+        return table.definition().isView()
+                && table.definition().primaryKey().get(0).id() == column.id();
     }
 
     private static boolean endsAtPresent(ReadRequest request) {
@@ -174,5 +193,12 @@ public final class TableView {
                         ErrorCode.CONFLICT,
                         "Column '%s' of table %s was dropped or widened after Spark loaded the table; load it again"
                                 .formatted(column.name(), latest.name())));
+    }
+
+    private record HiddenKey(String name, DataType dataType) implements MetadataColumn {
+        @Override
+        public boolean isNullable() {
+            return false;
+        }
     }
 }

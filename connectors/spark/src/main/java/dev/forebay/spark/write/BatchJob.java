@@ -15,8 +15,12 @@ class BatchJob implements BatchWrite {
     final RowShape shape;
     private final SparkSession session;
     private final Function<Position, Effect> effect;
+    private final boolean mayBeMerge;
 
-    BatchJob(SparkSession session, WriteJob job, RowShape shape, Function<Position, Effect> effect) {
+    /** @param mayBeMerge false for an INSERT into a wide table, which must merge its columns whatever it has read */
+    BatchJob(
+            SparkSession session, WriteJob job, RowShape shape, Function<Position, Effect> effect, boolean mayBeMerge) {
+        this.mayBeMerge = mayBeMerge;
         this.session = session;
         this.job = job;
         this.shape = shape;
@@ -38,8 +42,9 @@ class BatchJob implements BatchWrite {
     public void commit(WriterCommitMessage[] tasks) {
         Effect asked = effect.apply(job.position(session));
         // Spark makes a plain insert of a MERGE that only inserts, though its rows too come from a read of the table.
-        boolean mayOverride =
-                asked instanceof Effect.Add && job.table().definition().isKeyed();
+        boolean mayOverride = mayBeMerge
+                && asked instanceof Effect.Add
+                && job.table().definition().isKeyed();
         job.commit(
                 tasks,
                 mayOverride ? job.read(session).<Effect>map(Effect.Revise::new).orElse(asked) : asked);

@@ -8,7 +8,9 @@ import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.filter.Filter;
 import dev.forebay.model.service.DirectWriteService;
 import dev.forebay.model.table.Durations;
+import dev.forebay.model.table.NameList;
 import dev.forebay.model.table.Position;
+import dev.forebay.model.table.TableDefinition;
 import dev.forebay.spark.read.Predicates;
 import dev.forebay.spark.table.TableHandle;
 import java.time.Duration;
@@ -30,18 +32,34 @@ import org.apache.spark.sql.internal.connector.SupportsStreamingUpdateAsAppend;
 
 /** Inserts and overwrites, as a batch or as a stream. Nothing begins until Spark runs the plan. */
 public class ForebayWriteBuilder implements SupportsOverwriteV2, SupportsDynamicOverwrite {
+    /** Marks an INSERT into a wide table, and lists the columns that are in its rows only for Spark's sake. */
+    public static final String OMITTED = "forebay.omitted";
+
     private static final String TIMEOUT = "timeout";
 
     /** Spark passes these of its own on. Ignoring another, such as partitionOverwriteMode, could cost a table its rows. */
-    private static final Set<String> OPTIONS = Set.of(TIMEOUT, "checkpointlocation", "queryname");
+    private static final Set<String> OPTIONS = Set.of(TIMEOUT, OMITTED, "checkpointlocation", "queryname");
 
     private final TableHandle table;
     private final LogicalWriteInfo info;
+    private final SparkSession session = SparkSession.active();
+    private final RowShape shape;
     private Function<Position, Effect> effect = position -> new Effect.Add();
 
     private ForebayWriteBuilder(TableHandle table, LogicalWriteInfo info) {
         this.table = table;
         this.info = info;
+        TableDefinition definition = table.definition();
+        String omitted = info.options().getOrDefault(OMITTED, "");
+        shape = RowShape.of(
+                        definition, info.schema(), session.sessionState().conf().sessionLocalTimeZone())
+                .without(
+                        definition,
+                        omitted.isEmpty()
+                                ? List.of()
+                                : NameList.parse(omitted).stream()
+                                        .map(definition::column)
+                                        .toList());
     }
 
     public static WriteBuilder of(TableHandle table, LogicalWriteInfo info) {
@@ -53,7 +71,8 @@ public class ForebayWriteBuilder implements SupportsOverwriteV2, SupportsDynamic
                                 .formatted(table.name(), option, TIMEOUT));
             }
         }
-        return table.definition().isKeyed() ? new OfKeyedTable(table, info) : new ForebayWriteBuilder(table, info);
+        ForebayWriteBuilder plain = new ForebayWriteBuilder(table, info);
+        return table.definition().isKeyed() && plain.shape.sum() == null ? new OfKeyedTable(table, info) : plain;
     }
 
     /** Empties a table, without a job. */
@@ -84,12 +103,11 @@ public class ForebayWriteBuilder implements SupportsOverwriteV2, SupportsDynamic
 
     @Override
     public Write build() {
-        SparkSession session = SparkSession.active();
-        RowShape shape = RowShape.of(
-                table.definition(), info.schema(), session.sessionState().conf().sessionLocalTimeZone());
         Duration timeout = info.options().containsKey(TIMEOUT)
                 ? Durations.parse(TIMEOUT, info.options().get(TIMEOUT))
                 : DirectWriteService.DEFAULT_TIMEOUT;
+        boolean mayBeMerge = !table.definition().isWide()
+                || (InsertRule.isIn(session) && !info.options().containsKey(OMITTED));
         Supplier<WriteJob> begin = () -> WriteJob.begin(session, table, timeout);
         return new Write() {
             @Override
@@ -99,7 +117,7 @@ public class ForebayWriteBuilder implements SupportsOverwriteV2, SupportsDynamic
 
             @Override
             public BatchWrite toBatch() {
-                return new BatchJob(session, begin.get(), shape, effect);
+                return new BatchJob(session, begin.get(), shape, effect, mayBeMerge);
             }
 
             @Override
@@ -118,7 +136,7 @@ public class ForebayWriteBuilder implements SupportsOverwriteV2, SupportsDynamic
                                 .formatted(table.name(), predicate)));
     }
 
-    /** In a stream's update mode each row replaces that of its key, which an append table cannot do. */
+    /** In a stream's update mode each row replaces that of its key, which an append table and a sum cannot do. */
     private static final class OfKeyedTable extends ForebayWriteBuilder implements SupportsStreamingUpdateAsAppend {
         OfKeyedTable(TableHandle table, LogicalWriteInfo info) {
             super(table, info);

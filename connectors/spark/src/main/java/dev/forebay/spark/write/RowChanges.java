@@ -96,7 +96,8 @@ public final class RowChanges implements SupportsDelta {
                     session,
                     WriteJob.begin(session, table, DirectWriteService.DEFAULT_TIMEOUT),
                     shapeOf(session, rows),
-                    Effect.Revise::new);
+                    Effect.Revise::new,
+                    true);
             identity = shapeOf(session, SparkTypes.schemaOf(identityOf(table.definition())));
         }
 

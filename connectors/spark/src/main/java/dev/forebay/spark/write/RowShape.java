@@ -5,6 +5,7 @@ import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.table.ChangeColumn;
 import dev.forebay.model.table.Column;
 import dev.forebay.model.table.TableDefinition;
+import dev.forebay.model.table.WideOptions;
 import dev.forebay.model.value.Values;
 import dev.forebay.spark.table.SparkTypes;
 import java.io.Serializable;
@@ -31,12 +32,16 @@ import scala.Option;
  * rows as they are, so these go by name.
  *
  * @param operation the ordinal of the text that marks a delete, or {@link #NONE}
+ * @param sum the name of a column among the sources that merges by adding
  */
-record RowShape(List<Source> sources, int operation) implements Serializable {
+record RowShape(
+        List<Source> sources, int operation, @Nullable String sum) implements Serializable {
     private static final int NONE = -1;
     private static final UTF8String DELETE = UTF8String.fromString("delete");
+    private static final UTF8String UPDATE_BEFORE = UTF8String.fromString(ChangeColumn.UPDATE_BEFORE);
+    private static final UTF8String UPDATE_AFTER = UTF8String.fromString(ChangeColumn.UPDATE_AFTER);
     private static final Set<UTF8String> OTHER_OPERATIONS =
-            Set.of(UTF8String.fromString("upsert"), UTF8String.fromString("insert"));
+            Set.of(UTF8String.fromString("upsert"), UTF8String.fromString("insert"), UPDATE_AFTER);
 
     /** @param cast gives the value, if the field has another type than the column */
     record Source(int column, int ordinal, @Nullable Expression cast) implements Serializable {}
@@ -63,7 +68,28 @@ record RowShape(List<Source> sources, int operation) implements Serializable {
                 throw refusal(table, "it has no column '%s'".formatted(field.name()));
             }
         }
-        return new RowShape(List.copyOf(sources.values()), operation);
+        return of(table, List.copyOf(sources.values()), operation);
+    }
+
+    RowShape without(TableDefinition table, List<Column> omitted) {
+        return of(
+                table,
+                sources.stream()
+                        .filter(source -> !omitted.contains(table.columns().get(source.column)))
+                        .toList(),
+                operation);
+    }
+
+    /** Whether a row is the old image of an update, which the new one replaces anyway. */
+    boolean isOldImage(InternalRow row) {
+        UTF8String text = operation == NONE || row.isNullAt(operation) ? null : row.getUTF8String(operation);
+        if (sum != null && (UPDATE_BEFORE.equals(text) || UPDATE_AFTER.equals(text))) {
+            throw new ForebayException(
+                    ErrorCode.UNSUPPORTED,
+                    "Column '%s' is a sum, which would count each version of an updated row. Write the amounts to add, with no operation"
+                            .formatted(sum));
+        }
+        return UPDATE_BEFORE.equals(text);
     }
 
     boolean isDelete(InternalRow row) {
@@ -74,9 +100,21 @@ record RowShape(List<Source> sources, int operation) implements Serializable {
         if (!text.equals(DELETE) && !OTHER_OPERATIONS.contains(text)) {
             throw new ForebayException(
                     ErrorCode.INVALID_ROW,
-                    "A row's operation must be insert, upsert or delete, not " + Values.describe(text.toString()));
+                    "A row's operation must be insert, upsert, update_before, update_after or delete, not "
+                            + Values.describe(text.toString()));
         }
         return text.equals(DELETE);
+    }
+
+    private static RowShape of(TableDefinition table, List<Source> sources, int operation) {
+        Optional<Column> sum = sources.stream()
+                .map(source -> table.columns().get(source.column))
+                .filter(column -> table.options()
+                        .wide()
+                        .flatMap(wide -> wide.aggregateOf(column))
+                        .equals(Optional.of(WideOptions.Aggregate.SUM)))
+                .findFirst();
+        return new RowShape(sources, operation, sum.map(Column::name).orElse(null));
     }
 
     /** As Spark's INSERT would cast. A nested value is not, since a cast takes a struct's fields by their order. */

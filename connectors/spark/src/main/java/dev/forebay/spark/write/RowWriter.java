@@ -13,7 +13,7 @@ class RowWriter implements DataWriter<InternalRow> {
 
     RowWriter(WriteJob job, RowShape shape) {
         this.shape = shape;
-        rows = job.openTask();
+        rows = job.openTask(shape);
     }
 
     record Factory(WriteJob job, RowShape shape) implements DataWriterFactory, StreamingDataWriterFactory {
@@ -30,7 +30,9 @@ class RowWriter implements DataWriter<InternalRow> {
 
     @Override
     public void write(InternalRow row) {
-        rows.add(shape, row, shape.isDelete(row));
+        if (!shape.isOldImage(row)) {
+            rows.add(shape, row, shape.isDelete(row));
+        }
     }
 
     @Override

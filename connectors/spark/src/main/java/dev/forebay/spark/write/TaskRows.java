@@ -2,18 +2,22 @@ package dev.forebay.spark.write;
 
 import dev.forebay.client.DirectWriter;
 import dev.forebay.model.batch.ArrowSchemas;
+import dev.forebay.model.batch.OmittedColumns;
 import dev.forebay.model.direct.StagedFile;
 import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.table.Column;
 import dev.forebay.model.table.TableDefinition;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.BitVector;
 import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.VarBinaryVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.jspecify.annotations.Nullable;
 
 /** Gathers one task's rows in Arrow batches, and hands those to a direct writer. */
 final class TaskRows implements AutoCloseable {
@@ -27,13 +31,16 @@ final class TaskRows implements AutoCloseable {
     private final VectorSchemaRoot batch;
     private final ValueEncoder[] encoders;
     private final BitVector deletes;
+    private final @Nullable VarBinaryVector marks;
+    private final byte[] mark;
     private final GenericInternalRow castValue = new GenericInternalRow(1);
     private final long emptyRowBytes;
     private final long batchBytes;
     private long bytes;
     private int rows;
 
-    TaskRows(TableDefinition table, DirectWriter writer, BufferAllocator allocator) {
+    /** @param written the shape of the rows that are no deletes. A wide table keeps the columns that they lack. */
+    TaskRows(TableDefinition table, RowShape written, DirectWriter writer, BufferAllocator allocator) {
         this.table = table;
         this.writer = writer;
         batch = VectorSchemaRoot.create(ArrowSchemas.forWrite(table), allocator);
@@ -42,6 +49,11 @@ final class TaskRows implements AutoCloseable {
                 encoders,
                 i -> ValueEncoder.of(batch.getVector(i), table.columns().get(i).type()));
         deletes = (BitVector) batch.getVector(encoders.length);
+        List<Column> own = written.sources().stream()
+                .map(source -> table.columns().get(source.column()))
+                .toList();
+        marks = table.isWide() && own.size() < encoders.length ? OmittedColumns.marksIn(table, batch) : null;
+        mark = OmittedColumns.markOf(table, own);
         emptyRowBytes = table.columns().stream()
                 .mapToLong(column -> ValueEncoder.emptyBytes(column.type()))
                 .sum();
@@ -52,6 +64,9 @@ final class TaskRows implements AutoCloseable {
         List<RowShape.Source> sources = shape.sources();
         for (int i = 0; i < sources.size(); i++) {
             put(sources.get(i), row);
+        }
+        if (marks != null && !deleted) {
+            marks.setSafe(rows, mark);
         }
         deletes.setSafe(rows++, deleted ? 1 : 0);
         bytes += emptyRowBytes;

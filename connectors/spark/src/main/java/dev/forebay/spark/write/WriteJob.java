@@ -32,11 +32,11 @@ record WriteJob(TableHandle table, DirectWrite write, Broadcast<SerializableConf
                                 session.sessionState().newHadoopConf())));
     }
 
-    TaskRows openTask() {
+    TaskRows openTask(RowShape shape) {
         DirectWriter writer = table.client()
                 .directWrites()
                 .writer(write, new HadoopFolders(hadoop.value().value()));
-        return new TaskRows(table.definition(), writer, table.client().allocator());
+        return new TaskRows(table.definition(), shape, writer, table.client().allocator());
     }
 
     /** Where the running query read the table. If it did not, where the table ended as the write began. */

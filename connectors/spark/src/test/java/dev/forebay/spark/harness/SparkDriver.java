@@ -77,6 +77,7 @@ public final class SparkDriver {
                 return List.of(Long.toString(heldArrowBytes(text)));
             }
             case "read" -> spark.read().options(options).table(text).createOrReplaceTempView(target);
+            case "append" -> spark.sql(text).writeTo(target).append();
             case "example" -> {
                 last = GuideExamples.run(spark, text, target);
                 return collect();

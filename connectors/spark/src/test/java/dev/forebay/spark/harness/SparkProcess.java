@@ -58,6 +58,11 @@ public final class SparkProcess implements AutoCloseable {
         request("read", table, view, options);
     }
 
+    /** Gives a query's rows to {@code writeTo(table).append()}. */
+    public void append(String query, String table) {
+        request("append", query, table);
+    }
+
     /** Makes a temporary view of {@code spark.readStream.table}. */
     public void readStream(String view, String table, String... options) {
         request("readStream", table, view, options);
