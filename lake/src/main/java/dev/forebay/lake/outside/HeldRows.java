@@ -1,7 +1,5 @@
 package dev.forebay.lake.outside;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.forebay.lake.LakeScan;
 import dev.forebay.lake.LakeSnapshot;
 import dev.forebay.lake.duckdb.DuckDbSession;
@@ -54,8 +52,7 @@ final class HeldRows {
         if (KeyTexts.isShortened(partitionPath)) {
             List<@Nullable Object> values = partitions().get(partitionPath);
             if (values != null) {
-                return KeyTexts.constant(
-                        requireNonNull(values.get(table.partitionColumns().indexOf(column))));
+                return KeyTexts.constant(values.get(table.partitionColumns().indexOf(column)));
             }
         }
         return new KeyTexts(table).inFolder(column, partitionPath);

@@ -13,6 +13,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.Collectors;
 import org.apache.hudi.common.util.PartitionPathEncodeUtils;
+import org.jspecify.annotations.Nullable;
 
 /** SQL that reads a key's values back out of its record key and its folder, in our spelling or in Spark's. */
 final class KeyTexts {
@@ -52,14 +53,16 @@ final class KeyTexts {
     String inFolder(Column column, String partitionPath) {
         String[] folders = partitionPath.split("/", -1);
         if (folders.length != table.partitionColumns().size() || isShortened(partitionPath)) {
-            return "CAST(NULL AS VARCHAR)";
+            return constant(null);
         }
         String folder = folders[table.partitionColumns().indexOf(column)];
         String prefix = column.lakeName() + "=";
         String escaped = folder.startsWith(prefix) ? folder.substring(prefix.length()) : folder;
-        String text = escaped.equals(PartitionPathEncodeUtils.DEFAULT_PARTITION_PATH)
-                ? ""
-                : PartitionPathEncodeUtils.unescapePathName(escaped);
+        boolean isDefault = escaped.equals(PartitionPathEncodeUtils.DEFAULT_PARTITION_PATH);
+        if (isDefault && column.nullable()) {
+            return constant(null);
+        }
+        String text = isDefault ? "" : PartitionPathEncodeUtils.unescapePathName(escaped);
         return constant(column.type() == ColumnType.Scalar.BLOB ? text.getBytes(StandardCharsets.ISO_8859_1) : text);
     }
 
@@ -69,7 +72,10 @@ final class KeyTexts {
     }
 
     /** A value's text, as a constant that can hold any character. */
-    static String constant(Object value) {
+    static String constant(@Nullable Object value) {
+        if (value == null) {
+            return "CAST(NULL AS VARCHAR)";
+        }
         String text = value instanceof byte[] bytes ? HexFormat.of().formatHex(bytes) : Values.toText(value);
         return "decode(unhex('" + HexFormat.of().formatHex(text.getBytes(UTF_8)) + "'))";
     }

@@ -76,7 +76,7 @@ public final class Resolution implements AutoCloseable {
         ColumnView deleted = block[shape.width()];
         forEach(block, rows, (state, cells, row) -> {
             if (deleted.getBoolean(row)) {
-                delete(state, cells, mode);
+                delete(state, mode == Mode.OUTSIDE ? placedByFolder(cells, state.row()) : cells, mode);
             } else if (mode == Mode.MERGE && columnMerge != null) {
                 merge(state, cells, block[shape.width() + 1], row, columnMerge);
             } else {
@@ -198,6 +198,24 @@ public final class Resolution implements AutoCloseable {
             Cells tombstone = shape.tombstone(winner == null ? delete : winner, delete);
             store(state, tombstone, true, hasImages ? ChangeKind.UNLISTED : ChangeKind.DELETE);
         }
+    }
+
+    /** Another writer's delete tells only its folder, which NULL and the empty text share. */
+    private Cells placedByFolder(Cells delete, @Nullable Cells row) {
+        if (row == null || shape.inSamePartition(delete, row)) {
+            return delete;
+        }
+        for (int cell : shape.table().indexesOf(shape.table().partitionColumns())) {
+            if (!(isBlank(delete, cell) && isBlank(row, cell))
+                    && delete.compare(cell, shape.layouts().get(cell).kind(), row) != 0) {
+                return delete;
+            }
+        }
+        return shape.tombstone(row, delete);
+    }
+
+    private static boolean isBlank(Cells row, int cell) {
+        return row.isNull(cell) || row.getBytes(cell).length == 0;
     }
 
     /** After a change that has no effect: stores what its partition must hold, if the change is in the lake. */
