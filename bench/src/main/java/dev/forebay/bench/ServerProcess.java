@@ -21,7 +21,7 @@ import java.util.concurrent.TimeUnit;
 final class ServerProcess implements AutoCloseable {
     static final int PORTS = 10;
 
-    private static final String HOST = "127.0.0.1";
+    static final String HOST = "127.0.0.1";
 
     /** Long enough for the launcher to build the server first. */
     private static final Duration READY_LIMIT = Duration.ofMinutes(10);

@@ -35,6 +35,8 @@ enum Trial {
     TOPIC_ON_OWN_CLIENT(TopicTrial::runOnOwnClient),
     TOPIC_ON_SYNCING_KAFKA((settings, folder) -> TopicTrial.runOnKafka(settings, folder, true)),
     TOPIC_ON_UNSYNCED_KAFKA((settings, folder) -> TopicTrial.runOnKafka(settings, folder, false)),
+    LOOK_UPS_ON_FOREBAY(LookUpTrial::runOnForebay),
+    LOOK_UPS_ON_REDIS(LookUpTrial::runOnRedis),
     SPARK_SCANS(SparkTrial::runScans),
     SPARK_MERGED_SCANS(SparkTrial::runMergedScans),
     SPARK_WRITES(SparkTrial::runWrites);

@@ -169,6 +169,24 @@ enum Workload {
             return besideKafka(runner, Trial.TOPIC_ON_OWN_CLIENT, 1, 5);
         }
     },
+    LOOKUPS {
+        @Override
+        List<Comparison> run(TrialRunner runner) throws IOException {
+            ObjectNode redis = runner.run(Trial.LOOK_UPS_ON_REDIS);
+            ObjectNode ours = runner.run(Trial.LOOK_UPS_ON_FOREBAY);
+            return List.of(
+                    ofStep("pipelined", ours, "redis-pipelined", redis, 0.3),
+                    ofStep("one_at_a_time", ours, "redis-one-at-a-time", redis, 0.3),
+                    Comparison.ofRate(
+                            "rows_per_s",
+                            "rows/s",
+                            ours.withObjectProperty("own_client"),
+                            "redis-beside-own-client",
+                            redis.withObjectProperty("one_at_a_time"),
+                            0),
+                    Comparison.ofLimit("p99_ms", "ms", ours.withObjectProperty("under_upserts"), 2));
+        }
+    },
     SPARK_SCAN {
         @Override
         List<Comparison> run(TrialRunner runner) throws IOException {

@@ -49,6 +49,7 @@ class BenchTest {
                         Workload.REPLICATION,
                         Workload.KAFKA_PORT,
                         Workload.KAFKA_OWN_CLIENT,
+                        Workload.LOOKUPS,
                         Workload.SPARK_SCAN,
                         Workload.SPARK_MERGED_SCAN,
                         Workload.SPARK_WRITE))
