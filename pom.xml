@@ -33,6 +33,7 @@
     <module>gateways/http</module>
     <module>gateways/flight</module>
     <module>gateways/kafka</module>
+    <module>gateways/resp</module>
     <module>gateways/metastore</module>
     <module>cli</module>
     <module>bench</module>
@@ -103,6 +104,11 @@
             <artifactId>arrow-memory-netty</artifactId>
           </exclusion>
         </exclusions>
+      </dependency>
+      <dependency>
+        <groupId>redis.clients</groupId>
+        <artifactId>jedis</artifactId>
+        <version>8.0.2</version>
       </dependency>
       <dependency>
         <groupId>org.apache.kafka</groupId>
@@ -217,6 +223,11 @@
       <dependency>
         <groupId>dev.forebay</groupId>
         <artifactId>forebay-gateway-kafka</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.forebay</groupId>
+        <artifactId>forebay-gateway-resp</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -46,6 +46,10 @@
     </dependency>
     <dependency>
       <groupId>dev.forebay</groupId>
+      <artifactId>forebay-gateway-resp</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.forebay</groupId>
       <artifactId>forebay-gateway-metastore</artifactId>
     </dependency>
     <dependency>

@@ -18,6 +18,7 @@ import dev.forebay.model.table.DefinitionJson;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableName;
 import dev.forebay.model.table.TableSpec;
+import dev.forebay.model.value.KeyPrefix;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -44,6 +45,7 @@ public final class ForebayClient implements AutoCloseable {
     private final TransactionCalls transactions;
     private final RemotePlans plans;
     private final GroupCalls groups;
+    private final LookUps lookUps;
     private final Set<GroupConsumer> consumers = ConcurrentHashMap.newKeySet();
     private final Set<TableWriter> writers = ConcurrentHashMap.newKeySet();
 
@@ -51,6 +53,7 @@ public final class ForebayClient implements AutoCloseable {
         this.connection = connection;
         transactions = new TransactionCalls(connection);
         plans = new RemotePlans(connection);
+        lookUps = new LookUps(connection);
         groups = new GroupCalls(connection, plans, name -> findTable(name.toString()));
     }
 
@@ -152,7 +155,15 @@ public final class ForebayClient implements AutoCloseable {
 
     /** As {@link #writer(String, Delivery)}, for rows that were made for this definition, whatever has changed since. */
     public TableWriter writer(TableDefinition table, Delivery delivery) {
-        TableWriter writer = new TableWriter(connection, table, delivery, writers::remove);
+        return writer(table, delivery, null);
+    }
+
+    /**
+     * As {@link #writer(TableDefinition, Delivery)}, for one stream of a wide table. It refuses a delete, and a row that
+     * holds a column which is not the stream's.
+     */
+    public TableWriter writer(TableDefinition table, Delivery delivery, @Nullable String stream) {
+        TableWriter writer = new TableWriter(connection, table, delivery, stream, writers::remove);
         writers.add(writer);
         return writer;
     }
@@ -173,7 +184,12 @@ public final class ForebayClient implements AutoCloseable {
 
     /** As {@link #beginWrite(String, String)}, for batches that were made for this definition, whatever has changed since. */
     public AtomicWrite beginWrite(TableDefinition table, @Nullable String idempotencyKey) {
-        return new RemoteAtomicWrite(connection, table, idempotencyKey);
+        return beginWrite(table, idempotencyKey, null);
+    }
+
+    /** As {@link #beginWrite(TableDefinition, String)}, for one stream of a wide table, whose columns alone it may hold. */
+    public AtomicWrite beginWrite(TableDefinition table, @Nullable String idempotencyKey, @Nullable String stream) {
+        return new RemoteAtomicWrite(connection, table, idempotencyKey, stream);
     }
 
     /** For a batch job, whose tasks write straight to the warehouse. */
@@ -224,18 +240,29 @@ public final class ForebayClient implements AutoCloseable {
                 connection, new Request.Scan(Request.Target.of(table), selection), table.name(), new Cancellation());
     }
 
-    /** The row with this primary key, whose values are of the classes that {@link Row} lists, or text. */
-    public Optional<Row> get(String table, Object... key) {
+    /** The row with this key, whose values are of the classes that {@link Row} lists, or text. */
+    public Optional<Row> get(String table, @Nullable Object... key) {
         return lookUp(table, key).toList().stream().findFirst();
     }
 
     /** As {@link #get}, in Arrow form: no row or one. */
-    public Result lookUp(String table, Object... key) {
-        if (Arrays.asList(key).contains(null)) {
-            throw new ForebayException(ErrorCode.INVALID_ARGUMENT, "A key of table " + table + " cannot hold NULL");
-        }
-        return Result.open(
-                connection, new Request.Get(named(table), List.of(key)), TableName.parse(table), new Cancellation());
+    public Result lookUp(String table, @Nullable Object... key) {
+        return lookUps.one(table, key);
+    }
+
+    /** For each of up to 10,000 keys its row, all of one moment. A key is a list of values, as for {@link #get}. */
+    public List<Optional<Row>> getAll(String table, List<? extends List<?>> keys) {
+        return lookUps.rowsOf(table, keys);
+    }
+
+    /** As {@link #getAll}, in Arrow form. Keys with no row are left out, and a last column has the place of each row's key. */
+    public Result lookUpAll(String table, List<? extends List<?>> keys) {
+        return lookUps.many(table, keys);
+    }
+
+    /** The first rows whose keys begin alike, in the order of their keys. */
+    public Result withPrefix(String table, KeyPrefix prefix) {
+        return lookUps.withPrefix(table, prefix);
     }
 
     /**

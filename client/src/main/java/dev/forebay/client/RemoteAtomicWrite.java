@@ -11,6 +11,7 @@ import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.service.AtomicWrite;
 import dev.forebay.model.service.TableWrites;
 import dev.forebay.model.table.TableDefinition;
+import dev.forebay.model.table.WideOptions;
 import org.apache.arrow.flight.impl.Flight;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.types.pojo.Schema;
@@ -25,10 +26,14 @@ final class RemoteAtomicWrite implements AtomicWrite {
     private @Nullable Schema schema;
     private boolean finished;
 
-    RemoteAtomicWrite(Connection connection, TableDefinition table, @Nullable String idempotencyKey) {
+    RemoteAtomicWrite(
+            Connection connection, TableDefinition table, @Nullable String idempotencyKey, @Nullable String stream) {
         this.connection = connection;
         this.table = table;
-        this.request = new Request.Load(Request.Target.of(table), idempotencyKey);
+        this.request = new Request.Load(
+                Request.Target.of(table),
+                idempotencyKey,
+                stream == null ? null : WideOptions.share(table, stream).stream());
     }
 
     @Override

@@ -2,6 +2,7 @@ package dev.forebay.client;
 
 import dev.forebay.client.wire.Frame;
 import dev.forebay.model.batch.ArrowSchemas;
+import dev.forebay.model.batch.OmittedColumns;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.table.Column;
@@ -70,7 +71,7 @@ final class RowBuffer implements AutoCloseable {
     }
 
     /** If this throws, part of the row is in the vectors: {@link #take} the rows before it, then go on. */
-    void add(@Nullable Object[] values, boolean delete, long rowBytes) {
+    void add(@Nullable Object[] values, byte @Nullable [] mark, boolean delete, long rowBytes) {
         for (int i = 0; i < columns.length; i++) {
             try {
                 VectorValues.write(vectors[i], columns[i].type(), rows, values[i]);
@@ -80,6 +81,10 @@ final class RowBuffer implements AutoCloseable {
                         "Table %s, column '%s': %s".formatted(table.name(), columns[i].name(), misfit.getMessage()),
                         misfit);
             }
+        }
+        if (mark != null) {
+            OmittedColumns.marksIn(table, batch).setSafe(rows, mark);
+            estimatedBytes += mark.length;
         }
         deletes.setSafe(rows++, delete ? 1 : 0);
         estimatedBytes += rowBytes;

@@ -9,6 +9,7 @@ import dev.forebay.model.service.Cancellation;
 import dev.forebay.model.table.TableDefinition;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.apache.arrow.memory.BufferAllocator;
@@ -37,12 +38,17 @@ public final class TableWriter implements AutoCloseable {
     private final WriteQueue queue;
     private final Consumer<TableWriter> onClose;
 
-    TableWriter(Connection connection, TableDefinition table, Delivery delivery, Consumer<TableWriter> onClose) {
+    TableWriter(
+            Connection connection,
+            TableDefinition table,
+            Delivery delivery,
+            @Nullable String stream,
+            Consumer<TableWriter> onClose) {
         this.connection = connection;
         this.table = table;
         this.onClose = onClose;
         allocator = connection.allocator();
-        layout = new WriteLayout(table);
+        layout = new WriteLayout(table, stream);
         sender = new BatchSender(connection, table, layout, delivery);
         queue = sender.start();
     }
@@ -60,26 +66,33 @@ public final class TableWriter implements AutoCloseable {
     @CanIgnoreReturnValue
     public CompletableFuture<Void> upsert(@Nullable Object... values) {
         layout.checkRow(values);
-        return queue.add(values, false);
+        return queue.add(values, null, false);
+    }
+
+    /** Writes some columns of a wide table's row, by name, and leaves the others alone. A null value is written as NULL. */
+    @CanIgnoreReturnValue
+    public CompletableFuture<Void> upsertColumns(Map<String, ? extends @Nullable Object> values) {
+        PartialWrites.Marked row = layout.partialRow(values);
+        return queue.add(row.values(), row.mark(), false);
     }
 
     /** Deletes the row that has this primary key, whatever its ordering value. */
     @CanIgnoreReturnValue
     public CompletableFuture<Void> delete(Object... key) {
-        return queue.add(layout.deleteRow(key, null), true);
+        return queue.add(layout.deleteRow(key, null), null, true);
     }
 
     /** Deletes the row that has this primary key, unless its ordering value is greater than {@code ordering}. */
     @CanIgnoreReturnValue
     public CompletableFuture<Void> deleteAt(Object ordering, Object... key) {
-        return queue.add(layout.deleteRow(key, requireNonNull(ordering, "ordering")), true);
+        return queue.add(layout.deleteRow(key, requireNonNull(ordering, "ordering")), null, true);
     }
 
     /**
      * Writes a batch of up to 32 MiB, whole or not at all. It is copied, so the caller may fill it again at once.
      *
      * @param batch in the layout of {@link ArrowSchemas#of} for the table's columns, or of {@link
-     *     ArrowSchemas#forWrite} to mix in deletes
+     *     ArrowSchemas#forWrite} to mix in deletes. For a wide table it may hold only some of the columns, in any order.
      */
     @CanIgnoreReturnValue
     public CompletableFuture<Void> write(VectorSchemaRoot batch) {

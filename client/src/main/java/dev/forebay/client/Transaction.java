@@ -72,18 +72,34 @@ public final class Transaction implements AutoCloseable {
     public void upsert(String table, @Nullable Object... values) {
         writeTo(table, part -> {
             part.layout.checkRow(values);
-            part.add(values, false);
+            part.add(values, null, false);
+        });
+    }
+
+    /** As {@link TableWriter#upsertColumns}. */
+    public void upsertColumns(String table, Map<String, ? extends @Nullable Object> values) {
+        writeTo(table, part -> {
+            PartialWrites.Marked row = part.layout.partialRow(values);
+            part.add(row.values(), row.mark(), false);
+        });
+    }
+
+    /** From here on its writes to a wide table may hold only the columns of this stream, or with null any. */
+    public void nameStream(String table, @Nullable String stream) {
+        include(() -> {
+            Part part = partOf(table);
+            part.layout = new WriteLayout(part.table, stream);
         });
     }
 
     /** Deletes the row that has this primary key, from a table with no ordering column. */
     public void delete(String table, Object... key) {
-        writeTo(table, part -> part.add(part.layout.deleteRow(key, null), true));
+        writeTo(table, part -> part.add(part.layout.deleteRow(key, null), null, true));
     }
 
     /** As {@link TableWriter#deleteAt}. */
     public void deleteAt(String table, Object ordering, Object... key) {
-        writeTo(table, part -> part.add(part.layout.deleteRow(key, requireNonNull(ordering, "ordering")), true));
+        writeTo(table, part -> part.add(part.layout.deleteRow(key, requireNonNull(ordering, "ordering")), null, true));
     }
 
     /** As {@link TableWriter#write}, and returns once the batch is staged. */
@@ -223,8 +239,8 @@ public final class Transaction implements AutoCloseable {
     /** What goes to one table. */
     private final class Part {
         private final TableDefinition table;
-        private final WriteLayout layout;
         private final RowBuffer rows;
+        private WriteLayout layout;
         private int batches;
 
         Part(TableDefinition table) {
@@ -233,12 +249,12 @@ public final class Transaction implements AutoCloseable {
             rows = new RowBuffer(table, quotas.apply(table), allocator);
         }
 
-        void add(@Nullable Object[] values, boolean delete) {
+        void add(@Nullable Object[] values, byte @Nullable [] mark, boolean delete) {
             long bytes = RowBuffer.estimate(values);
             if (RowBuffer.isLarge(bytes)) {
                 sendRows();
             }
-            rows.add(values, delete, bytes);
+            rows.add(values, mark, delete, bytes);
             if (rows.isFull()) {
                 sendRows();
             }

@@ -2,6 +2,7 @@ package dev.forebay.client;
 
 import dev.forebay.client.wire.Frame;
 import dev.forebay.model.batch.ArrowSchemas;
+import dev.forebay.model.batch.OmittedColumns;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.service.TableWrites;
@@ -10,6 +11,7 @@ import dev.forebay.model.table.Names;
 import dev.forebay.model.table.TableDefinition;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
@@ -29,9 +31,16 @@ final class WriteLayout {
     private final Schema schema;
     private final int[] required;
     private final int[] key;
+    private final PartialWrites partial;
 
     WriteLayout(TableDefinition table) {
+        this(table, null);
+    }
+
+    /** @param stream of a wide table, whose columns alone the writes may hold */
+    WriteLayout(TableDefinition table, @Nullable String stream) {
         this.table = table;
+        partial = new PartialWrites(table, stream);
         schema = ArrowSchemas.forWrite(table);
         required = table.indexesOf(
                 table.columns().stream().filter(column -> !column.nullable()).toList());
@@ -42,6 +51,17 @@ final class WriteLayout {
         if (values.length != table.columns().size()) {
             throw miscount("columns", table.columns(), values.length);
         }
+        partial.checkWholeRow(false);
+        checkRequired(values);
+    }
+
+    PartialWrites.Marked partialRow(Map<String, ? extends @Nullable Object> values) {
+        PartialWrites.Marked row = partial.row(values);
+        checkRequired(row.values());
+        return row;
+    }
+
+    private void checkRequired(@Nullable Object[] values) {
         for (int index : required) {
             if (values[index] == null) {
                 throw nullIn(index, "");
@@ -53,6 +73,7 @@ final class WriteLayout {
     @Nullable
     Object[] deleteRow(Object[] keyValues, @Nullable Object ordering) {
         checkKeyed();
+        partial.checkWholeRow(true);
         if (keyValues.length != key.length) {
             throw miscount("key columns", table.primaryKey(), keyValues.length);
         }
@@ -71,7 +92,7 @@ final class WriteLayout {
         return values;
     }
 
-    /** Copies a batch that has the table's columns, with or without the delete flag after them. */
+    /** Copies a batch that has the table's columns, or some of a wide table's, with or without the delete flag after them. */
     Frame encode(VectorSchemaRoot batch, BufferAllocator allocator) {
         return checked(batch, allocator, flagged -> {
             Frame frame = Frame.batch(flagged, "");
@@ -82,26 +103,61 @@ final class WriteLayout {
 
     /** Shows {@code use} such a batch with the delete flag, for the time of its call. */
     <T> T checked(VectorSchemaRoot batch, BufferAllocator allocator, Function<VectorSchemaRoot, T> use) {
-        checkFields(batch.getSchema().getFields());
-        List<FieldVector> vectors = new ArrayList<>(batch.getFieldVectors());
-        int width = table.columns().size();
         int rows = batch.getRowCount();
-        try (BitVector noDeletes = new BitVector(schema.getFields().get(width), allocator);
-                VarBinaryVector noMarks = new VarBinaryVector(ArrowSchemas.markName(table), allocator)) {
-            if (vectors.size() == width) {
-                noDeletes.allocateNew(rows);
-                noDeletes.getValidityBuffer().setOne(0L, BitVectorHelper.getValidityBufferSize(rows));
-                noDeletes.setValueCount(rows);
-                vectors.add(noDeletes);
-            }
-            if (vectors.size() < schema.getFields().size()) {
-                noMarks.allocateNew(1, rows);
-                noMarks.setValueCount(rows);
-                vectors.add(noMarks);
+        @Nullable FieldVector[] given = arrange(batch);
+        List<FieldVector> vectors = new ArrayList<>();
+        List<FieldVector> added = new ArrayList<>();
+        try {
+            for (int place = 0; place < schema.getFields().size(); place++) {
+                FieldVector vector = place < given.length ? given[place] : null;
+                if (vector == null) {
+                    vector = schema.getFields().get(place).createVector(allocator);
+                    added.add(vector);
+                    fill(vector, place, given, rows);
+                }
+                vectors.add(vector);
             }
             checkValues(vectors, rows);
-            return use.apply(new VectorSchemaRoot(schema, vectors, rows));
+            VectorSchemaRoot whole = new VectorSchemaRoot(schema, vectors, rows);
+            partial.checkBatch(whole);
+            return use.apply(whole);
+        } finally {
+            added.forEach(FieldVector::close);
         }
+    }
+
+    /** A wide table's columns match by name, unless the batch brings its own marks. */
+    private @Nullable FieldVector[] arrange(VectorSchemaRoot batch) {
+        List<Field> fields = batch.getSchema().getFields();
+        if (!table.isWide() || fields.size() == schema.getFields().size()) {
+            checkFields(fields);
+            return batch.getFieldVectors().toArray(FieldVector[]::new);
+        }
+        @Nullable FieldVector[] arranged = partial.arrange(batch);
+        for (int place = 0; place < arranged.length; place++) {
+            FieldVector vector = arranged[place];
+            Field wanted = schema.getFields().get(place);
+            if (vector != null && !sameLayout(vector.getField(), wanted)) {
+                throw invalid("A column of a batch for table %s must be %s, not %s"
+                        .formatted(table.name(), wanted, vector.getField()));
+            }
+        }
+        return arranged;
+    }
+
+    /** Makes a column that the batch leaves out NULL, its delete flag false, and its mark tell what it holds. */
+    private void fill(FieldVector vector, int place, @Nullable FieldVector[] given, int rows) {
+        vector.setInitialCapacity(Math.max(1, rows));
+        vector.allocateNew();
+        if (place == table.columns().size()) {
+            vector.getValidityBuffer().setOne(0L, BitVectorHelper.getValidityBufferSize(rows));
+        } else if (place > table.columns().size() && table.isWide()) {
+            byte[] mark = OmittedColumns.markOf(table, column -> given[column] != null);
+            for (int row = 0; row < rows; row++) {
+                ((VarBinaryVector) vector).setSafe(row, mark);
+            }
+        }
+        vector.setValueCount(rows);
     }
 
     void checkSize(String what, long bytes) {

@@ -38,7 +38,7 @@ final class WriteQueue {
         this.sender = sender;
     }
 
-    synchronized CompletableFuture<Void> add(@Nullable Object[] row, boolean delete) {
+    synchronized CompletableFuture<Void> add(@Nullable Object[] row, byte @Nullable [] mark, boolean delete) {
         awaitRoom();
         long bytes = RowBuffer.estimate(row);
         boolean large = RowBuffer.isLarge(bytes);
@@ -48,7 +48,7 @@ final class WriteQueue {
         }
         boolean wasIdle = open.isEmpty() && window.isEmpty();
         try {
-            open.add(row, delete, bytes);
+            open.add(row, mark, delete, bytes);
         } catch (RuntimeException refused) {
             if (open.isEmpty()) {
                 open.take();

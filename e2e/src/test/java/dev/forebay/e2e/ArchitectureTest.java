@@ -42,6 +42,7 @@ class ArchitectureTest {
             gateway.http:   model ingest
             gateway.flight: model ingest client.wire
             gateway.kafka:  model ingest
+            gateway.resp:   model ingest
             gateway.metastore: model
             cli:            model client ingest sql node gateway worker lake.storage cluster.copy master.topology
             """)

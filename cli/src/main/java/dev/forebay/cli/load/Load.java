@@ -23,12 +23,19 @@ final class Load {
     private final ForebayClient client;
     private final Sources sources;
     private final @Nullable String idempotencyKey;
+    private final @Nullable String stream;
     private final ProgressBar progress;
     private long rowsSent;
 
     record Result(TableDefinition table, boolean created, long rows) {}
 
-    Load(ForebayClient client, Sources sources, @Nullable String idempotencyKey, ProgressBar progress) {
+    Load(
+            ForebayClient client,
+            Sources sources,
+            @Nullable String idempotencyKey,
+            @Nullable String stream,
+            ProgressBar progress) {
+        this.stream = stream;
         this.client = client;
         this.sources = sources;
         this.idempotencyKey = idempotencyKey;
@@ -37,7 +44,8 @@ final class Load {
 
     Result into(TableName name, TableShape shape) {
         try (RowFile first = sources.open(0)) {
-            if (client.findTable(name.toString()).isEmpty()) {
+            // Only a table that exists can have streams.
+            if (stream == null && client.findTable(name.toString()).isEmpty()) {
                 progress.announce("Reading the file once to find its columns");
                 TableSpec spec = shape.specOf(name, first.inferColumns(client.allocator()));
                 // Only from here on is there something to undo. Otherwise a signal may simply end the process.
@@ -93,7 +101,7 @@ final class Load {
     }
 
     private long write(TableDefinition table, RowFile first, Runnable checkForStop) {
-        try (AtomicWrite write = client.beginWrite(table, idempotencyKey)) {
+        try (AtomicWrite write = client.beginWrite(table, idempotencyKey, stream)) {
             for (int i = 0; i < sources.names().size(); i++) {
                 try (RowFile file = i == 0 ? first : sources.open(i);
                         BatchStream rows = file.read(table, client.allocator())) {

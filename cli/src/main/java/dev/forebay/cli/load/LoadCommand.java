@@ -51,6 +51,13 @@ public final class LoadCommand implements Callable<Integer> {
     @Nullable
     String idempotencyKey;
 
+    @Option(
+            names = "--stream",
+            paramLabel = "STREAM",
+            description = "The stream of a wide table that the files are of. They may hold no other's columns.")
+    @Nullable
+    String stream;
+
     @Mixin
     Endpoint endpoint = new Endpoint();
 
@@ -64,7 +71,8 @@ public final class LoadCommand implements Callable<Integer> {
         endpoint.withClient(client -> {
             Load.Result loaded;
             try (ProgressBar progress = new ProgressBar(StandardStreams::draw, StandardStreams.errorWidth())) {
-                loaded = new Load(client, sources, idempotencyKey, progress).into(TableName.parse(table), shape);
+                loaded =
+                        new Load(client, sources, idempotencyKey, stream, progress).into(TableName.parse(table), shape);
             }
             if (loaded.created()) {
                 StandardStreams.note("Created table %s (%s)".formatted(table, columnsOf(loaded.table())));

@@ -7,8 +7,10 @@ import dev.forebay.gateway.kafka.KafkaSettings;
 import dev.forebay.gateway.metastore.HiveSync;
 import dev.forebay.gateway.metastore.MetastoreGateway;
 import dev.forebay.gateway.metastore.Places;
+import dev.forebay.gateway.resp.RespGateway;
 import dev.forebay.lake.storage.TableFolder;
 import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.service.Metric;
 import dev.forebay.model.service.NodeAddress;
 import dev.forebay.node.Node;
 import dev.forebay.node.NodeSettings;
@@ -19,10 +21,12 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 
 /** A node with its gateways. */
 public final class Server implements AutoCloseable {
@@ -30,9 +34,11 @@ public final class Server implements AutoCloseable {
     public static final int DEFAULT_PORT = 7400;
 
     static final int WORKER_PORT_OFFSET = 5;
+    private static final int RESP_PORT_OFFSET = 3;
     private static final int METASTORE_PORT_OFFSET = 4;
 
     private final Deque<Runnable> closers = new ArrayDeque<>();
+    private Supplier<List<Metric>> gatewayMetrics = List::of;
     private String url = "";
     private Predicate<Duration> readiness = maxWait -> false;
 
@@ -43,11 +49,14 @@ public final class Server implements AutoCloseable {
         return start(settings, host, port, (server, node) -> {});
     }
 
-    /** With all of a node's ports: worker processes can join it, and it serves as a Kafka broker and a metastore. */
+    /** With all of a node's ports: worker processes can join it, and it serves the clients of Kafka, Redis and Hive. */
     static Server start(NodeSettings settings, String host, int port, MetastoreOptions options, KafkaSettings kafka) {
         return start(settings, host, port, (server, node) -> {
             server.closers.push(node.listenForWorkers(host, port + WORKER_PORT_OFFSET)::close);
             server.closers.push(KafkaGateway.start(node, host, new NodeAddress(host, port).kafkaPort(), kafka)::close);
+            RespGateway resp = RespGateway.start(node, host, port + RESP_PORT_OFFSET);
+            server.closers.push(resp::close);
+            server.gatewayMetrics = resp::metrics;
             Path warehouse = settings.warehouse().toAbsolutePath().normalize();
             Places places = new Places(
                     warehouse.toString(),
@@ -76,7 +85,7 @@ public final class Server implements AutoCloseable {
             }
             server.startFlight(node, host, port + 1);
             more.accept(server, node);
-            http.serve(node);
+            http.serve(node, server.gatewayMetrics);
             server.closers.push(node::handOver);
             return "http://%s:%d".formatted(host.contains(":") ? "[" + host + "]" : host, port);
         });

@@ -58,7 +58,7 @@ public final class ServerCommand implements Callable<Integer> {
             paramLabel = "N",
             converter = Converters.Port.class,
             description =
-                    "HTTP listens on N, Arrow Flight on N+1, Kafka on N+2 and the Hive metastore on N+4. Workers and other nodes use N+5 to N+7. Default: ${DEFAULT-VALUE}.")
+                    "HTTP listens on N, Arrow Flight on N+1, Kafka on N+2, Redis on N+3 and the Hive metastore on N+4. Workers and other nodes use N+5 to N+7. Default: ${DEFAULT-VALUE}.")
     int port = Server.DEFAULT_PORT;
 
     @Option(

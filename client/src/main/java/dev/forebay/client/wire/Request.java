@@ -7,6 +7,7 @@ import dev.forebay.model.service.TransactionId;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableId;
 import dev.forebay.model.table.TableName;
+import dev.forebay.model.value.KeyPrefix;
 import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +36,16 @@ public sealed interface Request {
 
     record Subscribe(Target table, Start start, Selection selection, boolean follow) implements Request {}
 
-    record Get(Target table, List<Object> key) implements Request {}
+    /** A read by key. */
+    sealed interface LookUp extends Request {
+        Target table();
+    }
+
+    record Get(Target table, List<Object> key) implements LookUp {}
+
+    record GetAll(Target table, List<List<Object>> keys) implements LookUp {}
+
+    record WithPrefix(Target table, KeyPrefix prefix) implements LookUp {}
 
     /** What the reader of a split needs of the table's owner. */
     record Part(Target table, Fetch fetch) implements Request {}
@@ -46,6 +56,9 @@ public sealed interface Request {
     /** Batches of a transaction, numbered from {@code sequence}. */
     record Stage(Target table, TransactionId transaction, int sequence) implements Request {}
 
-    /** Batches that are stored together on a commit message. */
-    record Load(Target table, @Nullable String idempotencyKey) implements Request {}
+    /** Batches that are stored together on a commit message. If they name a stream, they may hold only its columns. */
+    record Load(
+            Target table,
+            @Nullable String idempotencyKey,
+            @Nullable String stream) implements Request {}
 }

@@ -21,10 +21,11 @@ import java.util.UUID;
 
 /** A {@link Request} as a JSON object. The field that holds the statement or the table's name tells its kind. */
 public final class RequestJson {
-    private static final String TABLE_ID = "tableId";
-    private static final String SCHEMA_VERSION = "schemaVersion";
+    static final String TABLE_ID = "tableId";
+    static final String SCHEMA_VERSION = "schemaVersion";
     private static final String COLUMNS = "columns";
     private static final String AT_LEAST_ONCE = "atLeastOnce";
+    private static final String STREAM = "stream";
     private static final String FILTERS = "filters";
     private static final String IDEMPOTENCY_KEY = "idempotencyKey";
 
@@ -53,8 +54,7 @@ public final class RequestJson {
                     Json.flag(json, "follow"));
         }
         if (json.has("get")) {
-            Json.allowOnly(json, "get", TABLE_ID, SCHEMA_VERSION, "key");
-            return new Request.Get(readTarget(json, "get"), List.copyOf(Json.texts(json, "key")));
+            return LookUpJson.read(json);
         }
         if (json.has("part")) {
             Json.allowOnly(json, "part", TABLE_ID, SCHEMA_VERSION, "fetch");
@@ -76,9 +76,11 @@ public final class RequestJson {
                     Json.smallCount(json, "sequence"));
         }
         if (json.has("load")) {
-            Json.allowOnly(json, "load", TABLE_ID, SCHEMA_VERSION, IDEMPOTENCY_KEY);
+            Json.allowOnly(json, "load", TABLE_ID, SCHEMA_VERSION, IDEMPOTENCY_KEY, STREAM);
             return new Request.Load(
-                    readTarget(json, "load"), json.has(IDEMPOTENCY_KEY) ? Json.text(json, IDEMPOTENCY_KEY) : null);
+                    readTarget(json, "load"),
+                    json.has(IDEMPOTENCY_KEY) ? Json.text(json, IDEMPOTENCY_KEY) : null,
+                    json.has(STREAM) ? Json.text(json, STREAM) : null);
         }
         throw new ForebayException(
                 ErrorCode.INVALID_ARGUMENT,
@@ -97,8 +99,8 @@ public final class RequestJson {
                     .put("from", subscribe.start().toString())
                     .put("follow", subscribe.follow());
         }
-        if (request instanceof Request.Get get) {
-            return withValues(target("get", get.table()), "key", get.key());
+        if (request instanceof Request.LookUp lookUp) {
+            return LookUpJson.write(lookUp);
         }
         if (request instanceof Request.Part part) {
             return target("part", part.table()).set("fetch", PlanJson.write(part.fetch()));
@@ -116,6 +118,9 @@ public final class RequestJson {
         }
         Request.Load load = (Request.Load) request;
         ObjectNode json = target("load", load.table());
+        if (load.stream() != null) {
+            json.put(STREAM, load.stream());
+        }
         return load.idempotencyKey() == null ? json : json.put(IDEMPOTENCY_KEY, load.idempotencyKey());
     }
 

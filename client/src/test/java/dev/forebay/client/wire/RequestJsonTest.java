@@ -8,8 +8,11 @@ import dev.forebay.model.service.Start;
 import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableId;
 import dev.forebay.model.table.TableName;
+import dev.forebay.model.value.KeyPrefix;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -28,8 +31,11 @@ class RequestJsonTest {
                 new Request.Subscribe(pinned, new Start.Since(Instant.EPOCH), Selection.ALL, false),
                 new Request.Get(named, List.of("1", "")),
                 new Request.Write(pinned, new UUID(1, 2), Long.MAX_VALUE, true),
-                new Request.Load(pinned, "key"),
-                new Request.Load(named, null));
+                new Request.GetAll(named, List.of(List.of("1", ""), Arrays.asList("2", null))),
+                new Request.WithPrefix(
+                        named, new KeyPrefix(List.of("1"), Optional.of("a"), Optional.of(List.of("1", "ab")), 5)),
+                new Request.Load(pinned, "key", "clicks"),
+                new Request.Load(named, null, null));
     }
 
     @ParameterizedTest

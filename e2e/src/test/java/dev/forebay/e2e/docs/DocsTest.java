@@ -12,6 +12,7 @@ import dev.forebay.model.service.NodeAddress;
 import dev.forebay.sql.Scripts;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -26,6 +27,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 class DocsTest {
     private static final String USUAL_URL = "http://127.0.0.1:7400";
     private static final String USUAL_BROKER = "127.0.0.1:7402";
+    private static final String USUAL_REDIS = "redis://127.0.0.1:7403";
     private static final Pattern NEVER_RUN = Pattern.compile("bin/(test|bench|forebay server)\\b|--keep\\b");
     private static final Pattern LINK = Pattern.compile("]\\((?!https?:|#)([^)#\\s]+)[^)]*\\)");
 
@@ -91,7 +93,12 @@ class DocsTest {
     private static void run(Command command, ServerProcess server, Path folder) {
         assertThat(command.text()).as("belongs in a text block").doesNotContainPattern(NEVER_RUN);
         String broker = "127.0.0.1:" + NodeAddress.parse(server.url()).kafkaPort();
-        String text = command.text().replace(USUAL_URL, server.url()).replace(USUAL_BROKER, broker);
+        String text = command.text()
+                .replace(USUAL_URL, server.url())
+                .replace(USUAL_BROKER, broker)
+                .replace(
+                        USUAL_REDIS,
+                        "redis://127.0.0.1:" + (URI.create(server.url()).getPort() + 3));
         assertThat(text).as("must spell the server as " + USUAL_URL).doesNotContainPattern(":740\\d\\b");
         ProcessBuilder shell = new ProcessBuilder("bash", "-c", text).directory(Launcher.ROOT.toFile());
         shell.environment().put("FOREBAY_URL", server.url());

@@ -189,7 +189,7 @@ final class CatalogProducer extends NoOpFlightProducer {
     private static FlightInfo describe(TableDefinition table) {
         Ticket scan = new Ticket(RequestJson.write(new Request.Scan(Request.Target.of(table), Selection.ALL)));
         return new FlightInfo(
-                ArrowSchemas.of(table.columns()),
+                ArrowSchemas.of(table.visibleColumns()),
                 FlightDescriptor.path(table.name().database(), table.name().table()),
                 List.of(new FlightEndpoint(scan)),
                 -1,

@@ -99,6 +99,10 @@ final class GetCall extends ServerCall.Listener<Flight.Ticket> {
             sendRows(start(scan.table(), table -> reads.scan(table, scan.selection(), cancellation)));
         } else if (request instanceof Request.Get get) {
             sendRows(start(get.table(), table -> reads.get(table, get.key())));
+        } else if (request instanceof Request.GetAll get) {
+            sendRows(start(get.table(), table -> reads.getAll(table, get.keys())));
+        } else if (request instanceof Request.WithPrefix get) {
+            sendRows(start(get.table(), table -> reads.withPrefix(table, get.prefix())));
         } else if (request instanceof Request.Part part) {
             sendRows(start(part.table(), table -> backend.plans().fetch(table, part.fetch(), cancellation)));
         } else if (request instanceof Request.Subscribe changes) {

@@ -4,12 +4,15 @@ import dev.forebay.client.wire.BatchSplitter;
 import dev.forebay.client.wire.FlightMethods;
 import dev.forebay.client.wire.Request;
 import dev.forebay.client.wire.RequestJson;
+import dev.forebay.model.batch.OmittedColumns;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.service.AtomicWrite;
 import dev.forebay.model.service.Backend;
 import dev.forebay.model.service.TableWrites;
 import dev.forebay.model.table.TableDefinition;
+import dev.forebay.model.table.WideOptions;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import org.apache.arrow.flight.impl.Flight;
@@ -31,7 +34,9 @@ sealed interface Put extends AutoCloseable {
         }
         if (request instanceof Request.Load load) {
             TableDefinition table = Targets.resolve(backend.catalog(), load.table());
-            return new Atomic(table, backend.writes().begin(table, load.idempotencyKey()), replies);
+            Optional<String> stream =
+                    Optional.ofNullable(load.stream()).map(name -> WideOptions.share(table, name).stream());
+            return new Atomic(table, stream, backend.writes().begin(table, load.idempotencyKey()), replies);
         }
         if (request instanceof Request.Stage stage) {
             return Sequenced.of(stage, backend, replies, pace);
@@ -153,9 +158,29 @@ sealed interface Put extends AutoCloseable {
     }
 
     /** A load. A stream also ends when its sender gives up half way, so its end commits nothing. */
-    record Atomic(TableDefinition table, AtomicWrite write, PutReplies replies) implements Put {
+    final class Atomic implements Put {
+        private final TableDefinition table;
+        private final Optional<String> stream;
+        private final AtomicWrite write;
+        private final PutReplies replies;
+        private long rows;
+
+        Atomic(TableDefinition table, Optional<String> stream, AtomicWrite write, PutReplies replies) {
+            this.table = table;
+            this.stream = stream;
+            this.write = write;
+            this.replies = replies;
+        }
+
+        @Override
+        public TableDefinition table() {
+            return table;
+        }
+
         @Override
         public void add(VectorSchemaRoot batch) {
+            stream.ifPresent(name -> OmittedColumns.checkOnly(table, name, batch, rows));
+            rows += batch.getRowCount();
             BatchSplitter.split(batch, PART_BYTES, write::add);
         }
 

@@ -3,12 +3,14 @@ package dev.forebay.gateway.http;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.service.Backend;
+import dev.forebay.model.service.Metric;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.eclipse.jetty.http.HttpStatus;
 import org.eclipse.jetty.io.EofException;
 import org.eclipse.jetty.server.Handler;
@@ -36,8 +38,8 @@ final class Dispatcher extends Handler.Abstract {
         this.originRule = originRule;
     }
 
-    void serve(Backend backend) {
-        routes = new Routes(backend, counts, sessions);
+    void serve(Backend backend, Supplier<List<Metric>> otherMetrics) {
+        routes = new Routes(backend, otherMetrics, counts, sessions);
     }
 
     @Override

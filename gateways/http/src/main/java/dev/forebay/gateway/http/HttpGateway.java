@@ -3,9 +3,12 @@ package dev.forebay.gateway.http;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.service.Backend;
+import dev.forebay.model.service.Metric;
 import java.net.InetAddress;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
+import java.util.function.Supplier;
 import org.eclipse.jetty.http.UriCompliance;
 import org.eclipse.jetty.server.HttpConfiguration;
 import org.eclipse.jetty.server.HttpConnectionFactory;
@@ -63,7 +66,12 @@ public final class HttpGateway implements AutoCloseable {
     }
 
     public void serve(Backend backend) {
-        dispatcher.serve(backend);
+        serve(backend, List::of);
+    }
+
+    /** @param otherMetrics those of the node's other ports */
+    public void serve(Backend backend, Supplier<List<Metric>> otherMetrics) {
+        dispatcher.serve(backend, otherMetrics);
     }
 
     public int port() {

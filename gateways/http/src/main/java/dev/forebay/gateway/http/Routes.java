@@ -19,19 +19,22 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The paths of the HTTP port, and the short answers. */
 final class Routes {
-    private static final Pattern TABLE_PATH = Pattern.compile("/v1/tables/([^/]+)/(changes|rows)(?:/(.*))?");
+    private static final Pattern TABLE_PATH = Pattern.compile("/v1/tables/([^/]+)/(changes|lookup|rows)(?:/(.*))?");
     private static final String INDEX = """
             Forebay
 
             GET  /v1/status                     200 once the node can serve
             POST /v1/sql                        one statement, as text
-            POST /v1/tables/{table}/rows        JSON Lines, JSON, CSV, TSV, Parquet or Arrow
+            POST /v1/tables/{table}/rows        JSON Lines, JSON, CSV, TSV, Parquet or Arrow; stream
             GET  /v1/tables/{table}/rows/{key}  one row
+            GET  /v1/tables/{table}/lookup      key, many times; or prefix, starts-with, after, limit
+            POST /v1/tables/{table}/lookup      a JSON array of keys
             GET  /v1/tables/{table}/changes     JSON Lines; from, follow, columns, positions
             GET  /v1/cluster                    nodes, groups and warnings
             POST /v1/cluster/drain              node, undo
@@ -41,11 +44,13 @@ final class Routes {
             """;
 
     private final Backend backend;
+    private final Supplier<List<Metric>> otherMetrics;
     private final AnswerCounts counts;
     private final ConnectionSessions sessions;
     private final Admission admission = new Admission();
 
-    Routes(Backend backend, AnswerCounts counts, ConnectionSessions sessions) {
+    Routes(Backend backend, Supplier<List<Metric>> otherMetrics, AnswerCounts counts, ConnectionSessions sessions) {
+        this.otherMetrics = otherMetrics;
         this.sessions = sessions;
         this.backend = backend;
         this.counts = counts;
@@ -90,13 +95,14 @@ final class Routes {
         List<Metric> metrics = new ArrayList<>(backend.metrics());
         metrics.addAll(admission.metrics());
         metrics.addAll(counts.metrics());
+        metrics.addAll(otherMetrics.get());
         exchange.answer(PrometheusText.MEDIA_TYPE)
                 .write(PrometheusText.of(metrics).getBytes(UTF_8));
     }
 
     private void table(Exchange exchange, Session session, String path) throws IOException {
         Matcher parts = TABLE_PATH.matcher(path);
-        if (!parts.matches() || (parts.group(2).equals("changes") && parts.group(3) != null)) {
+        if (!parts.matches() || (!parts.group(2).equals("rows") && parts.group(3) != null)) {
             throw new ForebayException(
                     ErrorCode.NOT_FOUND, "There is no route %s; GET / lists them".formatted(Values.describe(path)));
         }
@@ -108,6 +114,8 @@ final class Routes {
             } else {
                 admission.request(session, () -> changes.answer(exchange, session, backend));
             }
+        } else if (parts.group(2).equals("lookup")) {
+            admission.request(session, new LookUpRoute(exchange, session, backend, name)::answer);
         } else if (parts.group(3) != null) {
             exchange.accept("GET");
             admission.request(session, () -> row(exchange, session, name, Parameters.decode(parts.group(3))));
@@ -119,9 +127,9 @@ final class Routes {
                             "Give a key, as in /rows/7 or /rows?key=7, or read rows with /v1/sql"));
             admission.request(session, () -> row(exchange, session, name, key));
         } else {
-            exchange.accept("POST");
+            Optional<String> stream = exchange.accept("POST", "stream").text("stream");
             TableDefinition table = backend.catalog().table(name);
-            WriteRoute write = new WriteRoute(exchange, session, table);
+            WriteRoute write = new WriteRoute(exchange, session, table, stream);
             admission.write(table.name(), () -> write.answer(backend, admission));
         }
     }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.forebay.ingest.FileFormat;
 import dev.forebay.ingest.RowFile;
 import dev.forebay.model.batch.BatchStream;
+import dev.forebay.model.batch.OmittedColumns;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.service.AtomicWrite;
@@ -13,6 +14,7 @@ import dev.forebay.model.session.Session;
 import dev.forebay.model.session.Throttle;
 import dev.forebay.model.table.Names;
 import dev.forebay.model.table.TableDefinition;
+import dev.forebay.model.table.WideOptions;
 import dev.forebay.model.value.Values;
 import java.io.IOException;
 import java.io.InputStream;
@@ -42,10 +44,12 @@ final class WriteRoute {
     private final Exchange exchange;
     private final Session session;
     private final TableDefinition table;
+    private final Optional<String> stream;
     private final Optional<FileFormat> format;
     private final @Nullable String idempotencyKey;
 
-    WriteRoute(Exchange exchange, Session session, TableDefinition table) {
+    WriteRoute(Exchange exchange, Session session, TableDefinition table, Optional<String> stream) {
+        this.stream = stream.map(name -> WideOptions.share(table, name).stream());
         this.session = session;
         this.exchange = exchange;
         this.table = table;
@@ -78,7 +82,10 @@ final class WriteRoute {
                 AtomicWrite write = backend.writes().begin(table, idempotencyKey)) {
             format.ifPresent(file::as);
             try (BatchStream rows = file.limitedTo(MAX_BODY_BYTES).read(table, backend.allocator())) {
-                while (rows.next()) {
+                for (long before = 0; rows.next(); before += rows.batch().getRowCount()) {
+                    if (stream.isPresent()) {
+                        OmittedColumns.checkOnly(table, stream.get(), rows.batch(), before);
+                    }
                     write.add(rows.batch());
                     session.wrote(table, rows.batch());
                 }

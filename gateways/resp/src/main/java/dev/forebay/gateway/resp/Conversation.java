@@ -1,0 +1,150 @@
+package dev.forebay.gateway.resp;
+
+import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.session.Session;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.channels.SocketChannel;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One connection, on a thread of its own. A look-up may wait for the lake or another node, and handing each to a worker
+ * would take longer than most of them do.
+ */
+final class Conversation {
+    private static final Logger LOG = LoggerFactory.getLogger(Conversation.class);
+
+    /** A web page can have a browser send a request here, whose body would pass for inline commands. */
+    private static final Set<String> SIGNS_OF_HTTP = Set.of("POST", "HOST:");
+
+    private final Shared shared;
+    private final Link link;
+    private final Session session;
+    private final CommandReader reader;
+    private final Replies replies;
+    private final Keyspace keyspace;
+    private final Reads reads;
+    private final Writes writes;
+    private final Listings listings;
+    private final Greetings greetings;
+    private final Thread thread = new Thread(this::run, "forebay-resp");
+
+    Conversation(long id, SocketChannel channel, Shared shared) throws IOException {
+        this.shared = shared;
+        InetSocketAddress client = (InetSocketAddress) channel.getRemoteAddress();
+        link = new Link(channel, shared);
+        session = shared.backend.sessions().open("resp", client.getAddress().getHostAddress(), client.getPort());
+        reader = new CommandReader(link.input);
+        replies = new Replies(link.output, shared.errors);
+        keyspace = new Keyspace(shared.backend.catalog());
+        reads = new Reads(shared.backend, session, link, replies);
+        writes = new Writes(new BatchStore(shared, session, link), link, replies);
+        listings = new Listings(shared, session, keyspace, link.draft, replies);
+        greetings = new Greetings(id, shared, replies);
+    }
+
+    void start() throws IOException {
+        shared.conversations.add(this);
+        thread.setDaemon(true);
+        try {
+            thread.start();
+        } catch (OutOfMemoryError noThread) {
+            shared.conversations.remove(this);
+            session.close();
+            link.close();
+            throw new IOException("No thread can be started", noThread);
+        }
+    }
+
+    void stop() {
+        link.stop();
+    }
+
+    boolean awaitEnd(long deadlineNanos) throws InterruptedException {
+        TimeUnit.NANOSECONDS.timedJoin(thread, deadlineNanos - System.nanoTime());
+        return !thread.isAlive();
+    }
+
+    private void run() {
+        try (link;
+                session) {
+            converse();
+            link.sendAll();
+            link.discardInput();
+        } catch (IOException gone) {
+            LOG.debug("The connection of a Redis client has ended", gone);
+        } catch (RuntimeException | Error failure) {
+            LOG.error("Closed the connection of a Redis client", failure);
+        } finally {
+            shared.conversations.remove(this);
+        }
+    }
+
+    private void converse() throws IOException {
+        try {
+            while (link.receive()) {
+                session.request(greetings.clientName());
+                keyspace.forget();
+                for (Command command = reader.next(); command != null; command = reader.next()) {
+                    if (link.isStopped() || !take(command)) {
+                        finishPending();
+                        return;
+                    }
+                }
+                finishPending();
+                reader.forget();
+            }
+        } catch (ForebayException unreadable) {
+            finishPending();
+            replies.error(unreadable);
+        }
+    }
+
+    /** False if it is the connection's last. */
+    private boolean take(Command command) throws IOException {
+        shared.commands.increment();
+        try {
+            Verb verb = Verb.of(command);
+            dispatch(verb, command);
+            return verb != Verb.QUIT;
+        } catch (RuntimeException failure) {
+            finishPending();
+            replies.error(ForebayException.from(failure));
+            link.makeRoom();
+            return !SIGNS_OF_HTTP.contains(command.keyword(0));
+        }
+    }
+
+    /** Reads and writes never gather at the same time, so each command sees all that came before it. */
+    private void dispatch(Verb verb, Command command) throws IOException {
+        switch (verb.group) {
+            case READ -> {
+                writes.finish();
+                reads.add(verb, command, keyspace.keysOf(verb, command));
+            }
+            case WRITE -> {
+                reads.finish();
+                writes.add(Change.of(verb, command, keyspace.keysOf(verb, command)));
+            }
+            case LISTING -> {
+                finishPending();
+                listings.answer(verb, command);
+                link.makeRoom();
+            }
+            case CONNECTION -> {
+                finishPending();
+                greetings.answer(verb, command);
+                session.request(greetings.clientName());
+                link.makeRoom();
+            }
+        }
+    }
+
+    private void finishPending() throws IOException {
+        reads.finish();
+        writes.finish();
+    }
+}

@@ -1,0 +1,127 @@
+package dev.forebay.gateway.resp;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.service.Backend;
+import dev.forebay.model.service.Metric;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Serves a {@link Backend} to the clients of Redis. */
+public final class RespGateway implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(RespGateway.class);
+    private static final Duration STOP_LIMIT = Duration.ofSeconds(40);
+    private static final Duration PAUSE_AFTER_FAILURE = Duration.ofMillis(100);
+    private static final int BACKLOG = 511;
+
+    private final ServerSocketChannel listener;
+    private final Shared shared;
+    private final Thread acceptor = new Thread(this::acceptAll, "forebay-resp-port");
+
+    private RespGateway(ServerSocketChannel listener, Backend backend, RespLimits limits) {
+        this.listener = listener;
+        shared = new Shared(backend, backend.allocator().newChildAllocator("resp", 0, Long.MAX_VALUE), limits);
+        acceptor.setDaemon(true);
+        acceptor.start();
+    }
+
+    /** Listens at once. Port 0 picks a free one. */
+    public static RespGateway start(Backend backend, String host, int port) {
+        return start(
+                backend, host, port, RespLimits.forHeap(Runtime.getRuntime().maxMemory()));
+    }
+
+    public static RespGateway start(Backend backend, String host, int port, RespLimits limits) {
+        try {
+            return new RespGateway(listen(new InetSocketAddress(host, port)), backend, limits);
+        } catch (IOException failure) {
+            throw new ForebayException(
+                    ErrorCode.UNAVAILABLE,
+                    "Cannot listen for Redis clients on %s:%d: %s".formatted(host, port, failure.getMessage()),
+                    failure);
+        }
+    }
+
+    public int port() {
+        return listener.socket().getLocalPort();
+    }
+
+    public List<Metric> metrics() {
+        return shared.metrics();
+    }
+
+    /** Ends every connection, and waits until none uses the backend. */
+    @Override
+    public void close() {
+        try {
+            listener.close();
+            acceptor.join();
+            List<Conversation> open = List.copyOf(shared.conversations);
+            open.forEach(Conversation::stop);
+            long deadline = System.nanoTime() + STOP_LIMIT.toNanos();
+            for (Conversation conversation : open) {
+                if (!conversation.awaitEnd(deadline)) {
+                    LOG.warn("Some commands of Redis clients did not end within {} s", STOP_LIMIT.toSeconds());
+                    return;
+                }
+            }
+            shared.allocator.close();
+        } catch (IOException failure) {
+            throw ForebayException.from(failure);
+        } catch (InterruptedException interrupted) {
+            throw ForebayException.interrupted(interrupted);
+        }
+    }
+
+    private static ServerSocketChannel listen(InetSocketAddress address) throws IOException {
+        ServerSocketChannel listener = ServerSocketChannel.open();
+        try {
+            listener.socket().setReuseAddress(true);
+            listener.socket().bind(address, BACKLOG);
+            return listener;
+        } catch (IOException failure) {
+            listener.close();
+            throw failure;
+        }
+    }
+
+    private void acceptAll() {
+        for (long id = 1; listener.isOpen(); id++) {
+            try {
+                serve(id, listener.accept());
+            } catch (IOException | OutOfMemoryError failure) {
+                if (listener.isOpen()) {
+                    LOG.warn("Cannot take on a Redis client: {}", failure.getMessage());
+                    // With no file descriptor left, the next attempt would fail at once.
+                    LockSupport.parkNanos(PAUSE_AFTER_FAILURE.toNanos());
+                }
+            }
+        }
+    }
+
+    private void serve(long id, SocketChannel channel) throws IOException {
+        if (shared.conversations.size() >= shared.limits.connections()) {
+            shared.turnedAway.increment();
+            try (channel) {
+                channel.write(UTF_8.encode("-ERR max number of clients reached: it is %d, and rises with --memory\r\n"
+                        .formatted(shared.limits.connections())));
+            }
+            return;
+        }
+        try {
+            new Conversation(id, channel, shared).start();
+        } catch (IOException | OutOfMemoryError failure) {
+            channel.close();
+            throw failure;
+        }
+    }
+}

@@ -1,0 +1,117 @@
+package dev.forebay.gateway.resp;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.net.Socket;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import redis.clients.jedis.Jedis;
+import redis.clients.jedis.Pipeline;
+import redis.clients.jedis.RedisProtocol;
+
+class WireTest extends Serving {
+    private static final String LARGE = "x".repeat(1 << 20);
+
+    @Test
+    void inlineCommandsAndBothVersionsAreSpelledAsInRedis() throws IOException {
+        assertThat(
+                        exchange(
+                                gateway,
+                                "ping\n\r\n*0\r\nECHO \"a\\x41\\n\\\" b\"\r\necho 'it\\'s'\nGET\nCLIENT GETNAME\nHELLO 4\nQUIT\nPING\n"))
+                .isEqualTo(
+                        "+PONG\r\n$6\r\naA\n\" b\r\n$4\r\nit's\r\n-ERR wrong number of arguments for 'get' command\r\n"
+                                + "$-1\r\n-NOPROTO unsupported protocol version '4'\r\n+OK\r\n");
+        assertThat(exchange(gateway, "HELLO 3\nCLIENT GETNAME\nHELLO 2 AUTH a b\n"))
+                .startsWith("%7\r\n$6\r\nserver\r\n")
+                .endsWith("*0\r\n_\r\n-ERR The option 'AUTH' of HELLO is not supported\r\n");
+    }
+
+    @Test
+    void aCommandIsFoundWhereverItsBytesAreCut() {
+        byte[] bytes = "*2\r\n$4\r\nECHO\r\n$11\r\nhello\r\nyou!\r\nECHO \"hello\\r\\nyou!\"\r\n".getBytes(UTF_8);
+        Buffer input = Buffer.bounded(new Shared(node, node.allocator(), RespLimits.forHeap(1 << 20)), 1 << 20);
+        CommandReader reader = new CommandReader(input);
+        List<List<String>> found = new ArrayList<>();
+        for (byte next : bytes) {
+            input.write(next);
+            Optional.ofNullable(reader.next()).ifPresent(command -> found.add(command.textsFrom(0)));
+            reader.forget();
+        }
+        assertThat(found).isEqualTo(Collections.nCopies(2, List.of("ECHO", "hello\r\nyou!")));
+    }
+
+    @Test
+    void unreadableInputIsExplainedAndEndsTheConnection() throws IOException {
+        for (Map.Entry<String, String> bad : Map.of(
+                        "*x\r\n",
+                        "must be followed by a length",
+                        "*1\r\n$-1\r\n",
+                        "must be followed by a length",
+                        "*1\r\n:1\r\n",
+                        "expected '$', got ':'",
+                        "*1\r\n$1\r\nab\r\n",
+                        "longer than its length",
+                        "*99999\r\n",
+                        "10000 arguments",
+                        "*1\r\n$9999999999\r\n",
+                        "8 MiB",
+                        "ECHO \"a\n",
+                        "unbalanced quotes",
+                        "POST / HTTP/1.1\r\n",
+                        "unknown command 'POST'",
+                        LARGE,
+                        "64 KiB")
+                .entrySet()) {
+            assertThat(exchange(gateway, "PING\r\n" + bad.getKey() + "PING\r\n").lines())
+                    .satisfiesExactly(
+                            line -> assertThat(line).isEqualTo("+PONG"),
+                            line -> assertThat(line).startsWith("-ERR").contains(bad.getValue()));
+        }
+    }
+
+    @Test
+    void largeAnswersAreBoundedAndWaitForTheirReader() throws IOException {
+        sql("CREATE TABLE large (k INT PRIMARY KEY, v VARCHAR) WITH ('key-index' = 'always')");
+        try (Jedis redis = jedis(gateway, RedisProtocol.RESP2)) {
+            redis.set("large:1", "{\"v\":\"" + LARGE + "\"}");
+            assertRefused(() -> redis.mget(Collections.nCopies(20, "large:1").toArray(String[]::new)), "16 MiB");
+            Pipeline pipeline = redis.pipelined();
+            IntStream.range(0, 40).forEach(nth -> pipeline.hget("large:1", "v"));
+            assertThat(pipeline.syncAndReturnAll().stream()
+                            .filter(LARGE::equals)
+                            .count())
+                    .isEqualTo(40);
+        }
+        awaitTrue(() -> metric(gateway, "buffer_bytes") == 0);
+    }
+
+    @Test
+    void connectionsAndTheirMemoryAreLimitedAndAStalledClientIsDropped() throws IOException {
+        try (RespGateway small = RespGateway.start(node, HOST, 0, new RespLimits(1, 256 << 10, Duration.ZERO))) {
+            String echo = "*2\r\n$4\r\nECHO\r\n$" + LARGE.length() + "\r\n";
+            try (Socket stalled = new Socket(HOST, small.port())) {
+                awaitTrue(() -> metric(small, "connections") == 1);
+                try (Socket second = new Socket(HOST, small.port())) {
+                    assertThat(second.getInputStream()).asString(UTF_8).startsWith("-ERR max number of clients");
+                }
+                stalled.getOutputStream().write((echo + LARGE.substring(0, 50_000)).getBytes(UTF_8));
+                assertThat(stalled.getInputStream().read()).isEqualTo(-1);
+            }
+            awaitTrue(() -> metric(small, "connections") == 0);
+            assertThat(metric(small, "buffer_bytes")).isZero();
+        }
+        try (RespGateway small =
+                RespGateway.start(node, HOST, 0, new RespLimits(1, 256 << 10, Duration.ofMinutes(1)))) {
+            assertThat(exchange(small, "*2\r\n$4\r\nECHO\r\n$1048576\r\n" + LARGE + "\r\n"))
+                    .startsWith("-OVERLOADED The memory for large commands");
+        }
+    }
+}
