@@ -13,7 +13,8 @@ record Options(List<Workload> workloads, Settings settings, Path scratch, boolea
     static final String USAGE = """
             Usage: bin/bench [WORKLOAD...] [--quick] [--seconds N] [--keys N] [--scratch DIR] [--format table|jsonl]
             Workloads: upsert, latency, group-by, index, dashboards, start, memory, backfill, compaction, ageing,
-            idle-tables, idle-cluster, failover, move, replication, lookups, spark-scan, spark-merged-scan, spark-write.
+            idle-tables, idle-cluster, failover, move, replication, lookups, views,
+            spark-scan, spark-merged-scan, spark-write.
             With none named, all of them run.""";
 
     /** Throws {@link IllegalArgumentException} for bad usage. */

@@ -50,6 +50,7 @@ class BenchTest {
                         Workload.KAFKA_PORT,
                         Workload.KAFKA_OWN_CLIENT,
                         Workload.LOOKUPS,
+                        Workload.VIEWS,
                         Workload.SPARK_SCAN,
                         Workload.SPARK_MERGED_SCAN,
                         Workload.SPARK_WRITE))
