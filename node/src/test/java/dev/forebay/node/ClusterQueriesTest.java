@@ -59,6 +59,27 @@ class ClusterQueriesTest {
     }
 
     @Test
+    void aViewFollowsASourceOnAnotherNodeWhileEitherMoves() {
+        TableDefinition sales = cluster.create("sales", "(id INT PRIMARY KEY, shop INT) WITH ('shards' = '1')");
+        cluster.sql(
+                0,
+                "CREATE MATERIALIZED VIEW shops WITH ('shards' = '1') AS SELECT shop, count(*) AS n FROM sales GROUP BY 1");
+        TableDefinition shops = cluster.any().catalog().table(TableName.of("shops"));
+
+        for (TableDefinition moved : List.of(shops, sales)) {
+            cluster.sql(1, "INSERT INTO sales SELECT i, i %% %d FROM range(9) r(i)".formatted(moved.isView() ? 2 : 3));
+            cluster.moveOn(moved);
+            cluster.sql(2, "DELETE FROM sales WHERE id = 4");
+            cluster.sql(0, "CALL sync('shops')");
+
+            assertThat(cluster.sql(1, "FROM shops ORDER BY shop"))
+                    .isEqualTo(cluster.sql(2, "SELECT shop, count(*) FROM sales GROUP BY 1 ORDER BY 1"));
+        }
+        assertThat(cluster.sql(2, "SELECT sum(if(_op IN ('delete', 'update_before'), -n, n))::INT FROM shops$changes"))
+                .containsExactly(List.of(8));
+    }
+
+    @Test
     void parametersTravelWithTheirStatementToItsOwner() {
         String query = "SELECT count(*) FROM orders WHERE amount = ? AND list_contains(?, id)";
         List<TypedValue> values = List.of(

@@ -11,9 +11,10 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.ZoneOffset;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** Writes single values as {@link Cells}. */
+/** Writes and reads single values as {@link Cells}. */
 public final class CellValues {
     private CellValues() {}
 
@@ -42,6 +43,29 @@ public final class CellValues {
             case TIMESTAMP -> addLong(Micros.of(((LocalDateTime) value).toInstant(ZoneOffset.UTC)), 8, out);
             case TIMESTAMPTZ -> addLong(Micros.of((Instant) value), 8, out);
         }
+    }
+
+    /** Of a cell that is neither NULL nor nested. */
+    public static Object read(ColumnType type, Cells row, int cell) {
+        if (type instanceof ColumnType.Decimal decimal) {
+            return new BigDecimal(row.getUnscaled(cell), decimal.scale());
+        }
+        return switch ((ColumnType.Scalar) type) {
+            case BOOLEAN -> row.getLong(cell) != 0;
+            case TINYINT -> (byte) row.getLong(cell);
+            case SMALLINT -> (short) row.getLong(cell);
+            case INTEGER -> (int) row.getLong(cell);
+            case BIGINT -> row.getLong(cell);
+            case FLOAT -> (float) row.getDouble(cell);
+            case DOUBLE -> row.getDouble(cell);
+            case VARCHAR, JSON -> new String(row.getBytes(cell), UTF_8);
+            case UUID -> UUID.fromString(new String(row.getBytes(cell), UTF_8));
+            case BLOB -> row.getBytes(cell);
+            case DATE -> LocalDate.ofEpochDay(row.getLong(cell));
+            case TIME -> LocalTime.ofNanoOfDay(row.getLong(cell) * 1000);
+            case TIMESTAMP -> LocalDateTime.ofInstant(Micros.toInstant(row.getLong(cell)), ZoneOffset.UTC);
+            case TIMESTAMPTZ -> Micros.toInstant(row.getLong(cell));
+        };
     }
 
     public static void addLong(long number, int widthBytes, ByteRun out) {

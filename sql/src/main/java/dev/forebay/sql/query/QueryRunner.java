@@ -29,18 +29,27 @@ public final class QueryRunner {
     }
 
     public QueryResult open(PlannedQuery query, Output output, Run run) {
+        return open(query, output, run, false);
+    }
+
+    /** For rows that are followed by the changes from their position on, and so may hold none of those. */
+    public QueryResult openAtItsPosition(PlannedQuery query, Output output, Run run) {
+        return open(query, output, run, true);
+    }
+
+    private QueryResult open(PlannedQuery query, Output output, Run run, boolean exact) {
         try {
-            return start(query, output, run);
+            return start(query, output, run, exact);
         } catch (ForebayException failure) {
             if (!failure.getMessage().equals(InputView.UNPLANNED_COLUMN)) {
                 throw failure;
             }
             LOG.info("A query needed more columns than its plan showed, and runs again without pruning");
-            return start(query.withWholeInputs(), output, run);
+            return start(query.withWholeInputs(), output, run, exact);
         }
     }
 
-    private QueryResult start(PlannedQuery query, Output output, Run run) {
+    private QueryResult start(PlannedQuery query, Output output, Run run, boolean exact) {
         Resources resources = new Resources();
         try {
             Cut cut = resources.add(new Cut(sources, query.inputs()));
@@ -52,7 +61,7 @@ public final class QueryRunner {
             for (Input input : query.inputs()) {
                 InputView view = new InputView(input, session, allocator);
                 if (input.relation() instanceof TableView table) {
-                    byKey(input, cut.of(table), query)
+                    byKey(input, cut.of(table), query, exact)
                             .ifPresentOrElse(view::create, () -> view.create(table, cut.of(table), scans, run));
                 } else {
                     view.create(((SystemView) input.relation()).rows(system));
@@ -67,12 +76,13 @@ public final class QueryRunner {
         }
     }
 
-    /** The index is as the table is now, which only a query of nothing else may take for its cut. */
-    private Optional<KeyAccess.Indexed> byKey(Input input, TableSource source, PlannedQuery query) {
+    /** The index is as the table is now, which only a query of nothing else may take for its cut, if no changes follow it. */
+    private Optional<KeyAccess.Indexed> byKey(Input input, TableSource source, PlannedQuery query, boolean exact) {
         return KeyedInput.of(input)
                 .filter(keyed -> source instanceof TableSource.Local)
                 .flatMap(keyed -> Replanning.pinning(
                         () -> keyed.readFrom(sources.serverOf(keyed.table()).keys())))
-                .filter(rows -> query.inputs().size() == 1 || rows.position().equals(source.position()));
+                .filter(rows -> (query.inputs().size() == 1 && !exact)
+                        || rows.position().equals(source.position()));
     }
 }

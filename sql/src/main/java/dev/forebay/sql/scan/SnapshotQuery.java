@@ -92,7 +92,8 @@ public final class SnapshotQuery {
                 columns.stream()
                         .map(column -> new ResultColumn(column.name(), column.type()))
                         .toList());
-        return runner.open(query, new Output(Output.of(query).expressions(), ArrowSchemas.of(columns)), run);
+        return runner.openAtItsPosition(
+                query, new Output(Output.of(query).expressions(), ArrowSchemas.of(columns)), run);
     }
 
     private String valueOf(Column column) {

@@ -95,8 +95,8 @@ public final class Views implements AutoCloseable {
     }
 
     /**
-     * The views over a table hold its values in their state, and cannot follow changes that have lost theirs. So they
-     * catch up before, and are built again after.
+     * The views over a table hold its values in their state, and cannot follow changes that have lost theirs. So they are
+     * built again before, which leaves a crash no older state to replay from, and after.
      */
     public void purge(TableDefinition table, Run run) {
         List<TableName> concerned = catalog.tables().stream()
@@ -105,9 +105,13 @@ public final class Views implements AutoCloseable {
                 .map(TableDefinition::name)
                 .toList();
         run.leavePlace();
-        concerned.forEach(view -> unlessPaused("CALL sync(" + Literals.text(view.toSql()) + ")"));
-        services.purge(table);
-        concerned.forEach(view -> unlessPaused("REFRESH MATERIALIZED VIEW " + view.toSql()));
+        Runnable refresh = () -> concerned.forEach(view -> unlessPaused("REFRESH MATERIALIZED VIEW " + view.toSql()));
+        refresh.run();
+        try {
+            services.purge(table);
+        } finally {
+            refresh.run();
+        }
     }
 
     @Override

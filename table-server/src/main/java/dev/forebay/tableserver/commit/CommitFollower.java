@@ -17,6 +17,7 @@ import dev.forebay.tableserver.read.Pins;
 import dev.forebay.tableserver.shard.HostedTable;
 import dev.forebay.tableserver.shard.ShardStore;
 import dev.forebay.tableserver.shard.Waits;
+import dev.forebay.tableserver.write.Admission;
 import dev.forebay.tableserver.write.Appender;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -175,7 +176,9 @@ public final class CommitFollower implements AutoCloseable {
                 List<HostedTable> behind = new ArrayList<>();
                 for (TableId id : commit.tables()) {
                     HostedTable table = store.table(id);
-                    leaves.add(table.gate().enterEvenIfFenced(table.definition().isResolved(), LONGEST_AT_A_GATE));
+                    // Each write to a resolved table has its gate alone, so a commit must keep its place among them.
+                    boolean alone = table.definition().isResolved();
+                    leaves.add(table.gate().enterEvenIfFenced(alone, alone ? Admission.MAX_WAIT : LONGEST_AT_A_GATE));
                     if (table.preCommits().decided() < commit.number()) {
                         checkHolds(table, commit);
                         behind.add(table);

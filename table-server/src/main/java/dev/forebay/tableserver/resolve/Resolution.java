@@ -4,6 +4,7 @@ import dev.forebay.model.batch.ByteRun;
 import dev.forebay.model.batch.Cells;
 import dev.forebay.model.batch.ColumnView;
 import dev.forebay.model.batch.Rows;
+import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.merge.MergeRule;
 import dev.forebay.model.table.ChangeKind;
@@ -31,6 +32,8 @@ public final class Resolution implements AutoCloseable {
     private final ChangedKeys changed;
     private final @Nullable ColumnMerge columnMerge;
     private final boolean hasImages;
+    private final long maxRowBytes;
+    private final Consumer<ForebayException> onOverflow;
     private final ByteRun scratch = new ByteRun();
     private Sink sink;
 
@@ -56,8 +59,11 @@ public final class Resolution implements AutoCloseable {
         void take(KeyState state, Cells cells, int row);
     }
 
-    /** @param onOverflow may refuse a sum that its column cannot hold, by throwing */
-    public Resolution(KeyLookups table, Stores stores, Consumer<ForebayException> onOverflow, Sink sink) {
+    /** @param onOverflow may refuse a merged row that is too large, or a sum that its column cannot hold, by throwing */
+    public Resolution(
+            KeyLookups table, Stores stores, long maxRowBytes, Consumer<ForebayException> onOverflow, Sink sink) {
+        this.maxRowBytes = maxRowBytes;
+        this.onOverflow = onOverflow;
         this.table = table;
         this.stores = stores;
         this.sink = sink;
@@ -98,6 +104,11 @@ public final class Resolution implements AutoCloseable {
                 state.apply(shape, held, Effect.FORGET, 0);
             }
         });
+    }
+
+    /** Deletes these rows' keys, whatever the ordering values. */
+    public void remove(ColumnView[] block, Rows rows) {
+        forEach(block, rows, (state, cells, row) -> delete(state, shape.tombstone(cells, null), Mode.REPLACE));
     }
 
     /** Gives these rows' keys the rows or the deletes that they had before this write, as if those came after it. */
@@ -143,11 +154,17 @@ public final class Resolution implements AutoCloseable {
         Cells row = earlier.row();
         Cells winner = earlier.winner(shape);
         if (row == null) {
-            delete(state, shape.tombstone(key, null), Mode.REPLACE);
-            if (winner != null && !isSame(state.winner(shape), winner)) {
-                delete(state, winner, Mode.REPLACE);
+            if (winner == null || !isSame(state.winner(shape), winner)) {
+                delete(state, winner == null ? shape.tombstone(key, null) : winner, Mode.REPLACE);
             }
         } else if (!isSame(state.row(), row)) {
+            if (columnMerge != null) {
+                // The row holds values that were to be replaced, and the log does not tell which.
+                throw new ForebayException(
+                        ErrorCode.CONFLICT,
+                        "Key %s of wide table %s was written while its partition was being replaced; try again"
+                                .formatted(shape.describeKey(row), shape.table().name()));
+            }
             upsert(state, row, Mode.REPLACE);
         }
     }
@@ -157,6 +174,13 @@ public final class Resolution implements AutoCloseable {
         boolean isLate = loses(write, state.winner(shape));
         if (before != null || !isLate) {
             Cells after = merge.merge(before, write, marks, row, isLate);
+            if (after.bytes() > maxRowBytes) {
+                onOverflow.accept(new ForebayException(
+                        ErrorCode.LIMIT_EXCEEDED,
+                        "Table %s: the row of key %s would have %d bytes, and the limit is %d"
+                                .formatted(
+                                        shape.table().name(), shape.describeKey(after), after.bytes(), maxRowBytes)));
+            }
             if (!isSame(before, after)) {
                 upsert(state, after, Mode.MERGE);
             }

@@ -56,6 +56,9 @@ final class BufferedWrite implements AtomicWrite {
     private @Nullable Position read;
     private @Nullable OpenDeletes openDeletes;
     private @Nullable Runnable leaveGate;
+    private @Nullable Unresolved unresolved;
+
+    private record Unresolved(PendingEntries entries, LaterInputs.Origin origin) {}
 
     BufferedWrite(WritePath path, HostedTable table, TableDefinition given, long turn) {
         this.path = path;
@@ -193,7 +196,9 @@ final class BufferedWrite implements AtomicWrite {
             if (ofStatement) {
                 table.statements().revised(table.end());
             }
-            if (watched && !definition.isResolved()) {
+            if (unresolved != null) {
+                path.resolved.tell(table, definition, unresolved.entries, unresolved.origin);
+            } else if (watched && !definition.isResolved()) {
                 LaterDeletes.tell(table, definition, entries, ofStatement);
             }
         } finally {
@@ -210,6 +215,9 @@ final class BufferedWrite implements AtomicWrite {
         }
         claim.close();
         entries.close();
+        if (unresolved != null) {
+            unresolved.entries.close();
+        }
         if (openDeletes != null) {
             openDeletes.close();
         }
@@ -247,11 +255,18 @@ final class BufferedWrite implements AtomicWrite {
         enter(true);
         table.checkSchemaIs(definition);
         refuseConflicts();
-        PendingEntries changes = path.store.isRepeat(definition.id(), identity)
-                ? path.pendingEntries()
-                : path.resolved.resolve(
-                        table, definition, entries, ofStatement ? Resolution.Mode.REPLACE : Resolution.Mode.MERGE);
-        entries.close();
+        // A key can have expired since the last entry, by whose time the store goes.
+        boolean isRepeat = identity instanceof WriteIdentity.Keyed keyed
+                ? path.store.rowsOf(keyed.key(), path.nowMicros()).isPresent()
+                : path.store.isRepeat(definition.id(), identity);
+        Resolution.Mode mode = ofStatement ? Resolution.Mode.REPLACE : Resolution.Mode.MERGE;
+        PendingEntries changes =
+                isRepeat ? path.pendingEntries() : path.resolved.resolve(table, definition, entries, mode);
+        if (isRepeat) {
+            entries.close();
+        } else {
+            unresolved = new Unresolved(entries, new LaterInputs.Origin(table.end(), LaterInputs.PLAIN, mode));
+        }
         entries = changes;
         if (entries.size() == 0) {
             entries.add(LogEntry.pack(List.of(), path.sources.allocator()));

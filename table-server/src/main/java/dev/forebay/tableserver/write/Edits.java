@@ -103,11 +103,13 @@ public final class Edits {
         HostedTable table = path.writable(definition);
         Runnable ended = table.editTurns().announce();
         LaterDeletes deletes = new LaterDeletes(path, table, definition);
+        LaterInputs inputs = path.resolved.listen(table, definition);
         try {
             Pin pin = path.pins.flushed(table, definition, () -> listenFrom(start, table, deletes), flush);
-            return new OpenEdit(path, table, pin, deletes, ended);
+            return new OpenEdit(path, table, pin, deletes, inputs, ended);
         } catch (RuntimeException | Error failure) {
             deletes.close();
+            inputs.close();
             ended.run();
             throw failure;
         }

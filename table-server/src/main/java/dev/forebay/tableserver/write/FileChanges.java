@@ -29,6 +29,7 @@ import java.util.List;
 import java.util.Set;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
+import org.jspecify.annotations.Nullable;
 
 /** Turns a change that was made with files into segments, and commits them and its edit with a marker. */
 final class FileChanges implements AutoCloseable {
@@ -84,7 +85,7 @@ final class FileChanges implements AutoCloseable {
     /** Of another writer. */
     void commit(FileChange change) {
         if (definition.isResolved()) {
-            commitResolved(change, Set.of());
+            commitResolved(change, Set.of(), null);
             return;
         }
         List<Segment> segments = new ArrayList<>(writeSettled(change));
@@ -102,10 +103,7 @@ final class FileChanges implements AutoCloseable {
      * @param replaced the partitions that it replaces. An append table's edit does not name those that are empty.
      */
     void commit(FileChange change, Set<String> replaced, LaterDeletes deletes) {
-        if (definition.isResolved()) {
-            commitResolved(change, replaced);
-            return;
-        }
+
         List<Segment> segments = new ArrayList<>(writeSettled(change));
         writeUnsettled(change);
         List<Segment> own = List.copyOf(rows.finish());
@@ -146,12 +144,14 @@ final class FileChanges implements AutoCloseable {
         });
     }
 
-    private void commitResolved(FileChange change, Set<String> replaced) {
+    /** @param inputs null for another writer's commit */
+    void commitResolved(FileChange change, Set<String> replaced, @Nullable LaterInputs inputs) {
         table.editTurns().alone(() -> {
             check(change.edit(), replaced);
             Runnable leave = enter(change.edit(), true);
             try (PendingEntries none = path.pendingEntries()) {
-                List<Segment> segments = new ResolvedEdit(path, table, pin, drafts).resolve(change, unresolved, since);
+                List<Segment> segments =
+                        new ResolvedEdit(path, table, pin, drafts).resolve(change, unresolved, since, inputs);
                 if (!segments.isEmpty() || change.edit().outsideInstant() != null) {
                     path.logMarker(definition, none, new Marker(segments, change.edit()), identity, drafts);
                     noteReplaced(replaced);

@@ -24,6 +24,7 @@ final class OpenEdit implements TableEdit {
     private final HostedTable table;
     private final Pin pin;
     private final LaterDeletes deletes;
+    private final LaterInputs inputs;
     private final Runnable ended;
     private final FileChanges changes;
     private final Set<String> written = new HashSet<>();
@@ -32,8 +33,9 @@ final class OpenEdit implements TableEdit {
     private boolean usable = true;
     private boolean closed;
 
-    /** Takes over the pin, which has all of the table in the lake, and the deletes. */
-    OpenEdit(WritePath path, HostedTable table, Pin pin, LaterDeletes deletes, Runnable ended) {
+    /** Takes over the pin, which has all of the table in the lake, and what listens to later writes. */
+    OpenEdit(WritePath path, HostedTable table, Pin pin, LaterDeletes deletes, LaterInputs inputs, Runnable ended) {
+        this.inputs = inputs;
         this.deletes = deletes;
         this.path = path;
         this.table = table;
@@ -124,7 +126,8 @@ final class OpenEdit implements TableEdit {
             closed = true;
             try (pin;
                     changes;
-                    deletes) {
+                    deletes;
+                    inputs) {
                 ended.run();
             }
         }
@@ -132,7 +135,11 @@ final class OpenEdit implements TableEdit {
 
     private long commit(FileChange change, Set<String> replaced) {
         try (change) {
-            changes.commit(change, replaced, deletes);
+            if (pin.definition().isResolved()) {
+                changes.commitResolved(change, replaced, inputs);
+            } else {
+                changes.commit(change, replaced, deletes);
+            }
         }
         return rows;
     }

@@ -1,5 +1,6 @@
 package dev.forebay.tableserver.write;
 
+import dev.forebay.model.batch.ColumnView;
 import dev.forebay.model.batch.Rows;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.tableserver.block.OpenBlock;
@@ -20,8 +21,12 @@ record PartitionChoice(HostedTable table, TableDefinition definition, Set<String
 
     @Override
     public Rows among(OpenBlock block, Rows rows) {
+        return among(block.columns(), block.rows(), rows);
+    }
+
+    Rows among(ColumnView[] block, int blockRows, Rows rows) {
         RowPartitions found = new RowPartitions(definition);
-        int[] partitionOfRow = found.of(block.columns(), Rows.range(0, block.rows()));
+        int[] partitionOfRow = found.of(block, Rows.range(0, blockRows));
         List<Boolean> concerned = found.values().stream()
                 .map(values -> paths.contains(table.lake().partitionPath(values)))
                 .toList();

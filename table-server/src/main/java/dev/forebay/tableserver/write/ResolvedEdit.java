@@ -2,6 +2,7 @@ package dev.forebay.tableserver.write;
 
 import dev.forebay.lake.FileChange;
 import dev.forebay.lake.LakeEdit;
+import dev.forebay.model.batch.Rows;
 import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.tableserver.block.BlockRows;
@@ -14,8 +15,10 @@ import dev.forebay.tableserver.segment.SegmentDrafts;
 import dev.forebay.tableserver.shard.HostedTable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.arrow.memory.BufferAllocator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Makes the segments of an overwrite, or of another writer's commit, on a resolved table. The table's writers wait
@@ -42,7 +45,7 @@ final class ResolvedEdit {
      * @param own the rows of a statement
      * @param since the keys that have changed from here on keep their changes, as if the edit had come first
      */
-    List<Segment> resolve(FileChange change, PendingEntries own, Position since) {
+    List<Segment> resolve(FileChange change, PendingEntries own, Position since, @Nullable LaterInputs inputs) {
         table.checkSchemaIs(definition);
         LakeEdit edit = change.edit();
         try (BulkRows settled = new BulkRows(path, table, definition.schemaVersion(), drafts);
@@ -50,7 +53,7 @@ final class ResolvedEdit {
             ResolvedRows forgotten = new ResolvedRows(definition, allocator, settled::add);
             ResolvedRows rows = new ResolvedRows(definition, allocator, following::add);
             try (Resolution resolution = path.resolved.begin(table, definition, forgotten)) {
-                forget(change, resolution);
+                forget(change, own, resolution);
                 forgotten.finish();
                 resolution.continueIn(rows);
                 ResolvedWrites.addAll(resolution, table, definition, own, Resolution.Mode.REPLACE);
@@ -58,13 +61,7 @@ final class ResolvedEdit {
                         change.toFlush(allocator),
                         some -> resolution.add(some.columns(), some.rows(), Resolution.Mode.OUTSIDE));
                 if (!edit.forgottenPartitions().isEmpty()) {
-                    forEachSince(
-                            since,
-                            part -> resolution.reinstate(
-                                    part.columns(),
-                                    part.rows()
-                                            .filter(row ->
-                                                    !part.block().kindOf(row).forgets())));
+                    keepLaterWrites(resolution, since, inputs, edit.forgottenPartitions());
                 }
             }
             rows.finish();
@@ -75,7 +72,23 @@ final class ResolvedEdit {
         }
     }
 
-    private void forget(FileChange change, Resolution resolution) {
+    /** Another writer's commit to a wide table simply comes after them, since it can neither be refused nor merged. */
+    private void keepLaterWrites(
+            Resolution resolution, Position since, @Nullable LaterInputs inputs, Set<String> partitions) {
+        boolean heardAll = inputs != null && since.equals(pin.position());
+        if (inputs != null && (heardAll || !inputs.hasAll())) {
+            inputs.replay(resolution, since, partitions);
+        }
+        if (inputs == null ? !definition.isWide() : !(heardAll && inputs.hasAll())) {
+            forEachSince(
+                    since,
+                    part -> resolution.reinstate(
+                            part.columns(),
+                            part.rows().filter(row -> !part.block().kindOf(row).forgets())));
+        }
+    }
+
+    private void forget(FileChange change, PendingEntries own, Resolution resolution) {
         SomeChanges.forEach(change.settled(allocator), some -> resolution.forget(some.columns(), some.rows()));
         if (!change.edit().forgottenPartitions().isEmpty()) {
             PartitionChoice choice =
@@ -83,6 +96,15 @@ final class ResolvedEdit {
             forEachSince(
                     pin.lake().flushed(),
                     part -> resolution.forget(part.columns(), choice.among(part.block(), part.rows())));
+            if (definition.orderingColumn().isPresent()) {
+                // The index can have tombstones that the lake has dropped, and so does not list.
+                ResolvedWrites.forEachBlock(
+                        table,
+                        definition,
+                        own,
+                        block -> resolution.forget(
+                                block, choice.among(block, block[0].rows(), Rows.range(0, block[0].rows()))));
+            }
         }
     }
 

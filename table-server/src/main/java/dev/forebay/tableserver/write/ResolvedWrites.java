@@ -21,6 +21,7 @@ import dev.forebay.tableserver.segment.SegmentReader;
 import dev.forebay.tableserver.shard.HostedTable;
 import dev.forebay.tableserver.store.Stores;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import org.apache.arrow.memory.ArrowBuf;
@@ -34,6 +35,7 @@ public final class ResolvedWrites {
     private final WritePath path;
     private final KeyIndexes indexes;
     private final Stores stores;
+    private final List<LaterInputs> told = new CopyOnWriteArrayList<>();
 
     ResolvedWrites(WritePath path, KeyIndexes indexes, Stores stores) {
         this.path = path;
@@ -44,17 +46,23 @@ public final class ResolvedWrites {
     /** Logs what a transaction's rows amount to now, for its commit to take in their place. */
     public void restage(HostedTable table, long transaction) {
         TableDefinition definition = table.definition();
+        toldOf(table, definition).forEach(inputs -> inputs.forget(transaction));
+        LaterInputs.Origin origin = new LaterInputs.Origin(table.end(), transaction, Resolution.Mode.MERGE);
         try (PendingEntries entries = path.pendingEntries()) {
             ResolvedRows rows = new ResolvedRows(definition, path.sources.allocator(), entries::add);
-            AtomicBoolean told = new AtomicBoolean();
+            AtomicBoolean warned = new AtomicBoolean();
             Consumer<ForebayException> warn = overflow -> {
-                if (!told.getAndSet(true)) {
-                    LOG.warn("{}. Its transaction is decided, so the sum stays at the limit", overflow.getMessage());
+                if (!warned.getAndSet(true)) {
+                    LOG.warn(
+                            "{}. Its transaction is decided, so it is stored as far as it fits", overflow.getMessage());
                 }
             };
-            try (Resolution resolution = new Resolution(indexes.forWrites(table, definition), stores, warn, rows)) {
+            try (Resolution resolution =
+                    new Resolution(indexes.forWrites(table, definition), stores, path.limits.rowBytes(), warn, rows)) {
                 readStaged(
-                        table, table.preCommits().of(transaction), block -> add(resolution, table, definition, block));
+                        table,
+                        table.preCommits().of(transaction),
+                        block -> add(resolution, table, definition, block, origin));
             }
             rows.finish();
             if (entries.size() == 0) {
@@ -85,7 +93,27 @@ public final class ResolvedWrites {
         Consumer<ForebayException> refuse = overflow -> {
             throw overflow;
         };
-        return new Resolution(indexes.forWrites(table, definition), stores, refuse, sink);
+        return new Resolution(indexes.forWrites(table, definition), stores, path.limits.rowBytes(), refuse, sink);
+    }
+
+    /** From now on, until it is closed. */
+    LaterInputs listen(HostedTable table, TableDefinition definition) {
+        LaterInputs inputs = new LaterInputs(path, table, definition);
+        if (definition.isResolved()) {
+            told.add(inputs);
+        }
+        return inputs;
+    }
+
+    void stopTelling(LaterInputs inputs) {
+        told.remove(inputs);
+    }
+
+    /** Tells the open edits of a write that is stored. */
+    void tell(HostedTable table, TableDefinition definition, PendingEntries given, LaterInputs.Origin origin) {
+        for (LaterInputs inputs : toldOf(table, definition)) {
+            forEachBlock(table, definition, given, block -> inputs.note(origin, block));
+        }
     }
 
     /** An index keeps the tombstones that the lake has dropped, which an edit does not list among those it forgets. */
@@ -101,23 +129,40 @@ public final class ResolvedWrites {
             TableDefinition definition,
             PendingEntries given,
             Resolution.Mode mode) {
+        forEachBlock(table, definition, given, block -> resolution.add(block, Rows.range(0, block[0].rows()), mode));
+    }
+
+    static void forEachBlock(
+            HostedTable table, TableDefinition definition, PendingEntries given, Consumer<ColumnView[]> reader) {
         List<Layout> layouts = table.schemas().layouts(definition.schemaVersion());
         for (int nth = 0; nth < given.size(); nth++) {
             try (LogEntry entry = given.open(nth)) {
                 for (BlockPlace place : entry.blocks()) {
-                    resolution.add(entry.view(place, layouts), Rows.range(0, place.rows()), mode);
+                    reader.accept(entry.view(place, layouts));
                 }
             }
         }
     }
 
-    private void add(Resolution resolution, HostedTable table, TableDefinition definition, OpenBlock block) {
+    private void add(
+            Resolution resolution,
+            HostedTable table,
+            TableDefinition definition,
+            OpenBlock block,
+            LaterInputs.Origin origin) {
         SchemaMapping mapping = new SchemaMapping(definition.columnsAt(block.schemaVersion()), definition.columns());
         try (ArrowBuf mapped = mapping.pack(block.columns(), path.sources.allocator())) {
             ColumnView[] columns =
                     PackedRows.view(table.schemas().layouts(definition.schemaVersion()), mapped.memoryAddress());
-            resolution.add(columns, Rows.range(0, block.rows()), Resolution.Mode.MERGE);
+            resolution.add(columns, Rows.range(0, block.rows()), origin.mode());
+            toldOf(table, definition).forEach(inputs -> inputs.note(origin, columns));
         }
+    }
+
+    private List<LaterInputs> toldOf(HostedTable table, TableDefinition definition) {
+        return told.stream()
+                .filter(inputs -> inputs.concerns(table, definition))
+                .toList();
     }
 
     private void readStaged(HostedTable table, PreCommit staged, Consumer<OpenBlock> reader) {

@@ -1,6 +1,8 @@
 package dev.forebay.sql.view.flow;
 
 import dev.forebay.model.batch.ColumnView;
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.filter.Selection;
 import dev.forebay.model.service.Start;
 import dev.forebay.model.service.Subscription;
@@ -118,7 +120,7 @@ public final class Flow {
                     changes.position().map(position -> limit == null ? position : earlier(position, limit));
             boolean ends = found == Subscription.Poll.END || (limit != null && reached.equals(Optional.of(limit)));
             if (ends || inlet.rows.count() >= CHUNK_ROWS || inlet.rows.bytes() >= CHUNK_BYTES) {
-                inlet.rows.push();
+                push(inlet, ends);
                 if (!positions.isEmpty()) {
                     positions.set(indexOf(inlet), reached.orElseThrow());
                     state.reached(positions);
@@ -130,6 +132,17 @@ public final class Flow {
                 }
                 return reached.orElseThrow();
             }
+        }
+    }
+
+    /** A row on which the query fails may have been corrected in changes that are yet to be read. A snapshot will tell. */
+    private void push(Inlet inlet, boolean isLast) {
+        try {
+            inlet.rows.push();
+        } catch (ForebayException failure) {
+            throw isLast || positions.isEmpty() || failure.code() != ErrorCode.QUERY_FAILED
+                    ? failure
+                    : new ForebayException(ErrorCode.CORRUPT_DATA, failure.getMessage(), failure);
         }
     }
 
@@ -167,7 +180,7 @@ public final class Flow {
             List<Column> needed = wanted.stream()
                     .map(var -> scan.columns().get(scan.vars().indexOf(var)))
                     .toList();
-            inlets.add(new Inlet(scan.table(), new SourceRows(scan.table(), needed, next, state)));
+            inlets.add(new Inlet(scan.table(), new SourceRows(scan.table(), needed, next, state, means.reads)));
         } else if (step instanceof Step.Join join) {
             Joining joining = new Joining(join, wanted, next, state);
             // Filled first, the right side spares each left row of an outer join its time without a partner.

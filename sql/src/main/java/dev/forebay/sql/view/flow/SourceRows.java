@@ -1,14 +1,19 @@
 package dev.forebay.sql.view.flow;
 
 import dev.forebay.model.batch.ArrowSchemas;
+import dev.forebay.model.batch.BatchStream;
 import dev.forebay.model.batch.ByteRun;
+import dev.forebay.model.batch.CellValues;
 import dev.forebay.model.batch.Cells;
 import dev.forebay.model.batch.ColumnView;
 import dev.forebay.model.batch.Layout;
 import dev.forebay.model.batch.SortedBytes;
 import dev.forebay.model.merge.MergeRule;
+import dev.forebay.model.service.TableReads;
 import dev.forebay.model.table.Column;
 import dev.forebay.model.table.TableDefinition;
+import dev.forebay.model.value.Values;
+import dev.forebay.model.value.VectorValues;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -18,6 +23,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.arrow.vector.IntVector;
+import org.apache.arrow.vector.VectorSchemaRoot;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +34,8 @@ import org.jspecify.annotations.Nullable;
 final class SourceRows {
     private static final int DELETED = 1;
 
+    private final TableDefinition table;
+    private final TableReads reads;
     private final FlowState state;
     private final Output output;
     private final byte[] space;
@@ -46,7 +55,9 @@ final class SourceRows {
     /** A key's winner: whether it is a delete, its ordering value, and its wanted cells. */
     private record Winner(boolean deleted, Cells cells) {}
 
-    SourceRows(TableDefinition table, List<Column> needed, Operator next, FlowState state) {
+    SourceRows(TableDefinition table, List<Column> needed, Operator next, FlowState state, TableReads reads) {
+        this.table = table;
+        this.reads = reads;
         this.state = state;
         output = new Output(next);
         space = state.newSpace();
@@ -136,8 +147,16 @@ final class SourceRows {
         List<byte @Nullable []> stored = state.store().getAll(keys);
         @Nullable Winner[] before = stored.stream().map(SourceRows::decode).toArray(Winner[]::new);
         @Nullable Winner[] after = before.clone();
+        List<Cells> heldOff = new ArrayList<>();
         for (int nth = 0; nth < placeOfRow.length; nth++) {
-            after[placeOfRow[nth]] = winner(after[placeOfRow[nth]], rows.get(nth), removals.get(nth));
+            Winner winner = winner(after[placeOfRow[nth]], rows.get(nth), removals.get(nth));
+            after[placeOfRow[nth]] = winner;
+            if (winner != null && winner.deleted && !removals.get(nth)) {
+                heldOff.add(rows.get(nth));
+            }
+        }
+        for (int from = 0; from < heldOff.size(); from += TableReads.MAX_KEYS) {
+            checkStillDeleted(heldOff.subList(from, Math.min(heldOff.size(), from + TableReads.MAX_KEYS)));
         }
         List<Cells> removed = new ArrayList<>();
         List<Cells> added = new ArrayList<>();
@@ -145,6 +164,32 @@ final class SourceRows {
                 .forEach(place -> replace(keys.get(place), before[place], after[place], removed, added));
         removed.forEach(row -> output.give(row, false));
         added.forEach(row -> output.give(row, true));
+    }
+
+    /** The table drops its tombstones in time, and then takes a late row. If it has one of these, the state is wrong. */
+    private void checkStillDeleted(List<Cells> late) {
+        List<List<Object>> keys = late.stream()
+                .map(row ->
+                        Arrays.stream(key).mapToObj(cell -> valueOf(row, cell)).toList())
+                .toList();
+        Column orderedBy = columns.get(ordering);
+        try (BatchStream found = reads.getAll(table, keys)) {
+            while (found.next()) {
+                VectorSchemaRoot batch = found.batch();
+                IntVector places =
+                        (IntVector) batch.getVector(batch.getFieldVectors().size() - 1);
+                for (int row = 0; row < batch.getRowCount(); row++) {
+                    Object held = VectorValues.read(batch.getVector(table.indexOf(orderedBy)), orderedBy.type(), row);
+                    if (held != null && Values.compare(held, valueOf(late.get(places.get(row)), ordering)) <= 0) {
+                        throw Bag.outOfStep();
+                    }
+                }
+            }
+        }
+    }
+
+    private Object valueOf(Cells row, int cell) {
+        return CellValues.read(columns.get(cell).type(), row, cell);
     }
 
     private @Nullable Winner winner(@Nullable Winner held, Cells change, boolean removes) {
