@@ -49,6 +49,7 @@ class BenchTest {
                         Workload.REPLICATION,
                         Workload.KAFKA_PORT,
                         Workload.KAFKA_OWN_CLIENT,
+                        Workload.DASHBOARDS,
                         Workload.LOOKUPS,
                         Workload.VIEWS,
                         Workload.SPARK_SCAN,
@@ -72,8 +73,6 @@ class BenchTest {
                         "index scan",
                         "index scan-with-logs",
                         "index scan-beside-bloom",
-                        "dashboards write-alone",
-                        "dashboards look-up-alone",
                         "start limit",
                         "start limit",
                         "memory limit",
@@ -94,7 +93,7 @@ class BenchTest {
         }
         assertThat(lines.get(0).at("/their_figures/rows_checked").asLong()).isBetween(900L, 10_000L);
         assertThat(lines.get(1).at("/our_figures/rows_checked").asLong()).isEqualTo(100_000);
-        assertThat(lines.get(10).at("/our_figures/rows_checked").asLong()).isEqualTo(80_000);
+        assertThat(lines.get(8).at("/our_figures/rows_checked").asLong()).isEqualTo(80_000);
         assertThat(scratch).isEmptyDirectory();
     }
 

@@ -172,6 +172,24 @@ class IndexesTest {
     }
 
     @Test
+    void aViewKeepsTheIndexesOfTheColumnsThatItsNextQueryHas() {
+        NODE.run("""
+                CREATE TABLE sales AS SELECT i % 10 AS shop, i AS amount FROM range(100) r(i);
+                CREATE MATERIALIZED VIEW totals AS SELECT shop, max(amount) AS most, min(amount) AS least FROM sales GROUP BY shop;
+                CREATE INDEX by_most ON totals (most); CREATE INDEX by_least ON totals (least);
+                CALL sync('totals'); CALL flush('totals'); CALL compact('totals'); CALL index('totals');
+                INSERT INTO sales VALUES (1, 500); CALL sync('totals')""");
+        assertThat(indexedRows("totals WHERE most = 1000")).isZero();
+        assertThat(NODE.rows("SELECT shop FROM totals WHERE most IN (91, 92)")).containsExactly("2");
+
+        NODE.run("""
+                CREATE OR REPLACE MATERIALIZED VIEW totals AS SELECT shop, max(amount + 1) AS most FROM sales GROUP BY shop;
+                CALL sync('totals')""");
+        assertThat(NODE.rows("SELECT name FROM \"totals$indexes\"")).containsExactly("by_most");
+        assertThat(NODE.rows("SELECT shop FROM totals WHERE most IN (91, 92)")).containsExactly("0");
+    }
+
+    @Test
     void aDamagedOrMissingFileOnlyCostsSpeedAndIsBuiltAnew() throws IOException {
         NODE.run("""
                 CREATE TABLE frail (id INT, owner VARCHAR) WITH ('shards' = '1', 'index.i' = 'owner', %s);
