@@ -23,7 +23,10 @@ import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
 
-/** Finds the rows of many keys with one scan. The key is any of the table's columns. For any number of threads. */
+/**
+ * Finds the rows of many keys with one call: a look-up if they are the table's own keys, and else a scan. For any number
+ * of threads.
+ */
 final class KeyScan implements AutoCloseable {
     private final ForebayClient client;
     private final RowType rowType;
@@ -67,7 +70,7 @@ final class KeyScan implements AutoCloseable {
     Map<String, List<RowData>> find(List<Key> keys) {
         TableDefinition used = table;
         try {
-            return scan(used, keys);
+            return read(used, keys);
         } catch (ForebayException failure) {
             if (failure.code() == ErrorCode.CONFLICT) {
                 TableDefinition latest = client.table(used.name().toString());
@@ -82,29 +85,70 @@ final class KeyScan implements AutoCloseable {
         client.close();
     }
 
-    private Map<String, List<RowData>> scan(TableDefinition used, List<Key> keys) {
+    private Map<String, List<RowData>> read(TableDefinition used, List<Key> keys) {
         List<Column> columns =
                 planned.stream().map(column -> sameIn(used, column)).toList();
+        List<Column> joined = IntStream.of(keyFields).mapToObj(columns::get).toList();
+        boolean byKey = !used.isAdopted()
+                && joined.size() == used.lookUpKey().size()
+                && joined.containsAll(used.lookUpKey())
+                && used.visibleColumns().containsAll(columns);
+        return byKey ? lookUp(used, columns, joined, keys) : scan(used, columns, joined, keys);
+    }
+
+    private Map<String, List<RowData>> lookUp(
+            TableDefinition used, List<Column> columns, List<Column> joined, List<Key> keys) {
+        Map<String, List<Object>> distinct = new HashMap<>();
+        keys.forEach(key -> distinct.put(
+                key.text(),
+                used.lookUpKey().stream()
+                        .map(column -> key.values().get(joined.indexOf(column)))
+                        .toList()));
+        try (Result result = client.lookUpAll(used.name().toString(), List.copyOf(distinct.values()))) {
+            return matches(result, columns, keys);
+        } finally {
+            // A look-up goes by name. Neither its rows nor its failure count if the name now stands for other columns.
+            checkUnchanged(used);
+        }
+    }
+
+    private void checkUnchanged(TableDefinition used) {
+        TableDefinition latest = client.table(used.name().toString());
+        if (!latest.id().equals(used.id())) {
+            throw new ForebayException(
+                    ErrorCode.NOT_FOUND,
+                    "Table %s was dropped and made again; submit the job again".formatted(used.name()));
+        }
+        if (latest.schemaVersion() != used.schemaVersion()) {
+            throw new ForebayException(ErrorCode.CONFLICT, "The columns of table " + used.name() + " have changed");
+        }
+    }
+
+    private Map<String, List<RowData>> scan(
+            TableDefinition used, List<Column> columns, List<Column> joined, List<Key> keys) {
         List<Filter> filters = IntStream.range(0, keyFields.length)
                 .mapToObj(i -> new Filter(
-                        columns.get(keyFields[i]).name(),
+                        joined.get(i).name(),
                         Filter.Operator.IN,
                         keys.stream().map(key -> key.values().get(i)).distinct().toList()))
                 .toList();
-        Map<String, List<RowData>> found = new HashMap<>();
-        keys.forEach(key -> found.put(key.text(), new ArrayList<>()));
         try (Result result = client.scan(
                 used, new Selection(columns.stream().map(Column::name).toList(), filters))) {
-            while (result.next()) {
-                BatchRows rows = BatchRows.of(result.batch(), columns, rowType);
-                for (int index = 0; index < result.batch().getRowCount(); index++) {
-                    GenericRowData row = rows.row(index);
-                    // The filters of a key with several columns also pass mixtures of the wanted keys.
-                    List<RowData> matches =
-                            found.get(FlinkValues.keyText(keyFields.length, i -> row.getField(keyFields[i])));
-                    if (matches != null) {
-                        matches.add(row);
-                    }
+            return matches(result, columns, keys);
+        }
+    }
+
+    private Map<String, List<RowData>> matches(Result result, List<Column> columns, List<Key> keys) {
+        Map<String, List<RowData>> found = new HashMap<>();
+        keys.forEach(key -> found.put(key.text(), new ArrayList<>()));
+        while (result.next()) {
+            BatchRows rows = BatchRows.of(result.batch(), columns, rowType);
+            for (int index = 0; index < result.batch().getRowCount(); index++) {
+                GenericRowData row = rows.row(index);
+                // The filters of a key with several columns also pass mixtures of the wanted keys.
+                List<RowData> ofKey = found.get(FlinkValues.keyText(keyFields.length, i -> row.getField(keyFields[i])));
+                if (ofKey != null) {
+                    ofKey.add(row);
                 }
             }
         }
