@@ -28,6 +28,7 @@ interface ManualCases extends FlinkCases {
         server().awaitRows("FROM sales", "Oslo|12.50", "Lima|7.00");
         server().run("INSERT INTO customers VALUES (3, 'Pune')", "INSERT INTO orders VALUES (2, 1), (3, 2)");
         server().awaitRows("FROM sales", "Oslo|12.50", "Lima|8.00", "Pune|2.00");
+        server().awaitRows("FROM profiles", "1|Oslo|12.50", "2|Lima|8.00", "3|Pune|2.00");
         assertThat(flink().sql("SHOW CREATE TABLE signups").get(0)).contains("WATERMARK FOR `ts`");
     }
 

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.jupiter.api.Test;
 
-/** Full changelogs, keys that move, and wide tables. */
+/** Full changelogs, keys that move, wide tables and materialized views. */
 interface ResolvedCases extends FlinkCases {
     @Test
     default void streamsFollowOldRowsAndMovesAndWriteOnlyTheirOwnColumns() {
@@ -21,22 +21,22 @@ interface ResolvedCases extends FlinkCases {
                         "CREATE TABLE loads (depot VARCHAR PRIMARY KEY, grams BIGINT)",
                         "INSERT INTO parcels VALUES (1, 'a', 5, 10), (2, NULL, 5, 20), (3, 'a', 5, 30), (4, 'a', 5, 400)",
                         "INSERT INTO vans VALUES (1, 'a', 5), (2, 'a', 5), (3, NULL, 5)",
-                        "CALL flush('parcels')");
+                        "CALL flush('parcels')",
+                        "CREATE MATERIALIZED VIEW depots AS SELECT depot, sum(grams)::BIGINT AS grams FROM parcels WHERE grams < 100 GROUP BY depot");
         flink().useStreaming();
         flink().set("execution.checkpointing.interval", "100ms");
-        String loads =
-                "INSERT INTO loads SELECT COALESCE(depot, '-'), SUM(grams) FROM parcels WHERE grams < 100 GROUP BY COALESCE(depot, '-')";
+        String weights = "INSERT INTO board (weighed, k, grams) SELECT seq, k, grams FROM parcels WHERE grams < 100";
 
-        assertThat(flink().sql("EXPLAIN CHANGELOG_MODE, JSON_EXECUTION_PLAN " + loads)
+        assertThat(flink().sql("EXPLAIN CHANGELOG_MODE, JSON_EXECUTION_PLAN " + weights)
                         .get(0))
                 .containsPattern("TableSourceScan.*filter=\\[<\\(grams.*changelogMode=\\[I,UB,UA,D]")
                 .doesNotContain("ChangelogNormalize", "Drop late changes");
         flink().submit("""
                 EXECUTE STATEMENT SET BEGIN
                 %s;
-                INSERT INTO board (weighed, k, grams) SELECT seq, k, grams FROM parcels WHERE grams < 100;
+                INSERT INTO loads SELECT COALESCE(depot, '-'), SUM(grams) FROM depots GROUP BY COALESCE(depot, '-');
                 INSERT INTO board /*+ OPTIONS('sink.delivery' = 'at-least-once') */ (k, van) SELECT k, depot FROM vans WHERE depot = 'a';
-                END""".formatted(loads));
+                END""".formatted(weights));
         server().awaitRows("FROM loads", "a|40", "-|20");
         server().awaitRows("FROM board", "1|10|5|a", "2|20|5|a", "3|30|5|null");
 
@@ -46,6 +46,11 @@ interface ResolvedCases extends FlinkCases {
                         "INSERT INTO vans VALUES (1, 'late', 4), (2, NULL, 6), (3, 'a', 6)");
         server().awaitRows("FROM loads", "a|10", "b|21", "-|40");
         server().awaitRows("FROM board", "1|10|5|a", "2|21|6|null", "3|null|5|a", "4|40|6|null");
+
+        assertRows("""
+                SELECT d.* FROM (SELECT CAST(depot AS STRING) AS depot, PROCTIME() AS now FROM (VALUES ('b'), ('b'), ('c')) t(depot)) a
+                JOIN depots FOR SYSTEM_TIME AS OF a.now AS d ON d.depot = a.depot""", "b|21", "b|21");
+        assertRefused("INSERT INTO depots VALUES ('d', 1)", "depots is a materialized view, and takes no writes");
     }
 
     @Test

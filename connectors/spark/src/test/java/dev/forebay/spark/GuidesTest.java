@@ -47,7 +47,8 @@ class GuidesTest {
 
     @Test
     void theExamplesOfWritingWork() throws IOException {
-        blocksOf("spark-writes.md").forEach(this::run);
+        assertThat(blocksOf("spark-writes.md").stream().flatMap(block -> run(block).stream()))
+                .containsExactly("1|Oslo|15");
         forebay.execute("CREATE TABLE new_payments AS SELECT 6 AS id, DATE '2025-03-03' AS day, 60 AS amount");
 
         assertThat(spark.example("sink", checkpoint))

@@ -87,6 +87,20 @@ class StreamReadTest {
     }
 
     @Test
+    void aViewIsStreamedWithoutItsKey() {
+        forebay.execute("CREATE TABLE votes AS SELECT 'yes' AS vote");
+        forebay.execute("CREATE MATERIALIZED VIEW tally AS SELECT vote, count(*) AS n FROM votes GROUP BY vote");
+        forebay.execute("CALL sync('tally')");
+        spark.readStream("tallies", "`tally$changes`", "from", "snapshot");
+        drain("SELECT _op, vote, n FROM tallies", "tallied");
+        forebay.execute("INSERT INTO votes VALUES ('yes')");
+        forebay.execute("CALL sync('tally')");
+
+        assertThat(drain("SELECT _op, vote, n FROM tallies", "tallied"))
+                .containsExactlyInAnyOrder("insert|yes|1", "update_before|yes|1", "update_after|yes|2");
+    }
+
+    @Test
     void aPositionThatTheTableHasNotReachedIsRefused() {
         forebay.execute("CREATE TABLE behind (n INT) WITH ('shards' = '1')");
         spark.readStream(

@@ -191,6 +191,20 @@ class WriteTest {
     }
 
     @Test
+    void aMaterializedViewHidesItsKeyAndTakesNoWrites() {
+        forebay.execute("CREATE TABLE viewed AS SELECT 1 AS n");
+        forebay.execute("CREATE MATERIALIZED VIEW counted AS SELECT n, count(*) AS times FROM viewed GROUP BY n");
+        forebay.execute("CALL sync('counted')");
+
+        assertThat(spark.sql("SELECT *, length(_key) > 0 FROM counted")).containsExactly("1|1|true");
+        assertThat(spark.sql("SELECT * FROM `counted$changes` WHERE _key IS NOT NULL")
+                        .get(0))
+                .matches("1\\|1\\|\\d\\|0\\|insert\\|.*");
+        assertRefused("INSERT INTO counted VALUES (2, 2)", "is a materialized view, and takes no writes");
+        assertRefused("DELETE FROM counted WHERE n = 1", "is a materialized view, and takes no writes");
+    }
+
+    @Test
     void aTableIsNotDroppedForAReplacementThatMayFail() {
         String replace = "CREATE OR REPLACE TABLE precious TBLPROPERTIES ('primary-key' = 'n') AS SELECT ";
         spark.sql(replace + "1 AS n");

@@ -64,6 +64,15 @@ class PrestoTest {
     }
 
     @Test
+    void aMaterializedViewsKeyIsAHiddenColumn() {
+        forebay.sql("CREATE TABLE p_viewed AS SELECT 7 AS n");
+        forebay.sql("CREATE MATERIALIZED VIEW p_view AS SELECT n, count(*) AS times FROM p_viewed GROUP BY n");
+        forebay.sql("CALL sync('p_view')");
+
+        assertThat(presto.sql("SELECT *, length(_key) > 0 FROM p_view")).containsExactly("7|1|true");
+    }
+
+    @Test
     void aFieldNameThatPrestoCannotParseFailsOnlyTheQueriesThatReadItsColumn() {
         forebay.sql("CREATE TABLE p_brackets AS SELECT 1 AS n, {'a(': 2} AS plain, [{'a(': 3}] AS listed");
 

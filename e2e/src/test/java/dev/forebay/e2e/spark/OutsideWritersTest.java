@@ -4,12 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.forebay.client.ForebayClient;
 import dev.forebay.e2e.harness.ServerExtension;
 import dev.forebay.e2e.harness.ServerProcess;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -144,6 +147,80 @@ class OutsideWritersTest {
         table.assertAllHold("id, ts", SharedTable.orderedFold("id, ts", "id"), List.of("1|1", "2|9", "3|2", "4|9"));
     }
 
+    @Test
+    void outsideCommitsMoveKeysGiveOldImagesAndReachAView() {
+        SharedTable table = new SharedTable(
+                server,
+                spark,
+                "(id INT PRIMARY KEY, p INT, v VARCHAR, ts BIGINT) PARTITIONED BY (p) WITH ('ordering' = 'ts',"
+                        + " 'changelog' = 'full', 'key-index' = 'always', 'shards' = '1', 'flush.interval' = '1h')");
+        table.forebay("INSERT INTO @ SELECT i, [1, 1, 1, 1, NULL, 3, 3][i], 'old', 10 FROM range(1, 8) r(i)");
+        table.call("flush");
+        table.forebay("CREATE MATERIALIZED VIEW @_counts AS SELECT p, count(*) AS n FROM @ GROUP BY p");
+        table.forebay("INSERT INTO @ VALUES (1, 1, 'unflushed', 10)");
+
+        table.dataFrame("""
+                SELECT id, p, v, CAST(ts AS BIGINT) AS ts, _hoodie_is_deleted FROM VALUES (1, 1, 'upsert', 11, false),
+                  (2, NULL, 'moved', 10, false), (3, 2, 'late move', 9, false), (4, 1, 'late', 9, false), (5, NULL, '', 12, true)
+                AS t(id, p, v, ts, _hoodie_is_deleted)""");
+        table.call("sync");
+        assertKeys(table, "1|1|upsert", "2|NULL|moved", "3|1|old", "4|1|old", "6|3|old", "7|3|old");
+
+        table.spark("DELETE FROM @ WHERE id = 2");
+        table.call("sync");
+        table.forebay("INSERT INTO @ VALUES (7, 3, 'unflushed', 11), (8, 3, 'unflushed', 1)");
+        table.spark("ALTER TABLE @ DROP PARTITION (p = 3)");
+        table.call("sync");
+        table.forebay("INSERT INTO @ VALUES (5, 1, 'buried', 11), (6, 2, 'forgotten', 1)");
+        assertKeys(table, "1|1|upsert", "3|1|old", "4|1|old", "6|2|forgotten");
+
+        assertThat(table.forebay("SELECT id, _op, p, v, ts FROM \"@$changes\" WHERE _offset >= 9 ORDER BY id, _offset"))
+                .containsExactly(
+                        "1|update_before|1|unflushed|10",
+                        "1|update_after|1|upsert|11",
+                        "2|update_before|1|old|10",
+                        "2|update_after|NULL|moved|10",
+                        "2|delete|NULL|moved|10",
+                        "5|delete|NULL|old|10",
+                        "6|delete|3|old|10",
+                        "6|insert|2|forgotten|1",
+                        "7|update_before|3|old|10",
+                        "7|update_after|3|unflushed|11",
+                        "7|delete|3|unflushed|11",
+                        "8|insert|3|unflushed|1",
+                        "8|delete|3|unflushed|1");
+        table.forebay("CALL sync('@_counts')");
+        assertThat(table.forebay("SELECT * FROM @_counts")).containsExactlyInAnyOrder("1|3", "2|1");
+        assertThat(table.alarms()).isEmpty();
+    }
+
+    /** NULL and the empty text share a folder, which is all that Hudi's delete tells of its partition. */
+    @Test
+    void aWideTableHasWholeRowsForStockSparkInAnyPartition() {
+        SharedTable table = new SharedTable(
+                server,
+                spark,
+                "(id INT PRIMARY KEY, p VARCHAR, v VARCHAR, n BIGINT) PARTITIONED BY (p)"
+                        + " WITH ('stream.x.columns' = 'v', 'aggregate.n' = 'sum', 'shards' = '1', 'flush.interval' = '1h')");
+        table.forebay(
+                "INSERT INTO @ (id, p, v) VALUES (1, 'a', 'x'), (2, '', 'x'), (3, NULL, 'x'), (4, '', 'x'), (5, NULL, 'x')");
+        table.call("flush");
+        table.forebay("INSERT INTO @ (id, n) VALUES (1, 2), (1, 3)");
+        table.forebay("INSERT INTO @ (id, p, n) VALUES (4, NULL, 4), (5, '', 5)");
+        table.call("flush");
+
+        table.spark("DELETE FROM @ WHERE id IN (2, 3)");
+        table.spark("UPDATE @ SET v = 'y' WHERE id = 1");
+
+        table.assertAllHold(
+                "id, v, n",
+                "SELECT id, v, n FROM \"@$changes\" QUALIFY row_number() OVER (PARTITION BY id ORDER BY _offset DESC) = 1 AND _op <> 'delete'",
+                List.of("1|y|5", "4|x|4", "5|x|5"));
+        table.call("compact");
+        assertThat(table.stock("id, n")).containsExactlyInAnyOrder("1|5", "4|4", "5|5");
+        assertThat(table.alarms()).isEmpty();
+    }
+
     @ParameterizedTest
     @CsvSource({"PRIMARY KEY, avro", "PRIMARY KEY, parquet", "'', parquet"})
     void everyTypeComesBackAsItWas(String key, String format) {
@@ -259,6 +336,17 @@ class OutsideWritersTest {
         table.assertAllHold("id, v, ts", fold, List.of(expected));
         table.call("compact");
         table.assertAllHold("id, v, ts", fold, List.of(expected));
+    }
+
+    /** By key too, and before the flush. */
+    private static void assertKeys(SharedTable table, String... expected) {
+        try (ForebayClient client = ForebayClient.connect(server.url())) {
+            assertThat(IntStream.rangeClosed(1, 8).boxed().flatMap(id -> client.get(table.name, id).stream()))
+                    .map(row ->
+                            "%s|%s|%s".formatted(row.get("id"), Objects.toString(row.get("p"), "NULL"), row.get("v")))
+                    .containsExactly(expected);
+        }
+        table.assertAllHold("id, p, v", SharedTable.fullFold("id, p, v"), List.of(expected));
     }
 
     private static String rows(String values) {

@@ -138,6 +138,13 @@ final class SharedTable {
                 EXCEPT ALL SELECT %1$s FROM "@$changes" WHERE _op = 'delete'""".formatted(columns);
     }
 
+    /** Of a table with a full changelog. */
+    static String fullFold(String columns) {
+        return """
+                SELECT %1$s FROM "@$changes" WHERE _op IN ('insert', 'update_after')
+                EXCEPT ALL SELECT %1$s FROM "@$changes" WHERE _op IN ('delete', 'update_before')""".formatted(columns);
+    }
+
     private static boolean isCompletion(Path file) {
         return COMPLETED.matcher(file.getFileName().toString()).matches();
     }
