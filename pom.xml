@@ -27,6 +27,7 @@
     <module>table-server</module>
     <module>sql</module>
     <module>ingest</module>
+    <module>sources</module>
     <module>cluster</module>
     <module>node</module>
     <module>client</module>
@@ -54,6 +55,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <arrow.version>18.3.0</arrow.version>
     <aws.version>2.29.52</aws.version>
+    <debezium.version>3.7.1.Final</debezium.version>
     <hadoop.version>3.4.2</hadoop.version>
     <hudi.version>1.2.0</hudi.version>
     <kafka.version>4.4.0</kafka.version>
@@ -113,6 +115,16 @@
       <dependency>
         <groupId>org.apache.kafka</groupId>
         <artifactId>kafka-clients</artifactId>
+        <version>${kafka.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.kafka</groupId>
+        <artifactId>connect-api</artifactId>
+        <version>${kafka.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.kafka</groupId>
+        <artifactId>connect-json</artifactId>
         <version>${kafka.version}</version>
       </dependency>
       <dependency>
@@ -193,6 +205,11 @@
       <dependency>
         <groupId>dev.forebay</groupId>
         <artifactId>forebay-ingest</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.forebay</groupId>
+        <artifactId>forebay-sources</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -327,6 +344,7 @@
               <forebay.root>${maven.multiModuleProjectDirectory}</forebay.root>
               <org.slf4j.simpleLogger.defaultLogLevel>warn</org.slf4j.simpleLogger.defaultLogLevel>
               <org.slf4j.simpleLogger.log.org.apache.ratis>off</org.slf4j.simpleLogger.log.org.apache.ratis>
+              <org.slf4j.simpleLogger.log.io.debezium>off</org.slf4j.simpleLogger.log.io.debezium>
               <org.slf4j.simpleLogger.log.org.apache.kafka>error</org.slf4j.simpleLogger.log.org.apache.kafka>
               <junit.jupiter.execution.timeout.default>5m</junit.jupiter.execution.timeout.default>
             </systemPropertyVariables>

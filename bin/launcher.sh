@@ -49,7 +49,7 @@ run_java() {
   done
   read -r -a user_flags <<<"${FOREBAY_JAVA_OPTS-}"
   # glibc's default of eight arenas a core keeps freed Arrow buffers resident.
-  exec env LC_ALL="$utf8_locale" MALLOC_ARENA_MAX="${MALLOC_ARENA_MAX:-2}" CLASSPATH="$classpath" "${tools}java" \
+  exec env LC_ALL="$utf8_locale" MALLOC_ARENA_MAX="${MALLOC_ARENA_MAX:-2}" CLASSPATH="$classpath${FOREBAY_DRIVERS:+:$FOREBAY_DRIVERS/*}" "${tools}java" \
     -Dforebay.build="$build" -Djava.io.tmpdir="${TMPDIR:-/tmp}" -Dfile.encoding=UTF-8 \
     --add-opens=java.base/java.nio=ALL-UNNAMED \
     -Xlog:disable -Xlog:all=warning:stderr ${flags[@]+"${flags[@]}"} ${user_flags[@]+"${user_flags[@]}"} "$@"
@@ -161,4 +161,19 @@ unpack_duckdb() {
     ) >&2 || return
   fi
   echo "$folder/duckdb.jar"
+}
+
+# conda_program PROGRAM FOLDER PACKAGE: the path of a program that the tests need. One that is not on the path is installed into .build/.
+conda_program() {
+  local folder=$builds/$2 installer
+  command -v "$1" && return
+  if [[ ! -x $folder/bin/$1 ]]; then
+    installer=$(command -v micromamba || command -v mamba || command -v conda) ||
+      fail "the tests need $3. Put its program $1 on the path, or install micromamba or conda, which can fetch it."
+    echo "forebay: installing $2" >&2
+    rm -rf "$folder"
+    "$installer" create --yes --quiet --prefix "$folder" --override-channels --channel conda-forge "$3" >&2 ||
+      fail "could not install $3 from conda-forge with $installer."
+  fi
+  echo "$folder/bin/$1"
 }

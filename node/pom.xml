@@ -46,6 +46,10 @@
     </dependency>
     <dependency>
       <groupId>dev.forebay</groupId>
+      <artifactId>forebay-sources</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.forebay</groupId>
       <artifactId>forebay-cluster</artifactId>
     </dependency>
     <dependency>

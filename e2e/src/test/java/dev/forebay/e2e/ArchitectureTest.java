@@ -37,8 +37,9 @@ class ArchitectureTest {
             worker:         model lake master
             tableserver:    model disk log lake master
             sql:            model lake tableserver
+            sources:        model master ingest
             cluster:        model disk log lake master worker tableserver sql client.wire
-            node:           model disk log lake master worker tableserver sql cluster
+            node:           model disk log lake master worker tableserver sql sources cluster
             gateway.http:   model ingest
             gateway.flight: model ingest client.wire
             gateway.kafka:  model ingest
@@ -76,13 +77,14 @@ class ArchitectureTest {
             org.apache.hadoop:       lake gateway.metastore
             org.apache.hadoop.fs:    lake
             software.amazon.awssdk:  lake
-            org.apache.avro:         lake
+            org.apache.avro:         lake sources.kafka
             org.apache.parquet:      lake client.parquet
             org.apache.ratis: log
             org.rocksdb: tableserver.store
             org.apache.arrow.flight: client gateway.flight cluster.peer
             io.grpc:                 client gateway.flight cluster.peer
-            org.apache.kafka:        gateway.kafka
+            org.apache.kafka:        gateway.kafka sources
+            io.debezium:             sources
             org.apache.thrift:       gateway.metastore
             org.eclipse.jetty:       gateway.http
             org.antlr:               sql

@@ -109,7 +109,7 @@ final class ClusterParts implements Wiring {
                         tables.services(),
                         () -> GroupLags.survey(members, decisions(), reads()),
                         new ClusterSessions(sessions, self, decisions, peers)::list,
-                        this::viewsView),
+                        this::viewsView, () -> sources(ground)),
                 tables.writes(),
                 viewLinks(ground),
                 ground.allocator,

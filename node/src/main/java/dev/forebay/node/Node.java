@@ -1,5 +1,8 @@
 package dev.forebay.node;
 
+import dev.forebay.sources.SourceHost;
+import dev.forebay.sources.SourceStatuses;
+import dev.forebay.master.topology.Role;
 import dev.forebay.cluster.members.Membership;
 import dev.forebay.cluster.owner.Owner;
 import dev.forebay.cluster.owner.Owners;
@@ -62,6 +65,9 @@ public final class Node implements PlanningBackend, AutoCloseable {
         NodeAddress self = ground.settings.cluster().map(ClusterSettings::self).orElse(null);
         shardReads = new LocalShardReads(new DecidedRoutes(wiring.decisions(), ground.owners, self));
         wiring.sql().startViews();
+        if (ground.settings.cluster().map(cluster -> cluster.roles().contains(Role.WORKER)).orElse(true)) {
+            ground.parts.own(new SourceHost(wiring.sourceMeans(ground), self == null ? "local" : self.toString()));
+        }
         Thread warmUp = new Thread(this::warmUp, "forebay-warm-up");
         warmUp.setDaemon(true);
         warmUp.start();
@@ -243,6 +249,7 @@ public final class Node implements PlanningBackend, AutoCloseable {
                 allocator().getAllocatedMemory()));
         metrics.addAll(wiring.recovery().metrics());
         metrics.addAll(wiring.sql().metrics());
+metrics.addAll(SourceStatuses.metrics(decisions().state()));
         metrics.add(new Metric(
                 "forebay_sessions",
                 "Clients' open connections",

@@ -79,7 +79,7 @@ final class SingleParts implements Wiring {
                         owner.services(),
                         () -> GroupLags.survey(members, master, reads()),
                         () -> sessions.list("local"),
-                        this::viewsView),
+                        this::viewsView, () -> sources(ground)),
                 owner.tables().writes(),
                 new LocalSources(owner.tables()),
                 viewLinks(ground),

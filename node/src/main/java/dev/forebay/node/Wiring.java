@@ -1,5 +1,9 @@
 package dev.forebay.node;
 
+import dev.forebay.model.service.SourceService;
+
+import dev.forebay.sources.SourceCatalog;
+import dev.forebay.sources.run.SourceMeans;
 import dev.forebay.cluster.copy.RecoveryService;
 import dev.forebay.cluster.members.Membership;
 import dev.forebay.master.state.Decisions;
@@ -64,6 +68,14 @@ interface Wiring {
 
     /** As {@link Backend#failure}. */
     Optional<String> failure();
+
+    default SourceMeans sourceMeans(Groundwork ground) {
+        return new SourceMeans(decisions(), catalog(), transactions(), reads(), services(), sql(), ground.allocator, ground.scratchFolder);
+    }
+
+    default SourceService sources(Groundwork ground) {
+        return new SourceCatalog(sourceMeans(ground));
+    }
 
     default ViewsView viewsView() {
         return new ViewsView(catalog(), reads());

@@ -1,5 +1,11 @@
 package dev.forebay.sql;
 
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.sql.query.GivenRows;
+import dev.forebay.model.service.RowQueries;
+import dev.forebay.sql.statement.SourceStatements;
+import dev.forebay.model.table.TableName;
+
 import dev.forebay.model.batch.BatchStream;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.filter.Selection;
@@ -66,7 +72,7 @@ import org.apache.arrow.vector.types.pojo.Schema;
 import org.slf4j.LoggerFactory;
 
 /** Runs statements and snapshot scans on an embedded DuckDB, which is loaded when it is first needed. */
-public final class SqlEngine implements Statements, TableReads, AutoCloseable {
+public final class SqlEngine implements Statements, TableReads, RowQueries, AutoCloseable {
     private static final Schema NO_COLUMNS = new Schema(List.of());
 
     private final Catalog catalog;
@@ -86,6 +92,7 @@ public final class SqlEngine implements Statements, TableReads, AutoCloseable {
     private final TableCreation creation;
     private final Edits edits;
     private final Views views;
+private final SourceStatements sourceStatements;
     private final Procedures procedures;
     private final PlanService plans;
     private final Signatures signatures;
@@ -122,7 +129,8 @@ public final class SqlEngine implements Statements, TableReads, AutoCloseable {
                 allocator);
         runner = new QueryRunner(running, sources, system, allocator);
         planner = new QueryPlanner(planning, catalog, sources, runner);
-        descriptions = new Descriptions(catalog, allocator);
+        sourceStatements = new SourceStatements(catalog, system.sources());
+descriptions = new Descriptions(catalog, sourceStatements, allocator);
         edits = new Edits(catalog, sources);
         inserts = new Inserts(catalog, writes, edits, planner, runner);
         mutations = new Mutations(
@@ -135,7 +143,7 @@ public final class SqlEngine implements Statements, TableReads, AutoCloseable {
                 new ViewMeans(catalog, planner, runner, planning, running, links, allocator),
                 sources,
                 system.services());
-        procedures = new Procedures(catalog, system.services(), views, inserts, planner, allocator);
+        procedures = new Procedures(catalog, system.services(), views, sourceStatements, inserts, planner, allocator);
         creation = new TableCreation(catalog, planner, inserts);
         plans = new PlannedReads(sources, this::scan, allocator);
         signatures = new Signatures(catalog, planner);
@@ -200,6 +208,19 @@ public final class SqlEngine implements Statements, TableReads, AutoCloseable {
 
     public BatchStream execute(Inspected inspected, List<TypedValue> parameters, Cancellation cancellation) {
         return execute(inspected.statement(), runs.startStatement(cancellation).with(parameters));
+    }
+
+    @Override
+    public BatchStream queryOver(String text, String name, List<Column> columns, List<? extends List<?>> rows) {
+        if (!(parse(text, List.of()) instanceof Statement.Query query)) {
+            throw new ForebayException(ErrorCode.INVALID_ARGUMENT, "It must be a SELECT");
+        }
+        QueryPlanner beside = planner.beside(new GivenRows(name, columns, rows));
+        Run run = runs.startScan(TableName.of(name), new Cancellation());
+        return deepStacks.call(() -> closingOnFailure(run, () -> Replanning.call(run, () -> {
+            PlannedQuery planned = beside.plan(query.sql(), run);
+            return runner.open(planned, Output.of(planned), run).endingRun();
+        })));
     }
 
     /** Close the result before this engine. */
@@ -363,7 +384,9 @@ public final class SqlEngine implements Statements, TableReads, AutoCloseable {
             views.drop(drop);
         } else if (statement instanceof Statement.RefreshView refresh) {
             views.refresh(refresh.name(), run);
-        } else if (statement instanceof Statement.DropTable drop) {
+        } else if (statement instanceof Statement.OfSource ofSource) {
+sourceStatements.run(ofSource, run);
+} else if (statement instanceof Statement.DropTable drop) {
             catalog.dropTable(drop.name(), drop.ifExists());
         } else if (statement instanceof Statement.CreateDatabase create) {
             catalog.createDatabase(create.name(), create.ifNotExists());

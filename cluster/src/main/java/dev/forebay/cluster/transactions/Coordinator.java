@@ -1,5 +1,8 @@
 package dev.forebay.cluster.transactions;
 
+import dev.forebay.model.service.SourceService;
+
+import dev.forebay.master.transactions.Transaction;
 import dev.forebay.master.state.Decision;
 import dev.forebay.master.state.Decisions;
 import dev.forebay.master.state.MasterState;
@@ -68,7 +71,11 @@ public final class Coordinator implements TransactionService {
         if (decisions.state().decided() < id.number()) {
             decisions.sync();
         }
-        if (known().undecided(id).orElseThrow(() -> ended(id)).prepared()) {
+        Transaction transaction = known().undecided(id).orElseThrow(() -> ended(id));
+        if (!transaction.name().startsWith(SourceService.WRITER_PREFIX)) {
+            decisions.state().table(table.id()).ifPresent(now -> now.definition().checkTakesWrites());
+        }
+        if (transaction.prepared()) {
             throw new ForebayException(
                     ErrorCode.INVALID_ARGUMENT, "Transaction " + id + " is prepared, and takes no more rows");
         }

@@ -213,7 +213,7 @@ final class ForebayMetadata implements ConnectorMetadata {
         return ColumnMetadata.builder()
                 .setName(Names.fold(column.name()))
                 .setType(types.of(column.type()))
-                .setHidden(table.isView() && table.primaryKey().contains(column))
+                .setHidden(table.hasHiddenKey() && table.primaryKey().contains(column))
                 .build();
     }
 }

@@ -97,7 +97,7 @@ final class TableSpecs {
     static Map<String, String> propertiesOf(TableDefinition table) {
         Map<String, String> properties = new TreeMap<>(table.options().given());
         properties.put(TableCatalog.PROP_PROVIDER, "forebay");
-        if (table.isKeyed() && !table.isView()) {
+        if (table.isKeyed() && !table.hasHiddenKey()) {
             properties.put(
                     PRIMARY_KEY,
                     NameList.spell(table.primaryKey().stream().map(Column::name).toList()));

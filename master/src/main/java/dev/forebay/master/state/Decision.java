@@ -1,5 +1,7 @@
 package dev.forebay.master.state;
 
+import dev.forebay.master.sources.SourceChange;
+
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import dev.forebay.lake.DataFile;
 import dev.forebay.master.consumers.ConsumerChange;
@@ -97,5 +99,7 @@ public sealed interface Decision {
 
     record OfConsumers(ConsumerChange change) implements Decision {}
 
-    record OfTransactions(TransactionChange change) implements Decision {}
+    record OfSources(SourceChange change) implements Decision {}
+
+record OfTransactions(TransactionChange change) implements Decision {}
 }

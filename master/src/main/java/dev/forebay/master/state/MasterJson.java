@@ -1,5 +1,7 @@
 package dev.forebay.master.state;
 
+import dev.forebay.master.sources.SourceChange;
+
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.DeserializationContext;
@@ -48,6 +50,7 @@ public final class MasterJson {
         registerCases(mapper, ClusterChange.class);
         registerCases(mapper, TransactionChange.class);
         registerCases(mapper, ConsumerChange.class);
+registerCases(mapper, SourceChange.class);
         return mapper;
     }
 

@@ -1,5 +1,8 @@
 package dev.forebay.master.state;
 
+import dev.forebay.master.sources.Source;
+import dev.forebay.master.sources.Sources;
+
 import dev.forebay.master.consumers.Consumers;
 import dev.forebay.master.consumers.TableOffsets;
 import dev.forebay.master.state.TableState.Phase;
@@ -47,7 +50,8 @@ public final class MasterState {
     private volatile ClusterMap cluster = ClusterMap.EMPTY;
     private volatile Transactions transactions = new Transactions(Transactions.Image.EMPTY);
     private Consumers consumers = new Consumers(Consumers.Image.of(List.of()), new StateSurroundings(this));
-    private volatile @Nullable Standby standby;
+    private volatile Sources sources = Sources.NONE;
+private volatile @Nullable Standby standby;
     private volatile @Nullable Fence fence;
     private volatile long nextTableId = 1;
     private volatile long decided;
@@ -61,10 +65,9 @@ public final class MasterState {
             List<TableState> tables,
             ClusterMap cluster,
             Transactions.Image transactions,
-            Consumers.Image consumers,
-            Optional<Standby> standby,
+            Consumers.Image consumers, List<Source> sources, Optional<Standby> standby,
             Optional<Fence> fence) {
-        /** Of no standby, with no transactions and no fence. */
+        /** Of no standby, with no transactions, sources or fence. */
         public Image(
                 long decided,
                 long nextTableId,
@@ -79,7 +82,7 @@ public final class MasterState {
                     tables,
                     cluster,
                     Transactions.Image.EMPTY,
-                    Consumers.Image.of(offsets),
+                    Consumers.Image.of(offsets), List.of(),
                     Optional.empty(),
                     Optional.empty());
         }
@@ -105,7 +108,7 @@ public final class MasterState {
                 allTables(),
                 cluster,
                 transactions.image(),
-                consumers.image(),
+                consumers.image(), sources.all(),
                 standby(),
                 Optional.ofNullable(fence));
     }
@@ -126,7 +129,8 @@ public final class MasterState {
         cluster = image.cluster();
         transactions = new Transactions(image.transactions());
         consumers = new Consumers(image.consumers(), new StateSurroundings(this));
-        nextTableId = image.nextTableId();
+        sources = new Sources(image.sources());
+nextTableId = image.nextTableId();
         reshuffled = image.decided();
         decided = image.decided();
         notifyAll();
@@ -205,6 +209,10 @@ public final class MasterState {
                             && (isFenced(end.transaction())
                                     || end.tables().stream().anyMatch(this::isFenced)));
             return !fenced && transactions.apply(of.change(), decided + 1, this::isLive);
+        } else if (decision instanceof Decision.OfSources of) {
+            Optional<Sources> next = sources.apply(of.change(), decided + 1, commit -> change(new Decision.OfTransactions(commit)));
+            sources = next.orElse(sources);
+            return next.isPresent();
         } else if (decision instanceof Decision.OfConsumers of) {
             return consumers.apply(of.change());
         } else if (decision instanceof Decision.Forget forget) {
@@ -317,7 +325,11 @@ public final class MasterState {
         return reshuffled;
     }
 
-    public Transactions transactions() {
+    public Sources sources() {
+return sources;
+}
+
+public Transactions transactions() {
         return transactions;
     }
 

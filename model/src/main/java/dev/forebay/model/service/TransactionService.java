@@ -17,7 +17,7 @@ public interface TransactionService {
     Duration DEFAULT_TIMEOUT = Duration.ofMinutes(10);
     Duration MAX_TIMEOUT = Duration.ofHours(24);
     int MAX_NAME_CHARS = 200;
-    int MAX_TABLES = 100;
+    int MAX_TABLES = 1000;
 
     /**
      * @param writer who uses the name. A new one aborts the open transactions of the one before it.

@@ -47,10 +47,12 @@ public record EventTimeOptions(String column, Duration lateness, Duration idle, 
                 .orElseGet(() -> table.column(of(table).column()).type());
     }
 
-    /** Those of a table that must have them. */
-    public static EventTimeOptions of(TableDefinition table) {
-        return table.options()
-                .eventTime()
+    /** A mirror that names no column has the defaults, and only heartbeats move its watermark. */
+    public static Optional<EventTimeOptions> find(TableDefinition table) {
+        return table.options().eventTime().or(() -> table.options().source().flatMap(any -> parse(Map.of(COLUMN, ""))));
+    }
+
+    /** Those of a table that must have them. */ public static EventTimeOptions of(TableDefinition table) { return find(table)
                 .orElseThrow(() -> new ForebayException(
                         ErrorCode.INVALID_ARGUMENT,
                         "Table %s has no watermark; name a timestamp column in its option '%s'"

@@ -22,8 +22,10 @@ public record TableDefinition(
         List<List<Column>> earlierColumns,
         @Nullable TableHome home) {
 
-    public TableDefinition {
-        columns = List.copyOf(columns);
+    /** The name of the key that a mirror has if its source has none. */
+public static final String ROW_KEY = "_row_key";
+
+public TableDefinition { columns = List.copyOf(columns);
         primaryKey = List.copyOf(primaryKey);
         partitionColumns = List.copyOf(partitionColumns);
         earlierColumns = List.copyOf(earlierColumns);
@@ -136,9 +138,27 @@ public record TableDefinition(
         return options.view().isPresent();
     }
 
-    /** Those that a read gives unless it names others. */
-    public List<Column> visibleColumns() {
-        return isView()
+    /** Whether it is a view, or the mirror of a table that has no key of its own. */
+    public boolean hasHiddenKey() {
+        return isView() || (options.source().isPresent() && primaryKey.size() == 1 && primaryKey.get(0).name().equals(ROW_KEY));
+    }
+
+    /** Refuses a view and a mirror. */
+    public void checkTakesWrites() {
+        if (isView()) {
+            throw new ForebayException(
+                    ErrorCode.UNSUPPORTED,
+                    name + " is a materialized view, and takes no writes; write to the tables that its query reads");
+        }
+        if (options.source().isPresent()) {
+            throw new ForebayException(
+                    ErrorCode.UNSUPPORTED,
+                    "Table %s is a mirror that source %s fills, and takes no other writes. Lay a view over it, or drop the source"
+                            .formatted(name, options.source().get()));
+        }
+    }
+
+    /** Those that a read gives unless it names others. */ public List<Column> visibleColumns() { return hasHiddenKey()
                 ? columns.stream()
                         .filter(column -> !primaryKey.contains(column))
                         .toList()
@@ -150,13 +170,13 @@ public record TableDefinition(
         return options.view()
                 .map(view ->
                         view.key().orElse(List.of()).stream().map(this::column).toList())
-                .orElse(primaryKey);
+                .orElse(hasHiddenKey() ? List.of() : primaryKey);
     }
 
     /** As {@link #changeColumns}, without a hidden key. */
     public List<Column> visibleChangeColumns() {
         return changeColumns().stream()
-                .filter(column -> !isView() || !primaryKey.contains(column))
+                .filter(column -> !hasHiddenKey() || !primaryKey.contains(column))
                 .toList();
     }
 
@@ -177,9 +197,9 @@ public record TableDefinition(
         return options.eventTime().map(eventTime -> column(eventTime.column()));
     }
 
-    /** Empty if it has no watermark. A view has its sources'. */
+    /** Empty if it has no watermark. A view has its sources', and a mirror its source's heartbeats. */
     public Optional<ColumnType> watermarkType() {
-        return eventTimeColumn().map(Column::type).or(() -> options.view().flatMap(ViewOptions::timeType));
+        return eventTimeColumn().map(Column::type).or(() -> options.view().flatMap(ViewOptions::timeType)).or(() -> options.source().map(any -> ColumnType.Scalar.TIMESTAMPTZ));
     }
 
     /** Empty if the table keeps repeats. */

@@ -32,7 +32,10 @@ public final class TableOptions {
 
     public static final String CHANGELOG = "changelog";
 
-    static final String KEY_INDEX = "key-index";
+    /** Names the source whose mirror the table is. */
+public static final String SOURCE = "source";
+
+static final String KEY_INDEX = "key-index";
     static final String SHARDS = "shards";
     static final String BUCKETS = "buckets";
     static final String SORT = "sort";
@@ -73,7 +76,8 @@ public final class TableOptions {
             Quotas.CLIENT_BYTES,
             KEY_INDEX,
             ViewOptions.REFRESH,
-            "unknown-fields");
+SOURCE,
+"unknown-fields");
 
     private final Map<String, String> given = new TreeMap<>();
     private final int shards;
@@ -156,7 +160,11 @@ public final class TableOptions {
         return Optional.ofNullable(given.get(ORDERING));
     }
 
-    public int shards() {
+    public Optional<String> source() {
+return Optional.ofNullable(given.get(SOURCE));
+}
+
+public int shards() {
         return shards;
     }
 

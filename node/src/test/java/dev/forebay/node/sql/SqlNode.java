@@ -33,7 +33,7 @@ import org.junit.jupiter.api.extension.BeforeAllCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
 /** One node for a test class, spoken to in SQL. Closing it fails if any Arrow memory has leaked. */
-final class SqlNode implements BeforeAllCallback, AfterAllCallback {
+public final class SqlNode implements BeforeAllCallback, AfterAllCallback {
     /** Options that leave flushing to the test. */
     static final String MANUAL_FLUSH = "'flush.interval' = '1d'";
 
@@ -45,7 +45,7 @@ final class SqlNode implements BeforeAllCallback, AfterAllCallback {
         this.timeLimit = timeLimit;
     }
 
-    SqlNode() {
+    public SqlNode() {
         this(Duration.ofMinutes(4));
     }
 
@@ -67,7 +67,7 @@ final class SqlNode implements BeforeAllCallback, AfterAllCallback {
         }
     }
 
-    Backend backend() {
+    public Backend backend() {
         return node;
     }
 
@@ -75,16 +75,16 @@ final class SqlNode implements BeforeAllCallback, AfterAllCallback {
         return folder;
     }
 
-    TableDefinition table(String name) {
+    public TableDefinition table(String name) {
         return node.catalog().table(TableName.parse(name));
     }
 
-    BatchStream open(String statement) {
+    public BatchStream open(String statement) {
         return node.statements().execute(statement, new Cancellation());
     }
 
     /** Runs statements that have no result. */
-    void run(String script) {
+    public void run(String script) {
         for (String statement : Scripts.split(script)) {
             try (BatchStream result = open(statement)) {
                 assertThat(result.batch().getSchema().getFields()).isEmpty();
@@ -93,11 +93,11 @@ final class SqlNode implements BeforeAllCallback, AfterAllCallback {
         }
     }
 
-    List<String> rows(String query) {
+    public List<String> rows(String query) {
         return drain(open(query));
     }
 
-    ForebayException refusal(String statement, ErrorCode code, String... words) {
+    public ForebayException refusal(String statement, ErrorCode code, String... words) {
         ForebayException refusal = catchThrowableOfType(ForebayException.class, () -> rows(statement));
         assertThat(refusal)
                 .as(statement)

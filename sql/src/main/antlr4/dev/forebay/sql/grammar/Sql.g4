@@ -74,6 +74,12 @@ statement
         (USING method=identifier)? (WHERE condition=expression)?                           # createIndex
     | DROP INDEX ifExists? name=tableName (ON table=tableName)?                            # dropIndex
     | SHOW (INDEX | INDEXES) (FROM | IN | ON) tableName                                    # showIndexes
+    | CREATE SOURCE ifNotExists? identifier WITH '(' option (',' option)* ','? ')'         # createSource
+    | ALTER SOURCE identifier (PAUSE | RESUME | SET '(' option (',' option)* ','? ')'
+        | RESET '(' optionKey (',' optionKey)* ','? ')')                                   # alterSource
+    | DROP SOURCE ifExists? identifier FORCE?                                              # dropSource
+    | SHOW SOURCES                                                                         # showSources
+    | SHOW CREATE SOURCE identifier                                                        # showCreateSource
     | TRUNCATE TABLE? tableName                                                            # truncate
     | SHOW (DATABASES | SCHEMAS)                                                           # showDatabases
     | SHOW TABLES ((FROM | IN) databaseName)?                                              # showTables
@@ -173,6 +179,7 @@ identifier
     | EXPLAIN | IF | IN | INSERT | KEY | MAP | MATERIALIZED | NAME | OVERWRITE | PARTITIONED | POSITION | PRECISION
     | RECURSIVE | RENAME | RESET | RESTRICT | SCHEMA | SCHEMAS | SET | STRUCT | TABLES | TIME | TO | TRUNCATE | TYPE
     | INDEX | INDEXES | ON | OR | REFRESH | REPLACE | UPDATE | VALUES | VARYING | VIEW | WITHOUT | ZONE
+    | FORCE | PAUSE | RESUME | SOURCE | SOURCES
     ;
 
 ADD : 'ADD' ;
@@ -199,6 +206,7 @@ DISTINCT : 'DISTINCT' ;
 DROP : 'DROP' ;
 EXISTS : 'EXISTS' ;
 EXPLAIN : 'EXPLAIN' ;
+FORCE : 'FORCE' ;
 FOREIGN : 'FOREIGN' ;
 FROM : 'FROM' ;
 IF : 'IF' ;
@@ -217,6 +225,7 @@ ON : 'ON' ;
 OR : 'OR' ;
 OVERWRITE : 'OVERWRITE' ;
 PARTITIONED : 'PARTITIONED' ;
+PAUSE : 'PAUSE' ;
 PIVOT : 'PIVOT' ;
 PIVOT_LONGER : 'PIVOT_LONGER' ;
 PIVOT_WIDER : 'PIVOT_WIDER' ;
@@ -230,12 +239,15 @@ RENAME : 'RENAME' ;
 REPLACE : 'REPLACE' ;
 RESET : 'RESET' ;
 RESTRICT : 'RESTRICT' ;
+RESUME : 'RESUME' ;
 RETURNING : 'RETURNING' ;
 SCHEMA : 'SCHEMA' ;
 SCHEMAS : 'SCHEMAS' ;
 SELECT : 'SELECT' ;
 SET : 'SET' ;
 SHOW : 'SHOW' ;
+SOURCE : 'SOURCE' ;
+SOURCES : 'SOURCES' ;
 STRUCT : 'STRUCT' ;
 SUMMARIZE : 'SUMMARIZE' ;
 TABLE : 'TABLE' ;

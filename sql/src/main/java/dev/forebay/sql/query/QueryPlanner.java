@@ -59,7 +59,7 @@ public final class QueryPlanner {
     private final QueryRunner runner;
 
     public QueryPlanner(DuckDatabase database, Catalog catalog, TableSources sources, QueryRunner runner) {
-        this(database, new Relations(catalog, sources, Optional.empty()), runner);
+        this(database, new Relations(catalog, sources, Optional.empty(), Optional.empty()), runner);
     }
 
     private QueryPlanner(DuckDatabase database, Relations relations, QueryRunner runner) {
@@ -73,7 +73,12 @@ public final class QueryPlanner {
         return new QueryPlanner(database, relations.within(edit), runner);
     }
 
-    public PlannedQuery plan(String sql, Run run) {
+    /** A planner whose queries can name these rows. */
+public QueryPlanner beside(GivenRows rows) {
+return new QueryPlanner(database, relations.beside(rows), runner);
+}
+
+public PlannedQuery plan(String sql, Run run) {
         return plan(sql, false, run);
     }
 

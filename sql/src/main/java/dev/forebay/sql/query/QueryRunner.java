@@ -63,8 +63,9 @@ public final class QueryRunner {
                 if (input.relation() instanceof TableView table) {
                     byKey(input, cut.of(table), query, exact)
                             .ifPresentOrElse(view::create, () -> view.create(table, cut.of(table), scans, run));
-                } else {
-                    view.create(((SystemView) input.relation()).rows(system));
+                } else if (input.relation() instanceof GivenRows given) {
+view.create(given.rows());
+} else { view.create(((SystemView) input.relation()).rows(system));
                 }
                 shape = view.unitesMerges() ? shape.withUnitedMerges() : shape;
             }

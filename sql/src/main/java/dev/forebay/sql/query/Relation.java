@@ -9,18 +9,13 @@ import dev.forebay.model.table.TableName;
 import java.util.List;
 
 /** What a name in a query stands for. */
-public sealed interface Relation permits TableView, SystemView {
+public sealed interface Relation permits TableView, SystemView, GivenRows {
     List<Column> columns();
 
     /** The table that a statement writes to. */
     static TableDefinition writable(Catalog catalog, TableName name) {
         if (resolve(catalog, name) instanceof TableView view && view.kind() == TableView.Kind.SNAPSHOT) {
-            if (view.table().isView()) {
-                throw new ForebayException(
-                        ErrorCode.UNSUPPORTED,
-                        name
-                                + " is a materialized view, and takes no writes; write to the tables that its query reads");
-            }
+            view.table().checkTakesWrites();
             return view.table();
         }
         throw new ForebayException(ErrorCode.INVALID_ARGUMENT, name + " is a view, and cannot be written");

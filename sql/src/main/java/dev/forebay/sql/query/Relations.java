@@ -20,9 +20,14 @@ import java.util.function.Function;
  *
  * @param edited the edit that the query feeds
  */
-record Relations(Catalog catalog, TableSources sources, Optional<StartedEdit> edited) {
+record Relations(Catalog catalog, TableSources sources, Optional<StartedEdit> edited, Optional<GivenRows> given) {
+Relations beside(GivenRows rows) {
+return new Relations(catalog, sources, edited, Optional.of(rows));
+}
+
+
     Relations within(StartedEdit edit) {
-        return new Relations(catalog, sources, Optional.of(edit));
+        return new Relations(catalog, sources, Optional.of(edit), given);
     }
 
     /** {@code evaluator} gives the time of an expression. It is asked once for each, so that equal ones agree. */
@@ -43,7 +48,7 @@ record Relations(Catalog catalog, TableSources sources, Optional<StartedEdit> ed
     }
 
     private Relation present(TableName name) {
-        Relation relation = Relation.resolve(catalog, name);
+        Relation relation = given.filter(rows -> rows.name().equals(name)).map(Relation.class::cast).orElseGet(() -> Relation.resolve(catalog, name));
         return relation instanceof TableView view && edited.isPresent()
                 ? edited.get().atStart(view)
                 : relation;

@@ -1,5 +1,7 @@
 package dev.forebay.sql.query;
 
+import dev.forebay.model.service.SourceService;
+
 import dev.forebay.model.consumers.ShardLag;
 import dev.forebay.model.service.TableServices;
 import dev.forebay.model.session.SessionStatus;
@@ -11,4 +13,4 @@ public record SystemSources(
         TableServices services,
         Supplier<List<ShardLag>> consumers,
         Supplier<List<SessionStatus>> sessions,
-        Supplier<ViewsView> views) {}
+        Supplier<ViewsView> views, Supplier<SourceService> sources) {}

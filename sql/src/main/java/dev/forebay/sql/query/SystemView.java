@@ -18,8 +18,7 @@ public enum SystemView implements Relation {
     ALARMS,
     CONSUMERS,
     JOBS,
-    SESSIONS,
-    VIEWS;
+    SESSIONS, SOURCE_TABLES, SOURCES, VIEWS;
 
     public static final String DATABASE = "system";
 
@@ -58,7 +57,9 @@ public enum SystemView implements Relation {
             case ALARMS -> ALARM_COLUMNS;
             case CONSUMERS -> ConsumersView.COLUMNS;
             case SESSIONS -> SessionsView.COLUMNS;
-            case VIEWS -> ViewsView.COLUMNS;
+            case SOURCES -> SourcesView.COLUMNS;
+case SOURCE_TABLES -> SourcesView.TABLE_COLUMNS;
+case VIEWS -> ViewsView.COLUMNS;
         };
     }
 
@@ -68,9 +69,11 @@ public enum SystemView implements Relation {
                 system.services().jobs().stream().<List<?>>map(SystemView::row).toList();
             case CONSUMERS -> ConsumersView.rows(system.consumers().get());
             case SESSIONS -> SessionsView.rows(system.sessions().get());
-            case VIEWS -> system.views().get().rows();
+            case SOURCES -> SourcesView.rows(system.sources().get().list());
+case SOURCE_TABLES -> SourcesView.tableRows(system.sources().get().list());
+case VIEWS -> system.views().get().rows();
             case ALARMS ->
-                Stream.concat(system.services().alarms().stream(), system.views().get().alarms().stream())
+                Stream.of(system.services().alarms(), system.views().get().alarms(), SourcesView.alarms(system.sources().get().list())).flatMap(List::stream)
                         .<List<?>>map(alarm -> List.of(alarm.table().toString(), alarm.since(), alarm.message()))
                         .toList();
         };

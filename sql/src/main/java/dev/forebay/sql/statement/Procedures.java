@@ -24,17 +24,16 @@ public final class Procedures {
     private final Catalog catalog;
     private final TableServices services;
     private final Views views;
-    private final Inserts inserts;
+    private final SourceStatements sources;
+private final Inserts inserts;
     private final WatermarkCalls watermarks;
     private final BufferAllocator allocator;
 
     public Procedures(
             Catalog catalog,
             TableServices services,
-            Views views,
-            Inserts inserts,
-            QueryPlanner planner,
-            BufferAllocator allocator) {
+            Views views, SourceStatements sources, Inserts inserts, QueryPlanner planner, BufferAllocator allocator) {
+this.sources = sources;
         this.catalog = catalog;
         this.services = services;
         this.views = views;
@@ -43,7 +42,7 @@ public final class Procedures {
         this.allocator = allocator;
     }
 
-    /** A procedure that has any gives one row. */
+    
     public static List<ResultColumn> columnsOf(Procedure procedure) {
         return switch (procedure) {
             case SAVEPOINT ->
@@ -52,7 +51,8 @@ public final class Procedures {
                         new ResultColumn("time", Scalar.TIMESTAMPTZ),
                         new ResultColumn("position", Scalar.VARCHAR));
             case DETACH -> List.of(new ResultColumn("location", Scalar.VARCHAR));
-            default -> List.of();
+            case VERIFY -> SourceStatements.COMPARISON_COLUMNS;
+default -> List.of();
         };
     }
 
@@ -66,7 +66,9 @@ public final class Procedures {
             case INDEX -> silently(() -> services.index(catalog.table(name)));
             case CLEAN -> silently(() -> services.clean(catalog.table(name)));
             case PURGE -> silently(() -> views.purge(catalog.table(name), run));
-            case SYNC -> silently(() -> views.sync(catalog.table(name), run));
+            case SYNC -> silently(() -> sync(name, run));
+case RESYNC -> silently(() -> sources.resync(call, run));
+case VERIFY -> new ListedRows(columnsOf(Procedure.VERIFY), sources.verify(call, run), allocator);
             case HEARTBEAT -> silently(() -> watermarks.heartbeat(call, run));
             case AWAIT_COMPLETE -> silently(() -> watermarks.awaitComplete(call, run));
             case RESCALE ->
@@ -82,6 +84,12 @@ public final class Procedures {
             case UPGRADE -> silently(() -> catalog.upgrade(name));
             case DETACH -> row(columnsOf(Procedure.DETACH), List.of(catalog.detach(name)));
         };
+    }
+
+    private void sync(TableName name, Run run) {
+        if (!sources.sync(name, run)) {
+            views.sync(catalog.table(name), run);
+        }
     }
 
     private static String atClause(Statement.Call call) {

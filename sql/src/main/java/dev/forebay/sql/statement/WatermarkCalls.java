@@ -39,7 +39,9 @@ final class WatermarkCalls {
     void heartbeat(Statement.Call call, Run run) {
         Optional<Integer> shard =
                 Optional.ofNullable(call.arguments().get(Parameter.SHARD)).map(Integer::parseInt);
-        services.heartbeat(catalog.table(call.table()), timeOf(call, run), shard);
+        TableDefinition table = catalog.table(call.table());
+table.checkTakesWrites();
+services.heartbeat(table, timeOf(call, run), shard);
     }
 
     /** It outlasts a failover, or storage that is down. */

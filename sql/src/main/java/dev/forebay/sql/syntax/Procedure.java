@@ -1,11 +1,13 @@
 package dev.forebay.sql.syntax;
 
+import java.net.URI;
+
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
 
-/** What CALL can run. Each takes a table first. */
+/** What CALL can run. Each takes a table or a source first. */
 public enum Procedure {
     FLUSH(0),
     COMPACT(0),
@@ -22,12 +24,15 @@ public enum Procedure {
     RESTORE(0, Parameter.TIMESTAMP, Parameter.SAVEPOINT),
     ADOPT(1, Parameter.URI),
     UPGRADE(0),
-    DETACH(0);
+    DETACH(0),
+VERIFY(Parameter.SOURCE, 0, Parameter.TABLE),
+RESYNC(Parameter.SOURCE, 0, Parameter.TABLE);
 
     /** What a procedure can be given, by place or by this name. */
     public enum Parameter {
         TABLE("a table's name as a string", "'orders'"),
-        BUCKETS("the number of buckets as a whole number", "16"),
+        SOURCE("a source's name as a string", "'shop'"),
+BUCKETS("the number of buckets as a whole number", "16"),
         PARTITION("a partition's path as a string", "partition => 'day=2024-05-01'"),
         NAME("the savepoint's name as a string", "'nightly'"),
         TIMESTAMP("a time", "TIMESTAMP '2024-05-01 12:00:00'"),
@@ -57,9 +62,13 @@ public enum Procedure {
 
     /** Of the parameters after the table, the first {@code required} must be given. */
     Procedure(int required, Parameter... more) {
+this(Parameter.TABLE, required, more);
+}
+
+Procedure(Parameter first, int required, Parameter... more) {
         this.required = required + 1;
         this.parameters =
-                Stream.concat(Stream.of(Parameter.TABLE), Arrays.stream(more)).toList();
+                Stream.concat(Stream.of(first), Arrays.stream(more)).toList();
     }
 
     List<Parameter> parameters() {

@@ -53,7 +53,7 @@ final class Spelling {
                 ? name(option.identifier())
                 : string(option.getStop()).orElse(option.getStop().getText());
         if (options.put(key, value) != null) {
-            throw new ForebayException(ErrorCode.INVALID_DEFINITION, "Table option '" + key + "' is given twice");
+            throw new ForebayException(ErrorCode.INVALID_DEFINITION, "Option '" + key + "' is given twice");
         }
     }
 

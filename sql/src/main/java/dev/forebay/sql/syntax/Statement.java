@@ -63,6 +63,19 @@ public sealed interface Statement {
     /** @param table empty for the one table of the database that has such an index */
     record DropIndex(String database, String name, Optional<TableName> table, boolean ifExists) implements Statement {}
 
+    /** Changes a source. Its options hold secrets. */
+    sealed interface OfSource extends Statement {}
+
+    record CreateSource(String name, boolean ifNotExists, Map<String, String> options) implements OfSource {}
+
+    record AlterSource(String name, Map<String, String> set, List<String> reset) implements OfSource {}
+
+    record PauseSource(String name, boolean paused) implements OfSource {}
+
+    record DropSource(String name, boolean ifExists, boolean force) implements OfSource {}
+
+    record ShowCreateSource(String name) implements Statement {}
+
     record ShowDatabases() implements Statement {}
 
     record ShowTables(String database) implements Statement {}

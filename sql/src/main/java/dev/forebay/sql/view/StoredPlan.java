@@ -74,7 +74,7 @@ record StoredPlan(ViewMeans means, TableDefinition view) {
                 .findFirst()
                 .orElseThrow(() -> changed("table " + name + " was dropped, and another has its name"));
         List<Column> columns = table.columnsAt(made.schemaVersion()).stream()
-                .filter(column -> !table.isView()
+                .filter(column -> !table.hasHiddenKey()
                         || column.id() != table.primaryKey().get(0).id())
                 .map(column -> table.findColumn(column.id())
                         .filter(now ->

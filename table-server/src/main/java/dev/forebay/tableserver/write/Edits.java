@@ -28,12 +28,12 @@ public final class Edits {
         this.flush = flush;
     }
 
-    public TableEdit begin(TableDefinition definition) {
-        return open(definition);
-    }
+    public TableEdit begin(TableDefinition definition) { path.writable(definition);
+return open(definition); }
 
     public TableEdit begin(TableDefinition definition, Supplier<Position> start) {
-        return open(definition, stops -> stops.addAt(start));
+        path.writable(definition);
+return open(definition, stops -> stops.addAt(start));
     }
 
     public void dropExpiredPartitions(HostedTable table, Instant now) {
@@ -100,7 +100,7 @@ public final class Edits {
     }
 
     private OpenEdit open(TableDefinition definition, Function<FlushStops, FlushStops.Stop> start) {
-        HostedTable table = path.writable(definition);
+        HostedTable table = path.writableBySource(definition);
         Runnable ended = table.editTurns().announce();
         LaterDeletes deletes = new LaterDeletes(path, table, definition);
         LaterInputs inputs = path.resolved.listen(table, definition);

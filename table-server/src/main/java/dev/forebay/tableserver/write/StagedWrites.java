@@ -23,7 +23,7 @@ public final class StagedWrites implements Staging {
 
     @Override
     public void stage(long transaction, TableDefinition definition, VectorSchemaRoot batch, int sequence) {
-        HostedTable table = path.writable(definition);
+        HostedTable table = path.writableBySource(definition);
         CheckedBatch checked = CheckedBatch.of(table, definition, batch, 0, path.limits.rowBytes());
         checkCommittable(table, checked);
         PreCommits.Size size = table.preCommits().sizeOf(transaction);

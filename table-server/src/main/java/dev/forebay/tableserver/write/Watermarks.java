@@ -42,7 +42,7 @@ public final class Watermarks {
 
     /** @param shard empty for all */
     public void heartbeat(TableDefinition asked, Instant time, Optional<Integer> shard) {
-        HostedTable table = path.writable(asked);
+        HostedTable table = path.writableBySource(asked);
         TableDefinition definition = table.definition();
         Instant latest = clock.instant().plus(EventTimeOptions.of(definition).ahead());
         if (time.isAfter(latest)) {
@@ -67,7 +67,7 @@ public final class Watermarks {
         Instant before = lastTick;
         lastTick = clock.instant();
         for (HostedTable table : path.store.tables()) {
-            Optional<EventTimeOptions> options = table.definition().options().eventTime();
+            Optional<EventTimeOptions> options = EventTimeOptions.find(table.definition());
             if (options.isEmpty()) {
                 continue;
             }

@@ -170,6 +170,13 @@ public final class WritePath implements TableWrites {
     }
 
     HostedTable writable(TableDefinition definition) {
+        HostedTable table = writableBySource(definition);
+        table.definition().checkTakesWrites();
+        return table;
+    }
+
+    /** Lets a mirror pass, for the ways by which its source writes. */
+    HostedTable writableBySource(TableDefinition definition) {
         HostedTable table = store.table(definition);
         if (table.definition().isAdopted()) {
             throw new ForebayException(
@@ -178,10 +185,7 @@ public final class WritePath implements TableWrites {
                             .formatted(definition.name()));
         }
         if (table.definition().isView()) {
-            throw new ForebayException(
-                    ErrorCode.UNSUPPORTED,
-                    "%s is a materialized view, and takes no writes; write to the tables that its query reads"
-                            .formatted(definition.name()));
+            table.definition().checkTakesWrites();
         }
         return table;
     }

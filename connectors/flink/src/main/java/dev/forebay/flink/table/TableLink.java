@@ -87,7 +87,7 @@ public final class TableLink implements Serializable {
 
     /** A materialized view has none for Flink: its own is hidden, and its look-up key may hold NULL. */
     public List<String> primaryKey() {
-        return changes || definition().isView()
+        return changes || definition().hasHiddenKey()
                 ? List.of()
                 : definition().primaryKey().stream().map(Column::name).toList();
     }

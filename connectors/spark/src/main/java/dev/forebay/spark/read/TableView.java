@@ -143,7 +143,7 @@ public final class TableView {
     }
 
     private boolean isHidden(Column column) {
-        return table.definition().isView()
+        return table.definition().hasHiddenKey()
                 && table.definition().primaryKey().get(0).id() == column.id();
     }
 

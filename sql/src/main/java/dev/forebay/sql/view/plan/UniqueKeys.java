@@ -44,7 +44,7 @@ public final class UniqueKeys {
                 .options()
                 .view()
                 .map(view -> view.key().isPresent())
-                .orElse(scan.table().isKeyed());
+                .orElse(!scan.table().lookUpKey().isEmpty());
         List<Integer> ids = scan.columns().stream().map(Column::id).toList();
         List<Integer> key = scan.table().lookUpKey().stream().map(Column::id).toList();
         return hasKey && ids.containsAll(key)

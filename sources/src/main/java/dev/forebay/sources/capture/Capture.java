@@ -1,0 +1,237 @@
+package dev.forebay.sources.capture;
+
+import dev.forebay.master.sources.SourceTable.Phase;
+import dev.forebay.sources.run.Delivery;
+import java.time.Duration;
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.sources.run.Feed;
+import dev.forebay.model.error.ForebayException;
+import java.util.HashMap;
+import dev.forebay.sources.database.Jdbc;
+import dev.forebay.sources.database.Landing;
+import java.util.List;
+import java.util.Map;
+import dev.forebay.sources.database.Mirrored;
+import dev.forebay.sources.database.MirroredTables;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import dev.forebay.master.sources.Source;
+import dev.forebay.sources.database.SourceColumn;
+import dev.forebay.sources.run.SourceRun;
+import dev.forebay.sources.database.TableChoice;
+import dev.forebay.sources.database.TableShape;
+
+/**
+ * Follows one database's log into its mirrors. It commits only between the database's transactions, and each time with the log's
+ * position, so a transaction is visible whole and is taken in once. It belongs to one thread.
+ */
+final class Capture implements AutoCloseable {
+    private static final Duration POLL = Duration.ofMillis(20);
+
+    /** Each commit costs some syncs, however few its rows. */
+    private static final Duration BETWEEN_COMMITS = Duration.ofMillis(100);
+
+    private static final Duration BETWEEN_REFRESHES = Duration.ofSeconds(2);
+
+    private final SourceRun run;
+    private final LoggingServer server;
+    private final Jdbc jdbc;
+    private final TableChoice choice;
+    private final Delivery delivery;
+    private final MirroredTables tables;
+    private final Applier applier;
+    private final Marks marks = new Marks();
+    private final Map<String, List<String>> loggedColumns = new HashMap<>();
+    private @Nullable TableCopy copy;
+    private Optional<Marks.Asked> passed = Optional.empty();
+    private long position;
+    private boolean isBetweenTransactions;
+    private long refreshedFor;
+    private long markedFor;
+    private long nextRefreshNanos;
+    private long committedNanos = System.nanoTime();
+
+    Capture(SourceRun run, LoggingServer server, Jdbc jdbc, TableChoice choice) {
+        this.run = run;
+        this.server = server;
+        this.jdbc = jdbc;
+        this.choice = choice;
+        delivery = run.deliver("log");
+        tables = new MirroredTables(run, choice, delivery);
+        applier = new Applier(run, delivery, (plan, row) -> server.reread(jdbc, plan, row));
+    }
+
+    /** Returns once all of the source is to be copied again. */
+    void run(boolean copiesFirst) {
+        long restartedFor = run.source().requests().resyncOf(Source.Requests.ALL);
+        refresh(copiesFirst);
+        try (ChangeLog log = new ChangeLog(server.attach(jdbc, run, choice), run)) {
+            while (run.source().requests().resyncOf(Source.Requests.ALL) == restartedFor) {
+                run.check();
+                askDatabase();
+                for (LogEvent event : log.poll(POLL)) {
+                    isBetweenTransactions = event instanceof LogEvent.Boundary;
+                    if (event instanceof LogEvent.Boundary boundary) {
+                        position = boundary.position();
+                        commitIfDue(log);
+                    } else {
+                        take((LogEvent.Change) event);
+                    }
+                }
+                if (isBetweenTransactions) {
+                    commitIfDue(log);
+                }
+            }
+        }
+    }
+
+    /** Ends the run, so that a copy that waits for the database ends too. */
+    @Override
+    public void close() {
+        try (delivery) {
+            run.close();
+            Optional.ofNullable(copy).ifPresent(TableCopy::close);
+        }
+    }
+
+    private void askDatabase() {
+        long request = run.source().requests().latest();
+        if (request > refreshedFor || System.nanoTime() - nextRefreshNanos > 0) {
+            refresh(true);
+        }
+        if (request > markedFor || marks.isDue()) {
+            markedFor = refreshedFor;
+            marks.add(server.mark(jdbc), refreshedFor);
+        }
+    }
+
+    private void refresh(boolean copiesNew) {
+        long startNanos = System.nanoTime();
+        refreshedFor = run.source().requests().latest();
+        List<TableShape> shapes = server.follow(jdbc, run.source(), server.tables(jdbc, choice));
+        // A large catalog is read less often.
+        nextRefreshNanos = System.nanoTime() + Math.max(BETWEEN_REFRESHES.toNanos(), 10 * (System.nanoTime() - startNanos));
+        tables.refresh(shapes, copiesNew);
+    }
+
+    private void take(LogEvent.Change change) {
+        Mirrored table = tables.find(change.table()).filter(found -> !found.is(Phase.PAUSED)).orElse(null);
+        if (table == null) {
+            return;
+        }
+        run.pace(1);
+        if (change.kind() == LogEvent.Kind.REWRITE || (hasNewColumns(change) && !knows(table, change.columns()))) {
+            refresh(true);
+        }
+        if (table.is(Phase.LIVE)) {
+            apply(table, change);
+        } else if (copy != null && copy.table().equals(table) && copy.isWanted()) {
+            copy.spool().add(change);
+        }
+    }
+
+    @SuppressWarnings("ReferenceEquality") // The list stays the same object.
+    private boolean hasNewColumns(LogEvent.Change change) {
+        return loggedColumns.put(change.table(), change.columns()) != change.columns();
+    }
+
+    private static boolean knows(Mirrored table, List<String> columns) {
+        return table.plan().shape().columns().stream().map(SourceColumn::name).toList().equals(columns);
+    }
+
+    private void apply(Mirrored table, LogEvent.Change change) {
+        if (change.kind() == LogEvent.Kind.REWRITE) {
+            tables.copyAgain(table, "A statement has changed it");
+        } else {
+            guard(table, () -> applier.apply(table, change));
+        }
+    }
+
+    /** What goes wrong with one table leaves the others running. */
+    private void guard(Mirrored table, Runnable step) {
+        int copies = table.copies();
+        try {
+            step.run();
+        } catch (Landing.NeedsCopy tooMany) {
+            tables.copyAgain(table, String.valueOf(tooMany.getMessage()));
+        } catch (ForebayException failure) {
+            if (!MirroredTables.isItsOwn(failure)) {
+                throw failure;
+            }
+            Mirrored refuser = failure instanceof Feed.Refused refused
+                    ? tables.in(Phase.LIVE).stream().filter(each -> each.plan().mirror().id().equals(refused.table())).findFirst().orElse(table)
+                    : table;
+            if (!refuser.equals(table)) {
+                tables.pause(refuser, failure.getMessage());
+                tables.copyAgain(table, "Its change was cut short");
+                return;
+            }
+            if (failure instanceof Feed.Refused && failure.code() == ErrorCode.LIMIT_EXCEEDED && table.is(Phase.LIVE)) {
+                tables.copyAgain(table, failure.getMessage());
+                return;
+            }
+            // The value may only be too large for a type that has been widened since.
+            refresh(true);
+            if (table.copies() == copies) {
+                tables.pause(table, failure.getMessage());
+            }
+        }
+    }
+
+    private void commitIfDue(ChangeLog log) {
+        boolean hasWaited = System.nanoTime() - committedNanos >= BETWEEN_COMMITS.toNanos();
+        boolean hasCopied = finishCopy();
+        if (hasCopied || marks.anyPassed(position) || (hasWaited && (applier.hasRows() || delivery.hasNews()))) {
+            commit(log);
+        }
+        if (copy == null && !delivery.hasNews()) {
+            // Only once that state is committed, or a crash would have the log replayed over a later copy.
+            copy = tables.firstCopying().map(table -> new TableCopy(run, server, table)).orElse(null);
+        }
+    }
+
+    /** True if a copy has ended, and the log has passed it. */
+    private boolean finishCopy() {
+        TableCopy ended = copy;
+        if (ended == null) {
+            return false;
+        }
+        Mirrored table = ended.table();
+        boolean isWanted = ended.isWanted();
+        if (!ended.hasEnded()) {
+            return false;
+        }
+        if (isWanted) {
+            guard(table, ended::snapshot);
+        }
+        if (ended.isWanted()) {
+            LoggingServer.Snapshot snapshot = ended.snapshot();
+            if (snapshot.before() > position) {
+                return false;
+            }
+            tables.copied(table);
+            ended.spool().replay(table.name(), change -> {
+                if (ended.isWanted() && !snapshot.holds().test(change.origin())) {
+                    apply(table, change);
+                }
+            });
+        }
+        ended.close();
+        copy = null;
+        return true;
+    }
+
+    private void commit(ChangeLog log) {
+        applier.finish(this::guard);
+        Optional<Marks.Asked> newly = marks.takePassed(position);
+        passed = newly.isPresent() ? newly : passed;
+        boolean isWhole = tables.firstCopying().isEmpty();
+        delivery.save(LoggingServer.POSITION, Long.toString(position));
+        log.format().save(position, delivery);
+        delivery.commit(passed.map(asked -> asked.mark().time()), passed.filter(any -> isWhole).map(Marks.Asked::request).orElse(0L));
+        committedNanos = System.nanoTime();
+        log.release(position);
+        newly.ifPresent(asked -> run.heartbeat(
+                tables.in(Phase.LIVE).stream().map(table -> table.plan().mirror()).toList(), asked.mark().time()));
+    }
+}
