@@ -64,6 +64,10 @@ final class BatchSender {
         return queue;
     }
 
+    boolean isThisThread() {
+        return Thread.currentThread().equals(thread);
+    }
+
     Duration throttled() {
         return Duration.ofMillis(throttledMillis.sum());
     }
@@ -72,7 +76,7 @@ final class BatchSender {
         stopped = true;
         LockSupport.unpark(thread);
         try {
-            if (!Thread.currentThread().equals(thread)) {
+            if (!isThisThread()) {
                 thread.join();
             }
         } catch (InterruptedException interrupted) {

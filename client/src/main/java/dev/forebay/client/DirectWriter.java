@@ -10,6 +10,8 @@ import dev.forebay.model.batch.RowRules;
 import dev.forebay.model.batch.Rows;
 import dev.forebay.model.direct.StagedFile;
 import dev.forebay.model.key.KeyShards;
+import dev.forebay.model.table.Column;
+import dev.forebay.model.table.GeneratedColumns;
 import dev.forebay.model.table.TableDefinition;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -66,7 +68,9 @@ public final class DirectWriter {
                             .sum());
             ColumnView[] columns = ColumnView.of(flagged.getFieldVectors());
             RowRules.check(table, columns, rows, maxRowBytes);
-            RowRules.checkDeletesHaveOrdering(table, columns);
+            if (table.orderingColumn().filter(Column::isGenerated).isEmpty()) {
+                RowRules.checkDeletesHaveOrdering(table, columns);
+            }
             for (int from = 0; from < batch.getRowCount(); from += StagedFile.MAX_BLOCK_ROWS) {
                 route(columns, Rows.range(from, Math.min(batch.getRowCount(), from + StagedFile.MAX_BLOCK_ROWS)));
             }
@@ -86,6 +90,11 @@ public final class DirectWriter {
     private void route(ColumnView[] columns, Rows some) {
         if (!table.isKeyed()) {
             hold(shardOfAppends, columns, some);
+            return;
+        }
+        if (GeneratedColumns.anyAmong(table.recordKeyColumns())) {
+            // The server completes the key, and finds its shard.
+            hold(0, columns, some);
             return;
         }
         Rows[] byShard = some.groupBy(KeyShards.of(table, columns, some), table.shards());

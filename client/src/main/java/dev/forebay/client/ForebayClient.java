@@ -143,6 +143,14 @@ public final class ForebayClient implements AutoCloseable {
                 .get(0));
     }
 
+    /**
+     * Gives a table with {@code 'unknown-fields' = 'add'} those of these columns that it lacks, in one change. Writes that
+     * name their fields do so by themselves.
+     */
+    public TableDefinition addFields(TableDefinition table, List<TableSpec.ColumnSpec> columns) {
+        return NewFields.add(connection, table, columns);
+    }
+
     /** Opens a streaming writer. It stays with this very table: one created later under the same name gets nothing. */
     public TableWriter writer(String table) {
         return writer(table, Delivery.EXACTLY_ONCE);

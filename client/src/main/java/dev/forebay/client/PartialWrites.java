@@ -1,9 +1,11 @@
 package dev.forebay.client;
 
+import dev.forebay.model.batch.ArrowSchemas;
 import dev.forebay.model.batch.OmittedColumns;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.table.ChangeColumn;
+import dev.forebay.model.table.GeneratedColumns;
 import dev.forebay.model.table.Names;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.WideOptions;
@@ -11,6 +13,7 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Predicate;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 final class PartialWrites {
     private final TableDefinition table;
     private final @Nullable String stream;
+    private final Predicate<String> isNewField;
     private final Map<String, Integer> places = new HashMap<>();
 
     /** The places of the columns that the stream may not write. */
@@ -27,7 +31,8 @@ final class PartialWrites {
     /** @param values one for each of the table's columns */
     record Marked(@Nullable Object[] values, byte[] mark) {}
 
-    PartialWrites(TableDefinition table, @Nullable String stream) {
+    PartialWrites(TableDefinition table, @Nullable String stream, Predicate<String> isNewField) {
+        this.isNewField = isNewField;
         this.table = table;
         this.stream = stream;
         table.columns().forEach(column -> places.put(Names.fold(column.name()), places.size()));
@@ -35,6 +40,7 @@ final class PartialWrites {
             foreign.set(0, table.columns().size());
             WideOptions.share(table, stream).columns().forEach(name -> foreign.clear(placeOf(name)));
             table.primaryKey().forEach(column -> foreign.clear(table.indexOf(column)));
+            GeneratedColumns.of(table).forEach(column -> foreign.clear(table.indexOf(column)));
             table.orderingColumn().ifPresent(column -> foreign.clear(table.indexOf(column)));
         }
     }
@@ -46,11 +52,22 @@ final class PartialWrites {
                     "Table %s takes only whole rows: only a wide table keeps the columns that a write leaves out"
                             .formatted(table.name()));
         }
-        @Nullable Object[] values = new Object[table.columns().size()];
         BitSet written = new BitSet();
-        given.forEach((name, value) -> values[claim(name, written)] = value);
+        @Nullable Object[] values = place(given, written);
         written.stream().filter(foreign::get).findFirst().ifPresent(place -> refuse("it holds", place));
         return new Marked(values, OmittedColumns.markOf(table, written::get));
+    }
+
+    /** The values in the order of the columns. A new field has none until it has a value. */
+    @Nullable
+    Object[] place(Map<String, ? extends @Nullable Object> given, BitSet written) {
+        @Nullable Object[] values = new Object[table.columns().size()];
+        given.forEach((name, value) -> {
+            if (value != null || !isNewField.test(name)) {
+                values[claim(name, written)] = value;
+            }
+        });
+        return values;
     }
 
     /** Refuses what touches every column, if the write names its stream. */
@@ -73,13 +90,14 @@ final class PartialWrites {
     @Nullable
     FieldVector[] arrange(VectorSchemaRoot batch) {
         int width = table.columns().size();
-        @Nullable FieldVector[] arranged = new FieldVector[width + 1];
+        @Nullable FieldVector[] arranged = new FieldVector[width + (table.isResolved() ? 2 : 1)];
         BitSet written = new BitSet();
         for (int i = 0; i < batch.getFieldVectors().size(); i++) {
             String name = Objects.requireNonNullElse(
                     batch.getSchema().getFields().get(i).getName(), "");
             boolean isFlag = name.equalsIgnoreCase(ChangeColumn.OP.nameIn(table)) && arranged[width] == null;
-            arranged[isFlag ? width : claim(name, written)] = batch.getVector(i);
+            boolean isMark = table.isResolved() && name.equals(ArrowSchemas.markName(table));
+            arranged[isFlag ? width : isMark ? width + 1 : claim(name, written)] = batch.getVector(i);
         }
         return arranged;
     }

@@ -33,9 +33,7 @@ public final class TableWriter implements AutoCloseable {
     private final Connection connection;
     private final TableDefinition table;
     private final BufferAllocator allocator;
-    private final WriteLayout layout;
-    private final BatchSender sender;
-    private final WriteQueue queue;
+    private final WriterLane lane;
     private final Consumer<TableWriter> onClose;
 
     TableWriter(
@@ -48,9 +46,7 @@ public final class TableWriter implements AutoCloseable {
         this.table = table;
         this.onClose = onClose;
         allocator = connection.allocator();
-        layout = new WriteLayout(table, stream);
-        sender = new BatchSender(connection, table, layout, delivery);
-        queue = sender.start();
+        lane = new WriterLane(connection, new WriteLayout(table, stream), delivery);
     }
 
     /** The definition that it was opened with. Its rows keep these columns, whatever the table gains or loses. */
@@ -61,31 +57,44 @@ public final class TableWriter implements AutoCloseable {
     /**
      * Upserts a row, or appends it if the table has no key.
      *
-     * @param values one for each column, in order, of the classes that {@link Row} lists or as text
+     * @param values one for each column, in order, of the classes that {@link Row} lists or as text. The generated
+     *     columns may be left out.
      */
     @CanIgnoreReturnValue
     public CompletableFuture<Void> upsert(@Nullable Object... values) {
-        layout.checkRow(values);
-        return queue.add(values, null, false);
+        return lane.use((layout, queue) -> queue.add(layout.wholeRow(values), null, false));
+    }
+
+    /** As {@link #upsert}, by the names of the columns. Those that are left out are NULL. */
+    @CanIgnoreReturnValue
+    public CompletableFuture<Void> upsertNamed(Map<String, ? extends @Nullable Object> values) {
+        lane.makeRoom(fields -> fields.in(values));
+        return lane.use((layout, queue) -> queue.add(layout.namedRow(values), null, false));
     }
 
     /** Writes some columns of a wide table's row, by name, and leaves the others alone. A null value is written as NULL. */
     @CanIgnoreReturnValue
     public CompletableFuture<Void> upsertColumns(Map<String, ? extends @Nullable Object> values) {
-        PartialWrites.Marked row = layout.partialRow(values);
-        return queue.add(row.values(), row.mark(), false);
+        if (table.isWide()) {
+            lane.makeRoom(fields -> fields.in(values));
+        }
+        return lane.use((layout, queue) -> {
+            PartialWrites.Marked row = layout.partialRow(values);
+            return queue.add(row.values(), row.mark(), false);
+        });
     }
 
     /** Deletes the row that has this primary key, whatever its ordering value. */
     @CanIgnoreReturnValue
     public CompletableFuture<Void> delete(Object... key) {
-        return queue.add(layout.deleteRow(key, null), null, true);
+        return lane.use((layout, queue) -> queue.add(layout.deleteRow(key, null), null, true));
     }
 
     /** Deletes the row that has this primary key, unless its ordering value is greater than {@code ordering}. */
     @CanIgnoreReturnValue
     public CompletableFuture<Void> deleteAt(Object ordering, Object... key) {
-        return queue.add(layout.deleteRow(key, requireNonNull(ordering, "ordering")), null, true);
+        requireNonNull(ordering, "ordering");
+        return lane.use((layout, queue) -> queue.add(layout.deleteRow(key, ordering), null, true));
     }
 
     /**
@@ -96,13 +105,16 @@ public final class TableWriter implements AutoCloseable {
      */
     @CanIgnoreReturnValue
     public CompletableFuture<Void> write(VectorSchemaRoot batch) {
-        Frame frame = layout.encode(batch, allocator);
-        return batch.getRowCount() == 0 ? CompletableFuture.completedFuture(null) : queue.add(frame);
+        lane.makeRoom(fields -> fields.in(batch));
+        return lane.use((layout, queue) -> {
+            Frame frame = layout.encode(batch, allocator);
+            return batch.getRowCount() == 0 ? CompletableFuture.completedFuture(null) : queue.add(frame);
+        });
     }
 
     /** Waits until all that was written before is durable, and throws if any of it is not. */
     public void flush() {
-        queue.flush();
+        lane.flush();
     }
 
     /**
@@ -110,7 +122,7 @@ public final class TableWriter implements AutoCloseable {
      * flushes first. A failure of the heartbeat itself does not stop the writer.
      */
     public void heartbeat(Instant eventTime) {
-        queue.flush();
+        lane.flush();
         String call =
                 "CALL heartbeat('%s', '%s')".formatted(table.name().toString().replace("'", "''"), eventTime);
         // Sent as a read is, since a repeat of it does no harm.
@@ -120,17 +132,17 @@ public final class TableWriter implements AutoCloseable {
 
     /** For how long quotas have held its batches back so far. */
     public Duration throttled() {
-        return sender.throttled();
+        return lane.throttled();
     }
 
     /** Flushes, and frees the writer even if that throws. */
     @Override
     public void close() {
-        if (queue.close()) {
+        if (lane.close()) {
             try {
-                queue.flush();
+                lane.flush();
             } finally {
-                sender.stop();
+                lane.stop();
                 onClose.accept(this);
             }
         }

@@ -12,8 +12,10 @@ import dev.forebay.model.table.Quotas;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableId;
 import dev.forebay.model.table.TableName;
+import dev.forebay.model.table.TableSpec;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
@@ -70,15 +72,23 @@ public final class Transaction implements AutoCloseable {
 
     /** As {@link TableWriter#upsert}. A table keeps the columns that it had when the transaction first wrote to it. */
     public void upsert(String table, @Nullable Object... values) {
+        writeTo(table, part -> part.add(part.layout.wholeRow(values), null, false));
+    }
+
+    /** As {@link TableWriter#upsertNamed}. */
+    public void upsertNamed(String table, Map<String, ? extends @Nullable Object> values) {
         writeTo(table, part -> {
-            part.layout.checkRow(values);
-            part.add(values, null, false);
+            part.makeRoom(part.layout.newFields().in(values));
+            part.add(part.layout.namedRow(values), null, false);
         });
     }
 
     /** As {@link TableWriter#upsertColumns}. */
     public void upsertColumns(String table, Map<String, ? extends @Nullable Object> values) {
         writeTo(table, part -> {
+            if (part.table.isWide()) {
+                part.makeRoom(part.layout.newFields().in(values));
+            }
             PartialWrites.Marked row = part.layout.partialRow(values);
             part.add(row.values(), row.mark(), false);
         });
@@ -88,7 +98,7 @@ public final class Transaction implements AutoCloseable {
     public void nameStream(String table, @Nullable String stream) {
         include(() -> {
             Part part = partOf(table);
-            part.layout = new WriteLayout(part.table, stream);
+            part.layout = part.layout.ofStream(stream);
         });
     }
 
@@ -105,6 +115,7 @@ public final class Transaction implements AutoCloseable {
     /** As {@link TableWriter#write}, and returns once the batch is staged. */
     public void write(String table, VectorSchemaRoot batch) {
         writeTo(table, part -> {
+            part.makeRoom(part.layout.newFields().in(batch));
             Frame frame = part.layout.encode(batch, allocator);
             if (batch.getRowCount() > 0) {
                 part.sendRows();
@@ -238,8 +249,8 @@ public final class Transaction implements AutoCloseable {
 
     /** What goes to one table. */
     private final class Part {
-        private final TableDefinition table;
-        private final RowBuffer rows;
+        private TableDefinition table;
+        private RowBuffer rows;
         private WriteLayout layout;
         private int batches;
 
@@ -257,6 +268,17 @@ public final class Transaction implements AutoCloseable {
             rows.add(values, mark, delete, bytes);
             if (rows.isFull()) {
                 sendRows();
+            }
+        }
+
+        /** The columns stay, whatever becomes of the transaction. */
+        void makeRoom(List<TableSpec.ColumnSpec> columns) {
+            if (!columns.isEmpty()) {
+                sendRows();
+                layout = layout.grownTo(calls.addFields(table, columns));
+                table = layout.table();
+                rows.close();
+                rows = new RowBuffer(table, quotas.apply(table), allocator);
             }
         }
 

@@ -11,6 +11,7 @@ import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.service.TransactionId;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableId;
+import dev.forebay.model.table.TableSpec;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -62,6 +63,10 @@ final class TransactionCalls {
                 return put.take() == null;
             }
         });
+    }
+
+    TableDefinition addFields(TableDefinition table, List<TableSpec.ColumnSpec> columns) {
+        return NewFields.add(connection, table, columns);
     }
 
     void prepare(TransactionId id, Map<TableId, Integer> batches) {

@@ -7,9 +7,13 @@ import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.service.TableWrites;
 import dev.forebay.model.table.Column;
+import dev.forebay.model.table.GeneratedColumns;
 import dev.forebay.model.table.Names;
 import dev.forebay.model.table.TableDefinition;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -32,6 +36,12 @@ final class WriteLayout {
     private final int[] required;
     private final int[] key;
     private final PartialWrites partial;
+    private final NewFields newFields;
+    private final @Nullable String stream;
+    /** The table as it was before new fields added columns. Values in order are for these columns. */
+    private final TableDefinition opened;
+    /** The places of those that are not generated. */
+    private final int[] givenPlaces;
 
     WriteLayout(TableDefinition table) {
         this(table, null);
@@ -39,20 +49,72 @@ final class WriteLayout {
 
     /** @param stream of a wide table, whose columns alone the writes may hold */
     WriteLayout(TableDefinition table, @Nullable String stream) {
+        this(table, stream, table);
+    }
+
+    private WriteLayout(TableDefinition table, @Nullable String stream, TableDefinition opened) {
         this.table = table;
-        partial = new PartialWrites(table, stream);
+        this.stream = stream;
+        this.opened = opened;
+        givenPlaces = opened.indexesOf(GeneratedColumns.given(opened));
+        newFields = new NewFields(table, stream);
+        partial = new PartialWrites(table, stream, newFields::isNew);
         schema = ArrowSchemas.forWrite(table);
-        required = table.indexesOf(
-                table.columns().stream().filter(column -> !column.nullable()).toList());
+        required = table.indexesOf(GeneratedColumns.given(table).stream()
+                .filter(column -> !column.nullable())
+                .toList());
         key = table.indexesOf(table.primaryKey());
     }
 
-    void checkRow(@Nullable Object[] values) {
-        if (values.length != table.columns().size()) {
-            throw miscount("columns", table.columns(), values.length);
+    TableDefinition table() {
+        return table;
+    }
+
+    NewFields newFields() {
+        return newFields;
+    }
+
+    WriteLayout ofStream(@Nullable String other) {
+        return new WriteLayout(table, other, opened);
+    }
+
+    WriteLayout grownTo(TableDefinition grown) {
+        if (Collections.indexOfSubList(grown.columns(), table.columns()) != 0) {
+            throw new ForebayException(
+                    ErrorCode.CONFLICT,
+                    "Table %s has had a column dropped, renamed or widened; new fields need a new writer"
+                            .formatted(table.name()));
+        }
+        return new WriteLayout(grown, stream, opened);
+    }
+
+    /** A value for each of the table's columns. */
+    @Nullable
+    Object[] wholeRow(@Nullable Object[] values) {
+        @Nullable Object[] row;
+        if (values.length == opened.columns().size()) {
+            row = values.length == table.columns().size()
+                    ? values
+                    : Arrays.copyOf(values, table.columns().size());
+        } else if (values.length == givenPlaces.length) {
+            row = new Object[table.columns().size()];
+            for (int nth = 0; nth < values.length; nth++) {
+                row[givenPlaces[nth]] = values[nth];
+            }
+        } else {
+            throw miscount("columns", GeneratedColumns.inRowOf(opened, values.length), values.length);
         }
         partial.checkWholeRow(false);
-        checkRequired(values);
+        checkRequired(row);
+        return row;
+    }
+
+    @Nullable
+    Object[] namedRow(Map<String, ? extends @Nullable Object> values) {
+        partial.checkWholeRow(false);
+        @Nullable Object[] row = partial.place(values, new BitSet());
+        checkRequired(row);
+        return row;
     }
 
     PartialWrites.Marked partialRow(Map<String, ? extends @Nullable Object> values) {
@@ -126,10 +188,14 @@ final class WriteLayout {
         }
     }
 
-    /** A wide table's columns match by name, unless the batch brings its own marks. */
+    /** Columns match by name if a batch may have fewer or more than its table, unless it is in the layout of a write. */
     private @Nullable FieldVector[] arrange(VectorSchemaRoot batch) {
         List<Field> fields = batch.getSchema().getFields();
-        if (!table.isWide() || fields.size() == schema.getFields().size()) {
+        boolean mayDiffer = table.options().addsUnknownFields()
+                || givenPlaces.length < opened.columns().size();
+        if (mayDiffer
+                ? fields.equals(schema.getFields())
+                : !table.isWide() || fields.size() == schema.getFields().size()) {
             checkFields(fields);
             return batch.getFieldVectors().toArray(FieldVector[]::new);
         }

@@ -69,10 +69,11 @@ final class FieldMatcher {
                 .limit(MAX_COLUMNS_LISTED)
                 .map(Column::name)
                 .collect(Collectors.joining(", ", "", opSlot() > MAX_COLUMNS_LISTED ? ", ..." : ""));
-        throw new ForebayException(
-                ErrorCode.INVALID_ROW,
-                "Table %s, %s: there is no column %s. The columns are: %s"
-                        .formatted(table.name(), place.get(), Values.describe(field), columns));
+        String message = "Table %s, %s: there is no column %s. The columns are: %s"
+                .formatted(table.name(), place.get(), Values.describe(field), columns);
+        throw table.options().addsUnknownFields()
+                ? new NewFieldException(message)
+                : new ForebayException(ErrorCode.INVALID_ROW, message);
     }
 
     /** The slots of all the fields of a header or a schema. */

@@ -44,8 +44,11 @@ final class JsonFields {
     }
 
     private void readField(JsonParser parser, RowCells batch, int row, String field) throws IOException {
-        int slot = slot(field);
         JsonToken token = parser.nextToken();
+        if (token == JsonToken.VALUE_NULL && table.options().addsUnknownFields() && !matcher.knows(field)) {
+            return;
+        }
+        int slot = slot(field);
         if (slot == FieldMatcher.IGNORED) {
             parser.skipChildren();
             return;

@@ -159,6 +159,16 @@ public final class RowFile implements AutoCloseable {
         }
     }
 
+    /** Makes it readable any number of times, and tells its format. */
+    FileFormat keep() {
+        try {
+            file = file == null ? copy(open()) : file;
+            return open().detect(hint);
+        } catch (IOException failure) {
+            throw Refusals.unreadable(name, failure);
+        }
+    }
+
     private Contents open() throws IOException {
         if (file == null && pass != null) {
             throw new IllegalStateException("A stream can be read only once");

@@ -1,5 +1,6 @@
 package dev.forebay.lake;
 
+import dev.forebay.model.table.ColumnExpression;
 import dev.forebay.model.table.ColumnType;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableId;
@@ -41,6 +42,11 @@ public final class Tables {
 
     public Tables column(String column, ColumnType type) {
         columns.add(new TableSpec.ColumnSpec(column, type, true));
+        return this;
+    }
+
+    public Tables generated(String column, ColumnType type, String sql, String... inputs) {
+        columns.add(new TableSpec.ColumnSpec(column, type, true, new ColumnExpression(sql, List.of(inputs), null)));
         return this;
     }
 

@@ -319,7 +319,8 @@ final class MasterCatalog implements Catalog {
         TableDefinition altered = decideAlteration(name, change);
         served.records().keepQuietly(altered.id());
         // A view's new rows come next, and Hudi gets them together with its new columns.
-        if (!(change instanceof TableChange.ReplaceView)) {
+        // So do those of a write with new fields, which should not wait for the lake.
+        if (!(change instanceof TableChange.ReplaceView || change instanceof TableChange.AddFields)) {
             flushQuietly(altered, "is altered, but Hudi will learn of it only from a later flush");
         }
         return altered;

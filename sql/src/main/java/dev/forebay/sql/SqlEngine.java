@@ -23,6 +23,7 @@ import dev.forebay.sql.duckdb.DuckDatabase;
 import dev.forebay.sql.duckdb.Resources;
 import dev.forebay.sql.duckdb.Run;
 import dev.forebay.sql.duckdb.Runs;
+import dev.forebay.sql.generated.ExpressionBinder;
 import dev.forebay.sql.query.ListedRows;
 import dev.forebay.sql.query.Output;
 import dev.forebay.sql.query.PartScans;
@@ -136,7 +137,7 @@ public final class SqlEngine implements Statements, TableReads, AutoCloseable {
                 sources,
                 system.services());
         procedures = new Procedures(catalog, system.services(), views, inserts, planner, allocator);
-        creation = new TableCreation(catalog, planner, inserts);
+        creation = new TableCreation(catalog, planner, inserts, new ExpressionBinder(planning, planner));
         plans = new PlannedReads(sources, this::scan, allocator);
         signatures = new Signatures(catalog, planner);
     }

@@ -58,6 +58,10 @@ final class Load {
             }
             TableDefinition table = client.table(name.toString());
             shape.checkAgainst(table);
+            if (stream == null && table.options().addsUnknownFields()) {
+                progress.announce("Reading the files once to find new fields");
+                table = NewFieldScan.addColumns(client, table, sources, first);
+            }
             return new Result(table, false, write(table, first, () -> {}));
         }
     }

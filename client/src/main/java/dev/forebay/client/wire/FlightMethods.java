@@ -22,6 +22,7 @@ public final class FlightMethods {
     public static final String TABLES_ACTION = "tables";
     public static final String FIND_TABLE_ACTION = "find-table";
     public static final String CREATE_TABLE_ACTION = "create-table";
+    public static final String ADD_FIELDS_ACTION = "add-fields";
 
     public static final Metadata.Key<String> CLIENT_NAME =
             Metadata.Key.of(Session.NAME_HEADER, Metadata.ASCII_STRING_MARSHALLER);

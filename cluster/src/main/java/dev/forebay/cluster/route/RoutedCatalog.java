@@ -189,7 +189,8 @@ final class RoutedCatalog implements Catalog {
 
     private Optional<Result> alteredAlready(TableDefinition before, TableChange change, boolean answerWasLost) {
         TableDefinition now = live(before.id()).orElse(before);
-        if (now.equals(before)) {
+        // Fields can be added again with no harm.
+        if (now.equals(before) || change instanceof TableChange.AddFields) {
             return Optional.empty();
         }
         if (leadsTo(before, change, now)) {

@@ -7,6 +7,13 @@ import org.junit.jupiter.api.Test;
 /** Full changelogs, keys that move, wide tables and materialized views. */
 interface ResolvedCases extends FlinkCases {
     @Test
+    default void anInsertMayLeaveAGeneratedColumnOut() {
+        server().run("CREATE TABLE derived (k INT PRIMARY KEY, n INT, tens AS n // 10 NOT NULL) PARTITIONED BY (tens)");
+        flink().sql("INSERT INTO derived (k, n) VALUES (1, 25)");
+        server().awaitRows("FROM derived", "1|25|2");
+    }
+
+    @Test
     default void streamsFollowOldRowsAndMovesAndWriteOnlyTheirOwnColumns() {
         flink().sql("""
                 CREATE TABLE parcels (k INT PRIMARY KEY NOT ENFORCED, depot STRING, seq INT, grams BIGINT)

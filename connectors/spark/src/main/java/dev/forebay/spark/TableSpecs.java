@@ -81,6 +81,7 @@ final class TableSpecs {
 
     private static boolean describes(TableSpec.ColumnSpec spec, Column column) {
         return spec.name().equals(column.name())
+                && !column.isGenerated()
                 && spec.type().equals(column.type())
                 && (spec.nullable() || !column.nullable());
     }

@@ -1,7 +1,9 @@
 package dev.forebay.spark;
 
 import dev.forebay.model.table.Column;
+import dev.forebay.model.table.GeneratedColumns;
 import dev.forebay.model.table.NameList;
+import dev.forebay.model.table.TableDefinition;
 import dev.forebay.spark.table.SparkTypes;
 import dev.forebay.spark.table.TableHandle;
 import dev.forebay.spark.write.ForebayWriteBuilder;
@@ -30,14 +32,14 @@ import scala.collection.immutable.Map;
 import scala.runtime.AbstractPartialFunction;
 
 /**
- * Lets an insert into a wide table leave columns out. Spark 3.5 would refuse it before any rule of ours ran, so the
+ * Lets an insert leave out generated columns, and any of a wide table. Spark 3.5 would refuse it before any rule of ours ran, so the
  * catalog gives such a table out as one that takes any schema. This rule then fills the insert up with NULLs, tells the
  * write which those are, and puts the plain table in its place, so that Spark still checks and casts every column.
  */
 final class WideInserts extends Rule<LogicalPlan> implements InsertRule {
     /** In a session without this rule nothing would check the columns, so it gets the plain table. */
     static Table asTarget(Table table) {
-        return isPlainAndWide(table) && InsertRule.isIn(SparkSession.active())
+        return mayLeaveColumnsOut(table) && InsertRule.isIn(SparkSession.active())
                 ? new Unchecked(((ForebayTable) table).handle())
                 : table;
     }
@@ -60,7 +62,7 @@ final class WideInserts extends Rule<LogicalPlan> implements InsertRule {
     private LogicalPlan rewritten(LogicalPlan node) {
         if (node instanceof InsertIntoStatement insert
                 && insert.table() instanceof DataSourceV2Relation target
-                && isPlainAndWide(target.table())) {
+                && mayLeaveColumnsOut(target.table())) {
             // Spark loads a table once for a statement, and this one's query has read it first.
             return insert.copy(
                     with(target, new Unchecked(handleOf(target))),
@@ -74,9 +76,11 @@ final class WideInserts extends Rule<LogicalPlan> implements InsertRule {
         if (node instanceof V2WriteCommand write
                 && isUnchecked(write.table())
                 && write.query().resolved()) {
-            return write instanceof AppendData insert
+            TableDefinition table = handleOf(write.table()).definition();
+            V2WriteCommand whole = GeneratedInserts.filled(write, table);
+            return whole instanceof AppendData insert && table.isWide()
                     ? filled(insert)
-                    : (LogicalPlan) write.withNewTable(checked(write.table()));
+                    : (LogicalPlan) whole.withNewTable(checked(whole.table()));
         }
         return isUnchecked(node) ? checked((NamedRelation) node) : node;
     }
@@ -105,7 +109,7 @@ final class WideInserts extends Rule<LogicalPlan> implements InsertRule {
         return (Boolean) conf().resolver().apply(field.name(), column.name());
     }
 
-    private static NamedExpression nullOf(Column column) {
+    static NamedExpression nullOf(Column column) {
         return (NamedExpression) new org.apache.spark.sql.Column(new Literal(null, SparkTypes.of(column.type())))
                 .as(column.name())
                 .expr();
@@ -115,10 +119,11 @@ final class WideInserts extends Rule<LogicalPlan> implements InsertRule {
         return node instanceof DataSourceV2Relation relation && relation.table() instanceof Unchecked;
     }
 
-    private static boolean isPlainAndWide(Table table) {
+    private static boolean mayLeaveColumnsOut(Table table) {
         return table instanceof ForebayTable ours
                 && !(ours instanceof Unchecked)
-                && ours.handle().definition().isWide();
+                && (ours.handle().definition().isWide()
+                        || GeneratedColumns.anyAmong(ours.handle().definition().columns()));
     }
 
     private static TableHandle handleOf(NamedRelation ours) {
@@ -133,7 +138,7 @@ final class WideInserts extends Rule<LogicalPlan> implements InsertRule {
         return old.copy(table, old.output(), old.catalog(), old.identifier(), old.options());
     }
 
-    /** A wide table that is written to, until the rule has seen the write. */
+    /** Such a table that is written to, until the rule has seen the write. */
     private static final class Unchecked extends ForebayTable {
         Unchecked(TableHandle table) {
             super(table);

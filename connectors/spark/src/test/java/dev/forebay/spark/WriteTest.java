@@ -58,6 +58,17 @@ class WriteTest {
     }
 
     @Test
+    void generatedColumnsMayBeLeftOut() {
+        forebay.execute(
+                "CREATE TABLE derived (id INT, tens AS n // 10, n INT, PRIMARY KEY (id, tens)) PARTITIONED BY (tens)");
+        spark.sql("INSERT OVERWRITE derived VALUES (1, 15)");
+        spark.sql("INSERT INTO derived (n, id) VALUES (25, 2)");
+        spark.sql("UPDATE derived SET n = n + 1 WHERE n > 20");
+        assertRefused("UPDATE derived SET n = 99", "cannot change a key");
+        assertThat(text("derived")).containsExactlyInAnyOrder("1|1|15", "2|2|26");
+    }
+
+    @Test
     void aJobOfManyTasksIsOneCommitOrNone() {
         forebay.execute("CREATE TABLE loaded (id BIGINT PRIMARY KEY, note VARCHAR, tags INT[])");
         String rows =

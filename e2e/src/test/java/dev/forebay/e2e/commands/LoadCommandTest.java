@@ -63,6 +63,15 @@ class LoadCommandTest {
     }
 
     @Test
+    void theNewFieldsOfAllFilesAddTheirColumns() throws IOException {
+        server.http().sql("CREATE TABLE growing (n INT, half AS n // 2) WITH ('unknown-fields' = 'add')");
+        String second = file("more.jsonl", "{\"n\":4,\"b\":true}");
+        Outcome.of(server.clientCommand("load", "growing", "-", second), "n,a,empty\n2,x,\n")
+                .succeeded();
+        assertThat(server.http().sql("FROM growing ORDER BY n")).containsExactly("2|1|x|NULL", "4|2|NULL|true");
+    }
+
+    @Test
     void readsStandardInput() {
         Outcome.of(server.clientCommand("load", "piped", "-"), "a\tb\n1\tx y\n2\tz\n")
                 .succeeded();

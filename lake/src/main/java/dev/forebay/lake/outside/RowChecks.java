@@ -12,6 +12,7 @@ import dev.forebay.model.batch.Rows;
 import dev.forebay.model.batch.ValueChecks;
 import dev.forebay.model.key.RecordKeys;
 import dev.forebay.model.table.Column;
+import dev.forebay.model.table.ColumnExpression;
 import dev.forebay.model.table.ColumnType;
 import dev.forebay.model.table.TableDefinition;
 import java.io.BufferedWriter;
@@ -48,6 +49,7 @@ final class RowChecks {
      * @param buckets how many a partition has, by its path
      */
     void run(ToIntFunction<String> buckets) throws IOException, SQLException {
+        new Regeneration(intake, rows).run();
         List<Field> layout =
                 new ArrayList<>(ArrowSchemas.forMerge(table, table.columns()).getFields());
         layout.add(ArrowSchemas.field(RowTable.MISFIT, ColumnType.Scalar.INTEGER));
@@ -115,6 +117,7 @@ final class RowChecks {
             for (int i = 0; i < width; i++) {
                 Column column = table.columns().get(i);
                 checkPresent(views[i], column);
+                checkInRangeOfFormula(column);
                 for (int from = 0; from < count; ) {
                     ValueChecks.Misfit misfit =
                             ValueChecks.firstMisfit(views[i], column.type(), Rows.range(from, count));
@@ -156,6 +159,25 @@ final class RowChecks {
         void listRefused(BufferedWriter sequences) throws IOException {
             for (int row = refused.nextSetBit(0); row >= 0; row = refused.nextSetBit(row + 1)) {
                 sequences.write(views[width + 1].getLong(row) + "\n");
+            }
+        }
+
+        /** DuckDB has more years than a formula, on whose limits pruning counts. */
+        private void checkInRangeOfFormula(Column column) {
+            ColumnExpression expression = column.expression();
+            if (expression == null || expression.formula() == null) {
+                return;
+            }
+            ColumnView input =
+                    views[table.indexOf(table.column(expression.inputs().get(0)))];
+            for (int row = 0; row < count; row++) {
+                try {
+                    if (!input.isNull(row)) {
+                        expression.formula().apply(input.getLong(row));
+                    }
+                } catch (ArithmeticException outOfRange) {
+                    refuseValue(row, column);
+                }
             }
         }
 

@@ -70,6 +70,30 @@ class AppendIntakeTest {
     }
 
     @Test
+    void generatedValuesAreComputedAgainAndTheirRowsMoveToTheirPartitions() throws Exception {
+        table = test.create(Tables.named("generated")
+                .column("p", ColumnType.Scalar.VARCHAR)
+                .generated("g", ColumnType.Scalar.INTEGER, "p::INT * 2", "p")
+                .partitionedBy("g"));
+        follower = new Follower(test, table);
+        OtherWriter write = new OtherWriter(test, table);
+        write.base(
+                "g=2",
+                "theirs-0",
+                "null",
+                "FROM (VALUES ('a', '1', 2), ('b', '3', 2), ('c', '4', NULL), ('d', 'x', 2)) v(_hoodie_record_key, p, g)");
+        write.complete();
+
+        assertThat(follower.take()).containsExactlyInAnyOrder("+1|2", "+3|6", "+4|8");
+        assertThat(follower.alarms())
+                .contains("cannot be computed were left out", "with the expression's value (2 rows)");
+        follower.flush();
+        assertThat(test.files(table))
+                .extracting(DataFile::partitionPath)
+                .containsExactlyInAnyOrder("g=2", "g=6", "g=8");
+    }
+
+    @Test
     void aFileThatIsNamedLikeOursMayStillLackAColumn() throws Exception {
         OtherWriter write = new OtherWriter(test, table).withToken("0-0-0");
         write.base("p=b", "theirs-0", "null", "SELECT 'k' AS _hoodie_record_key, 'b' AS p");

@@ -89,6 +89,23 @@ class KeyedIntakeTest {
     }
 
     @Test
+    void aRowWhoseGeneratedKeyIsWrongIsLeftOut() throws Exception {
+        use(Tables.named("generated")
+                .column("v", ColumnType.Scalar.VARCHAR)
+                .generated("id", ColumnType.Scalar.INTEGER, "length(v)", "v")
+                .key("id"));
+        OtherWriter write = begin();
+        write.log(
+                "",
+                bucket(0),
+                write.parquet("FROM (VALUES ('1', 'a', 1), ('2', 'abc', 2)) v(_hoodie_record_key, v, id)"));
+        write.complete();
+
+        assertThat(follower.take()).containsExactly("+a|1");
+        assertThat(follower.alarms()).contains("key column 'id' differs from its expression were left out");
+    }
+
+    @Test
     void commitsComeOnceInCompletionOrderAndPendingOnesNever() throws Exception {
         OtherWriter slow = begin();
         slow.log("", bucket(0), slow.parquet(rows("(1, 'slow', 1)")));

@@ -59,6 +59,7 @@ public final class OmittedColumns {
         List<Column> allowed = own.columns().stream().map(table::column).toList();
         for (Column column : table.columns()) {
             if (allowed.contains(column)
+                    || column.isGenerated()
                     || table.primaryKey().contains(column)
                     || table.orderingColumn().filter(column::equals).isPresent()) {
                 continue;

@@ -23,9 +23,26 @@ public final class RowRules {
         if (deleted.nulls() > 0) {
             throw new ForebayException(ErrorCode.INVALID_ARGUMENT, "The delete flag of a write cannot be NULL");
         }
+        checkValues(table, columns, rowsBefore, false);
+    }
+
+    /** The rest of {@link #check}, once the generated columns are computed. Until then they may be NULL. */
+    public static void checkGenerated(TableDefinition table, ColumnView[] columns, long rowsBefore, long maxRowBytes) {
+        if (bytesOf(columns, 0, columns[0].rows()) > maxRowBytes) {
+            checkRowSizes(table, columns, rowsBefore, maxRowBytes);
+        }
+        checkValues(table, columns, rowsBefore, true);
+    }
+
+    private static void checkValues(TableDefinition table, ColumnView[] columns, long rowsBefore, boolean computed) {
+        ColumnView deleted = columns[table.columns().size()];
         for (int i = 0; i < table.columns().size(); i++) {
             Column column = table.columns().get(i);
-            ValueChecks.Misfit misfit = missingValue(table, column, columns[i], deleted);
+            if (computed && !column.isGenerated()) {
+                continue;
+            }
+            ValueChecks.Misfit misfit =
+                    column.isGenerated() == computed ? missingValue(table, column, columns[i], deleted) : null;
             misfit = misfit != null
                     ? misfit
                     : ValueChecks.firstMisfit(columns[i], column.type(), Rows.range(0, deleted.rows()));
@@ -71,8 +88,10 @@ public final class RowRules {
             if (values.isNull(row) && (inKey || !deleted.getBoolean(row))) {
                 boolean orders = table.orderingColumn().equals(Optional.of(column));
                 String role = orders ? "it is the ordering column" : "it is NOT NULL";
-                return new ValueChecks.Misfit(
-                        row, "the value is missing or NULL, and " + (inKey ? "it is part of the key" : role));
+                String cause = column.expression() == null
+                        ? "the value is missing or NULL"
+                        : column.expression().sql() + " is NULL";
+                return new ValueChecks.Misfit(row, cause + ", and " + (inKey ? "it is part of the key" : role));
             }
         }
         return null;

@@ -100,12 +100,15 @@ public final class DefinitionJson {
 
     private static void writeColumns(List<Column> columns, ArrayNode json) {
         for (Column column : columns) {
-            json.addObject()
+            ObjectNode written = json.addObject()
                     .put("id", column.id())
                     .put("name", column.name())
                     .put("lakeName", column.lakeName())
                     .put("nullable", column.nullable())
                     .set("type", writeType(column.type()));
+            if (column.expression() != null) {
+                column.expression().write(written.putObject("generated"));
+            }
         }
     }
 
@@ -117,7 +120,8 @@ public final class DefinitionJson {
                     column.required("name").asText(),
                     column.required("lakeName").asText(),
                     readType(column.required("type")),
-                    column.required("nullable").asBoolean()));
+                    column.required("nullable").asBoolean(),
+                    column.has("generated") ? ColumnExpression.read(column.get("generated")) : null));
         }
         return columns;
     }

@@ -60,6 +60,7 @@ final class DefinitionRules {
         options.eventTime().ifPresent(eventTime -> eventTime.check(table, refusal));
         options.dedup().ifPresent(dedup -> dedup.check(table, refusal));
         SecondaryIndex.checkAll(table, refusal);
+        GeneratedColumns.check(table, refusal);
     }
 
     static void checkOrders(String option, String column, ColumnType type, Function<String, ForebayException> refusal) {

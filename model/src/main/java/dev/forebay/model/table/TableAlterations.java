@@ -14,6 +14,9 @@ public final class TableAlterations {
     /** A definition carries the columns of all its versions. */
     public static final int MAX_VERSIONS = 1000;
 
+    /** New fields leave the last versions to ALTER TABLE. */
+    private static final int MAX_VERSIONS_BY_FIELDS = 900;
+
     private final TableDefinition table;
 
     private TableAlterations(TableDefinition table) {
@@ -31,7 +34,10 @@ public final class TableAlterations {
             throw altering.invalid("it is a materialized view, whose columns CREATE OR REPLACE changes");
         }
         if (change instanceof TableChange.AddColumn add) {
-            return altering.add(add.column());
+            return altering.add(List.of(add.column()));
+        }
+        if (change instanceof TableChange.AddFields fields) {
+            return altering.addFields(fields.columns());
         }
         if (change instanceof TableChange.DropColumn drop) {
             return altering.drop(table.column(drop.name()));
@@ -48,16 +54,56 @@ public final class TableAlterations {
         return altering.replaceOptions(((TableChange.ResetOptions) change).keys(), Map.of());
     }
 
-    private TableDefinition add(TableSpec.ColumnSpec added) {
+    private TableDefinition addFields(List<TableSpec.ColumnSpec> fields) {
+        if (!table.options().addsUnknownFields()) {
+            throw invalid("new fields add columns only with 'unknown-fields' = 'add'");
+        }
+        List<TableSpec.ColumnSpec> missing = fields.stream()
+                .filter(field -> table.findColumn(field.name()).isEmpty())
+                .toList();
+        if (missing.isEmpty()) {
+            return table;
+        }
+        if (table.columns().size() + missing.size() > TableSpec.MAX_COLUMNS
+                || table.schemaVersion() >= MAX_VERSIONS_BY_FIELDS) {
+            throw new ForebayException(
+                    ErrorCode.LIMIT_EXCEEDED,
+                    "Table %s cannot gain %d columns for new fields, such as '%s': it has %d of at most %d, and %d of the %d schema versions that new fields may use"
+                            .formatted(
+                                    table.name(),
+                                    missing.size(),
+                                    missing.get(0).name(),
+                                    table.columns().size(),
+                                    TableSpec.MAX_COLUMNS,
+                                    table.schemaVersion(),
+                                    MAX_VERSIONS_BY_FIELDS));
+        }
+        return add(missing);
+    }
+
+    private TableDefinition add(List<TableSpec.ColumnSpec> all) {
+        List<Column> columns = table.columns();
+        int id = table.lastColumnId();
+        for (TableSpec.ColumnSpec added : all) {
+            columns = with(columns, added, ++id);
+        }
+        return next(columns, table.options());
+    }
+
+    private List<Column> with(List<Column> others, TableSpec.ColumnSpec added, int id) {
         checkFree(added.name());
+        if (added.expression() != null) {
+            throw invalid("the new column '%s' cannot be generated, as earlier rows have no value for it"
+                    .formatted(added.name()));
+        }
         if (!added.nullable()) {
             throw invalid("the new column '%s' cannot be NOT NULL, as earlier rows have no value for it"
                     .formatted(added.name()));
         }
-        Column column = new Column(table.lastColumnId() + 1, added.name(), "", added.type(), true);
-        List<Column> columns = new ArrayList<>(table.columns());
+        Column column = new Column(id, added.name(), "", added.type(), true);
+        List<Column> columns = new ArrayList<>(others);
         columns.add(column);
-        return next(withLakeName(columns, column), table.options());
+        return withLakeName(columns, column);
     }
 
     private TableDefinition drop(Column column) {
@@ -81,7 +127,7 @@ public final class TableAlterations {
         if (!Names.fold(name).equals(Names.fold(column.name()))) {
             checkFree(name);
         }
-        Column renamed = new Column(column.id(), name, "", column.type(), column.nullable());
+        Column renamed = new Column(column.id(), name, "", column.type(), column.nullable(), column.expression());
         Map<String, String> options = optionsFollowing(column, Optional.of(name));
         if (table.sortColumns().contains(column)) {
             options.put(
@@ -103,6 +149,10 @@ public final class TableAlterations {
             return table;
         }
         String refused = "column '%s' cannot change from %s to %s".formatted(column.name(), column.type(), type);
+        if (column.isGenerated()) {
+            throw invalid(refused + ": it is generated");
+        }
+        checkIsNotRead(column, "widened");
         if (!Widening.allows(column.type(), type)) {
             throw invalid(refused + ": a type can only widen, in ways that keep every value for Hudi's readers too");
         }
@@ -212,7 +262,16 @@ public final class TableAlterations {
         }
     }
 
+    private void checkIsNotRead(Column column, String action) {
+        Optional<Column> reader = GeneratedColumns.readerOf(table, column);
+        if (reader.isPresent()) {
+            throw invalid("column '%s' cannot be %s, as the generated column '%s' reads it"
+                    .formatted(column.name(), action, reader.get().name()));
+        }
+    }
+
     private void checkHasNoRole(Column column, String action) {
+        checkIsNotRead(column, action);
         Optional<String> role = role(column);
         if (role.isPresent()) {
             throw invalid("column '%s' cannot be %s, as it is %s".formatted(column.name(), action, role.get()));

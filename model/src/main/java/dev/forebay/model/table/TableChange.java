@@ -7,6 +7,9 @@ import java.util.Map;
 public sealed interface TableChange {
     record AddColumn(TableSpec.ColumnSpec column) implements TableChange {}
 
+    /** Adds, as one change, the columns that a write's new fields need. Those that exist by now are passed over. */
+    record AddFields(List<TableSpec.ColumnSpec> columns) implements TableChange {}
+
     record DropColumn(String name) implements TableChange {}
 
     record RenameColumn(String from, String to) implements TableChange {}

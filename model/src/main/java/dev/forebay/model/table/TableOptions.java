@@ -31,6 +31,7 @@ public final class TableOptions {
     public static final int MAX_BUCKETS = 4096;
 
     public static final String CHANGELOG = "changelog";
+    public static final String UNKNOWN_FIELDS = "unknown-fields";
 
     static final String KEY_INDEX = "key-index";
     static final String SHARDS = "shards";
@@ -73,7 +74,7 @@ public final class TableOptions {
             Quotas.CLIENT_BYTES,
             KEY_INDEX,
             ViewOptions.REFRESH,
-            "unknown-fields");
+            UNKNOWN_FIELDS);
 
     private final Map<String, String> given = new TreeMap<>();
     private final int shards;
@@ -83,7 +84,7 @@ public final class TableOptions {
     private final Duration tombstoneRetention;
     private final Duration historyRetention;
     private final @Nullable Duration ttl;
-    private final boolean ignoresUnknownFields;
+    private final String unknownFields;
     private final boolean rawTopic;
     private final CleanupPolicy cleanupPolicy;
     private final Optional<EventTimeOptions> eventTime;
@@ -132,15 +133,14 @@ public final class TableOptions {
         tombstoneRetention = duration("tombstone.retention", "7d");
         historyRetention = duration("history.retention", "1h");
         ttl = given.containsKey("ttl") ? duration("ttl", "") : null;
-        fullChangelog = choice(CHANGELOG, List.of("upsert", "full"), null).equals("full");
+        fullChangelog = choice(CHANGELOG, List.of("upsert", "full")).equals("full");
         keyIndexing = KeyIndexing.valueOf(
-                choice(KEY_INDEX, List.of("auto", "always", "never"), null).toUpperCase(Locale.ROOT));
+                choice(KEY_INDEX, List.of("auto", "always", "never")).toUpperCase(Locale.ROOT));
         wide = WideOptions.parse(given);
         view = ViewOptions.parse(given);
         indexes = SecondaryIndex.parse(given);
-        ignoresUnknownFields =
-                choice("unknown-fields", List.of("refuse", "ignore"), "add").equals("ignore");
-        rawTopic = choice(TOPIC, List.of("typed", "raw"), null).equals("raw");
+        unknownFields = choice(UNKNOWN_FIELDS, List.of("refuse", "ignore", "add"));
+        rawTopic = choice(TOPIC, List.of("typed", "raw")).equals("raw");
         cleanupPolicy = CleanupPolicy.parse(given.getOrDefault(CLEANUP_POLICY, "delete"));
         eventTime = EventTimeOptions.parse(given);
         dedup = DedupOptions.parse(given);
@@ -192,7 +192,11 @@ public final class TableOptions {
     }
 
     public boolean ignoresUnknownFields() {
-        return ignoresUnknownFields;
+        return unknownFields.equals("ignore");
+    }
+
+    public boolean addsUnknownFields() {
+        return unknownFields.equals("add");
     }
 
     public boolean isRawTopic() {
@@ -281,12 +285,9 @@ public final class TableOptions {
         return Durations.parse("Table option '" + key + "'", given.getOrDefault(key, fallback));
     }
 
-    private String choice(String key, List<String> allowed, @Nullable String unsupported) {
+    private String choice(String key, List<String> allowed) {
         String value = Names.fold(given.getOrDefault(key, allowed.get(0)));
-        if (value.equals(unsupported)) {
-            throw new ForebayException(
-                    ErrorCode.UNSUPPORTED, "Table option '%s' = '%s' is not supported".formatted(key, value));
-        }
+
         if (!allowed.contains(value)) {
             throw invalid("Table option '%s' must be %s, not '%s'".formatted(key, String.join(" or ", allowed), value));
         }

@@ -5,6 +5,7 @@ import dev.forebay.model.error.ForebayException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** A table as a user asks for it. {@link #define} checks it. */
 public record TableSpec(
@@ -16,7 +17,15 @@ public record TableSpec(
     public static final int MAX_COLUMNS = 2000;
 
     /** One column as a user asks for it. */
-    public record ColumnSpec(String name, ColumnType type, boolean nullable) {}
+    public record ColumnSpec(
+            String name,
+            ColumnType type,
+            boolean nullable,
+            @Nullable ColumnExpression expression) {
+        public ColumnSpec(String name, ColumnType type, boolean nullable) {
+            this(name, type, nullable, null);
+        }
+    }
 
     public TableDefinition define(TableId id) {
         Names.check("database", name.database());
@@ -39,7 +48,8 @@ public record TableSpec(
         for (int i = 0; i < columns.size(); i++) {
             ColumnSpec column = columns.get(i);
             boolean nullable = column.nullable() && !key.contains(i) && !ordering.contains(i);
-            defined.add(new Column(i + 1, column.name(), lakeNames.get(i), column.type(), nullable));
+            defined.add(
+                    new Column(i + 1, column.name(), lakeNames.get(i), column.type(), nullable, column.expression()));
         }
         TableDefinition table = new TableDefinition(
                 id,

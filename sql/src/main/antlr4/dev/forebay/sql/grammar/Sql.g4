@@ -92,7 +92,10 @@ tableElement : primaryKey | columnDefinition ;
 
 primaryKey : (CONSTRAINT identifier)? PRIMARY KEY columnList ;
 
-columnDefinition : identifier type? columnConstraint* ;
+columnDefinition : identifier type? columnConstraint* generation? ;
+
+// Constraints and STORED may end the expression: only its last tokens tell.
+generation : (GENERATED (ALWAYS | BY DEFAULT))? AS expression ;
 
 columnConstraint : (CONSTRAINT identifier)? (PRIMARY KEY | NOT? NULL) ;
 
@@ -172,12 +175,14 @@ identifier
     | ADD | ALL | ALTER | ARRAY | BY | CALL | CASCADE | COLUMN | DATA | DATABASE | DATABASES | DELETE | DROP | EXISTS
     | EXPLAIN | IF | IN | INSERT | KEY | MAP | MATERIALIZED | NAME | OVERWRITE | PARTITIONED | POSITION | PRECISION
     | RECURSIVE | RENAME | RESET | RESTRICT | SCHEMA | SCHEMAS | SET | STRUCT | TABLES | TIME | TO | TRUNCATE | TYPE
+    | ALWAYS | GENERATED
     | INDEX | INDEXES | ON | OR | REFRESH | REPLACE | UPDATE | VALUES | VARYING | VIEW | WITHOUT | ZONE
     ;
 
 ADD : 'ADD' ;
 ALL : 'ALL' ;
 ALTER : 'ALTER' ;
+ALWAYS : 'ALWAYS' ;
 ARRAY : 'ARRAY' ;
 AS : 'AS' ;
 BY : 'BY' ;
@@ -201,6 +206,7 @@ EXISTS : 'EXISTS' ;
 EXPLAIN : 'EXPLAIN' ;
 FOREIGN : 'FOREIGN' ;
 FROM : 'FROM' ;
+GENERATED : 'GENERATED' ;
 IF : 'IF' ;
 IN : 'IN' ;
 INDEX : 'INDEX' ;

@@ -166,7 +166,8 @@ public final class QueryPlanner {
         List<ResultColumn> columns = session.describe(sql);
         Optional<OptimizedPlan> plan = names.relations().isEmpty() ? Optional.empty() : optimize(sql, session);
         List<Input> inputs = names.relations().stream()
-                .map(named -> plan.map(known -> known.inputOf(named, clock.isPresent()))
+                .map(named -> plan.map(
+                                known -> known.inputOf(named, clock.isPresent()).withImpliedFilters())
                         .orElseGet(() -> Input.whole(named.name(), named.relation())))
                 .toList();
         return new PlannedQuery(prelude, sql, tree.shape(), inputs, columns);

@@ -88,7 +88,7 @@ public final class SnapshotQuery {
                         .collect(Collectors.joining(
                                 ", ", "SELECT ", " FROM " + VIEW + where + (sorted ? " ORDER BY ALL" : ""))),
                 new QueryShape(false, sorted),
-                List.of(input),
+                List.of(input.withImpliedFilters()),
                 columns.stream()
                         .map(column -> new ResultColumn(column.name(), column.type()))
                         .toList());

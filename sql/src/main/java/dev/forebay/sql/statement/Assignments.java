@@ -23,6 +23,11 @@ final class Assignments {
                 update.assignments().stream().map(Statement.Assignment::column).toList());
         values = new ArrayList<>(table.columns().stream().map(target::reference).toList());
         for (int i = 0; i < assigned.size(); i++) {
+            if (assigned.get(i).isGenerated()) {
+                throw new ForebayException(
+                        ErrorCode.INVALID_ARGUMENT,
+                        RowLayout.subject(table, assigned.get(i)) + " is generated; set the columns that it reads");
+            }
             values.set(
                     table.indexOf(assigned.get(i)),
                     "(" + update.assignments().get(i).expression() + ")");

@@ -153,6 +153,9 @@ public final class Descriptions {
         if (table.orderingColumn().equals(Optional.of(column))) {
             roles.add("ordering");
         }
+        if (column.expression() != null) {
+            roles.add("generated as " + column.expression().sql());
+        }
         return roles.isEmpty() ? null : String.join(", ", roles);
     }
 
@@ -162,8 +165,11 @@ public final class Descriptions {
                 inDefault ? Names.quote(table.name().table()) : table.name().toSql();
         StringJoiner elements = new StringJoiner(",\n  ", "CREATE TABLE " + name + " (\n  ", "\n)");
         table.columns()
-                .forEach(column -> elements.add(
-                        Names.quote(column.name()) + " " + column.type() + (column.nullable() ? "" : " NOT NULL")));
+                .forEach(column -> elements.add(Names.quote(column.name()) + " " + column.type()
+                        + (column.expression() == null
+                                ? ""
+                                : " GENERATED ALWAYS AS (" + column.expression().sql() + ")")
+                        + (column.nullable() ? "" : " NOT NULL")));
         if (table.isKeyed()) {
             elements.add("PRIMARY KEY " + list(table.primaryKey()));
         }

@@ -4,6 +4,7 @@ import dev.forebay.model.batch.BatchStream;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.table.Column;
+import dev.forebay.model.table.GeneratedColumns;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.sql.duckdb.Run;
 import dev.forebay.sql.query.Output;
@@ -21,17 +22,20 @@ import java.util.stream.IntStream;
 
 /** Reads the source of an INSERT as batches in the layout of a write to its table. */
 record InsertedRows(TableDefinition table, QueryPlanner planner, QueryRunner runner, Run run) {
-    static List<Column> columnsOf(Statement.Insert insert, TableDefinition table) {
-        return insert.columns().isEmpty() ? table.columns() : RowLayout.columnsNamed(table, insert.columns());
+    /** @param values how many its first row has */
+    static List<Column> columnsOf(Statement.Insert insert, TableDefinition table, int values) {
+        return insert.columns().isEmpty()
+                ? GeneratedColumns.inRowOf(table, values)
+                : RowLayout.columnsNamed(table, insert.columns());
     }
 
     void read(Statement.Insert insert, Consumer<BatchStream> reader) {
-        List<Column> columns = columnsOf(insert, table);
         if (insert.source() instanceof Statement.Rows rows) {
-            readValues(columns, rows, reader);
+            readValues(columnsOf(insert, table, rows.cells().get(0).size()), rows, reader);
             return;
         }
         PlannedQuery query = planner.plan(((Statement.Query) insert.source()).sql(), run);
+        List<Column> columns = columnsOf(insert, table, query.columns().size());
         if (insert.byName()) {
             columns = RowLayout.columnsNamed(
                     table, query.columns().stream().map(ResultColumn::name).toList());

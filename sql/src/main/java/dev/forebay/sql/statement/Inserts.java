@@ -4,6 +4,7 @@ import dev.forebay.model.batch.BatchStream;
 import dev.forebay.model.service.AtomicWrite;
 import dev.forebay.model.service.Catalog;
 import dev.forebay.model.service.TableWrites;
+import dev.forebay.model.table.GeneratedColumns;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableName;
 import dev.forebay.sql.duckdb.Run;
@@ -56,7 +57,8 @@ public final class Inserts {
     }
 
     void insert(TableDefinition table, PlannedQuery query, Run run) {
-        new InsertedRows(table, planner, runner, run).read(table.columns(), query, rows -> write(table, rows, run));
+        new InsertedRows(table, planner, runner, run)
+                .read(GeneratedColumns.inRowOf(table, query.columns().size()), query, rows -> write(table, rows, run));
     }
 
     private void write(TableDefinition table, BatchStream rows, Run run) {

@@ -68,7 +68,7 @@ public final class Signatures {
             return Optional.empty();
         }
         TableDefinition table = Relation.writable(catalog, insert.table());
-        List<Column> columns = InsertedRows.columnsOf(insert, table);
+        List<Column> columns = InsertedRows.columnsOf(insert, table, cells.size());
         InsertedRows.checkCount(table, columns, cells.size());
         return Optional.of(new Signature.PlainInsert(table, columns));
     }
@@ -99,9 +99,10 @@ public final class Signatures {
 
     private String cells(Statement.Insert insert) {
         TableDefinition table = Relation.writable(catalog, insert.table());
-        List<Column> columns = InsertedRows.columnsOf(insert, table);
+        List<List<String>> rows = ((Statement.Rows) insert.source()).cells();
+        List<Column> columns = InsertedRows.columnsOf(insert, table, rows.get(0).size());
         StringJoiner sql = new StringJoiner(", ", "SELECT ", "");
-        for (List<String> row : ((Statement.Rows) insert.source()).cells()) {
+        for (List<String> row : rows) {
             InsertedRows.checkCount(table, columns, row.size());
             IntStream.range(0, row.size()).forEach(i -> sql.add(assigned(row.get(i), columns.get(i))));
         }

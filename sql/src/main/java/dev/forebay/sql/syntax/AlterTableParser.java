@@ -1,5 +1,7 @@
 package dev.forebay.sql.syntax;
 
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.table.TableChange;
 import dev.forebay.model.table.TableSpec;
 import dev.forebay.sql.grammar.SqlBaseVisitor;
@@ -25,6 +27,11 @@ final class AlterTableParser extends SqlBaseVisitor<TableChange> {
     public TableChange visitAddColumn(SqlParser.AddColumnContext add) {
         SqlParser.ColumnDefinitionContext column = add.columnDefinition();
         String name = Spelling.name(column.identifier());
+        if (column.generation() != null) {
+            throw new ForebayException(
+                    ErrorCode.UNSUPPORTED,
+                    "Adding a generated column is not supported, as earlier rows have no value for it; copy the table with CREATE TABLE AS");
+        }
         if (column.type() == null) {
             throw SqlText.syntaxError("The new column '" + name + "' needs a type");
         }

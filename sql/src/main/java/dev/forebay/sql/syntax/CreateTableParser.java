@@ -18,7 +18,7 @@ final class CreateTableParser {
     private final List<String> partitionedBy = new ArrayList<>();
     private final Map<String, String> options = new LinkedHashMap<>();
 
-    Statement.CreateTable parse(SqlParser.CreateTableContext create, Optional<Statement.Query> query) {
+    Statement.CreateTable parse(SqlParser.CreateTableContext create, SqlText text, Optional<Statement.Query> query) {
         for (SqlParser.TableElementContext element : create.tableElement()) {
             if (element.primaryKey() != null) {
                 setOnce(
@@ -26,7 +26,7 @@ final class CreateTableParser {
                         primaryKey,
                         Spelling.names(element.primaryKey().columnList()));
             } else {
-                addColumn(element.columnDefinition());
+                addColumn(element.columnDefinition(), text);
             }
         }
         create.tableClause().forEach(this::addClause);
@@ -71,7 +71,7 @@ final class CreateTableParser {
         ViewOptions.refuseAmong(options.keySet());
     }
 
-    private void addColumn(SqlParser.ColumnDefinitionContext column) {
+    private void addColumn(SqlParser.ColumnDefinitionContext column, SqlText text) {
         String name = Spelling.name(column.identifier());
         boolean nullable = true;
         for (SqlParser.ColumnConstraintContext constraint : column.columnConstraint()) {
@@ -81,7 +81,14 @@ final class CreateTableParser {
             nullable &= constraint.NOT() == null;
         }
         Optional<ColumnType> type = Optional.ofNullable(column.type()).map(given -> SqlTypes.declared(name, given));
-        columns.add(new Statement.ColumnDeclaration(name, type, nullable));
+        Optional<GenerationClause> generation =
+                Optional.ofNullable(column.generation()).map(clause -> GenerationClause.of(clause, text));
+        if (generation.filter(GenerationClause::primaryKey).isPresent()) {
+            setOnce("PRIMARY KEY", primaryKey, List.of(name));
+        }
+        nullable &= generation.filter(GenerationClause::notNull).isEmpty();
+        columns.add(
+                new Statement.ColumnDeclaration(name, type, nullable, generation.map(GenerationClause::expression)));
     }
 
     private static void setOnce(String clause, List<String> names, List<String> given) {

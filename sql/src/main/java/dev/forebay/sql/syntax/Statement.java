@@ -40,8 +40,8 @@ public sealed interface Statement {
             Optional<Query> query)
             implements Statement {}
 
-    /** With no type, the column takes that of the table's query. */
-    record ColumnDeclaration(String name, Optional<ColumnType> type, boolean nullable) {}
+    /** With no type, the column takes that of its expression, or else of the table's query. */
+    record ColumnDeclaration(String name, Optional<ColumnType> type, boolean nullable, Optional<String> expression) {}
 
     record DropTable(TableName name, boolean ifExists) implements Statement {}
 

@@ -42,7 +42,7 @@ public final class StatementParser extends SqlBaseVisitor<Statement> {
     @Override
     public Statement visitCreateTable(SqlParser.CreateTableContext create) {
         return new CreateTableParser()
-                .parse(create, Optional.ofNullable(create.query()).map(this::query));
+                .parse(create, text, Optional.ofNullable(create.query()).map(this::query));
     }
 
     @Override

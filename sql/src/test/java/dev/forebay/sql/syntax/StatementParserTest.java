@@ -175,7 +175,7 @@ class StatementParserTest {
             CHECK | CREATE TABLE t (a INT CONSTRAINT positive CHECK (a > 0))
             UNIQUE | CREATE TABLE t (a INT NOT NULL UNIQUE)
             FOREIGN KEY | CREATE TABLE t (a INT, FOREIGN KEY (a) REFERENCES u (a))
-            GENERATED | CREATE TABLE t (a INT GENERATED ALWAYS AS (1))
+            GENERATED AS IDENTITY | CREATE TABLE t (a INT GENERATED ALWAYS AS IDENTITY)
             ON CONFLICT | INSERT INTO t VALUES (1) ON CONFLICT (a) DO NOTHING
             RETURNING | INSERT INTO t SELECT 1 RETURNING a
             RETURNING | DELETE FROM t WHERE a = 1 RETURNING *
@@ -208,7 +208,7 @@ class StatementParserTest {
     }
 
     private static Statement.ColumnDeclaration column(String name, ColumnType type, boolean nullable) {
-        return new Statement.ColumnDeclaration(name, Optional.of(type), nullable);
+        return new Statement.ColumnDeclaration(name, Optional.of(type), nullable, Optional.empty());
     }
 
     private static TableChange change(String alteration) {

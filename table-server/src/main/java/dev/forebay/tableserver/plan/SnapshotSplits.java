@@ -2,6 +2,7 @@ package dev.forebay.tableserver.plan;
 
 import dev.forebay.lake.LakeGroups.Group;
 import dev.forebay.model.filter.Filter;
+import dev.forebay.model.filter.ImpliedFilters;
 import dev.forebay.model.plan.FileRange;
 import dev.forebay.model.plan.ReadRequest;
 import dev.forebay.model.plan.Sources;
@@ -29,7 +30,7 @@ final class SnapshotSplits {
     }
 
     static List<Sources> of(Pin pin, ReadRequest request) {
-        List<Filter> filters = request.typedFilters();
+        List<Filter> filters = ImpliedFilters.addTo(request.table(), request.typedFilters());
         if (pin.freshChangesRemoveRows()) {
             // A delete takes away one equal row of any file, so the table cannot be divided.
             Sources.Foreign whole = new Sources.Foreign(Sources.Foreign.WHOLE_TABLE, null);

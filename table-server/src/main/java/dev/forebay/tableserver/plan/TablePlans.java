@@ -5,6 +5,7 @@ import dev.forebay.model.batch.BatchStream;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.filter.Filter;
+import dev.forebay.model.filter.ImpliedFilters;
 import dev.forebay.model.plan.Fetch;
 import dev.forebay.model.plan.PlanOutline;
 import dev.forebay.model.plan.ReadRequest;
@@ -82,7 +83,7 @@ public final class TablePlans implements PlanAccess, AutoCloseable {
         List<Filter> typed = ReadRequest.snapshot(table).where(filters).typedFilters();
         beginRead.accept(table);
         try (Pin pin = pins.of(table)) {
-            return SnapshotSplits.size(pin, typed);
+            return SnapshotSplits.size(pin, ImpliedFilters.addTo(table, typed));
         }
     }
 

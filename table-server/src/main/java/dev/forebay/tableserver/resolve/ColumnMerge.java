@@ -12,6 +12,7 @@ import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.merge.MergeRule;
 import dev.forebay.model.table.Column;
 import dev.forebay.model.table.ColumnType;
+import dev.forebay.model.table.GeneratedColumns;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.WideOptions;
 import dev.forebay.tableserver.index.KeyedShape;
@@ -35,6 +36,9 @@ public final class ColumnMerge {
     /** For each column, the place of the one that orders it. */
     private final int[] orderedBy;
 
+    /** For each column, the one with which it is written: itself, or an input if it is generated. */
+    private final List<Column> leaders;
+
     private final WideOptions.@Nullable Aggregate[] aggregates;
 
     /** @param onOverflow is told of a sum that its type cannot hold. If it returns, the sum stays at the type's limit. */
@@ -51,6 +55,14 @@ public final class ColumnMerge {
                     share.ordering().map(table::column).map(table::indexOf).orElse(NO_ORDERING);
             share.columns().forEach(name -> orderedBy[table.indexOf(table.column(name))] = ordering);
         }
+        leaders = columns.stream()
+                .map(column -> column.isGenerated()
+                        ? GeneratedColumns.mergedInputsOf(table, column).stream()
+                                .findFirst()
+                                .orElse(column)
+                        : column)
+                .toList();
+        Arrays.setAll(orderedBy, cell -> orderedBy[table.indexOf(leaders.get(cell))]);
         aggregates = columns.stream()
                 .map(column -> wide.aggregateOf(column).orElse(null))
                 .toArray(WideOptions.Aggregate[]::new);
@@ -94,8 +106,11 @@ public final class ColumnMerge {
         merged.clear();
         for (int cell = 0; cell < orderedBy.length; cell++) {
             WideOptions.Aggregate aggregate = aggregates[cell];
-            boolean written = OmittedColumns.isWritten(marks, row, columns.get(cell));
-            if (aggregate != null && written && !write.isNull(cell) && !old.isNull(cell)) {
+            boolean written = OmittedColumns.isWritten(marks, row, leaders.get(cell));
+            if (before == null && columns.get(cell).isGenerated()) {
+                // Inputs that are not written are NULL in a new row, as in the write.
+                write.copy(cell, merged);
+            } else if (aggregate != null && written && !write.isNull(cell) && !old.isNull(cell)) {
                 aggregate(aggregate, cell, old, write);
             } else if (aggregate != null) {
                 (written && !write.isNull(cell) ? write : old).copy(cell, merged);

@@ -469,6 +469,7 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
         indexes.close(localState.lasts());
         store.close(reason);
         writes.repeats().close();
+        writes.expressions().close();
         if (!localState.lasts()) {
             Stores.remove(localState.folder());
         }

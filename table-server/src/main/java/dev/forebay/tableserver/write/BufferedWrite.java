@@ -100,16 +100,21 @@ final class BufferedWrite implements AtomicWrite {
     public void add(VectorSchemaRoot batch) {
         // A batch that fails leaves the write unusable, so that its other batches cannot be committed without it.
         use();
-        CheckedBatch checked = CheckedBatch.ofWholeRows(table, given, batch, rows, path.limits.rowBytes());
-        if (!ofStatement) {
-            checked.checkStreams(rows);
-            if (rows == 0) {
-                TableQuota.admit(table, checked);
+        try (IncomingBatch incoming = IncomingBatch.of(
+                path, table, CheckedBatch.ofWholeRows(table, given, batch, rows, path.limits.rowBytes()), rows)) {
+            CheckedBatch checked = incoming.checked();
+            if (ofStatement) {
+                incoming.checkAsUpdate();
             } else {
-                TableQuota.count(table, checked);
+                checked.checkStreams(rows);
+                if (rows == 0) {
+                    TableQuota.admit(table, checked);
+                } else {
+                    TableQuota.count(table, checked);
+                }
             }
+            add(checked);
         }
-        add(checked);
         usable = true;
     }
 

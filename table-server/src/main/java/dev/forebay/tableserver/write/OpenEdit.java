@@ -55,7 +55,13 @@ final class OpenEdit implements TableEdit {
     @Override
     public void add(VectorSchemaRoot given) {
         use();
-        CheckedBatch batch = CheckedBatch.ofWholeRows(table, pin.definition(), given, rows, path.limits.rowBytes());
+        CheckedBatch whole = CheckedBatch.ofWholeRows(table, pin.definition(), given, rows, path.limits.rowBytes());
+        try (IncomingBatch incoming = IncomingBatch.of(path, table, whole, rows)) {
+            add(incoming.checked());
+        }
+    }
+
+    private void add(CheckedBatch batch) {
         if (batch.openDeletes().count() > 0) {
             throw new ForebayException(ErrorCode.INVALID_ARGUMENT, "A delete in an overwrite needs its ordering value");
         }

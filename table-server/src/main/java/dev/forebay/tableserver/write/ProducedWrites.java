@@ -20,31 +20,35 @@ public final class ProducedWrites {
 
     public CompletableFuture<Long> write(TableDefinition definition, VectorSchemaRoot batch, BatchOrigin origin) {
         HostedTable table = path.writable(definition);
-        CheckedBatch checked = check(table, definition, batch, origin);
-        WriteIdentity identity = new WriteIdentity.Produced(origin, checked.rows());
-        if (WritePath.needsResolving(table, checked)) {
-            path.writeResolving(table, checked, origin.shard(), identity);
-            return CompletableFuture.completedFuture(Producers.NO_OFFSET);
+        try (IncomingBatch rows = check(table, definition, batch, origin)) {
+            CheckedBatch checked = rows.checked();
+            WriteIdentity identity = new WriteIdentity.Produced(origin, checked.rows());
+            if (WritePath.needsResolving(table, checked)) {
+                path.writeResolving(table, checked, origin.shard(), identity);
+                return CompletableFuture.completedFuture(Producers.NO_OFFSET);
+            }
+            return path.pipeline(
+                    table, checked, origin.shard(), entry -> path.appender.append(definition, entry, identity));
         }
-        return path.pipeline(
-                table, checked, origin.shard(), entry -> path.appender.append(definition, entry, identity));
     }
 
     public CompletableFuture<Long> stage(
             long transaction, TableDefinition definition, VectorSchemaRoot batch, BatchOrigin origin) {
         HostedTable table = path.writable(definition);
-        CheckedBatch checked = check(table, definition, batch, origin);
-        StagedWrites.checkCommittable(table, checked);
-        StagedWrites.checkRoom(definition, table.preCommits().sizeOf(transaction), path.limits);
-        WriteIdentity identity = new WriteIdentity.Produced(origin, checked.rows());
-        return path.pipeline(
-                table,
-                checked,
-                origin.shard(),
-                entry -> path.appender.appendPreCommit(definition, entry, transaction, 0, identity));
+        try (IncomingBatch rows = check(table, definition, batch, origin)) {
+            CheckedBatch checked = rows.checked();
+            StagedWrites.checkCommittable(table, checked);
+            StagedWrites.checkRoom(definition, table.preCommits().sizeOf(transaction), path.limits);
+            WriteIdentity identity = new WriteIdentity.Produced(origin, checked.rows());
+            return path.pipeline(
+                    table,
+                    checked,
+                    origin.shard(),
+                    entry -> path.appender.appendPreCommit(definition, entry, transaction, 0, identity));
+        }
     }
 
-    private CheckedBatch check(
+    private IncomingBatch check(
             HostedTable table, TableDefinition definition, VectorSchemaRoot batch, BatchOrigin origin) {
         if (origin.shard() < 0 || origin.shard() >= definition.shards()) {
             throw new ForebayException(
@@ -55,6 +59,6 @@ public final class ProducedWrites {
                     ErrorCode.INVALID_ARGUMENT,
                     "A producer's batch needs a row, and neither its epoch nor its sequence number may be negative");
         }
-        return CheckedBatch.of(table, definition, batch, 0, path.limits.rowBytes());
+        return path.receive(table, definition, batch);
     }
 }

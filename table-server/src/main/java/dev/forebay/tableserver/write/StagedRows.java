@@ -1,6 +1,7 @@
 package dev.forebay.tableserver.write;
 
 import dev.forebay.model.batch.BatchBuilder;
+import dev.forebay.model.batch.ColumnView;
 import dev.forebay.model.batch.RowRules;
 import dev.forebay.model.batch.Rows;
 import dev.forebay.model.direct.DirectCommit;
@@ -9,8 +10,11 @@ import dev.forebay.model.direct.StagedFile;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.key.KeyShards;
+import dev.forebay.model.table.GeneratedColumns;
 import dev.forebay.model.table.TableDefinition;
+import dev.forebay.tableserver.block.CommitRuns;
 import dev.forebay.tableserver.block.OpenBlock;
+import dev.forebay.tableserver.entry.BlockPlace;
 import dev.forebay.tableserver.entry.LogEntry;
 import dev.forebay.tableserver.segment.RecordTimes;
 import dev.forebay.tableserver.segment.Segment;
@@ -24,7 +28,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
-import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -72,7 +75,8 @@ final class StagedRows {
         Set<String> staged = staging.names();
         Map<String, Segment> toMove = new LinkedHashMap<>();
         boolean mayKeep = commit.files().stream().mapToLong(StagedFile::bytes).sum() > path.limits.bulkBytes() / 2
-                && !removesEqualRows();
+                && !removesEqualRows()
+                && !GeneratedColumns.anyAmong(definition.columns());
         boolean anyMissing =
                 !commit.files().stream().map(commit.write()::fileName).allMatch(staged::contains);
         // An attempt that failed may have moved some files. A sweep may be about to take those, so they are only
@@ -90,12 +94,12 @@ final class StagedRows {
                 throw missing(name);
             }
             boolean keep = mayKeep && !moved && file.bytes() >= LEAST_KEPT_BYTES;
-            read(segment, staged.contains(name) ? name : null, block -> {
-                Rows wanted = onlooker.look(file.shard(), block);
+            read(segment, staged.contains(name) ? name : null, (shard, block) -> {
+                Rows wanted = onlooker.look(shard, block);
                 if (keep) {
-                    target.countEvents(file.shard(), block);
+                    target.countEvents(shard, block);
                 } else if (wanted.count() > 0) {
-                    target.add(pack(file.shard(), block, wanted));
+                    target.add(pack(shard, block, wanted));
                 }
             });
             if (keep) {
@@ -114,7 +118,7 @@ final class StagedRows {
             if (!staged.contains(name)) {
                 throw missing(name);
             }
-            read(segmentOf(file), name, block -> sink.accept(file.shard(), block));
+            read(segmentOf(file), name, sink);
         }
     }
 
@@ -140,7 +144,7 @@ final class StagedRows {
     }
 
     /** @param name in the staging folder; null if the file is among the segments */
-    private void read(Segment segment, @Nullable String name, Consumer<OpenBlock> sink) {
+    private void read(Segment segment, @Nullable String name, BiConsumer<Integer, OpenBlock> sink) {
         try {
             if (segment.shard() >= definition.shards()) {
                 throw new ForebayException(ErrorCode.CORRUPT_DATA, "The table has no shard " + segment.shard());
@@ -150,9 +154,12 @@ final class StagedRows {
                     : new SegmentReader(staging, name, segment);
             reader.readUntrusted(definition.schemaVersion(), table.schemas(), path.sources.allocator(), block -> {
                 table.checkOpen();
-                check(segment.shard(), block);
+                RowRules.check(definition, block.columns(), rows, path.limits.rowBytes());
+                complete(segment.shard(), block, (shard, whole) -> {
+                    check(shard, whole);
+                    sink.accept(shard, whole);
+                });
                 rows += block.rows();
-                sink.accept(block);
             });
         } catch (ForebayException failure) {
             throw failure.code() != ErrorCode.CORRUPT_DATA
@@ -164,9 +171,47 @@ final class StagedRows {
         }
     }
 
+    /** Shows a block with its generated columns. A task cannot tell the shard of a key that holds one. */
+    private void complete(int shard, OpenBlock block, BiConsumer<Integer, OpenBlock> sink) {
+        if (!GeneratedColumns.anyAmong(definition.columns())) {
+            sink.accept(shard, block);
+            return;
+        }
+        try (IncomingBatch incoming =
+                IncomingBatch.of(path, table, CheckedBatch.trusted(table, definition, block.columns()), rows)) {
+            if (commit.effect() instanceof Effect.Revise) {
+                incoming.checkAsUpdate();
+            }
+            OpenBlock whole = new OpenBlock(
+                    block.buffer(),
+                    block.bytes(),
+                    block.schemaVersion(),
+                    incoming.checked().columns(),
+                    block.firstOffset(),
+                    block.commits());
+            if (!GeneratedColumns.anyAmong(definition.recordKeyColumns())) {
+                sink.accept(shard, whole);
+                return;
+            }
+            try (LogEntry routed = Router.route(incoming.checked(), 0, path.sources.allocator())) {
+                for (BlockPlace place : routed.blocks()) {
+                    ColumnView[] columns = routed.view(place, incoming.checked().layouts());
+                    sink.accept(
+                            place.shard(),
+                            new OpenBlock(
+                                    routed.buffer(),
+                                    place.bytes(),
+                                    block.schemaVersion(),
+                                    columns,
+                                    0,
+                                    CommitRuns.of(place.rows(), 0, 0)));
+                }
+            }
+        }
+    }
+
     private void check(int shard, OpenBlock block) {
         Rows all = Rows.range(0, block.rows());
-        RowRules.check(definition, block.columns(), rows, path.limits.rowBytes());
         RowRules.checkDeletesHaveOrdering(definition, block.columns());
         if (definition.isKeyed()) {
             if (Arrays.stream(KeyShards.of(definition, block.columns(), all)).anyMatch(own -> own != shard)) {

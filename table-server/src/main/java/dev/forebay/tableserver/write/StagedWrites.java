@@ -24,7 +24,13 @@ public final class StagedWrites implements Staging {
     @Override
     public void stage(long transaction, TableDefinition definition, VectorSchemaRoot batch, int sequence) {
         HostedTable table = path.writable(definition);
-        CheckedBatch checked = CheckedBatch.of(table, definition, batch, 0, path.limits.rowBytes());
+        try (IncomingBatch rows = path.receive(table, definition, batch)) {
+            stage(transaction, table, rows.checked(), sequence);
+        }
+    }
+
+    private void stage(long transaction, HostedTable table, CheckedBatch checked, int sequence) {
+        TableDefinition definition = checked.table();
         checkCommittable(table, checked);
         PreCommits.Size size = table.preCommits().sizeOf(transaction);
         if (sequence >= size.batches()) {

@@ -11,6 +11,7 @@ import dev.forebay.tableserver.dedup.Claim;
 import dev.forebay.tableserver.dedup.Repeats;
 import dev.forebay.tableserver.entry.LogEntry;
 import dev.forebay.tableserver.entry.WriteIdentity;
+import dev.forebay.tableserver.generate.ExpressionEngine;
 import dev.forebay.tableserver.index.KeyIndexes;
 import dev.forebay.tableserver.read.BlockSources;
 import dev.forebay.tableserver.read.Pins;
@@ -40,6 +41,7 @@ public final class WritePath implements TableWrites {
     private final Path scratchFolder;
     final WriteLimits limits;
     private final Clock clock;
+    private final ExpressionEngine expressions = new ExpressionEngine();
 
     public WritePath(
             ShardStore store,
@@ -67,7 +69,13 @@ public final class WritePath implements TableWrites {
             throw new ForebayException(ErrorCode.INVALID_ARGUMENT, "A sequence number cannot be " + sequence);
         }
         HostedTable table = writable(definition);
-        CheckedBatch checked = CheckedBatch.of(table, definition, batch, 0, limits.rowBytes());
+        try (IncomingBatch rows = receive(table, definition, batch)) {
+            return write(table, rows.checked(), writer, sequence);
+        }
+    }
+
+    private CompletableFuture<Void> write(HostedTable table, CheckedBatch checked, UUID writer, long sequence) {
+        TableDefinition definition = checked.table();
         WriteIdentity identity = sequence == UNNUMBERED ? WriteIdentity.NONE : numbered(definition, writer, sequence);
         long turn = sequence == UNNUMBERED ? ThreadLocalRandom.current().nextInt() : writer.hashCode() + sequence;
         if (needsResolving(table, checked)) {
@@ -76,6 +84,15 @@ public final class WritePath implements TableWrites {
         }
         return pipeline(table, checked, turn, entry -> appender.append(definition, entry, identity))
                 .thenAccept(offset -> {});
+    }
+
+    /** Of a batch that is a write by itself. */
+    IncomingBatch receive(HostedTable table, TableDefinition definition, VectorSchemaRoot batch) {
+        return IncomingBatch.of(this, table, CheckedBatch.of(table, definition, batch, 0, limits.rowBytes()), 0);
+    }
+
+    public ExpressionEngine expressions() {
+        return expressions;
     }
 
     public Repeats repeats() {

@@ -78,7 +78,7 @@ final class Alterations {
         for (int i = 0; i < row.getFieldCount(); i++) {
             Column column = columns.get(i);
             TableSpec.ColumnSpec spec = wanted.columns().get(i);
-            if (spec.nullable() != column.nullable()) {
+            if (spec.nullable() != column.nullable() && !column.isGenerated()) {
                 throw unsupported("Changing whether column '%s' can be NULL".formatted(column.name()));
             }
             if (!FlinkTypes.fits(row.getTypeAt(i), column)) {

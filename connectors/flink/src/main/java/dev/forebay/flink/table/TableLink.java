@@ -77,7 +77,10 @@ public final class TableLink implements Serializable {
 
     /** In the incremental view a delete has only its key. */
     public boolean isNullable(Column column) {
-        return changes || column.nullable();
+        // So that an INSERT can leave a generated column out. Flink allows no NULL in a key.
+        return changes
+                || column.nullable()
+                || (column.isGenerated() && !primaryKey().contains(column.name()));
     }
 
     /** Those that the catalog lists. Flink would put even a metadata column into {@code SELECT *}. */

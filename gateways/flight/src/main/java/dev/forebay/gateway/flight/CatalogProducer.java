@@ -15,6 +15,7 @@ import dev.forebay.client.wire.Statuses;
 import dev.forebay.client.wire.TransactionActions;
 import dev.forebay.gateway.flight.sql.Commands;
 import dev.forebay.gateway.flight.sql.SqlService;
+import dev.forebay.ingest.NewColumns;
 import dev.forebay.model.batch.ArrowSchemas;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
@@ -46,6 +47,7 @@ final class CatalogProducer extends NoOpFlightProducer {
             new ActionType(FlightMethods.TABLES_ACTION, "The definition of every table"),
             new ActionType(FlightMethods.FIND_TABLE_ACTION, "The definition of one table, if it exists"),
             new ActionType(FlightMethods.CREATE_TABLE_ACTION, "Creates a table from a definition"),
+            new ActionType(FlightMethods.ADD_FIELDS_ACTION, "Adds the columns that a write's new fields need"),
             new ActionType(RouteMapJson.ACTION, "The cluster's nodes, and the owners of some tables"),
             new ActionType(PlanActions.PLAN, "Pins a table and divides a read into splits"),
             new ActionType(PlanActions.STATISTICS, "Estimates the size of a read"),
@@ -176,6 +178,11 @@ final class CatalogProducer extends NoOpFlightProducer {
             case FlightMethods.CREATE_TABLE_ACTION -> {
                 JsonNode body = Json.read(action.getBody());
                 yield List.of(catalog.createTable(SpecJson.read(body), Json.flag(body, "ifNotExists")));
+            }
+            case FlightMethods.ADD_FIELDS_ACTION -> {
+                JsonNode body = Json.read(action.getBody());
+                yield List.of(NewColumns.add(
+                        catalog, Targets.resolve(catalog, SpecJson.targetOfFields(body)), SpecJson.readFields(body)));
             }
             default ->
                 throw new ForebayException(ErrorCode.UNSUPPORTED, "Action '" + action.getType() + "' is not supported");

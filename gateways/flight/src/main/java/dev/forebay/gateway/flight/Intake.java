@@ -4,9 +4,13 @@ import dev.forebay.gateway.flight.sql.Commands;
 import dev.forebay.gateway.flight.sql.SqlPut;
 import dev.forebay.gateway.flight.sql.SqlService;
 import dev.forebay.ingest.Conformer;
+import dev.forebay.ingest.NewColumns;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.service.Backend;
+import dev.forebay.model.service.Catalog;
+import dev.forebay.model.table.TableDefinition;
+import java.util.function.Function;
 import org.apache.arrow.flight.impl.Flight;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
@@ -24,8 +28,16 @@ sealed interface Intake extends AutoCloseable {
         if (Commands.isFlightSql(descriptor.getCmd())) {
             return new OfSql(new SqlService(backend, allocator).put(descriptor.getCmd(), pace::admit), replies);
         }
-        Put put = Put.open(descriptor, backend, replies, pace);
-        return new OfTable(put, Conformer.forProvenBuffers(put.table(), allocator), pace);
+        Function<Put, OfTable> intake =
+                put -> new OfTable(put, Conformer.forProvenBuffers(put.table(), allocator), pace);
+        OfTable first = intake.apply(
+                Put.open(descriptor, backend, target -> Targets.resolve(backend.catalog(), target), replies, pace));
+        return first.put().takesNewFields()
+                ? new WithNewFields(
+                        first,
+                        backend.catalog(),
+                        grown -> intake.apply(Put.open(descriptor, backend, target -> grown, replies, pace)))
+                : first;
     }
 
     default void begin(Schema schema, DictionaryProvider dictionaries) {}
@@ -67,6 +79,48 @@ sealed interface Intake extends AutoCloseable {
         public void close() {
             conformer.close();
             put.close();
+        }
+    }
+
+    /** Adds the columns that the put's schema has and its table lacks, and then opens it again for them. */
+    final class WithNewFields implements Intake {
+        private final Catalog catalog;
+        private final Function<TableDefinition, OfTable> reopen;
+        private OfTable open;
+
+        WithNewFields(OfTable first, Catalog catalog, Function<TableDefinition, OfTable> reopen) {
+            this.catalog = catalog;
+            this.reopen = reopen;
+            open = first;
+        }
+
+        @Override
+        public void begin(Schema schema, DictionaryProvider dictionaries) {
+            TableDefinition table = open.put().table();
+            TableDefinition grown = NewColumns.add(catalog, table, NewColumns.ofArrow(table, schema, dictionaries));
+            OfTable next = reopen.apply(NewColumns.toRead(table, grown));
+            open.close();
+            open = next;
+        }
+
+        @Override
+        public void add(VectorSchemaRoot batch, DictionaryProvider dictionaries) {
+            open.add(batch, dictionaries);
+        }
+
+        @Override
+        public void commit() {
+            open.commit();
+        }
+
+        @Override
+        public void end() {
+            open.end();
+        }
+
+        @Override
+        public void close() {
+            open.close();
         }
     }
 

@@ -15,6 +15,7 @@ import dev.forebay.model.table.WideOptions;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.apache.arrow.flight.impl.Flight;
 import org.apache.arrow.vector.VectorSchemaRoot;
 
@@ -23,23 +24,28 @@ sealed interface Put extends AutoCloseable {
     /** Half the limit of a batch, which leaves room however the table server counts. */
     long PART_BYTES = TableWrites.MAX_BATCH_BYTES / 2;
 
-    static Put open(Flight.FlightDescriptor descriptor, Backend backend, PutReplies replies, Pace pace) {
+    static Put open(
+            Flight.FlightDescriptor descriptor,
+            Backend backend,
+            Function<Request.Target, TableDefinition> tables,
+            PutReplies replies,
+            Pace pace) {
         if (descriptor.getType() == Flight.FlightDescriptor.DescriptorType.PATH) {
-            TableDefinition table = Targets.resolve(backend.catalog(), Targets.ofPath(descriptor.getPathList()));
+            TableDefinition table = tables.apply(Targets.ofPath(descriptor.getPathList()));
             return new Plain(table, backend.writes(), replies);
         }
         Request request = RequestJson.read(descriptor.getCmd().toByteArray());
         if (request instanceof Request.Write write) {
-            return Sequenced.of(write, backend, replies, pace);
+            return Sequenced.of(write, backend, tables, replies, pace);
         }
         if (request instanceof Request.Load load) {
-            TableDefinition table = Targets.resolve(backend.catalog(), load.table());
+            TableDefinition table = tables.apply(load.table());
             Optional<String> stream =
                     Optional.ofNullable(load.stream()).map(name -> WideOptions.share(table, name).stream());
             return new Atomic(table, stream, backend.writes().begin(table, load.idempotencyKey()), replies);
         }
         if (request instanceof Request.Stage stage) {
-            return Sequenced.of(stage, backend, replies, pace);
+            return Sequenced.of(stage, backend, tables, replies, pace);
         }
         throw new ForebayException(
                 ErrorCode.INVALID_ARGUMENT,
@@ -49,6 +55,11 @@ sealed interface Put extends AutoCloseable {
     TableDefinition table();
 
     void add(VectorSchemaRoot batch);
+
+    /** A write that names its stream could not hold such a column. */
+    default boolean takesNewFields() {
+        return table().options().addsUnknownFields();
+    }
 
     /** The client sent the commit message. */
     default void commit() {
@@ -120,8 +131,13 @@ sealed interface Put extends AutoCloseable {
             next = first;
         }
 
-        static Put of(Request.Write request, Backend backend, PutReplies replies, Pace pace) {
-            TableDefinition table = Targets.resolve(backend.catalog(), request.table());
+        static Put of(
+                Request.Write request,
+                Backend backend,
+                Function<Request.Target, TableDefinition> tables,
+                PutReplies replies,
+                Pace pace) {
+            TableDefinition table = tables.apply(request.table());
             TableWrites writes = backend.writes();
             return new Sequenced(
                     table,
@@ -132,8 +148,13 @@ sealed interface Put extends AutoCloseable {
                             table, batch, request.writer(), request.atLeastOnce() ? TableWrites.UNNUMBERED : sequence));
         }
 
-        static Put of(Request.Stage request, Backend backend, PutReplies replies, Pace pace) {
-            TableDefinition table = Targets.resolve(backend.catalog(), request.table());
+        static Put of(
+                Request.Stage request,
+                Backend backend,
+                Function<Request.Target, TableDefinition> tables,
+                PutReplies replies,
+                Pace pace) {
+            TableDefinition table = tables.apply(request.table());
             return new Sequenced(table, request.sequence(), replies, pace, (batch, sequence) -> {
                 backend.transactions().write(request.transaction(), table, batch, Math.toIntExact(sequence));
                 return CompletableFuture.completedFuture(null);
@@ -182,6 +203,11 @@ sealed interface Put extends AutoCloseable {
             stream.ifPresent(name -> OmittedColumns.checkOnly(table, name, batch, rows));
             rows += batch.getRowCount();
             BatchSplitter.split(batch, PART_BYTES, write::add);
+        }
+
+        @Override
+        public boolean takesNewFields() {
+            return stream.isEmpty() && table.options().addsUnknownFields();
         }
 
         @Override

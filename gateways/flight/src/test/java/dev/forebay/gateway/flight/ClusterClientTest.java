@@ -29,8 +29,11 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -255,5 +258,29 @@ class ClusterClientTest {
 
     private static String urlOf(int node) {
         return "http://" + cluster.address(node);
+    }
+
+    @Test
+    void writersAtEveryNodeAddTheirFieldsAtOnce() {
+        cluster.create("growing", "(n BIGINT, half AS n // 2, text AS 'n' || n) WITH ('unknown-fields' = 'add')");
+        IntStream.range(0, 3)
+                .mapToObj(node -> CompletableFuture.runAsync(
+                        () -> {
+                            try (ForebayClient client = ForebayClient.connect(urlOf(node));
+                                    TableWriter writer = client.writer("growing")) {
+                                writer.upsertNamed(Map.of("n", 4, "shared", 1, "own" + node, true));
+                            }
+                        },
+                        task -> new Thread(task).start()))
+                .toList()
+                .forEach(CompletableFuture::join);
+        try (ForebayClient client = ForebayClient.connect(urlOf(0))) {
+            assertThat(client.query(
+                                    "SELECT concat(sum(half), min(text), sum(shared), count(own0), count(own1), count(own2)) FROM growing")
+                            .toList()
+                            .get(0)
+                            .values())
+                    .containsExactly("6n43111");
+        }
     }
 }

@@ -3,6 +3,8 @@ package dev.forebay.gateway.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.forebay.ingest.FileFormat;
+import dev.forebay.ingest.NewColumns;
+import dev.forebay.ingest.NewFieldException;
 import dev.forebay.ingest.RowFile;
 import dev.forebay.model.batch.BatchStream;
 import dev.forebay.model.batch.OmittedColumns;
@@ -78,10 +80,46 @@ final class WriteRoute {
 
     private void write(Backend backend) throws IOException {
         InputStream body = exchange.body(MAX_BODY_BYTES, "gzip", "x-gzip");
-        try (RowFile file = RowFile.of(body, "the request's body", backend.scratchFolder());
-                AtomicWrite write = backend.writes().begin(table, idempotencyKey)) {
-            format.ifPresent(file::as);
-            try (BatchStream rows = file.limitedTo(MAX_BODY_BYTES).read(table, backend.allocator())) {
+        try {
+            if (table.options().addsUnknownFields() && stream.isEmpty()) {
+                storeWithNewFields(backend, body);
+            } else {
+                store(backend, table, body);
+            }
+        } catch (ForebayException refusal) {
+            throw refusal.code() == ErrorCode.LIMIT_EXCEEDED
+                    ? new HttpRefusal(HttpStatus.PAYLOAD_TOO_LARGE_413, refusal.code(), refusal.getMessage())
+                    : refusal;
+        }
+    }
+
+    /** Most requests have none, so the body is searched for them only once one has turned up. */
+    private void storeWithNewFields(Backend backend, InputStream body) throws IOException {
+        try (KeptBody kept = new KeptBody()) {
+            kept.fill(body, MAX_BODY_BYTES, backend.scratchFolder());
+            try {
+                store(backend, table, kept.open());
+            } catch (NewFieldException newField) {
+                TableDefinition grown;
+                try (RowFile file = fileOf(backend, kept.open())) {
+                    grown = NewColumns.add(
+                            backend.catalog(), table, NewColumns.ofFile(table, file, backend.allocator()));
+                }
+                store(backend, NewColumns.toRead(table, grown), kept.open());
+            }
+        }
+    }
+
+    private RowFile fileOf(Backend backend, InputStream body) {
+        RowFile file = RowFile.of(body, "the request's body", backend.scratchFolder());
+        format.ifPresent(file::as);
+        return file.limitedTo(MAX_BODY_BYTES);
+    }
+
+    private void store(Backend backend, TableDefinition target, InputStream body) throws IOException {
+        try (RowFile file = fileOf(backend, body);
+                AtomicWrite write = backend.writes().begin(target, idempotencyKey)) {
+            try (BatchStream rows = file.read(target, backend.allocator())) {
                 for (long before = 0; rows.next(); before += rows.batch().getRowCount()) {
                     if (stream.isPresent()) {
                         OmittedColumns.checkOnly(table, stream.get(), rows.batch(), before);
@@ -97,10 +135,6 @@ final class WriteRoute {
             long stored = write.commit();
             session.throttle(table).ifPresent(exchange::tell);
             exchange.answer(Exchange.JSON).write(("{\"rows\":" + stored + "}\n").getBytes(UTF_8));
-        } catch (ForebayException refusal) {
-            throw refusal.code() == ErrorCode.LIMIT_EXCEEDED
-                    ? new HttpRefusal(HttpStatus.PAYLOAD_TOO_LARGE_413, refusal.code(), refusal.getMessage())
-                    : refusal;
         }
     }
 

@@ -3,6 +3,8 @@ package dev.forebay.gateway.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.forebay.model.table.TableDefinition;
+import dev.forebay.model.table.TableName;
 import java.io.IOException;
 import java.net.Socket;
 import java.net.http.HttpRequest.BodyPublishers;
@@ -12,6 +14,8 @@ import java.sql.DriverManager;
 import java.sql.Statement;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -136,5 +140,37 @@ class RowsRouteTest extends Serving {
         ok(post("/v1/tables/pairs/rows", "{\"_op\":\"delete\",\"a\":\"x+y\",\"d\":\"2024-01-02\"}"));
         assertRefused(get(path), 404, "NOT_FOUND", "no row");
         assertRefused(get("/v1/tables/pairs/rows/x"), 400, "INVALID_ARGUMENT", "JSON array");
+    }
+
+    @Test
+    void newFieldsAddTheirColumnsInOneChangeUnlessTheRowsAreRefused(@TempDir Path folder) throws Exception {
+        sql("CREATE TABLE growing (n INT NOT NULL, odd AS n % 2) WITH ('unknown-fields' = 'add')");
+        String path = "/v1/tables/growing/rows";
+        assertRefused(post(path, "{\"n\":1,\"typo\":1} {\"n\":\"x\"}"), 400, "INVALID_ROW", "row 2");
+        assertRefused(post(path, "{\"typo\":1}"), 400, "INVALID_ROW", "NOT NULL");
+        ok(post(
+                path,
+                "{\"n\":0,\"later\":null}\n".repeat(20_000)
+                        + "{\"n\":1,\"price\":1,\"tags\":[]} {\"n\":2,\"PRICE\":2.5,\"tags\":{\"a\":1}}"));
+        ok(post(path, "n,count,empty\n3,7,\n", "Content-Type", "text/csv"));
+        Path parquet = folder.resolve("rows.parquet");
+        try (Connection duck = DriverManager.getConnection("jdbc:duckdb:");
+                Statement statement = duck.createStatement()) {
+            statement.execute("COPY (SELECT 4 n, [1::SMALLINT] list) TO '" + parquet + "'");
+        }
+        ok(send(request(path).POST(BodyPublishers.ofFile(parquet))));
+        assertRefused(post(path, "{\"n\":5,\"count\":1.5}"), 400, "INVALID_ROW", "BIGINT");
+        String many =
+                IntStream.range(0, 1995).mapToObj(n -> "\"f" + n + "\":1").collect(Collectors.joining(",", "{", "}"));
+        assertRefused(post(path, many), 413, "LIMIT_EXCEEDED", "cannot gain 1995 columns");
+
+        TableDefinition table = node.catalog().table(TableName.of("growing"));
+        assertThat(table.schemaVersion()).isEqualTo(4);
+        assertThat(table.columns())
+                .extracting(column -> column.name() + " " + column.type())
+                .containsExactly(
+                        "n INTEGER", "odd INTEGER", "price DOUBLE", "tags JSON", "count BIGINT", "list SMALLINT[]");
+        assertThat(sql("SELECT count(*), sum(odd), sum(price), max(tags ->> 'a'), max(count), max(list) FROM growing"))
+                .isEqualTo("[[20004,2,3.5,\"1\",7,[1]]]");
     }
 }

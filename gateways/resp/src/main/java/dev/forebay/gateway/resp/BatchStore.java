@@ -1,5 +1,6 @@
 package dev.forebay.gateway.resp;
 
+import dev.forebay.ingest.JsonBatch;
 import dev.forebay.ingest.JsonMessages;
 import dev.forebay.model.batch.BatchStream;
 import dev.forebay.model.batch.PlacedRows;
@@ -38,13 +39,14 @@ final class BatchStore {
         awaitQuota(table);
         Map<List<String>, Set<Column>> held = columnsHeld(table, changes);
         int[] counts = new int[changes.size()];
-        try (JsonMessages rows = new JsonMessages(table, changes.size(), shared.allocator)) {
-            for (int nth = 0; nth < counts.length; nth++) {
-                counts[nth] = add(changes.get(nth), held, rows);
-            }
-            VectorSchemaRoot batch = rows.finish();
+        try (JsonBatch rows = JsonBatch.read(
+                shared.backend.catalog(),
+                table,
+                () -> rowsAmong(changes),
+                target -> read(target, changes, held, counts))) {
+            VectorSchemaRoot batch = rows.rows();
             if (batch.getRowCount() > 0) {
-                try (AtomicWrite write = shared.backend.writes().begin(table, null)) {
+                try (AtomicWrite write = shared.backend.writes().begin(rows.table(), null)) {
                     write.add(batch);
                     write.commit();
                 }
@@ -53,6 +55,29 @@ final class BatchStore {
         }
         for (int nth = 0; nth < counts.length; nth++) {
             changes.get(nth).outcome().count += counts[nth];
+        }
+    }
+
+    private static List<byte[]> rowsAmong(List<Change> changes) {
+        return changes.stream()
+                .filter(change -> change.kind() != Change.Kind.DELETE)
+                .map(Change::bytes)
+                .toList();
+    }
+
+    private VectorSchemaRoot read(
+            TableDefinition table, List<Change> changes, Map<List<String>, Set<Column>> before, int[] counts) {
+        Map<List<String>, Set<Column>> held = new HashMap<>();
+        before.forEach((key, columns) -> held.put(key, new HashSet<>(columns)));
+        JsonMessages rows = new JsonMessages(table, changes.size(), shared.allocator);
+        try {
+            for (int nth = 0; nth < counts.length; nth++) {
+                counts[nth] = add(changes.get(nth), held, rows);
+            }
+            return rows.finish();
+        } catch (RuntimeException | Error failure) {
+            rows.close();
+            throw failure;
         }
     }
 

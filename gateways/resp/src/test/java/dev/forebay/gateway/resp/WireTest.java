@@ -114,4 +114,19 @@ class WireTest extends Serving {
                     .startsWith("-OVERLOADED The memory for large commands");
         }
     }
+
+    @Test
+    void aSetAddsTheColumnsOfItsNewFields() throws IOException {
+        sql("CREATE TABLE growing (k INT PRIMARY KEY, next AS k + 1) WITH ('unknown-fields' = 'add')");
+        assertThat(exchange(
+                                gateway,
+                                "SET growing:1 '{\"a\":true}'\nSET growing:2 '{\"typo\":1,\"next\":\"x\"}'\nDEL growing:3\nGET growing:1\n")
+                        .lines())
+                .satisfiesExactly(
+                        line -> assertThat(line).isEqualTo("+OK"),
+                        line -> assertThat(line).startsWith("-").contains("'next'"),
+                        line -> assertThat(line).isEqualTo(":0"),
+                        line -> assertThat(line).startsWith("$"),
+                        line -> assertThat(line).isEqualTo("{\"k\":1,\"next\":2,\"a\":true}"));
+    }
 }

@@ -1,6 +1,7 @@
 package dev.forebay.gateway.flight.sql;
 
 import dev.forebay.ingest.ForeignRows;
+import dev.forebay.ingest.NewColumns;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.service.Catalog;
@@ -59,6 +60,10 @@ final class LoadTargets {
         TableDefinition table = catalog.table(name);
         if (!appends) {
             throw new ForebayException(ErrorCode.ALREADY_EXISTS, "Table " + table.name() + " exists already");
+        }
+        if (table.options().addsUnknownFields()) {
+            TableDefinition grown = NewColumns.add(catalog, table, NewColumns.ofArrow(table, schema, dictionaries));
+            return new Load.Target(NewColumns.toRead(table, grown), schema);
         }
         return new Load.Target(table, schema);
     }

@@ -6,6 +6,7 @@ import dev.forebay.gateway.kafka.api.KafkaErrors;
 import dev.forebay.gateway.kafka.api.Refusal;
 import dev.forebay.gateway.kafka.topic.BatchLimit;
 import dev.forebay.gateway.kafka.topic.Topics;
+import dev.forebay.ingest.JsonBatch;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.producer.BatchOrigin;
@@ -145,12 +146,21 @@ final class Production {
                         this::transactionOf)
                 : null;
         RecordCursor records = batch.records(expansion);
-        try (VectorSchemaRoot rows =
-                table.isRawTopic() ? RawRows.of(table, records, allocator) : TypedRows.of(table, records, allocator)) {
-            CompletableFuture<Long> stored = producers.produce(table, rows, origin, transaction);
-            throttling.count(table, rows);
-            return stored;
+        if (table.isRawTopic()) {
+            try (VectorSchemaRoot rows = RawRows.of(table, records, allocator)) {
+                return produce(table, rows, origin, transaction);
+            }
         }
+        try (JsonBatch typed = TypedRows.of(topics.catalog(), table, records, allocator)) {
+            return produce(typed.table(), typed.rows(), origin, transaction);
+        }
+    }
+
+    private CompletableFuture<Long> produce(
+            TableDefinition table, VectorSchemaRoot rows, BatchOrigin origin, @Nullable TransactionId transaction) {
+        CompletableFuture<Long> stored = producers.produce(table, rows, origin, transaction);
+        throttling.count(table, rows);
+        return stored;
     }
 
     private TransactionId transactionOf(Enlistment wanted) {

@@ -1,7 +1,12 @@
 package dev.forebay.gateway.kafka.produce;
 
+import dev.forebay.ingest.JsonBatch;
 import dev.forebay.ingest.JsonMessages;
+import dev.forebay.model.service.Catalog;
 import dev.forebay.model.table.TableDefinition;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
 
@@ -9,8 +14,24 @@ import org.apache.arrow.vector.VectorSchemaRoot;
 final class TypedRows {
     private TypedRows() {}
 
-    /** In the layout of a write. The caller closes it. */
-    static VectorSchemaRoot of(TableDefinition table, RecordCursor records, BufferAllocator allocator) {
+    /** The caller closes it. */
+    static JsonBatch of(Catalog catalog, TableDefinition table, RecordCursor records, BufferAllocator allocator) {
+        return JsonBatch.read(catalog, table, () -> valuesOf(records), target -> read(target, records, allocator));
+    }
+
+    private static List<byte[]> valuesOf(RecordCursor records) {
+        List<byte[]> values = new ArrayList<>();
+        for (records.rewind(); records.next(); ) {
+            if (records.valueLength() >= 0) {
+                values.add(Arrays.copyOfRange(
+                        records.bytes(), records.valueStart(), records.valueStart() + records.valueLength()));
+            }
+        }
+        return values;
+    }
+
+    private static VectorSchemaRoot read(TableDefinition table, RecordCursor records, BufferAllocator allocator) {
+        records.rewind();
         JsonMessages rows = new JsonMessages(table, records.count(), allocator);
         try {
             while (records.next()) {

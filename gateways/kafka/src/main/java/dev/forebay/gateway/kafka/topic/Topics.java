@@ -2,6 +2,7 @@ package dev.forebay.gateway.kafka.topic;
 
 import dev.forebay.gateway.kafka.api.Refusal;
 import dev.forebay.model.service.Backend;
+import dev.forebay.model.service.Catalog;
 import dev.forebay.model.table.Names;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableId;
@@ -21,6 +22,10 @@ public final class Topics {
 
     public Topics(Backend backend) {
         this.backend = backend;
+    }
+
+    public Catalog catalog() {
+        return backend.catalog();
     }
 
     /** Sees every change of the catalog that was acknowledged before. In a cluster it asks the masters. */

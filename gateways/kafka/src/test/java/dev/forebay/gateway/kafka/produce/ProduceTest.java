@@ -383,4 +383,27 @@ class ProduceTest {
         random.nextBytes(bytes);
         return kind == 0 ? null : bytes;
     }
+
+    @Test
+    void aValuesNewFieldsAddColumnsAndItsGeneratedOnesAreComputed() {
+        BROKER.sql("CREATE TABLE growing (n INT, half AS n // 2) WITH ('unknown-fields' = 'add')");
+        try (RawClient client = new RawClient(BROKER.port())) {
+            assertRefused(
+                    ask(client, request("growing", 0, numbered(71, 0, "{\"typo\":1}", "{\"other\":1,"))),
+                    Errors.INVALID_RECORD,
+                    "row 2: this is not valid JSON");
+            assertThat(ask(
+                                    client,
+                                    request(
+                                            "growing",
+                                            0,
+                                            numbered(
+                                                    72, 0, "{\"n\":4,\"a\":null}", "{\"n\":6,\"b\":\"x\",\"half\":9}")))
+                            .baseOffset())
+                    .isZero();
+        }
+        assertThat(BROKER.sql("SELECT concat_ws(':', *COLUMNS(*)) FROM growing ORDER BY n"))
+                .containsExactly("4:2", "6:3:x");
+        assertThat(BROKER.sql("DESCRIBE growing")).hasSize(3);
+    }
 }
