@@ -13,6 +13,7 @@ enum Trial {
     FOREBAY_LATENCY(LatencyTrial::run),
     FOREBAY_GROUP_BY(GroupByTrial::runOnForebay),
     DUCKDB_GROUP_BY(GroupByTrial::runOnDuckDb),
+    CSV_LOAD(CsvLoadTrial::run),
     FOREBAY_INDEX(IndexTrial::run),
     FOREBAY_DASHBOARDS(DashboardTrial::run),
     VIEWS_OF_LARGE_TABLE((settings, folder) -> ViewTrial.run(settings, folder, 2 * settings.keys())),

@@ -30,6 +30,15 @@ enum Workload {
             return List.of(Comparison.ofTime("p50_ms", "ms", ours, "duckdb", runner.run(Trial.DUCKDB_GROUP_BY), 1.5));
         }
     },
+    CSV_LOAD {
+        @Override
+        List<Comparison> run(TrialRunner runner) throws IOException {
+            ObjectNode figures = runner.run(Trial.CSV_LOAD);
+            return List.of(
+                    ofPhases(figures, "new_table", "duckdb", "duckdb", 0.5),
+                    ofPhases(figures, "existing_table", "duckdb", "duckdb-beside-existing-table", 0));
+        }
+    },
     INDEX {
         @Override
         List<Comparison> run(TrialRunner runner) throws IOException {

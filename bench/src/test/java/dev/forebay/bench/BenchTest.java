@@ -44,6 +44,7 @@ class BenchTest {
                 List.of("--seconds", "1", "--keys", "10000", "--format", "jsonl", "--scratch", scratch.toString()));
         EnumSet.complementOf(EnumSet.of(
                         Workload.BACKFILL,
+                        Workload.CSV_LOAD,
                         Workload.IDLE_CLUSTER,
                         Workload.MOVE,
                         Workload.REPLICATION,

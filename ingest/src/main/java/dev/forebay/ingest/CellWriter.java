@@ -1,6 +1,7 @@
 package dev.forebay.ingest;
 
 import com.fasterxml.jackson.core.io.NumberInput;
+import dev.forebay.ingest.spelling.PlainNumber;
 import dev.forebay.model.table.ColumnType;
 import dev.forebay.model.value.Times;
 import dev.forebay.model.value.VectorValues;
@@ -48,6 +49,28 @@ final class CellWriter {
         VectorValues.write(vector, type, row, value);
     }
 
+    /** The bytes must be valid. */
+    void writeUtf8(int row, byte[] text, int start, int end) {
+        ((VarCharVector) vector).setSafe(row, text, start, end - start);
+    }
+
+    /** For a column of numbers. False if only the number's text can say whether it fits, or what is nearest to it. */
+    boolean writeNumber(int row, PlainNumber number) {
+        long digits = number.digits();
+        if (type == ColumnType.Scalar.DOUBLE) {
+            // Both are exact as doubles, so their quotient is rounded once, as the text would be.
+            long size = Math.abs(digits);
+            double quotient = (double) size / (double) POWERS_OF_TEN[number.scale()];
+            double nearest = size < 1L << 53 ? quotient : NumberInput.parseDouble(size + "E-" + number.scale(), true);
+            ((Float8Vector) vector).setSafe(row, number.isNegative() ? -nearest : nearest);
+            return true;
+        }
+        digitsAfterPoint = number.scale();
+        return type instanceof ColumnType.Decimal decimal
+                ? writeDecimal(row, decimal, digits)
+                : number.scale() == 0 && WholeNumbers.write(vector, row, digits);
+    }
+
     private boolean writeUsual(int row, char[] text, int start, int end) {
         if (type instanceof ColumnType.Decimal decimal) {
             return writeDecimal(row, decimal, digits(text, start, end));
@@ -70,7 +93,8 @@ final class CellWriter {
         };
     }
 
-    private boolean writeTime(int row, long time) {
+    /** In the column's own unit: days or microseconds. */
+    boolean writeTime(int row, long time) {
         return time != Times.INVALID && WholeNumbers.write(vector, row, time);
     }
 

@@ -41,6 +41,7 @@ public final class Conformer implements AutoCloseable {
     private int[] slots = new int[0];
     private int givenMarks = -1;
     private long rowsBefore;
+    private BadRows badRows = BadRows.refused();
 
     public Conformer(TableDefinition table, BufferAllocator allocator) {
         this(table, true, allocator);
@@ -119,6 +120,11 @@ public final class Conformer implements AutoCloseable {
         }
     }
 
+    /** Rows that this drops stay in the batch, for {@link KeptRows} to take out. */
+    void handTo(BadRows handler) {
+        badRows = handler;
+    }
+
     VectorSchemaRoot batch() {
         return root;
     }
@@ -180,7 +186,9 @@ public final class Conformer implements AutoCloseable {
                 Object value = values.read(source, row, type);
                 VectorValues.write(target, type, row, isOp ? (Object) isDelete(value) : value);
             } catch (ForebayException misfit) {
-                throw Refusals.at(table, "row " + (rowsBefore + row + 1), target.getName(), misfit);
+                long number = rowsBefore + row + 1;
+                badRows.drop(row, Refusals.at(table, "row " + number, target.getName(), misfit), 0, number, "");
+                target.setNull(row);
             }
         }
     }

@@ -12,8 +12,9 @@ final class Contents implements AutoCloseable {
     /** The most bytes of text in one row. */
     static final int MAX_ROW_BYTES = 16 << 20;
 
+    static final String ROW_TOO_LONG = "A row can take at most %d MiB of text".formatted(MAX_ROW_BYTES >> 20);
+
     private static final int READ_AHEAD_BYTES = 64 << 10;
-    private static final String ROW_TOO_LONG = "A row can take at most %d MiB of text".formatted(MAX_ROW_BYTES >> 20);
 
     private final String name;
     private final MeteredInput stored;

@@ -1,43 +1,35 @@
 package dev.forebay.ingest;
 
-import de.siegmar.fastcsv.reader.CsvCallbackHandler;
-import de.siegmar.fastcsv.reader.CsvReader;
-import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
-import de.siegmar.fastcsv.reader.RecordType;
-import dev.forebay.model.error.ErrorCode;
-import dev.forebay.model.error.ForebayException;
-import java.io.Reader;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.util.Arrays;
-import java.util.Iterator;
-import java.util.List;
-import java.util.stream.IntStream;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** The cells of the current record, in one buffer that each record reuses. Cells with no quotes lose their padding. */
-final class CsvRecord extends CsvCallbackHandler<CsvRecord> {
+/** The cells of the current record, as ranges of UTF-8. Cells with no quotes have lost their padding. */
+final class CsvRecord {
     /** As many as a spreadsheet has columns. */
-    private static final int MAX_CELLS = 16_384;
+    static final int MAX_CELLS = 16_384;
 
-    private final int[] ends = new int[MAX_CELLS + 1];
-    private final boolean[] quoted = new boolean[MAX_CELLS];
-    private char[] text = new char[1024];
+    private static final Pattern NULL_WORD = Pattern.compile("(?i)null|na|#?n/a|\\\\n");
+
+    private int[] starts = new int[32];
+    private int[] ends = new int[32];
+    private boolean[] quoted = new boolean[32];
+    private byte[] text = new byte[0];
+    private byte[] unescaped = new byte[0];
     private int count;
     private long line;
-
-    /** Parses {@code input} into this record, one record at each step. Those with no value in any cell are left out. */
-    Iterator<CsvRecord> parse(Reader input, char separator) {
-        return CsvReader.builder()
-                .fieldSeparator(separator)
-                .trimWhitespacesAroundQuotes(true)
-                .allowUnclosedQuote(false)
-                .extraFieldStrategy(FieldMismatchStrategy.IGNORE)
-                .missingFieldStrategy(FieldMismatchStrategy.IGNORE)
-                .build(this, input)
-                .iterator();
-    }
+    private @Nullable String fault;
 
     long line() {
         return line;
+    }
+
+    /** Why the line could not be split. It then has no cells. */
+    @Nullable
+    String fault() {
+        return fault;
     }
 
     int size() {
@@ -53,24 +45,42 @@ final class CsvRecord extends CsvCallbackHandler<CsvRecord> {
         return width;
     }
 
-    char[] text() {
+    /** Whether it has no value. In a file that puts all cells in quotes, those of an empty row are in quotes too. */
+    boolean isEmptyRow(boolean allInQuotes) {
+        for (int cell = 0; cell < count; cell++) {
+            if (!isEmpty(cell) || (quoted[cell] && !allInQuotes)) {
+                return false;
+            }
+        }
+        return fault == null;
+    }
+
+    byte[] text() {
         return text;
     }
 
     int start(int cell) {
-        return ends[cell];
+        return starts[cell];
     }
 
     int end(int cell) {
-        return ends[cell + 1];
+        return ends[cell];
     }
 
     boolean isQuoted(int cell) {
         return quoted[cell];
     }
 
+    int quotedCells() {
+        int found = 0;
+        for (int cell = 0; cell < count; cell++) {
+            found += quoted[cell] ? 1 : 0;
+        }
+        return found;
+    }
+
     boolean isEmpty(int cell) {
-        return start(cell) == end(cell);
+        return starts[cell] == ends[cell];
     }
 
     /** Empty and not quoted: no value at all. */
@@ -83,74 +93,85 @@ final class CsvRecord extends CsvCallbackHandler<CsvRecord> {
         if (isEmpty(cell)) {
             return true;
         }
-        char first = text[start(cell)];
+        byte first = text[starts[cell]];
         return (first == 'N' || first == 'n' || first == '\\' || first == '#')
-                && get(cell).matches("(?i)null|na|#?n/a|\\\\n");
+                && NULL_WORD.matcher(get(cell)).matches();
     }
 
     String get(int cell) {
-        return new String(text, start(cell), end(cell) - start(cell));
+        return new String(text, starts[cell], ends[cell] - starts[cell], UTF_8);
     }
 
-    List<String> values() {
-        return IntStream.range(0, width()).mapToObj(this::get).toList();
-    }
-
-    @Override
-    protected void beginRecord(long startingLine) {
+    void begin(byte[] window, long startingLine) {
+        text = window;
         line = startingLine;
         count = 0;
+        fault = null;
     }
 
-    @Override
-    protected void addField(char[] buffer, int offset, int length, boolean inQuotes) {
-        if (count == MAX_CELLS) {
-            throw new ForebayException(
-                    ErrorCode.LIMIT_EXCEEDED, "A line of CSV can have at most %d cells".formatted(MAX_CELLS));
+    /** False if it has too many. */
+    boolean add(int start, int end, boolean inQuotes) {
+        if (count == starts.length && !grow()) {
+            return false;
         }
-        int from = offset;
-        int to = offset + length;
-        while (!inQuotes && from < to && isPadding(buffer[from])) {
-            from++;
-        }
-        while (!inQuotes && from < to && isPadding(buffer[to - 1])) {
-            to--;
-        }
-        int end = ends[count] + to - from;
-        if (end > text.length) {
-            text = Arrays.copyOf(text, Math.max(end, 2 * text.length));
-        }
-        System.arraycopy(buffer, from, text, ends[count], to - from);
-        quoted[count++] = inQuotes;
+        starts[count] = start;
         ends[count] = end;
+        quoted[count++] = inQuotes;
+        return true;
     }
 
-    @Override
-    protected @Nullable CsvRecord buildRecord() {
-        return width() == 0 ? null : this;
-    }
-
-    @Override
-    protected RecordType getRecordType() {
-        return RecordType.DATA;
-    }
-
-    @Override
-    protected int getFieldCount() {
-        return count;
-    }
-
-    @Override
-    protected void setComment(char[] buffer, int offset, int length) {
-        addField(buffer, offset, length, false);
-    }
-
-    @Override
-    protected void setEmpty() {
+    void fail(String reason) {
+        fault = reason;
         count = 0;
     }
 
-    private static boolean isPadding(char character) {
-        return character == ' ' || character == '\t' || character == '\u00a0';
+    /** Resolves doubled quotes and backslashes, in a copy, so that the line can still be read in another way. */
+    void unescape(Quoting quoting, char separator) {
+        int length = ends[count - 1] - starts[0];
+        unescaped = unescaped.length > length ? unescaped : new byte[2 * length + 1];
+        int to = 0;
+        for (int cell = 0; cell < count; cell++) {
+            int end = ends[cell];
+            int at = starts[cell];
+            boolean isNull = quoting.escapes()
+                    && !quoted[cell]
+                    && end - at == 2
+                    && get(cell).equals("\\N");
+            starts[cell] = to;
+            while (at < end && !isNull) {
+                byte next = text[at++];
+                if (next == '\\' && quoting.escapes() && at < end) {
+                    int meant = escaped(text[at], separator);
+                    at += meant < 0 ? 0 : 1;
+                    next = meant < 0 ? next : (byte) meant;
+                } else if (next == quoting.quote() && quoted[cell]) {
+                    at++;
+                }
+                unescaped[to++] = next;
+            }
+            ends[cell] = to;
+        }
+        text = unescaped;
+    }
+
+    /** Negative if the backslash before it is only a backslash. */
+    private static int escaped(byte character, char separator) {
+        return switch (character) {
+            case 'n' -> '\n';
+            case 'r' -> '\r';
+            case 't' -> '\t';
+            case '\\', '"', '\'', '\n', '\r' -> character;
+            default -> character == separator ? character : -1;
+        };
+    }
+
+    private boolean grow() {
+        if (count == MAX_CELLS) {
+            return false;
+        }
+        starts = Arrays.copyOf(starts, 2 * count);
+        ends = Arrays.copyOf(ends, 2 * count);
+        quoted = Arrays.copyOf(quoted, 2 * count);
+        return true;
     }
 }

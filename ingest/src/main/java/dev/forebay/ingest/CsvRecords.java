@@ -1,46 +1,52 @@
 package dev.forebay.ingest;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import de.siegmar.fastcsv.reader.CsvParseException;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.value.Values;
-import java.io.BufferedReader;
-import java.io.IOException;
-import java.io.InputStreamReader;
-import java.nio.CharBuffer;
-import java.nio.charset.CodingErrorAction;
-import java.nio.charset.StandardCharsets;
-import java.util.Iterator;
+import java.util.Arrays;
 import java.util.List;
-import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
-/** The header of a CSV or TSV file, and the records below it, each checked against the header. */
+/** One pass over a CSV or TSV file: its header, and the rows below it, each checked against the header. */
 final class CsvRecords {
-    private static final int SAMPLE_CHARACTERS = 256 << 10;
-
-    /** Stands for bytes that are not text. Decoding gives it in no other case without a high surrogate before it. */
-    private static final char UNDECODABLE = '\udfff';
-
-    private final Contents contents;
-    private final CsvRecord record = new CsvRecord();
-    private final Iterator<CsvRecord> records;
+    private final CsvFile file;
+    private final ReadOptions options;
+    private final CsvScanner scanner;
+    private final CsvRecord record;
+    private final BadRows badRows;
+    private final Runnable atEnd;
     private final List<String> header;
+    private final int width;
+    private final int[] unnamed;
     private final long headerLine;
+    private final byte[] firstName;
+    private final boolean allInQuotes;
+    private @Nullable CsvFooter footer;
+    private boolean hasRows;
+    private boolean knowsEscapes;
+    private boolean knowsQuote;
 
-    CsvRecords(Contents contents, FileFormat format, Predicate<String> isColumn) throws IOException {
-        this.contents = contents;
-        BufferedReader text = decode(contents);
-        CsvLayout layout = CsvLayout.detect(peek(text), format, isColumn);
-        records = record.parse(text, layout.separator());
-        boolean found = advance();
-        while (found && record.line() < layout.headerLine()) {
-            found = advance();
-        }
-        header = found ? record.values() : List.of();
+    /** @param scanner has just split the header */
+    CsvRecords(CsvFile file, CsvScanner scanner, BadRows badRows, Runnable atEnd) {
+        this.file = file;
+        this.scanner = scanner;
+        this.badRows = badRows;
+        this.atEnd = atEnd;
+        options = file.options();
+        record = scanner.record();
+        header = CsvLayout.names(record);
+        width = header.size();
+        unnamed = IntStream.range(0, width)
+                .filter(cell -> header.get(cell).isEmpty())
+                .toArray();
         headerLine = record.line();
+        firstName = width == 0 ? new byte[0] : Arrays.copyOfRange(record.text(), record.start(0), record.end(0));
+        allInQuotes = width > 1 && record.quotedCells() == record.size();
+        if (record.fault() != null) {
+            throw refusal(brokenQuotes());
+        }
         if (header.stream().anyMatch(name -> name.indexOf('\0') >= 0)) {
-            throw refusal("it is not UTF-8 text; save it as UTF-8");
+            throw refusal("it is not text, or needs " + options.advice(ReadOptions.ENCODING, "NAME"));
         }
     }
 
@@ -57,82 +63,124 @@ final class CsvRecords {
         return record;
     }
 
-    /** Moves to the next record, which has a cell for each name in the header. False at the end. */
+    CsvScanner scanner() {
+        return scanner;
+    }
+
+    /** Moves to the next row, which has a cell for each name in the header. False at the end. */
     boolean next() {
-        if (!advance()) {
-            return false;
-        }
-        if (record.size() < header.size()) {
-            throw refusal("it has %d cells, but the header has %d; add a separator for each empty cell"
-                    .formatted(record.size(), header.size()));
-        }
-        for (int cell = 0; cell < record.size(); cell++) {
-            if ((cell >= header.size() || header.get(cell).isEmpty()) && !record.isEmpty(cell)) {
-                throw refusal(("cell %d holds %s, but the header gives it no name; name the column, or put quotes"
-                                + " around a value that holds the separator")
-                        .formatted(cell + 1, Values.describe(record.get(cell))));
+        while (advance()) {
+            String fault = fault();
+            if (fault == null) {
+                hasRows = true;
+                return true;
             }
+            badRows.skip(record.line(), fault, scanner.source(), file.name());
         }
-        if (repeatsHeader()) {
-            throw refusal("it repeats the header; remove it, or put its first cell in quotes if it is a row");
-        }
-        return true;
+        atEnd.run();
+        return false;
     }
 
     ForebayException refusal(String reason) {
-        return Refusals.invalidFile(contents.name() + ", line " + record.line(), reason);
+        return Refusals.invalidFile(file.name() + ", line " + record.line(), reason);
     }
 
-    private boolean repeatsHeader() {
-        return header.size() > 1
-                && !record.isQuoted(0)
-                && header.get(0).contentEquals(CharBuffer.wrap(record.text(), 0, record.end(0)))
-                && record.values().equals(header);
-    }
-
+    /** Moves to the next line that is neither empty nor surely a footer. */
     private boolean advance() {
-        contents.startRow();
-        try {
-            if (!records.hasNext()) {
+        while (true) {
+            if (footer == null && scanner.isNearEnd()) {
+                footer = CsvFooter.find(scanner.ahead(), width, hasRows, options);
+            }
+            if (!scanner.next()) {
                 return false;
             }
-            records.next();
-        } catch (CsvParseException malformed) {
-            if (malformed.getCause() instanceof ForebayException ours) {
-                throw new ForebayException(ours.code(), ours.getMessage() + " (line " + record.line() + ")", ours);
+            if (footer != null && record.line() >= footer.firstLine() && footer.isSure()) {
+                file.note("Skipped the footer, from line " + footer.firstLine());
+                return false;
             }
-            throw refusal("a quoted cell does not end where it should; write a quote inside quotes as two quotes");
-        }
-        char[] text = record.text();
-        for (int i = record.end(record.size() - 1) - 1; i >= 0; i--) {
-            if (text[i] == UNDECODABLE && (i == 0 || !Character.isHighSurrogate(text[i - 1]))) {
-                throw refusal("it is not UTF-8 text; save the file as UTF-8");
+            if (!changesQuoting() && !record.isEmptyRow(allInQuotes)) {
+                return true;
             }
         }
+    }
+
+    /** Asks how the file quotes at the first row where that matters. If it is otherwise, the row is to be read again. */
+    private boolean changesQuoting() {
+        boolean asks = (scanner.hasBackslash() && !knowsEscapes) || (scanner.hasApostrophe() && !knowsQuote);
+        if (!asks) {
+            return false;
+        }
+        knowsEscapes |= scanner.hasBackslash();
+        knowsQuote |= scanner.hasApostrophe();
+        Quoting quoting = file.quotingOf(scanner, width);
+        if (quoting.equals(scanner.quoting())) {
+            return false;
+        }
+        scanner.rewind(quoting);
+        footer = null;
         return true;
     }
 
-    private static BufferedReader decode(Contents contents) throws IOException {
-        boolean wide = contents.startsWith("\u00ff\u00fe") || contents.startsWith("\u00fe\u00ff");
-        if (contents.startsWith("\u00ef\u00bb\u00bf")) {
-            contents.bytes().skipNBytes(3);
+    private @Nullable String fault() {
+        if (footer != null && record.line() >= footer.firstLine()) {
+            return "it may be a row or a footer; say how many last lines to skip, with "
+                    + options.advice(ReadOptions.FOOTER, "1", "0");
         }
-        return new BufferedReader(new InputStreamReader(
-                contents.rows(),
-                (wide ? StandardCharsets.UTF_16 : UTF_8)
-                        .newDecoder()
-                        .onMalformedInput(CodingErrorAction.REPLACE)
-                        .replaceWith(String.valueOf(UNDECODABLE))));
+        if (record.size() < width) {
+            return record.fault() != null ? brokenQuotes() : tooShort();
+        }
+        for (int cell : unnamed) {
+            if (!record.isEmpty(cell)) {
+                return nameless(cell);
+            }
+        }
+        for (int cell = width; cell < record.size(); cell++) {
+            if (!record.isEmpty(cell)) {
+                return nameless(cell);
+            }
+        }
+        return repeatsHeader()
+                ? "it repeats the header; remove it, or put only its first cell in quotes if it is a row"
+                : null;
     }
 
-    private static String peek(BufferedReader text) throws IOException {
-        CharBuffer start = CharBuffer.allocate(SAMPLE_CHARACTERS);
-        text.mark(SAMPLE_CHARACTERS + 1);
-        int read = 0;
-        while (start.hasRemaining() && read >= 0) {
-            read = text.read(start);
-        }
-        text.reset();
-        return start.flip().toString();
+    private String brokenQuotes() {
+        return record.fault()
+                + (String.valueOf(record.fault()).contains("quote")
+                        ? "; write a quote inside quotes as two quotes, or give %s, or %s"
+                                .formatted(
+                                        options.advice(ReadOptions.ESCAPE, "backslash"),
+                                        options.advice(ReadOptions.QUOTE, "none"))
+                        : "");
+    }
+
+    private String tooShort() {
+        return "it has %d cells, but the header has %d; add a separator for each empty cell%s"
+                .formatted(
+                        record.size(),
+                        width,
+                        footer == null ? "" : ", or skip a footer with " + options.advice(ReadOptions.FOOTER, "LINES"));
+    }
+
+    private String nameless(int cell) {
+        return ("cell %d holds %s, but the header gives it no name; name the column, or put quotes around a value that"
+                        + " holds the separator%s")
+                .formatted(
+                        cell + 1,
+                        Values.describe(record.get(cell)),
+                        hasRows
+                                ? ""
+                                : ", or give %s or %s"
+                                        .formatted(
+                                                options.advice(ReadOptions.HEADER_LINE, "N"),
+                                                options.advice(ReadOptions.SEPARATOR, "SIGN")));
+    }
+
+    private boolean repeatsHeader() {
+        return width > 1
+                && record.end(0) - record.start(0) == firstName.length
+                && Arrays.equals(record.text(), record.start(0), record.end(0), firstName, 0, firstName.length)
+                && (!record.isQuoted(0) || (allInQuotes && record.isQuoted(1)))
+                && CsvLayout.names(record).equals(header);
     }
 }

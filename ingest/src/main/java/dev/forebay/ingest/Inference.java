@@ -30,28 +30,33 @@ final class Inference {
 
     private Inference() {}
 
-    static Map<String, ColumnType> ofCsv(CsvRecords records) {
+    static Map<String, ColumnType> ofCsv(CsvFile file, CsvRecords records) {
         List<String> header = records.header();
-        checkHeader(records);
-        List<ScalarGuess> guesses =
-                header.stream().map(name -> new ScalarGuess()).toList();
+        checkHeader(records, file.options());
+        CellGuess[] guesses =
+                header.stream().map(name -> new CellGuess(name, file.options())).toArray(CellGuess[]::new);
         int op = header.indexOf(OP);
         boolean onlyOperations = true;
         CsvRecord record = records.record();
         while (records.next()) {
-            for (int cell = 0; cell < header.size(); cell++) {
-                if (!guesses.get(cell).isText() && !record.marksNull(cell)) {
-                    guesses.get(cell).addLiteral(record.get(cell));
-                }
-            }
+            addRow(guesses, record);
             onlyOperations &= op < 0 || record.isEmpty(op) || OPERATIONS.contains(record.get(op));
         }
         Map<String, ColumnType> types = new LinkedHashMap<>();
         for (int cell = 0; cell < header.size(); cell++) {
-            types.put(header.get(cell), guesses.get(cell).type());
+            types.put(header.get(cell), guesses[cell].type());
+            guesses[cell].whyText().ifPresent(file::note);
         }
         types.remove("");
         return onlyOperations ? withoutChangeColumns(types) : types;
+    }
+
+    private static void addRow(CellGuess[] guesses, CsvRecord record) {
+        for (int cell = 0; cell < guesses.length; cell++) {
+            if (!guesses[cell].isText() && !record.marksNull(cell)) {
+                guesses[cell].add(record, cell);
+            }
+        }
     }
 
     static Map<String, ColumnType> ofJson(JsonObjects objects) {
@@ -101,7 +106,7 @@ final class Inference {
                 .toList();
     }
 
-    private static void checkHeader(CsvRecords records) {
+    private static void checkHeader(CsvRecords records, ReadOptions options) {
         Set<String> seen = new HashSet<>();
         for (String name : records.header()) {
             if (!name.isEmpty() && !seen.add(Names.fold(name))) {
@@ -110,9 +115,16 @@ final class Inference {
             // A file with no header would lose its first row to one. Years are common as names.
             ScalarGuess asValue = new ScalarGuess();
             asValue.addLiteral(name);
-            if (!asValue.isText() && !name.matches("(19|20)\\d\\d")) {
+            if (!asValue.isText() && options.headerLine.isEmpty() && !name.matches("(19|20)\\d\\d")) {
                 throw records.refusal(Values.describe(name)
-                        + " looks like a value, not a column's name; add a header, or create the table first");
+                        + " looks like a value, not a column's name; add a header, or say where it is with "
+                        + options.advice(ReadOptions.HEADER_LINE, "N"));
+            }
+        }
+        for (String name : options.textColumns) {
+            if (!seen.contains(Names.fold(name))) {
+                throw records.refusal(
+                        "the header does not have the column of " + options.advice(ReadOptions.TEXT, name));
             }
         }
     }

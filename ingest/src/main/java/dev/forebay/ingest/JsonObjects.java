@@ -13,9 +13,11 @@ final class JsonObjects {
     private final JsonParser parser;
     private long count;
 
-    JsonObjects(Contents contents) throws IOException {
+    JsonObjects(Contents contents, ReadOptions options) throws IOException {
         this.contents = contents;
-        parser = JsonValues.parser(contents.rows());
+        // JSON is Unicode by its standard, so nothing else is guessed.
+        parser = JsonValues.parser(
+                options.encoding.isPresent() ? new Utf8Text(contents.rows(), options) : contents.rows());
     }
 
     JsonParser parser() {
@@ -39,8 +41,20 @@ final class JsonObjects {
         return false;
     }
 
+    long bytesRead() {
+        return contents.startRow();
+    }
+
+    long row() {
+        return count;
+    }
+
+    long line() {
+        return parser.currentLocation().getLineNr();
+    }
+
     String place() {
-        return "row %d (line %d)".formatted(count, parser.currentLocation().getLineNr());
+        return "row %d (line %d)".formatted(count, line());
     }
 
     ForebayException malformed(IOException failure) {

@@ -92,9 +92,11 @@ public final class NewColumns {
         if (!hasNewField(table, file, isJson, allocator)) {
             return List.of();
         }
-        FieldMatcher matcher = new FieldMatcher(table);
-        List<ColumnSpec> unknown = file.inferColumns(allocator).stream()
-                .filter(column -> !matcher.knows(column.name()))
+        List<ColumnSpec> fields = file.inferColumns(allocator);
+        List<String> names =
+                file.unknownTo(table, fields.stream().map(ColumnSpec::name).toList());
+        List<ColumnSpec> unknown = fields.stream()
+                .filter(column -> names.contains(column.name()))
                 .map(column -> new ColumnSpec(
                         column.name(),
                         isJson && column.type().isNested() ? ColumnType.Scalar.JSON : column.type(),
@@ -104,7 +106,7 @@ public final class NewColumns {
         TableDefinition tried = tried(table, unknown);
         int first = table.columns().size();
         BitSet withValues = new BitSet();
-        try (BatchStream rows = file.read(tried, allocator)) {
+        try (BatchStream rows = file.rehearse(tried, allocator)) {
             for (long before = 0; rows.next(); before += rows.batch().getRowCount()) {
                 ColumnView[] columns = check(tried, rows.batch(), before);
                 IntStream.range(0, unknown.size())
@@ -163,7 +165,7 @@ public final class NewColumns {
 
     private static boolean hasNewField(
             TableDefinition table, RowFile file, boolean rowsDiffer, BufferAllocator allocator) {
-        try (BatchStream rows = file.read(table, allocator)) {
+        try (BatchStream rows = file.rehearse(table, allocator)) {
             boolean more = rows.next();
             while (more && rowsDiffer) {
                 more = rows.next();

@@ -32,9 +32,6 @@ final class Refusals {
 
     /** Says where a value is that was refused. */
     static ForebayException at(TableDefinition table, String place, String column, ForebayException cause) {
-        return new ForebayException(
-                cause.code(),
-                "Table %s, %s, column '%s': %s".formatted(table.name(), place, column, cause.getMessage()),
-                cause);
+        return new RefusedCell(table, place, column, cause);
     }
 }

@@ -8,18 +8,24 @@ import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.table.ColumnType;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableSpec;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
+import java.util.function.Consumer;
 import java.util.function.DoubleSupplier;
+import java.util.function.Predicate;
 import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,11 +41,21 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  */
 public final class RowFile implements AutoCloseable {
+    /** A stream of CSV up to this size is kept in memory for its passes, and a longer one in the scratch folder. */
+    private static final int MAX_HELD_BYTES = 256 << 10;
+
     private final String name;
     private final Path scratchFolder;
     private final List<Path> copies = new ArrayList<>();
     private final List<BufferAllocator> batchMemories = new ArrayList<>();
+    private final List<Contents> passesAhead = new ArrayList<>();
     private @Nullable Path file;
+    private byte @Nullable [] held;
+    private @Nullable CsvFile csv;
+    private ReadOptions options = ReadOptions.ofFlags(Map.of());
+    private BadRows badRows = BadRows.refused();
+    private Map<String, Optional<String>> pathValues = Map.of();
+    private boolean inferred;
     private @Nullable InputStream stream;
     private Optional<FileFormat> hint = Optional.empty();
     private long maxBytes = Long.MAX_VALUE;
@@ -83,6 +99,27 @@ public final class RowFile implements AutoCloseable {
         return this;
     }
 
+    /** Settles what a text file leaves open. */
+    public RowFile with(ReadOptions given) {
+        options = given;
+        return this;
+    }
+
+    /**
+     * Leaves out each row that cannot be stored, and hands it to {@code rejects}, where it would else be refused. What is
+     * wrong or ambiguous about the whole file is still refused.
+     */
+    public RowFile rejectingTo(Consumer<Reject> rejects) {
+        badRows = BadRows.reported(name, rejects);
+        return this;
+    }
+
+    /** Gives every row of a Parquet file these values, by their text. */
+    RowFile withPathValues(Map<String, Optional<String>> values) {
+        pathValues = values;
+        return this;
+    }
+
     /** Refuses more than this many bytes, counted after unzipping. */
     public RowFile limitedTo(long bytes) {
         maxBytes = bytes;
@@ -95,20 +132,28 @@ public final class RowFile implements AutoCloseable {
      */
     public List<TableSpec.ColumnSpec> inferColumns(BufferAllocator allocator) {
         try {
-            if (file == null) {
-                file = copy(open());
-            }
+            FileFormat format = keep();
             Contents contents = open();
-            FileFormat format = contents.detect(hint);
             Map<String, ColumnType> types = switch (format) {
-                case CSV, TSV -> Inference.ofCsv(new CsvRecords(contents, format, name -> false));
-                case JSON -> Inference.ofJson(new JsonObjects(contents));
+                case CSV, TSV -> {
+                    CsvFile text = csv(format, column -> false);
+                    yield Inference.ofCsv(text, text.records(contents, badRows.unreported()));
+                }
+                case JSON -> Inference.ofJson(new JsonObjects(contents, options));
                 case PARQUET, ARROW -> {
                     try (ForeignBatches batches = openBatches(contents, format, allocator)) {
                         yield batches.columnTypes();
                     }
                 }
             };
+            inferred = true;
+            pathValues.forEach((column, text) -> {
+                if (types.keySet().stream().noneMatch(column::equalsIgnoreCase)) {
+                    ScalarGuess guess = new ScalarGuess();
+                    text.ifPresent(guess::addLiteral);
+                    types.put(column, guess.type());
+                }
+            });
             return Inference.columns(name, types);
         } catch (IOException failure) {
             throw Refusals.unreadable(name, failure);
@@ -120,20 +165,29 @@ public final class RowFile implements AutoCloseable {
      * result before this. An empty file has no rows.
      */
     public BatchStream read(TableDefinition table, BufferAllocator allocator) {
+        return read(table, badRows, allocator);
+    }
+
+    /** As {@link #read}, but rows that are left out are not reported yet. */
+    BatchStream rehearse(TableDefinition table, BufferAllocator allocator) {
+        return read(table, badRows.unreported(), allocator);
+    }
+
+    private BatchStream read(TableDefinition table, BadRows misfits, BufferAllocator allocator) {
         try {
             Contents contents = open();
             FileFormat format = contents.peek(1).length == 0 ? FileFormat.JSON : contents.detect(hint);
             BatchStream rows = switch (format) {
-                case CSV, TSV -> {
-                    CsvRecords records = new CsvRecords(contents, format, new FieldMatcher(table)::knows);
-                    yield new TextBatches(table, contents, new CsvRowReader(table, records), allocator);
-                }
+                case CSV, TSV -> new TextBatches(table, csvReader(table, contents, format, misfits), allocator);
                 case JSON ->
-                    new TextBatches(table, contents, new JsonRowReader(table, new JsonObjects(contents)), allocator);
+                    new TextBatches(
+                            table, new JsonRowReader(table, new JsonObjects(contents, options), misfits), allocator);
                 case PARQUET, ARROW ->
-                    new ConformedBatches(table, name, openBatches(contents, format, allocator), allocator);
+                    new ConformedBatches(
+                            table, name, openBatches(contents, format, allocator), pathValues, misfits, allocator);
             };
-            return new BoundedBatches(table, rows, allocator);
+            return new BoundedBatches(
+                    table, misfits.areLeftOut() ? new KeptRows(rows, misfits, allocator) : rows, allocator);
         } catch (IOException failure) {
             throw Refusals.unreadable(name, failure);
         }
@@ -145,11 +199,17 @@ public final class RowFile implements AutoCloseable {
         return Double.isNaN(fraction) ? OptionalDouble.empty() : OptionalDouble.of(Math.min(fraction, 1));
     }
 
+    /** What was skipped or guessed in the text that has been read, as sentences. */
+    public List<String> notes() {
+        return csv == null ? List.of() : csv.notes();
+    }
+
     /** Closes the stream, and removes temporary copies. */
     @Override
     public void close() {
         try (InputStream unread = stream;
                 Contents last = pass) {
+            passesAhead.forEach(Contents::close);
             for (Path copy : copies) {
                 Files.deleteIfExists(copy);
             }
@@ -162,26 +222,94 @@ public final class RowFile implements AutoCloseable {
     /** Makes it readable any number of times, and tells its format. */
     FileFormat keep() {
         try {
-            file = file == null ? copy(open()) : file;
+            if (file == null && held == null) {
+                keep(open());
+            }
             return open().detect(hint);
         } catch (IOException failure) {
             throw Refusals.unreadable(name, failure);
         }
     }
 
+    /** Those of the file's fields that mean no column of the table. */
+    List<String> unknownTo(TableDefinition table, List<String> fields) {
+        FieldMatcher matcher = new FieldMatcher(table);
+        return (csv == null ? fields : new HeaderNames(table, matcher).resolve(fields))
+                .stream().filter(field -> !matcher.knows(field)).toList();
+    }
+
+    /** The fields of a Parquet file with their types. One that has no type of its own, only NULLs, is left empty. */
+    Map<String, Optional<ColumnType>> parquetColumns(BufferAllocator allocator) {
+        try (ForeignBatches batches = openBatches(open(), FileFormat.PARQUET, allocator)) {
+            Schema schema = batches.reader().getVectorSchemaRoot().getSchema();
+            Map<String, Optional<ColumnType>> columns = new LinkedHashMap<>();
+            batches.columnTypes()
+                    .forEach((column, type) -> columns.put(
+                            column,
+                            Optional.of(type)
+                                    .filter(any -> !(schema.findField(column).getType() instanceof ArrowType.Null))));
+            return columns;
+        } catch (IOException failure) {
+            throw Refusals.unreadable(name, failure);
+        }
+    }
+
+    private CsvRowReader csvReader(TableDefinition table, Contents opened, FileFormat format, BadRows misfits)
+            throws IOException {
+        Contents contents = opened;
+        if (file == null && held == null) {
+            keep(opened);
+            contents = open();
+        }
+        CsvFile text = csv(format, new HeaderNames(table, new FieldMatcher(table))::knows);
+        CsvRecords records = text.records(contents, misfits);
+        return new CsvRowReader(table, records, new ColumnHabits(text, records, inferred), misfits);
+    }
+
+    /** All passes must agree on the header, so the first decides. */
+    private CsvFile csv(FileFormat format, Predicate<String> isColumn) {
+        csv = csv == null ? new CsvFile(name, format, options, this::openAhead, isColumn) : csv;
+        return csv;
+    }
+
+    /** Makes a stream fit to be read many times. */
+    private void keep(Contents contents) throws IOException {
+        byte[] start = contents.peek(MAX_HELD_BYTES);
+        if (start.length < MAX_HELD_BYTES) {
+            held = start;
+        } else {
+            file = copy(contents);
+        }
+    }
+
     private Contents open() throws IOException {
-        if (file == null && pass != null) {
+        boolean isKept = file != null || held != null;
+        if (!isKept && pass != null) {
             throw new IllegalStateException("A stream can be read only once");
         }
         if (pass != null) {
             pass.close();
         }
-        double size = file == null ? Double.NaN : (double) Files.size(file);
-        stream = file == null ? requireNonNull(stream) : Files.newInputStream(file);
+        double size = file != null ? (double) Files.size(file) : held != null ? held.length : Double.NaN;
+        stream = isKept ? openKept() : requireNonNull(stream);
         Contents contents = new Contents(stream, name, maxBytes);
         pass = contents;
         fractionRead = () -> contents.storedBytesRead() / size;
         return contents;
+    }
+
+    private Contents openAhead() {
+        try {
+            Contents contents = new Contents(openKept(), name, maxBytes);
+            passesAhead.add(contents);
+            return contents;
+        } catch (IOException failure) {
+            throw Refusals.unreadable(name, failure);
+        }
+    }
+
+    private InputStream openKept() throws IOException {
+        return file != null ? Files.newInputStream(file) : new ByteArrayInputStream(requireNonNull(held));
     }
 
     private ForeignBatches openBatches(Contents contents, FileFormat format, BufferAllocator parent)

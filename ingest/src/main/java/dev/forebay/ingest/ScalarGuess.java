@@ -15,7 +15,7 @@ final class ScalarGuess {
     private static final Pattern NUMBER = Pattern.compile("-?(0|[1-9]\\d*+)(\\.\\d++)?([eE][+-]?\\d{1,4})?");
     private static final Pattern NOT_FINITE = Pattern.compile("NaN|nan|-?(Infinity|inf)");
     private static final Pattern ISO_TIMESTAMP = Pattern.compile("\\d{4}-\\d\\d-\\d\\d([T ][\\d:.]++(.+)?)?");
-    private static final Pattern ISO_TIME = Pattern.compile("\\d\\d:\\d\\d:[\\d.]++");
+    private static final Pattern TIME = Pattern.compile("\\d\\d:\\d\\d:[\\d.]++|[\\d:]++ [AP]M");
     private static final int MAX_NUMBER_LENGTH = 100;
     private static final int DIGITS_THAT_A_DOUBLE_KEEPS = 15;
 
@@ -48,6 +48,30 @@ final class ScalarGuess {
         } else {
             addString(text);
         }
+    }
+
+    /** As {@link #addLiteral} for the number that is {@code digits} over a power of ten. False if only its text will do. */
+    boolean addNumber(long digits, int before, int after) {
+        boolean surelyFits =
+                before + after <= DIGITS_THAT_A_DOUBLE_KEEPS || (after == 0 && Math.abs(digits) < 1L << 53);
+        if (fitsDouble && !surelyFits) {
+            return false;
+        }
+        if (wholeDigits == 0) {
+            seen.add(ColumnType.Scalar.DOUBLE);
+        }
+        wholeDigits = Math.max(wholeDigits, before);
+        if (after > scale) {
+            scale = after;
+            hasFraction = true;
+            fitsBigint = false;
+        }
+        return true;
+    }
+
+    /** A value whose type is known. */
+    void add(ColumnType.Scalar type) {
+        seen.add(type);
     }
 
     /** A string of JSON, which is never taken for a number. */
@@ -107,8 +131,8 @@ final class ScalarGuess {
             boolean local = timestamp.group(2) == null || Names.fold(text).endsWith("m");
             return local ? ColumnType.Scalar.TIMESTAMP : ColumnType.Scalar.TIMESTAMPTZ;
         }
-        boolean time = ISO_TIME.matcher(text).matches()
-                && Times.parseTime(text.toCharArray(), 0, text.length()) != Times.INVALID;
+        boolean time =
+                TIME.matcher(text).matches() && Times.parseTime(text.toCharArray(), 0, text.length()) != Times.INVALID;
         return time ? ColumnType.Scalar.TIME : ColumnType.Scalar.VARCHAR;
     }
 }

@@ -16,16 +16,17 @@ final class TextBatches implements BatchStream {
     interface RowReader {
         /** Writes the next row, leaving alone the cells that it has no value for. False at the end. */
         boolean read(RowCells batch, int row);
+
+        /** How much text the rows so far took. */
+        long bytesRead();
     }
 
-    private final Contents contents;
     private final RowReader reader;
     private final VectorSchemaRoot root;
     private final RowCells cells;
     private boolean ended;
 
-    TextBatches(TableDefinition table, Contents contents, RowReader reader, BufferAllocator allocator) {
-        this.contents = contents;
+    TextBatches(TableDefinition table, RowReader reader, BufferAllocator allocator) {
         this.reader = reader;
         // Most requests are small. Vectors remember how far they grew, so later batches start at the right size.
         cells = new RowCells(table, FIRST_CAPACITY, allocator);
@@ -52,9 +53,9 @@ final class TextBatches implements BatchStream {
             return false;
         }
         root.allocateNew();
-        long start = contents.startRow();
+        long start = reader.bytesRead();
         int rows = 0;
-        while (contents.startRow() - start + (long) rows * cells.columns() * BYTES_PER_CELL
+        while (reader.bytesRead() - start + (long) rows * cells.columns() * BYTES_PER_CELL
                 < BoundedBatches.USUAL_BYTES) {
             cells.setDelete(rows, false);
             ended = !reader.read(cells, rows);

@@ -27,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import java.util.zip.GZIPOutputStream;
 import org.apache.arrow.memory.BufferAllocator;
@@ -70,6 +71,13 @@ abstract class Loading {
         return name.endsWith("[]")
                 ? new ColumnType.ListOf(type(name.substring(0, name.length() - 2)))
                 : ColumnType.Scalar.valueOf(name);
+    }
+
+    /** From pairs such as {@code decimal=comma}, with spaces between them. */
+    static ReadOptions flags(String pairs) {
+        return ReadOptions.ofFlags(Stream.of(pairs.split(" "))
+                .filter(pair -> pair.contains("="))
+                .collect(Collectors.toMap(pair -> pair.split("=", 2)[0], pair -> pair.split("=", 2)[1])));
     }
 
     RowFile file(String text) {

@@ -15,7 +15,10 @@ import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableName;
 import dev.forebay.model.table.TableSpec;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One run of {@code load}: finds or creates the table, and sends every file in one atomic write. */
@@ -25,9 +28,11 @@ final class Load {
     private final @Nullable String idempotencyKey;
     private final @Nullable String stream;
     private final ProgressBar progress;
+    private final List<String> notes = new ArrayList<>();
     private long rowsSent;
 
-    record Result(TableDefinition table, boolean created, long rows) {}
+    /** @param notes what was skipped or guessed in the files */
+    record Result(TableDefinition table, boolean created, long rows, List<String> notes) {}
 
     Load(
             ForebayClient client,
@@ -47,12 +52,12 @@ final class Load {
             // Only a table that exists can have streams.
             if (stream == null && client.findTable(name.toString()).isEmpty()) {
                 progress.announce("Reading the file once to find its columns");
-                TableSpec spec = shape.specOf(name, first.inferColumns(client.allocator()));
+                TableSpec spec = shape.specOf(name, sources.inferColumns(first, client.allocator()));
                 // Only from here on is there something to undo. Otherwise a signal may simply end the process.
                 try (StopSignals stop = new StopSignals()) {
                     Optional<TableDefinition> created = create(spec);
                     if (created.isPresent()) {
-                        return new Result(created.get(), true, writeOrDrop(created.get(), first, stop));
+                        return new Result(created.get(), true, writeOrDrop(created.get(), first, stop), notes);
                     }
                 }
             }
@@ -62,7 +67,7 @@ final class Load {
                 progress.announce("Reading the files once to find new fields");
                 table = NewFieldScan.addColumns(client, table, sources, first);
             }
-            return new Result(table, false, write(table, first, () -> {}));
+            return new Result(table, false, write(table, first, () -> {}), notes);
         }
     }
 
@@ -106,28 +111,28 @@ final class Load {
 
     private long write(TableDefinition table, RowFile first, Runnable checkForStop) {
         try (AtomicWrite write = client.beginWrite(table, idempotencyKey, stream)) {
-            for (int i = 0; i < sources.names().size(); i++) {
+            for (int i = 0; i < sources.count(); i++) {
+                String name = sources.describe(i);
                 try (RowFile file = i == 0 ? first : sources.open(i);
-                        BatchStream rows = file.read(table, client.allocator())) {
-                    while (next(rows, sources.describe(i))) {
+                        BatchStream rows = naming(name, () -> file.read(table, client.allocator()))) {
+                    while (naming(name, rows::next)) {
                         checkForStop.run();
                         write.add(rows.batch());
                         rowsSent += rows.batch().getRowCount();
-                        progress.update(
-                                (i + file.progress().orElse(Double.NaN))
-                                        / sources.names().size(),
-                                rowsSent);
+                        progress.update((i + file.progress().orElse(Double.NaN)) / sources.count(), rowsSent);
                     }
+                    file.notes().forEach(note -> notes.add(name + ": " + note));
                 }
             }
             checkForStop.run();
+            sources.rejects().ifPresent(RejectsFile::flush);
             return write.commit();
         }
     }
 
-    private static boolean next(BatchStream rows, String fileName) {
+    private static <T> T naming(String fileName, Supplier<T> reading) {
         try {
-            return rows.next();
+            return reading.get();
         } catch (ForebayException failure) {
             if (failure.code() == ErrorCode.INVALID_FILE) {
                 throw failure; // It names its file.

@@ -5,9 +5,11 @@ import dev.forebay.cli.terminal.DisplayText;
 import dev.forebay.cli.terminal.StandardStreams;
 import dev.forebay.cli.terminal.UsageException;
 import dev.forebay.ingest.FileFormat;
+import dev.forebay.ingest.ReadOptions;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableName;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -31,7 +33,8 @@ public final class LoadCommand implements Callable<Integer> {
             index = "1..*",
             arity = "1..*",
             paramLabel = "FILE",
-            description = "CSV, TSV, JSON, JSON Lines, Parquet or Arrow, also gzipped. - is standard input.")
+            description = "CSV, TSV, JSON, JSON Lines, Parquet or Arrow, also gzipped, or a folder of Parquet"
+                    + " files. - is standard input.")
     List<String> files = new ArrayList<>();
 
     @Mixin
@@ -43,6 +46,16 @@ public final class LoadCommand implements Callable<Integer> {
             description = "csv, tsv, json, jsonl, parquet or arrow. Default: by each file's name and first bytes.")
     @Nullable
     String format;
+
+    @Mixin
+    TextOptions text = new TextOptions();
+
+    @Option(
+            names = "--rejects",
+            paramLabel = "FILE",
+            description = "List the rows that cannot be stored in this file, as JSON Lines, and load the rest.")
+    @Nullable
+    String rejects;
 
     @Option(
             names = "--idempotency-key",
@@ -66,26 +79,41 @@ public final class LoadCommand implements Callable<Integer> {
         if (Collections.frequency(files, Sources.STANDARD_INPUT) > 1) {
             throw new UsageException("Standard input can be read only once");
         }
-        Sources sources = new Sources(files, Optional.ofNullable(format).map(this::formatNamed));
+        Optional<FileFormat> named = Optional.ofNullable(format).map(this::formatNamed);
+        ReadOptions options = text.toReadOptions();
         long began = System.nanoTime();
-        endpoint.withClient(client -> {
-            Load.Result loaded;
-            try (ProgressBar progress = new ProgressBar(StandardStreams::draw, StandardStreams.errorWidth())) {
-                loaded =
-                        new Load(client, sources, idempotencyKey, stream, progress).into(TableName.parse(table), shape);
-            }
-            if (loaded.created()) {
-                StandardStreams.note("Created table %s (%s)".formatted(table, columnsOf(loaded.table())));
-            }
-            System.out.printf(
-                    Locale.ROOT,
-                    "Loaded %d %s into %s in %.1f s%n",
-                    loaded.rows(),
-                    loaded.rows() == 1 ? "row" : "rows",
-                    DisplayText.harmless(table),
-                    (System.nanoTime() - began) / 1e9);
-        });
+        try (Sources sources =
+                new Sources(files, named, options, Optional.ofNullable(rejects).map(Path::of))) {
+            endpoint.withClient(client -> {
+                Load.Result loaded;
+                try (ProgressBar progress = new ProgressBar(StandardStreams::draw, StandardStreams.errorWidth())) {
+                    loaded = new Load(client, sources, idempotencyKey, stream, progress)
+                            .into(TableName.parse(table), shape);
+                }
+                report(loaded, sources.rejects().map(RejectsFile::count).orElse(0L), System.nanoTime() - began);
+            });
+        }
         return 0;
+    }
+
+    private void report(Load.Result loaded, long rejected, long nanos) {
+        if (loaded.created()) {
+            StandardStreams.note("Created table %s (%s)".formatted(table, columnsOf(loaded.table())));
+        }
+        loaded.notes().forEach(StandardStreams::note);
+        System.out.printf(
+                Locale.ROOT,
+                "Loaded %s into %s in %.1f s%n",
+                rows(loaded.rows()),
+                DisplayText.harmless(table),
+                nanos / 1e9);
+        if (rejected > 0) {
+            StandardStreams.note("Left out %s; see %s".formatted(rows(rejected), rejects));
+        }
+    }
+
+    private static String rows(long count) {
+        return count + (count == 1 ? " row" : " rows");
     }
 
     private FileFormat formatNamed(String name) {

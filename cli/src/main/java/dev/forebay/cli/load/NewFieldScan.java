@@ -21,8 +21,8 @@ final class NewFieldScan {
     /** The definition with which to read the files. */
     static TableDefinition addColumns(ForebayClient client, TableDefinition table, Sources sources, RowFile first) {
         List<TableSpec.ColumnSpec> columns = new ArrayList<>(NewColumns.ofFile(table, first, client.allocator()));
-        for (int nth = 1; nth < sources.names().size(); nth++) {
-            String name = sources.names().get(nth);
+        for (int nth = 1; nth < sources.count(); nth++) {
+            String name = sources.name(nth);
             if (name.equals(Sources.STANDARD_INPUT) || !Files.isRegularFile(Path.of(name))) {
                 throw new ForebayException(
                         ErrorCode.UNSUPPORTED,

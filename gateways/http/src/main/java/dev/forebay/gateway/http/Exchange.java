@@ -98,6 +98,11 @@ final class Exchange {
         response.getHeaders().put(THROTTLE_HEADER, throttle.millis());
     }
 
+    /** Says what was skipped or guessed in the body, in ASCII. */
+    void note(String sentence) {
+        response.getHeaders().add("Forebay-Note", sentence);
+    }
+
     void watchClient() {
         watch.start();
     }

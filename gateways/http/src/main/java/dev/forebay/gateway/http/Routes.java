@@ -127,9 +127,9 @@ final class Routes {
                             "Give a key, as in /rows/7 or /rows?key=7, or read rows with /v1/sql"));
             admission.request(session, () -> row(exchange, session, name, key));
         } else {
-            Optional<String> stream = exchange.accept("POST", "stream").text("stream");
+            Parameters parameters = exchange.accept("POST", WriteRoute.parameters());
             TableDefinition table = backend.catalog().table(name);
-            WriteRoute write = new WriteRoute(exchange, session, table, stream);
+            WriteRoute write = new WriteRoute(exchange, session, table, parameters);
             admission.write(table.name(), () -> write.answer(backend, admission));
         }
     }

@@ -1,12 +1,13 @@
 package dev.forebay.gateway.http;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import com.fasterxml.jackson.core.JsonGenerator;
 import dev.forebay.ingest.FileFormat;
 import dev.forebay.ingest.NewColumns;
 import dev.forebay.ingest.NewFieldException;
+import dev.forebay.ingest.ReadOptions;
 import dev.forebay.ingest.RowFile;
 import dev.forebay.model.batch.BatchStream;
+import dev.forebay.model.batch.JsonRows;
 import dev.forebay.model.batch.OmittedColumns;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
@@ -21,14 +22,18 @@ import dev.forebay.model.value.Values;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.eclipse.jetty.http.HttpFields;
 import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.http.HttpStatus;
+import org.eclipse.jetty.http.MimeTypes;
 import org.jspecify.annotations.Nullable;
 
 /** {@code POST /v1/tables/{t}/rows}: streams a body into one atomic write. */
@@ -49,14 +54,23 @@ final class WriteRoute {
     private final Optional<String> stream;
     private final Optional<FileFormat> format;
     private final @Nullable String idempotencyKey;
+    private final ReadOptions options;
+    private final boolean listsRejects;
 
-    WriteRoute(Exchange exchange, Session session, TableDefinition table, Optional<String> stream) {
-        this.stream = stream.map(name -> WideOptions.share(table, name).stream());
+    WriteRoute(Exchange exchange, Session session, TableDefinition table, Parameters parameters) {
+        stream = parameters.text("stream").map(name -> WideOptions.share(table, name).stream());
         this.session = session;
         this.exchange = exchange;
         this.table = table;
         format = format(exchange.request().getHeaders());
         idempotencyKey = idempotencyKey(exchange.request().getHeaders());
+        options = options(parameters, format, exchange.request().getHeaders());
+        listsRejects = parameters.flag("rejects");
+    }
+
+    static String[] parameters() {
+        return Stream.concat(Stream.of("stream", "rejects"), ReadOptions.NAMES.stream())
+                .toArray(String[]::new);
     }
 
     void answer(Backend backend, Admission admission) throws IOException {
@@ -101,7 +115,7 @@ final class WriteRoute {
                 store(backend, table, kept.open());
             } catch (NewFieldException newField) {
                 TableDefinition grown;
-                try (RowFile file = fileOf(backend, kept.open())) {
+                try (RowFile file = fileOf(backend, kept.open(), new RejectedRows())) {
                     grown = NewColumns.add(
                             backend.catalog(), table, NewColumns.ofFile(table, file, backend.allocator()));
                 }
@@ -110,14 +124,15 @@ final class WriteRoute {
         }
     }
 
-    private RowFile fileOf(Backend backend, InputStream body) {
+    private RowFile fileOf(Backend backend, InputStream body, RejectedRows rejects) {
         RowFile file = RowFile.of(body, "the request's body", backend.scratchFolder());
         format.ifPresent(file::as);
-        return file.limitedTo(MAX_BODY_BYTES);
+        return (listsRejects ? file.rejectingTo(rejects) : file).with(options).limitedTo(MAX_BODY_BYTES);
     }
 
     private void store(Backend backend, TableDefinition target, InputStream body) throws IOException {
-        try (RowFile file = fileOf(backend, body);
+        RejectedRows rejects = new RejectedRows();
+        try (RowFile file = fileOf(backend, body, rejects);
                 AtomicWrite write = backend.writes().begin(target, idempotencyKey)) {
             try (BatchStream rows = file.read(target, backend.allocator())) {
                 for (long before = 0; rows.next(); before += rows.batch().getRowCount()) {
@@ -134,8 +149,32 @@ final class WriteRoute {
             }
             long stored = write.commit();
             session.throttle(table).ifPresent(exchange::tell);
-            exchange.answer(Exchange.JSON).write(("{\"rows\":" + stored + "}\n").getBytes(UTF_8));
+            file.notes().forEach(exchange::note);
+            writeAnswer(stored, rejects);
         }
+    }
+
+    private void writeAnswer(long stored, RejectedRows rejects) throws IOException {
+        try (JsonGenerator json = JsonRows.generator(exchange.answer(Exchange.JSON))) {
+            json.writeStartObject();
+            json.writeNumberField("rows", stored);
+            if (listsRejects) {
+                rejects.writeTo(json);
+            }
+            json.writeEndObject();
+            json.writeRaw('\n');
+        }
+    }
+
+    /** The charset of a Content-Type counts only for CSV and TSV. JSON has none, whatever a client says. */
+    private static ReadOptions options(Parameters parameters, Optional<FileFormat> format, HttpFields headers) {
+        Map<String, String> given = new HashMap<>();
+        if (format.filter(Set.of(FileFormat.CSV, FileFormat.TSV)::contains).isPresent()) {
+            Optional.ofNullable(MimeTypes.getCharsetFromContentType(headers.get(HttpHeader.CONTENT_TYPE)))
+                    .ifPresent(charset -> given.put(ReadOptions.ENCODING, charset));
+        }
+        ReadOptions.NAMES.forEach(name -> parameters.text(name).ifPresent(value -> given.put(name, value)));
+        return ReadOptions.ofParameters(given);
     }
 
     private static Optional<FileFormat> format(HttpFields headers) {

@@ -8,6 +8,7 @@ import dev.forebay.model.table.TableName;
 import java.io.IOException;
 import java.net.Socket;
 import java.net.http.HttpRequest.BodyPublishers;
+import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -45,6 +46,38 @@ class RowsRouteTest extends Serving {
         assertThat(sql("SELECT list(n ORDER BY n) FROM formats")).isEqualTo("[[[1,2,3,4,5,6,7]]]");
         assertRefused(post(path, "<n/>", "Content-Type", "text/xml"), 415, "UNSUPPORTED", "text/xml");
         assertRefused(post(path, "{}", "Content-Encoding", "br"), 415, "UNSUPPORTED", "'br'");
+    }
+
+    @Test
+    void parametersSettleWhatAFileLeavesOpen() throws IOException {
+        sql("CREATE TABLE spelled (day DATE, price DECIMAL(8,3))");
+        String path = "/v1/tables/spelled/rows";
+        String csv = "Prices\nDay;Price\n03/04/2025;1,234\n";
+        assertRefused(post(path, csv), 400, "INVALID_FILE", "the parameter date-order=dmy or date-order=mdy");
+        assertRefused(post(path + "?date-order=dmy", csv), 400, "INVALID_FILE", "decimal=point or decimal=comma");
+        assertRefused(post(path + "?decimal=dot", csv), 400, "INVALID_ARGUMENT", "'decimal' is comma or point");
+        assertThat(post(path + "?date-order=dmy&decimal=comma", csv).headers().allValues("Forebay-Note"))
+                .containsExactly("Took line 2 for the header");
+        assertThat(sql("FROM spelled")).isEqualTo("[[\"2025-04-03\",1.234]]");
+    }
+
+    @Test
+    void theCharsetOfACsvCounts() throws IOException {
+        sql("CREATE TABLE charsets (s VARCHAR)");
+        ok(send(request("/v1/tables/charsets/rows", "Content-Type", "text/csv; charset=ISO-8859-2")
+                .POST(BodyPublishers.ofString("s\nŁódź", Charset.forName("ISO-8859-2")))));
+        assertThat(sql("FROM charsets")).isEqualTo("[[\"Łódź\"]]");
+    }
+
+    @Test
+    void rejectsAreListedOrTooMany() throws IOException {
+        sql("CREATE TABLE picky (n INT PRIMARY KEY)");
+        String path = "/v1/tables/picky/rows?rejects=true";
+        assertThat(ok(post(path, "n\n1\nx\n2\n")))
+                .startsWith("{\"rows\":2,\"rejects\":[{\"line\":3,\"column\":\"n\",\"reason\":\"'x' does not fit")
+                .endsWith("\"text\":\"x\"}]}\n");
+        assertRefused(post(path, "n\n3\n" + "x\n".repeat(1001)), 400, "INVALID_FILE", "can list 1000 rejected rows");
+        assertThat(sql("SELECT sum(n) FROM picky")).isEqualTo("[[3]]");
     }
 
     @Test
