@@ -33,5 +33,10 @@
       <artifactId>commons-compress</artifactId>
       <version>1.27.1</version>
     </dependency>
+    <dependency>
+      <groupId>commons-io</groupId>
+      <artifactId>commons-io</artifactId>
+      <version>2.16.1</version>
+    </dependency>
   </dependencies>
 </project>

@@ -31,8 +31,11 @@ final class CellGuess {
     private long values;
     private long codeLike;
     private boolean hasPlus;
-    private boolean hasMinus;
-    private @Nullable String whyText;
+    /** Negative once any value was. */
+    private long signs;
+
+    private long textLine;
+    private @Nullable String firstText;
 
     CellGuess(String column, ReadOptions options) {
         this.column = column;
@@ -57,17 +60,33 @@ final class CellGuess {
                             : time.hasTime() ? ColumnType.Scalar.TIMESTAMP : ColumnType.Scalar.DATE);
         } else if (!(number.read(text, start, end) && addPlainNumber()) && !addSpelled(record.get(cell))) {
             isText = true;
-            if (values > 1) {
-                whyText = "Column '%s' is VARCHAR, since line %d holds %s"
-                        .formatted(column, record.line(), Values.describe(record.get(cell)));
-            }
+            textLine = record.line();
+            firstText = Values.describe(record.get(cell));
         }
         values++;
     }
 
+    /** Takes in the guess for the next part of the file, whose lines are further down by {@code lineShift}. */
+    void addAll(CellGuess next, long lineShift) {
+        if (isText) {
+            return;
+        }
+        withPoint.addAll(next.withPoint);
+        withComma.addAll(next.withComma);
+        words.addAll(next.words);
+        marks &= next.marks;
+        values += next.values;
+        codeLike += next.codeLike;
+        hasPlus |= next.hasPlus;
+        signs |= next.signs;
+        isText = next.isText || marks == 0 || mixesPairs();
+        textLine = next.textLine + lineShift;
+        firstText = next.firstText;
+    }
+
     ColumnType type() {
         ColumnType type = likeliest().type();
-        boolean phoneNumbers = hasPlus && !hasMinus && type != ColumnType.Scalar.DOUBLE;
+        boolean phoneNumbers = hasPlus && signs >= 0 && type != ColumnType.Scalar.DOUBLE;
         // A column of nothing but "N" or "F" is more likely north or female.
         boolean oneOddWord = words.size() == 1 && words.iterator().next().pair() != TruthWord.STANDARD;
         return isText || phoneNumbers || oneOddWord || codeLike == values ? ColumnType.Scalar.VARCHAR : type;
@@ -75,7 +94,13 @@ final class CellGuess {
 
     /** Names the value that made text of a column that had begun with another type. */
     Optional<String> whyText() {
-        return Optional.ofNullable(whyText);
+        return Optional.ofNullable(firstText)
+                .filter(text -> values > 2)
+                .map(text -> "Column '%s' is VARCHAR, since line %d holds %s".formatted(column, textLine, text));
+    }
+
+    private boolean mixesPairs() {
+        return words.stream().map(TruthWord::pair).distinct().count() > 1;
     }
 
     private ScalarGuess likeliest() {
@@ -92,7 +117,7 @@ final class CellGuess {
             return false;
         }
         marks &= number.conventions();
-        hasMinus |= number.isNegative();
+        signs |= number.digits();
         return addUnder(Convention.POINT, withPoint) && addUnder(Convention.COMMA, withComma);
     }
 
@@ -107,9 +132,7 @@ final class CellGuess {
         Optional<TruthWord> word = TruthWord.of(text);
         if (word.isPresent()) {
             add(ColumnType.Scalar.BOOLEAN);
-            return !words.add(word.get())
-                    || words.stream()
-                            .allMatch(other -> other.pair() == word.get().pair());
+            return !words.add(word.get()) || !mixesPairs();
         }
         Optional<SpelledNumber> spelled = SpelledNumber.of(text);
         if (spelled.isPresent()) {
@@ -132,7 +155,7 @@ final class CellGuess {
         for (Convention mark : new Convention[] {Convention.POINT, Convention.COMMA}) {
             ScalarGuess guess = mark == Convention.POINT ? withPoint : withComma;
             for (String standard : spelled.readings().under(marks & mark.bit()).values()) {
-                hasMinus |= standard.startsWith("-");
+                signs |= standard.startsWith("-") ? -1 : 0;
                 guess.addLiteral(standard);
             }
         }

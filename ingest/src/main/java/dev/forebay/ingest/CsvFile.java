@@ -58,6 +58,14 @@ final class CsvFile {
                 () -> text.guess().ifPresent(encoding -> note("Read the text as " + encoding)));
     }
 
+    /** A file of this one's header and some of its rows. Only the last part can have the footer. */
+    CsvFile part(Supplier<Contents> open, boolean isLast) {
+        CsvFile part =
+                new CsvFile(name, format, isLast ? options : options.with(ReadOptions.FOOTER, "0"), open, isColumn);
+        part.layout = layout;
+        return part;
+    }
+
     /** The rows once more, for a look at those that the current pass has not reached. */
     CsvRecords recordsAhead() {
         return records(reopen.get(), BadRows.passedOver());

@@ -55,6 +55,7 @@ final class CsvRecord {
         return fault == null;
     }
 
+    /** A whole word can be read at any place in a cell. */
     byte[] text() {
         return text;
     }
@@ -128,7 +129,7 @@ final class CsvRecord {
     /** Resolves doubled quotes and backslashes, in a copy, so that the line can still be read in another way. */
     void unescape(Quoting quoting, char separator) {
         int length = ends[count - 1] - starts[0];
-        unescaped = unescaped.length > length ? unescaped : new byte[2 * length + 1];
+        unescaped = unescaped.length >= length + Long.BYTES ? unescaped : new byte[2 * length + Long.BYTES];
         int to = 0;
         for (int cell = 0; cell < count; cell++) {
             int end = ends[cell];

@@ -113,6 +113,9 @@ final class CsvRecords {
         knowsEscapes |= scanner.hasBackslash();
         knowsQuote |= scanner.hasApostrophe();
         Quoting quoting = file.quotingOf(scanner, width);
+        if (knowsEscapes && !quoting.escapes()) {
+            scanner.passOverBackslashes();
+        }
         if (quoting.equals(scanner.quoting())) {
             return false;
         }

@@ -2,11 +2,9 @@ package dev.forebay.ingest;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.forebay.ingest.spelling.Words;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
 
 /** Splits UTF-8 into records and cells where it lies, eight bytes at a step. */
 final class CsvScanner {
@@ -17,14 +15,14 @@ final class CsvScanner {
     private static final int NEEDS_MORE = -1;
     private static final int UNCLOSED = -2;
     private static final int TOO_WIDE = -3;
-    private static final long ONES = 0x0101010101010101L;
-    private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+    private static final long CONTROLS_END = ('\r' + 1) * Words.ONES;
 
     private final TextWindow window;
     private final boolean staysInWindow;
     private final char separator;
     private final CsvRecord record = new CsvRecord();
     private Quoting quoting;
+    private long watched = '\\' * Words.ONES;
     private int position;
     private long line = 1;
     private int recordStart;
@@ -74,6 +72,11 @@ final class CsvScanner {
         return quoting;
     }
 
+    /** The line on which the next record starts. */
+    long nextLine() {
+        return line;
+    }
+
     long bytesRead() {
         return window.dropped() + position;
     }
@@ -89,6 +92,11 @@ final class CsvScanner {
     /** Whether the record has a backslash, and so may read differently with and without escapes. */
     boolean hasBackslash() {
         return hasBackslash;
+    }
+
+    /** For a file that is known to have no escapes. */
+    void passOverBackslashes() {
+        watched = '\n' * Words.ONES;
     }
 
     /** Whether a cell with no quotes starts with an apostrophe, which may be a quote. */
@@ -241,24 +249,26 @@ final class CsvScanner {
         return end;
     }
 
-    /** The place of the next line end, backslash or {@code wanted}. */
-    private static int find(byte[] text, int from, char wanted) {
-        long pattern = wanted * ONES;
-        for (int at = from; ; at += Long.BYTES) {
-            long word = (long) WORDS.get(text, at);
-            long found = zeros(word ^ pattern)
-                    | zeros(word ^ ('\n' * ONES))
-                    | zeros(word ^ ('\r' * ONES))
-                    | zeros(word ^ ('\\' * ONES));
-            if (found != 0) {
-                return at + (Long.numberOfTrailingZeros(found) >>> 3);
+    /** The place of the next line end, {@code wanted}, or backslash if those are watched. */
+    private int find(byte[] text, int from, char wanted) {
+        long pattern = wanted * Words.ONES;
+        int at = from;
+        while (true) {
+            // A subtraction sets the high bit of the first byte that equals a pattern, or is a control up to CR.
+            long word = Words.at(text, at);
+            long found = (((word ^ pattern) - Words.ONES) | ((word ^ watched) - Words.ONES) | (word - CONTROLS_END))
+                    & ~word
+                    & Words.HIGH_BITS;
+            if (found == 0) {
+                at += Long.BYTES;
+                continue;
             }
+            at += Long.numberOfTrailingZeros(found) >>> 3;
+            if (text[at] == wanted || text[at] == '\n' || text[at] >= '\r') {
+                return at;
+            }
+            at++;
         }
-    }
-
-    /** Its lowest bit is the high bit of the first byte that is zero. */
-    private static long zeros(long word) {
-        return (word - ONES) & ~word & (ONES << 7);
     }
 
     /** Skips spaces, tabs, no-break spaces, and the byte-order mark of a file that was appended to another. */

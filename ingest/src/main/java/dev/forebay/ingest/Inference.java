@@ -10,18 +10,20 @@ import dev.forebay.model.table.Names;
 import dev.forebay.model.table.TableSpec;
 import dev.forebay.model.value.Values;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /** Works out the columns of a new table from every row of a text file, so that a late, wider value counts too. */
 final class Inference {
-    private static final String OP = "_op";
+    static final String OP = "_op";
     private static final Set<String> CHANGE_COLUMNS = Set.of("_shard", "_offset", OP, "_commit", "_time");
-    private static final Set<String> OPERATIONS = Set.of(
+    static final Set<String> OPERATIONS = Set.of(
             ChangeColumn.INSERT,
             ChangeColumn.UPSERT,
             ChangeColumn.DELETE,
@@ -30,33 +32,20 @@ final class Inference {
 
     private Inference() {}
 
-    static Map<String, ColumnType> ofCsv(CsvFile file, CsvRecords records) {
+    /** @param plain the file, if its bytes can be read at any place */
+    static Map<String, ColumnType> ofCsv(CsvFile file, CsvRecords records, Optional<Path> plain) throws IOException {
         List<String> header = records.header();
         checkHeader(records, file.options());
-        CellGuess[] guesses =
-                header.stream().map(name -> new CellGuess(name, file.options())).toArray(CellGuess[]::new);
-        int op = header.indexOf(OP);
-        boolean onlyOperations = true;
-        CsvRecord record = records.record();
-        while (records.next()) {
-            addRow(guesses, record);
-            onlyOperations &= op < 0 || record.isEmpty(op) || OPERATIONS.contains(record.get(op));
-        }
+        Optional<CsvGuesses> inParts =
+                plain.isEmpty() ? Optional.empty() : new CsvParts(file, records, plain.get()).guess();
+        CsvGuesses guesses = inParts.orElseGet(() -> new CsvGuesses(records, file.options()));
         Map<String, ColumnType> types = new LinkedHashMap<>();
         for (int cell = 0; cell < header.size(); cell++) {
-            types.put(header.get(cell), guesses[cell].type());
-            guesses[cell].whyText().ifPresent(file::note);
+            types.put(header.get(cell), guesses.of(cell).type());
+            guesses.of(cell).whyText().ifPresent(file::note);
         }
         types.remove("");
-        return onlyOperations ? withoutChangeColumns(types) : types;
-    }
-
-    private static void addRow(CellGuess[] guesses, CsvRecord record) {
-        for (int cell = 0; cell < guesses.length; cell++) {
-            if (!guesses[cell].isText() && !record.marksNull(cell)) {
-                guesses[cell].add(record, cell);
-            }
-        }
+        return guesses.hasOnlyOperations() ? withoutChangeColumns(types) : types;
     }
 
     static Map<String, ColumnType> ofJson(JsonObjects objects) {

@@ -7,6 +7,7 @@ import dev.forebay.model.table.Names;
 import dev.forebay.model.value.Values;
 import java.nio.charset.Charset;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -74,6 +75,12 @@ public final class ReadOptions {
     /** As {@link #ofFlags}, but messages then speak of a URL's parameters. */
     public static ReadOptions ofParameters(Map<String, String> given) {
         return new ReadOptions(given, true);
+    }
+
+    ReadOptions with(String name, String value) {
+        Map<String, String> changed = new HashMap<>(given);
+        changed.put(name, value);
+        return new ReadOptions(changed, inUrl);
     }
 
     /** What to type to give an option one of these values. */

@@ -137,7 +137,10 @@ public final class RowFile implements AutoCloseable {
             Map<String, ColumnType> types = switch (format) {
                 case CSV, TSV -> {
                     CsvFile text = csv(format, column -> false);
-                    yield Inference.ofCsv(text, text.records(contents, badRows.unreported()));
+                    yield Inference.ofCsv(
+                            text,
+                            text.records(contents, badRows.unreported()),
+                            Optional.ofNullable(contents.isGzipped() ? null : file));
                 }
                 case JSON -> Inference.ofJson(new JsonObjects(contents, options));
                 case PARQUET, ARROW -> {

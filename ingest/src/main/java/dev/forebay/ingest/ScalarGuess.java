@@ -81,6 +81,16 @@ final class ScalarGuess {
         }
     }
 
+    /** Takes in all that another has been shown. */
+    void addAll(ScalarGuess other) {
+        seen.addAll(other.seen);
+        fitsBigint &= other.fitsBigint;
+        fitsDouble &= other.fitsDouble;
+        hasFraction |= other.hasFraction;
+        wholeDigits = Math.max(wholeDigits, other.wholeDigits);
+        scale = Math.max(scale, other.scale);
+    }
+
     ColumnType type() {
         if (seen.equals(EnumSet.of(ColumnType.Scalar.DATE, ColumnType.Scalar.TIMESTAMP))) {
             return ColumnType.Scalar.TIMESTAMP;

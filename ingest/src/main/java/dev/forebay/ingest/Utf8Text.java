@@ -1,6 +1,7 @@
 package dev.forebay.ingest;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_16BE;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
@@ -26,7 +27,6 @@ final class Utf8Text extends InputStream {
     static final Charset WINDOWS_1252 = Charset.forName("windows-1252");
 
     private static final int CHUNK_BYTES = 64 << 10;
-    private static final long HIGH_BITS = 0x8080808080808080L;
     private static final List<Charset> MARKED =
             List.of(UTF_8, Charset.forName("UTF-32LE"), Charset.forName("UTF-32BE"), UTF_16LE, UTF_16BE);
 
@@ -119,24 +119,22 @@ final class Utf8Text extends InputStream {
                 fault = "the text is neither all UTF-8 nor all Windows-1252";
             }
         }
-        decoded = decoded.capacity() < 2 * raw.remaining() ? CharBuffer.allocate(2 * raw.remaining()) : decoded.clear();
-        if (decoder.decode(raw, decoded, ended).isError()) {
+        if (decoder.decode(raw, emptyChars(), ended).isError()) {
             fault = "it is not %s text%s".formatted(charset, guessed ? ", as the text before it is" : "");
         }
         ready = charset.equals(UTF_8) ? raw.slice(start, raw.position() - start) : UTF_8.encode(decoded.flip());
     }
 
+    /** The JDK's decoder looks at many more bytes at once than a loop here could. */
     private int asciiEnd() {
-        byte[] bytes = raw.array();
-        int end = raw.limit();
-        int at = raw.position();
-        while (at + Long.BYTES <= end && (raw.getLong(at) & HIGH_BITS) == 0) {
-            at += Long.BYTES;
-        }
-        while (at < end && bytes[at] >= 0) {
-            at++;
-        }
-        return at;
+        ByteBuffer rest = raw.duplicate();
+        US_ASCII.newDecoder().decode(rest, emptyChars(), true);
+        return rest.position();
+    }
+
+    private CharBuffer emptyChars() {
+        decoded = decoded.capacity() < 2 * raw.remaining() ? CharBuffer.allocate(2 * raw.remaining()) : decoded.clear();
+        return decoded;
     }
 
     private Optional<Charset> skipMark() {

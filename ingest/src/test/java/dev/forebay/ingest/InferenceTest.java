@@ -62,6 +62,24 @@ class InferenceTest extends Loading {
     }
 
     @Test
+    void aFileThatIsReadInPartsGetsTheTypesOfAllItsRows() {
+        String rows = ("1;1.234;yes;1;" + "x".repeat(1000) + "\n").repeat(9000);
+        try (RowFile file = file("Title\r\na;b;c;d;e\r\n" + rows + "0.5;1.234.567;no;n/a?;x\n9001 rows\n")) {
+            assertThat(file.inferColumns(allocator).stream()
+                            .map(TableSpec.ColumnSpec::type)
+                            .toList())
+                    .hasToString("[DOUBLE, BIGINT, BOOLEAN, VARCHAR, VARCHAR]");
+            assertThat(file.notes()).contains("Column 'd' is VARCHAR, since line 9003 holds 'n/a?'");
+        }
+    }
+
+    @Test
+    void linesInsideQuotesAreNoRowsWhereverAPartBegins() {
+        assertThat(infer("a,b\n1,\"" + ("x," + "y".repeat(1000) + "\n").repeat(9000) + "x,y\"\n"))
+                .isEqualTo("a BIGINT, b VARCHAR");
+    }
+
+    @Test
     void deepAndWideObjectsStayJson() {
         assertThat(infer("{\"v\":" + "[".repeat(20) + "]".repeat(20) + "}")).isEqualTo("v JSON" + "[]".repeat(16));
         assertThat(infer(IntStream.range(0, 300)

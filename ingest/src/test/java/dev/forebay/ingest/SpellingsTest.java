@@ -139,7 +139,7 @@ class SpellingsTest extends Loading {
             char[] text = forms.get(i % 3).toCharArray();
             text[random.nextInt(text.length)] = "0123456789:+-.TZ".charAt(random.nextInt(16));
             int length = random.nextBoolean() ? text.length : 1 + random.nextInt(text.length);
-            if (quick.read(new String(text).getBytes(StandardCharsets.US_ASCII), 0, length)) {
+            if (quick.read((new String(text) + "00000000").getBytes(StandardCharsets.US_ASCII), 0, length)) {
                 assertThat(quick.micros()).isEqualTo(Times.parseTimestamp(text, 0, length));
                 accepted++;
             }

@@ -3,37 +3,38 @@ package dev.forebay.ingest.spelling;
 /** Reads a number like -12.50 or 12,5 whose digits fit a long, with no object. It holds the last one that it read. */
 public final class PlainNumber {
     private static final int MAX_DIGITS = 19;
+    private static final int[] POWERS_OF_TEN = {1, 10, 100, 1000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000};
 
     private long digits;
     private int wholeDigits;
     private int scale;
     private byte mark;
-    private boolean negative;
-    private boolean startsWithZero;
+    private int negative;
+    private byte firstDigit;
 
-    /** False for any other text. */
+    /** False for any other text. The array must go on for eight bytes after {@code end}. */
     public boolean read(byte[] text, int start, int end) {
-        negative = text[start] == '-';
-        int first = negative ? start + 1 : start;
-        int markAt = end;
-        long value = 0;
-        for (int at = first; at < end; at++) {
-            int digit = text[at] - '0';
-            if (digit >= 0 && digit <= 9) {
-                value = value * 10 + digit;
-            } else if (markAt == end && (text[at] == '.' || text[at] == ',') && at < end - 1) {
-                markAt = at;
-            } else {
+        // With no branch, since signs are often random.
+        int minus = (((text[start] ^ '-') & 0xff) - 1) >>> 31;
+        int first = start + minus;
+        digits = 0;
+        int markAt = appendDigits(text, first, end);
+        wholeDigits = markAt - first;
+        scale = 0;
+        mark = 0;
+        if (markAt < end) {
+            mark = text[markAt];
+            scale = end - markAt - 1;
+            if ((mark != '.' && mark != ',') || scale == 0 || appendDigits(text, markAt + 1, end) < end) {
                 return false;
             }
         }
-        wholeDigits = markAt - first;
-        scale = markAt == end ? 0 : end - markAt - 1;
-        mark = markAt == end ? 0 : text[markAt];
-        digits = negative ? -value : value;
-        startsWithZero = wholeDigits > 0 && text[first] == '0';
         // Nineteen digits stay below 2^64, so an overflow shows in the sign.
-        return wholeDigits > 0 && wholeDigits + scale <= MAX_DIGITS && value >= 0;
+        boolean fits = wholeDigits > 0 && wholeDigits + scale <= MAX_DIGITS && digits >= 0;
+        negative = minus;
+        digits = (digits ^ -minus) + minus;
+        firstDigit = text[first];
+        return fits;
     }
 
     /** All of them as one integer, with the sign. */
@@ -50,12 +51,12 @@ public final class PlainNumber {
     }
 
     public boolean isNegative() {
-        return negative;
+        return negative != 0;
     }
 
     /** As in 007, but not in 0.7. */
     public boolean hasLeadingZero() {
-        return startsWithZero && wholeDigits > 1;
+        return wholeDigits > 1 && firstDigit == '0';
     }
 
     /** The conventions under which its mark, if it has one, is the decimal mark. */
@@ -65,11 +66,26 @@ public final class PlainNumber {
 
     /** Whether its mark could also separate thousands, as in 1.234. */
     public boolean mayBeThousands() {
-        return scale == 3 && wholeDigits <= 3 && !startsWithZero;
+        return scale == 3 && wholeDigits <= 3 && firstDigit != '0';
     }
 
     /** The conventions that can read it. */
     public int conventions() {
         return mayBeThousands() ? Convention.OF_NUMBERS : asWritten();
+    }
+
+    /** Takes in up to eight digits at a step, and gives the place after the last. */
+    private int appendDigits(byte[] text, int from, int end) {
+        int at = from;
+        int count = Long.BYTES;
+        while (count == Long.BYTES && at < end) {
+            long values = Words.at(text, at) ^ ('0' * Words.ONES);
+            count = Math.min(Long.numberOfTrailingZeros(Words.aboveNine(values)) >>> 3, end - at);
+            if (count > 0) {
+                digits = digits * POWERS_OF_TEN[count] + Words.decimal(values << (Long.SIZE - Byte.SIZE * count));
+                at += count;
+            }
+        }
+        return at;
     }
 }

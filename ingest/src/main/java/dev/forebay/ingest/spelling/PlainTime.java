@@ -14,13 +14,19 @@ public final class PlainTime {
     private static final int SECONDS_END = 19;
     private static final long MICROS_PER_SECOND = 1_000_000;
 
+    /** The bytes of 00:00:00, and the places of its colons. */
+    private static final long MIDNIGHT = 0x30303a30303a3030L;
+
+    private static final long COLONS = 0x0000ff0000ff0000L;
+
     private long micros;
     private boolean hasTime;
     private boolean hasOffset;
-    private int lastDate = -1;
+    private long lastYearAndMonth;
+    private int lastDayOfMonth = -1;
     private long lastDay;
 
-    /** False for any other text. */
+    /** False for any other text. The array must go on for eight bytes after {@code end}. */
     public boolean read(byte[] text, int start, int end) {
         hasTime = end - start >= SECONDS_END;
         hasOffset = false;
@@ -43,50 +49,53 @@ public final class PlainTime {
         return hasOffset;
     }
 
+    /** Rows that follow each other often have one date, so the last is remembered. */
     private boolean readDate(byte[] text, int at) {
-        int century = pair(text, at);
-        int inCentury = pair(text, at + 2);
-        int month = pair(text, at + 5);
-        int day = pair(text, at + 8);
-        if ((century | inCentury | month | day) < 0 || text[at + 4] != '-' || text[at + 7] != '-') {
+        long yearAndMonth = Words.at(text, at);
+        if ((byte) (yearAndMonth >>> 32) != '-') {
             return false;
         }
-        int year = century * 100 + inCentury;
-        int date = (year * 100 + month) * 100 + day;
-        if (date != lastDate) {
-            if (year < 1
-                    || month < 1
-                    || month > 12
-                    || day < 1
+        int day = pair(text, at + 8);
+        if (yearAndMonth != lastYearAndMonth || day != lastDayOfMonth) {
+            int century = pair(text, at);
+            int inCentury = pair(text, at + 2);
+            int month = pair(text, at + 5);
+            int year = century * 100 + inCentury;
+            if ((century | inCentury | (year - 1) | (month - 1) | (12 - month) | (day - 1)) < 0
+                    || text[at + 7] != '-'
                     || day > Month.of(month).length(Year.isLeap(year))) {
                 return false;
             }
             lastDay = LocalDate.of(year, month, day).toEpochDay();
-            lastDate = date;
+            lastYearAndMonth = yearAndMonth;
+            lastDayOfMonth = day;
         }
         micros = lastDay * Times.MICROS_PER_DAY;
         return true;
     }
 
     private boolean readTime(byte[] text, int start, int end) {
-        int hour = pair(text, start + 11);
-        int minute = pair(text, start + 14);
-        int second = pair(text, start + 17);
-        if ((hour | minute | second | (23 - hour) | (59 - minute) | (59 - second)) < 0
-                || (text[start + 10] != 'T' && text[start + 10] != ' ')
-                || text[start + 13] != ':'
-                || text[start + 16] != ':') {
+        long clock = Words.at(text, start + DATE_LENGTH + 1) ^ MIDNIGHT;
+        long pairs = clock * 10 + (clock >>> 8);
+        long hour = pairs & 0xff;
+        long minute = (pairs >>> 24) & 0xff;
+        long second = (pairs >>> 48) & 0xff;
+        if ((Words.aboveNine(clock) | (clock & COLONS)) != 0
+                || ((23 - hour) | (59 - minute) | (59 - second)) < 0
+                || (text[start + DATE_LENGTH] != 'T' && text[start + DATE_LENGTH] != ' ')) {
             return false;
         }
+        micros += ((hour * 60 + minute) * 60 + second) * MICROS_PER_SECOND;
         int at = start + SECONDS_END;
-        int fraction = 0;
-        if (at + 1 < end && text[at] == '.' && isDigit(text[at + 1])) {
-            at++;
-            for (int place = 0; place < 6; place++) {
-                fraction = fraction * 10 + (at < end && isDigit(text[at]) ? text[at++] - '0' : 0);
+        if (at + 1 < end && text[at] == '.') {
+            long values = Words.at(text, ++at) ^ ('0' * Words.ONES);
+            int count = Math.min(Long.numberOfTrailingZeros(Words.aboveNine(values)) >>> 3, end - at);
+            if (count == 0 || count > 6) {
+                return false;
             }
+            micros += Words.decimal((values & ((1L << (Byte.SIZE * count)) - 1)) << 16);
+            at += count;
         }
-        micros += ((hour * 60L + minute) * 60 + second) * MICROS_PER_SECOND + fraction;
         hasOffset = at < end;
         return at == end || (at + 1 == end && text[at] == 'Z') || readOffset(text, at, end);
     }
@@ -107,9 +116,5 @@ public final class PlainTime {
         int tens = text[at] - '0';
         int ones = text[at + 1] - '0';
         return (tens | ones | (9 - tens) | (9 - ones)) < 0 ? -1 : tens * 10 + ones;
-    }
-
-    private static boolean isDigit(byte character) {
-        return character >= '0' && character <= '9';
     }
 }
