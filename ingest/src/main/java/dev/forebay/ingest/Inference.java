@@ -10,18 +10,20 @@ import dev.forebay.model.table.Names;
 import dev.forebay.model.table.TableSpec;
 import dev.forebay.model.value.Values;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /** Works out the columns of a new table from every row of a text file, so that a late, wider value counts too. */
 final class Inference {
-    private static final String OP = "_op";
+    static final String OP = "_op";
     private static final Set<String> CHANGE_COLUMNS = Set.of("_shard", "_offset", OP, "_commit", "_time");
-    private static final Set<String> OPERATIONS = Set.of(
+    static final Set<String> OPERATIONS = Set.of(
             ChangeColumn.INSERT,
             ChangeColumn.UPSERT,
             ChangeColumn.DELETE,
@@ -30,28 +32,20 @@ final class Inference {
 
     private Inference() {}
 
-    static Map<String, ColumnType> ofCsv(CsvRecords records) {
+    /** @param plain the file, if its bytes can be read at any place */
+    static Map<String, ColumnType> ofCsv(CsvFile file, CsvRecords records, Optional<Path> plain) throws IOException {
         List<String> header = records.header();
-        checkHeader(records);
-        List<ScalarGuess> guesses =
-                header.stream().map(name -> new ScalarGuess()).toList();
-        int op = header.indexOf(OP);
-        boolean onlyOperations = true;
-        CsvRecord record = records.record();
-        while (records.next()) {
-            for (int cell = 0; cell < header.size(); cell++) {
-                if (!guesses.get(cell).isText() && !record.marksNull(cell)) {
-                    guesses.get(cell).addLiteral(record.get(cell));
-                }
-            }
-            onlyOperations &= op < 0 || record.isEmpty(op) || OPERATIONS.contains(record.get(op));
-        }
+        checkHeader(records, file.options());
+        Optional<CsvGuesses> inParts =
+                plain.isEmpty() ? Optional.empty() : new CsvParts(file, records, plain.get()).guess();
+        CsvGuesses guesses = inParts.orElseGet(() -> new CsvGuesses(records, file.options()));
         Map<String, ColumnType> types = new LinkedHashMap<>();
         for (int cell = 0; cell < header.size(); cell++) {
-            types.put(header.get(cell), guesses.get(cell).type());
+            types.put(header.get(cell), guesses.of(cell).type());
+            guesses.of(cell).whyText().ifPresent(file::note);
         }
         types.remove("");
-        return onlyOperations ? withoutChangeColumns(types) : types;
+        return guesses.hasOnlyOperations() ? withoutChangeColumns(types) : types;
     }
 
     static Map<String, ColumnType> ofJson(JsonObjects objects) {
@@ -101,7 +95,7 @@ final class Inference {
                 .toList();
     }
 
-    private static void checkHeader(CsvRecords records) {
+    private static void checkHeader(CsvRecords records, ReadOptions options) {
         Set<String> seen = new HashSet<>();
         for (String name : records.header()) {
             if (!name.isEmpty() && !seen.add(Names.fold(name))) {
@@ -110,9 +104,16 @@ final class Inference {
             // A file with no header would lose its first row to one. Years are common as names.
             ScalarGuess asValue = new ScalarGuess();
             asValue.addLiteral(name);
-            if (!asValue.isText() && !name.matches("(19|20)\\d\\d")) {
+            if (!asValue.isText() && options.headerLine.isEmpty() && !name.matches("(19|20)\\d\\d")) {
                 throw records.refusal(Values.describe(name)
-                        + " looks like a value, not a column's name; add a header, or create the table first");
+                        + " looks like a value, not a column's name; add a header, or say where it is with "
+                        + options.advice(ReadOptions.HEADER_LINE, "N"));
+            }
+        }
+        for (String name : options.textColumns) {
+            if (!seen.contains(Names.fold(name))) {
+                throw records.refusal(
+                        "the header does not have the column of " + options.advice(ReadOptions.TEXT, name));
             }
         }
     }

@@ -31,6 +31,7 @@ public final class TableOptions {
     public static final int MAX_BUCKETS = 4096;
 
     public static final String CHANGELOG = "changelog";
+    public static final String UNKNOWN_FIELDS = "unknown-fields";
 
     /** Names the source whose mirror the table is. */
 public static final String SOURCE = "source";
@@ -76,8 +77,7 @@ static final String KEY_INDEX = "key-index";
             Quotas.CLIENT_BYTES,
             KEY_INDEX,
             ViewOptions.REFRESH,
-SOURCE,
-"unknown-fields");
+            UNKNOWN_FIELDS);
 
     private final Map<String, String> given = new TreeMap<>();
     private final int shards;
@@ -87,7 +87,7 @@ SOURCE,
     private final Duration tombstoneRetention;
     private final Duration historyRetention;
     private final @Nullable Duration ttl;
-    private final boolean ignoresUnknownFields;
+    private final String unknownFields;
     private final boolean rawTopic;
     private final CleanupPolicy cleanupPolicy;
     private final Optional<EventTimeOptions> eventTime;
@@ -136,15 +136,14 @@ SOURCE,
         tombstoneRetention = duration("tombstone.retention", "7d");
         historyRetention = duration("history.retention", "1h");
         ttl = given.containsKey("ttl") ? duration("ttl", "") : null;
-        fullChangelog = choice(CHANGELOG, List.of("upsert", "full"), null).equals("full");
+        fullChangelog = choice(CHANGELOG, List.of("upsert", "full")).equals("full");
         keyIndexing = KeyIndexing.valueOf(
-                choice(KEY_INDEX, List.of("auto", "always", "never"), null).toUpperCase(Locale.ROOT));
+                choice(KEY_INDEX, List.of("auto", "always", "never")).toUpperCase(Locale.ROOT));
         wide = WideOptions.parse(given);
         view = ViewOptions.parse(given);
         indexes = SecondaryIndex.parse(given);
-        ignoresUnknownFields =
-                choice("unknown-fields", List.of("refuse", "ignore"), "add").equals("ignore");
-        rawTopic = choice(TOPIC, List.of("typed", "raw"), null).equals("raw");
+        unknownFields = choice(UNKNOWN_FIELDS, List.of("refuse", "ignore", "add"));
+        rawTopic = choice(TOPIC, List.of("typed", "raw")).equals("raw");
         cleanupPolicy = CleanupPolicy.parse(given.getOrDefault(CLEANUP_POLICY, "delete"));
         eventTime = EventTimeOptions.parse(given);
         dedup = DedupOptions.parse(given);
@@ -200,7 +199,11 @@ public int shards() {
     }
 
     public boolean ignoresUnknownFields() {
-        return ignoresUnknownFields;
+        return unknownFields.equals("ignore");
+    }
+
+    public boolean addsUnknownFields() {
+        return unknownFields.equals("add");
     }
 
     public boolean isRawTopic() {
@@ -289,12 +292,9 @@ public int shards() {
         return Durations.parse("Table option '" + key + "'", given.getOrDefault(key, fallback));
     }
 
-    private String choice(String key, List<String> allowed, @Nullable String unsupported) {
+    private String choice(String key, List<String> allowed) {
         String value = Names.fold(given.getOrDefault(key, allowed.get(0)));
-        if (value.equals(unsupported)) {
-            throw new ForebayException(
-                    ErrorCode.UNSUPPORTED, "Table option '%s' = '%s' is not supported".formatted(key, value));
-        }
+
         if (!allowed.contains(value)) {
             throw invalid("Table option '%s' must be %s, not '%s'".formatted(key, String.join(" or ", allowed), value));
         }

@@ -98,7 +98,10 @@ tableElement : primaryKey | columnDefinition ;
 
 primaryKey : (CONSTRAINT identifier)? PRIMARY KEY columnList ;
 
-columnDefinition : identifier type? columnConstraint* ;
+columnDefinition : identifier type? columnConstraint* generation? ;
+
+// Constraints and STORED may end the expression: only its last tokens tell.
+generation : (GENERATED (ALWAYS | BY DEFAULT))? AS expression ;
 
 columnConstraint : (CONSTRAINT identifier)? (PRIMARY KEY | NOT? NULL) ;
 
@@ -178,6 +181,7 @@ identifier
     | ADD | ALL | ALTER | ARRAY | BY | CALL | CASCADE | COLUMN | DATA | DATABASE | DATABASES | DELETE | DROP | EXISTS
     | EXPLAIN | IF | IN | INSERT | KEY | MAP | MATERIALIZED | NAME | OVERWRITE | PARTITIONED | POSITION | PRECISION
     | RECURSIVE | RENAME | RESET | RESTRICT | SCHEMA | SCHEMAS | SET | STRUCT | TABLES | TIME | TO | TRUNCATE | TYPE
+    | ALWAYS | GENERATED
     | INDEX | INDEXES | ON | OR | REFRESH | REPLACE | UPDATE | VALUES | VARYING | VIEW | WITHOUT | ZONE
     | FORCE | PAUSE | RESUME | SOURCE | SOURCES
     ;
@@ -185,6 +189,7 @@ identifier
 ADD : 'ADD' ;
 ALL : 'ALL' ;
 ALTER : 'ALTER' ;
+ALWAYS : 'ALWAYS' ;
 ARRAY : 'ARRAY' ;
 AS : 'AS' ;
 BY : 'BY' ;
@@ -209,6 +214,7 @@ EXPLAIN : 'EXPLAIN' ;
 FORCE : 'FORCE' ;
 FOREIGN : 'FOREIGN' ;
 FROM : 'FROM' ;
+GENERATED : 'GENERATED' ;
 IF : 'IF' ;
 IN : 'IN' ;
 INDEX : 'INDEX' ;
