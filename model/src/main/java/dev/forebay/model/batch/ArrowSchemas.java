@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import org.apache.arrow.vector.complex.MapVector;
 import org.apache.arrow.vector.types.DateUnit;
 import org.apache.arrow.vector.types.FloatingPointPrecision;
@@ -29,6 +30,9 @@ import org.apache.arrow.vector.types.pojo.Schema;
 public final class ArrowSchemas {
     /** The field metadata key that holds the SQL type, where the Arrow type alone does not tell it. */
     public static final String TYPE_KEY = "forebay.type";
+
+    private static final Map<ArrowType, List<ColumnType.Scalar>> SCALARS =
+            Arrays.stream(ColumnType.Scalar.values()).collect(Collectors.groupingBy(ArrowSchemas::arrowType));
 
     private ArrowSchemas() {}
 
@@ -127,14 +131,11 @@ public final class ArrowSchemas {
                     : Optional.empty();
         }
         String marked = field.getMetadata().get(TYPE_KEY);
-        List<ColumnType.Scalar> matching = Arrays.stream(ColumnType.Scalar.values())
-                .filter(scalar -> arrowType(scalar).equals(type))
-                .toList();
-        return matching.stream()
-                .filter(scalar -> scalar.name().equals(marked))
-                .findFirst()
-                .or(() -> matching.stream().findFirst())
-                .map(ColumnType.class::cast);
+        ColumnType found = null;
+        for (ColumnType.Scalar scalar : SCALARS.getOrDefault(type, List.of())) {
+            found = found == null || scalar.name().equals(marked) ? scalar : found;
+        }
+        return Optional.ofNullable(found);
     }
 
     private static Optional<ColumnType> structOf(List<Field> children) {

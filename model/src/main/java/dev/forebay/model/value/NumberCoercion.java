@@ -21,6 +21,8 @@ final class NumberCoercion {
         long whole;
         if (value instanceof Long || value instanceof Integer || value instanceof Short || value instanceof Byte) {
             whole = ((Number) value).longValue();
+        } else if (value instanceof String text && isFewDigits(text)) {
+            whole = Long.parseLong(text);
         } else {
             BigDecimal exact = exact(value);
             if (exact.scale() > 0) {
@@ -64,6 +66,15 @@ final class NumberCoercion {
                 yield inRange(nearest, nearest == 0 && ZERO.matcher(text).matches());
             }
         };
+    }
+
+    /** The usual text of a key, which needs neither a pattern nor a decimal. */
+    private static boolean isFewDigits(String text) {
+        boolean fits = !text.isEmpty() && text.length() <= 18;
+        for (int at = 0; fits && at < text.length(); at++) {
+            fits = text.charAt(at) >= '0' && text.charAt(at) <= '9';
+        }
+        return fits;
     }
 
     private static double inRange(double nearest, boolean wasZero) {

@@ -4,8 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.forebay.model.table.ColumnType;
 import java.math.BigDecimal;
+import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
+import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.Arrays;
 import java.util.Base64;
@@ -20,6 +22,8 @@ import java.util.UUID;
  */
 public final class Values {
     private static final int MAX_DESCRIBED_LENGTH = 100;
+
+    private static final long END_OF_9999 = Times.MAX_MICROS / 1_000_000;
 
     private Values() {}
 
@@ -54,6 +58,11 @@ public final class Values {
         }
         if (value instanceof BigDecimal decimal) {
             return decimal.toPlainString();
+        }
+        if (value instanceof Instant time && time.getEpochSecond() >= 0 && time.getEpochSecond() < END_OF_9999) {
+            // The same text as its own, which takes several times as long to make.
+            LocalDateTime utc = LocalDateTime.ofEpochSecond(time.getEpochSecond(), time.getNano(), ZoneOffset.UTC);
+            return utc + (utc.getSecond() == 0 && utc.getNano() == 0 ? ":00Z" : "Z");
         }
         if (value instanceof LocalDateTime time) {
             return DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(time);

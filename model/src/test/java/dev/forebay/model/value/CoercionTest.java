@@ -95,6 +95,18 @@ class CoercionTest {
     }
 
     @Test
+    void anInstantIsSpelledAsJavaSpellsIt() {
+        for (String text : List.of(
+                "1970-01-01T00:00:00Z",
+                "1969-12-31T23:59:59.500Z",
+                "2024-02-29T10:20:00.000001Z",
+                "2024-02-29T10:20:30.120Z",
+                "9999-12-31T23:59:59.999999Z")) {
+            assertThat(Values.toText(Instant.parse(text))).isEqualTo(text);
+        }
+    }
+
+    @Test
     void aDecimalKeepsEveryDigit() {
         assertThat(Values.coerce(PRICE, "9999.990000")).isEqualTo(new BigDecimal("9999.99"));
         assertThat(Values.coerce(PRICE, 0.1)).isEqualTo(new BigDecimal("0.10"));

@@ -36,12 +36,15 @@ public final class KeyLookups {
     /** Searching more changes takes longer than the index needs to catch up. */
     private static final long MOST_CHANGES_BEHIND = 50_000;
 
+    /** A few keys are found among this many sooner than in the lake, so a busy machine's readers do not wait. */
+    private static final long MOST_CHANGES_BEHIND_A_READ = 1_000_000;
+
     private static final Duration CATCH_UP = Duration.ofSeconds(1);
 
     /** A small table's index is there sooner than the lake would answer. */
     private static final Duration FIRST_WAIT = Duration.ofMillis(50);
 
-    private static final long MOST_PREFIX_BYTES = 64 << 20;
+    private static final long MOST_READ_BYTES = 64 << 20;
 
     private final HostedTable table;
     private final KeyedShape shape;
@@ -74,7 +77,9 @@ public final class KeyLookups {
 
     /** @param keys distinct, and each of the row at its place */
     public List<KeyState> statesOf(List<byte[]> keys, List<Cells> rows) {
-        return find(keys, nth -> shape.primaryKeyOf(rows.get(nth)), false).orElseThrow().states;
+        return find(keys, nth -> shape.primaryKeyOf(rows.get(nth)), false, false)
+                .orElseThrow()
+                .states;
     }
 
     /**
@@ -82,7 +87,7 @@ public final class KeyLookups {
      * @param onlyIndexed whether to give nothing rather than read the lake
      */
     public Optional<Found> find(List<List<Object>> keys, boolean onlyIndexed) {
-        Map<ByteBuffer, Integer> places = new HashMap<>();
+        Map<ByteBuffer, Integer> places = new HashMap<>(2 * keys.size());
         List<byte[]> distinct = new ArrayList<>();
         List<List<Object>> distinctValues = new ArrayList<>();
         int[] placeOfKey = new int[keys.size()];
@@ -96,7 +101,7 @@ public final class KeyLookups {
                 distinctValues.add(keys.get(nth));
             }
         }
-        return find(distinct, nth -> shape.primaryKeyOf(distinctValues.get(nth)), onlyIndexed)
+        return find(distinct, nth -> shape.primaryKeyOf(distinctValues.get(nth)), onlyIndexed, true)
                 .map(found -> distinct.size() == keys.size()
                         ? found
                         : new Found(
@@ -117,7 +122,7 @@ public final class KeyLookups {
                 .orElse(prefix);
         // Rows that have been deleted since the index had them can leave too few.
         for (int spare = 16; ; spare *= 8) {
-            TableIndex.Ready ready = usable(false);
+            TableIndex.Ready ready = usable(false, MOST_CHANGES_BEHIND);
             int most = typed.limit() + spare;
             Optional<Range> range = ready == null
                     ? Optional.empty()
@@ -148,11 +153,11 @@ public final class KeyLookups {
                 rowsAndBytes[0] += state.row() == null ? 0 : 1;
                 rowsAndBytes[1] += key.length + value.length;
             }
-            if (rowsAndBytes[1] > MOST_PREFIX_BYTES) {
+            if (rowsAndBytes[1] > MOST_READ_BYTES) {
                 throw new ForebayException(
                         ErrorCode.LIMIT_EXCEEDED,
                         "A look-up by prefix reads %d MiB at most; ask for fewer rows"
-                                .formatted(MOST_PREFIX_BYTES >> 20));
+                                .formatted(MOST_READ_BYTES >> 20));
             }
             return rowsAndBytes[0] < most;
         });
@@ -174,12 +179,16 @@ public final class KeyLookups {
         return new Range(states, isWhole, end);
     }
 
-    private Optional<Found> find(List<byte[]> keys, IntFunction<Cells> primaryKeys, boolean onlyIndexed) {
+    private Optional<Found> find(
+            List<byte[]> keys, IntFunction<Cells> primaryKeys, boolean onlyIndexed, boolean isRead) {
         try (WantedKeys wanted =
                 new WantedKeys(shape, keys, primaryKeys, means.sources().allocator())) {
-            TableIndex.Ready ready = usable(!onlyIndexed);
-            Optional<Found> found =
-                    ready == null ? Optional.empty() : unlessDamaged(ready, () -> inIndex(ready, wanted));
+            TableIndex.Ready ready = usable(!onlyIndexed, isRead ? MOST_CHANGES_BEHIND_A_READ : MOST_CHANGES_BEHIND);
+            Optional<Found> found = ready == null
+                    ? Optional.empty()
+                    : unlessDamaged(
+                            ready,
+                            () -> inIndex(ready, wanted, isRead ? MOST_READ_BYTES : Long.MAX_VALUE, onlyIndexed));
             if (found.isPresent() || onlyIndexed) {
                 indexed.add(found.isPresent() ? keys.size() : 0);
                 return found;
@@ -192,8 +201,15 @@ public final class KeyLookups {
         }
     }
 
-    private Optional<Found> inIndex(TableIndex.Ready ready, WantedKeys wanted) {
-        wanted.startFrom(ready.store().getAll(wanted.keys()));
+    private Optional<Found> inIndex(TableIndex.Ready ready, WantedKeys wanted, long mostBytes, boolean mayDecline) {
+        if (!wanted.startFrom(ready.store(), mostBytes)) {
+            if (mayDecline) {
+                return Optional.empty();
+            }
+            throw new ForebayException(
+                    ErrorCode.LIMIT_EXCEEDED,
+                    "A look-up reads %d MiB at most; ask for fewer keys".formatted(mostBytes >> 20));
+        }
         Position end = table.end();
         followTail(ready, end, end.equals(ready.position()) ? new BitSet() : wanted.shards(), wanted::follow);
         for (KeyState state : wanted.states()) {
@@ -208,7 +224,7 @@ public final class KeyLookups {
     private void followTail(
             TableIndex.Ready ready, Position end, @Nullable BitSet shards, Consumer<SomeChanges> reader) {
         for (int shard = 0; shard < end.offsets().size(); shard++) {
-            if (shards == null || shards.get(shard)) {
+            if ((shards == null || shards.get(shard)) && ready.position().offset(shard) < end.offset(shard)) {
                 SomeChanges.forEach(
                         means.sources()
                                 .cursor(table, shard, ready.position().offset(shard), end.offset(shard))
@@ -220,18 +236,18 @@ public final class KeyLookups {
         table.checkSchemaIs(shape.table());
     }
 
-    private TableIndex.@Nullable Ready usable(boolean waitsForBuild) {
+    private TableIndex.@Nullable Ready usable(boolean waitsForBuild, long mostBehind) {
         if (index == null) {
             return null;
         }
         TableIndex.Ready ready = index.ready();
         Position end = table.end();
-        if (ready == null ? waitsForBuild : end.total() - ready.position().total() > MOST_CHANGES_BEHIND) {
-            index.awaitNear(end, MOST_CHANGES_BEHIND, ready == null ? FIRST_WAIT : CATCH_UP);
+        if (ready == null ? waitsForBuild : end.total() - ready.position().total() > mostBehind) {
+            index.awaitNear(end, mostBehind, ready == null ? FIRST_WAIT : CATCH_UP);
             ready = index.ready();
         }
         return ready != null
-                        && end.total() - ready.position().total() <= MOST_CHANGES_BEHIND
+                        && end.total() - ready.position().total() <= mostBehind
                         && (ready.shape().table().schemaVersion()
                                         == shape.table().schemaVersion()
                                 || shape.reads(ready.shape().table().schemaVersion()))

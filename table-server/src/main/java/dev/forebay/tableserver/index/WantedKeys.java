@@ -15,6 +15,7 @@ import dev.forebay.model.key.RecordKeys;
 import dev.forebay.model.table.Column;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.tableserver.read.Pin;
+import dev.forebay.tableserver.store.Store;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -26,6 +27,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Follows the states of some distinct keys through a table's stored changes. */
 final class WantedKeys implements AutoCloseable {
+    /** As many as RocksDB looks for at a time. */
+    private static final int KEYS_PER_READ = 32;
+
     private final KeyedShape shape;
     private final List<byte[]> keys;
     private final IntFunction<Cells> primaryKeys;
@@ -53,9 +57,17 @@ final class WantedKeys implements AutoCloseable {
         return states;
     }
 
-    void startFrom(List<byte @Nullable []> stored) {
+    /** False if their states take more bytes than that. */
+    boolean startFrom(Store store, long mostBytes) {
         states.clear();
-        stored.forEach(state -> states.add(KeyState.decode(state)));
+        long bytes = 0;
+        for (int from = 0; from < keys.size() && bytes <= mostBytes; from += KEYS_PER_READ) {
+            for (byte[] stored : store.getAll(keys.subList(from, Math.min(keys.size(), from + KEYS_PER_READ)))) {
+                bytes += stored == null ? 0 : stored.length;
+                states.add(KeyState.decode(stored));
+            }
+        }
+        return bytes <= mostBytes;
     }
 
     BitSet shards() {

@@ -1,5 +1,6 @@
 package dev.forebay.tableserver.store;
 
+import java.util.Collections;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import java.nio.file.Path;
@@ -63,7 +64,7 @@ public final class Store implements AutoCloseable {
     public List<byte @Nullable []> getAll(List<byte[]> keys) {
         return keys.size() > 1
                 ? call(() -> database.multiGetAsList(keys))
-                : keys.isEmpty() ? List.of() : Arrays.<byte @Nullable []>asList(get(keys.get(0)));
+                : keys.isEmpty() ? List.of() : Collections.<byte @Nullable []>singletonList(get(keys.get(0)));
     }
 
     /** Takes the batch's changes, and leaves it empty. */

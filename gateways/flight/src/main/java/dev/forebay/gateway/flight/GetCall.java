@@ -1,5 +1,6 @@
 package dev.forebay.gateway.flight;
 
+import com.google.protobuf.ByteString;
 import dev.forebay.client.wire.Frame;
 import dev.forebay.client.wire.Request;
 import dev.forebay.client.wire.RequestJson;
@@ -28,6 +29,7 @@ import java.util.function.Supplier;
 import org.apache.arrow.flight.impl.Flight;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One DoGet. A thread of its own pulls batches from the backend only as fast as the client takes them, which leaves
@@ -63,7 +65,17 @@ final class GetCall extends ServerCall.Listener<Flight.Ticket> {
 
     @Override
     public void onMessage(Flight.Ticket ticket) {
-        threads.execute(() -> call.close(serve(ticket), new Metadata()));
+        try {
+            ByteString bytes = ticket.getTicket();
+            Request request = Commands.isFlightSql(bytes) ? null : RequestJson.read(bytes.toByteArray());
+            if (request instanceof Request.Get get) {
+                serve(() -> sendRow(get));
+            } else {
+                threads.execute(() -> serve(() -> stream(bytes, request)));
+            }
+        } catch (RuntimeException | Error failure) {
+            call.close(Statuses.of(ForebayException.from(failure)), new Metadata());
+        }
     }
 
     @Override
@@ -77,17 +89,37 @@ final class GetCall extends ServerCall.Listener<Flight.Ticket> {
         onReady();
     }
 
-    private Status serve(Flight.Ticket ticket) {
+    private void serve(Runnable answer) {
+        Status status = Status.OK;
         try {
-            call.sendHeaders(new Metadata());
-            if (Commands.isFlightSql(ticket.getTicket())) {
-                sendRows(new SqlService(backend, allocator).open(ticket.getTicket(), cancellation));
-            } else {
-                answer(RequestJson.read(ticket.getTicket().toByteArray()));
-            }
-            return Status.OK;
+            answer.run();
         } catch (RuntimeException | Error failure) {
-            return Statuses.of(ForebayException.from(failure));
+            status = Statuses.of(ForebayException.from(failure));
+        }
+        call.close(status, new Metadata());
+    }
+
+    /** One row need not wait for room, so it takes no thread of its own; and sent back to back, its messages share a write. */
+    private void sendRow(Request.Get get) {
+        try (BatchStream row = start(get.table(), table -> backend.reads().get(table, get.key()))) {
+            Frame schema = Frame.schema(row.batch().getSchema(), "");
+            Frame found = row.next() ? Frame.batch(row.batch(), "") : null;
+            call.sendHeaders(new Metadata());
+            call.sendMessage(schema);
+            if (found != null) {
+                session.read(1);
+                call.sendMessage(found);
+            }
+        }
+    }
+
+    /** @param request null for a ticket of Flight SQL */
+    private void stream(ByteString ticket, @Nullable Request request) {
+        call.sendHeaders(new Metadata());
+        if (request == null) {
+            sendRows(new SqlService(backend, allocator).open(ticket, cancellation));
+        } else {
+            answer(request);
         }
     }
 
@@ -97,8 +129,6 @@ final class GetCall extends ServerCall.Listener<Flight.Ticket> {
             sendRows(backend.statements().execute(sql.statement(), cancellation));
         } else if (request instanceof Request.Scan scan) {
             sendRows(start(scan.table(), table -> reads.scan(table, scan.selection(), cancellation)));
-        } else if (request instanceof Request.Get get) {
-            sendRows(start(get.table(), table -> reads.get(table, get.key())));
         } else if (request instanceof Request.GetAll get) {
             sendRows(start(get.table(), table -> reads.getAll(table, get.keys())));
         } else if (request instanceof Request.WithPrefix get) {
