@@ -15,7 +15,6 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -164,7 +163,7 @@ public final class KeyLookups {
         boolean isWhole = rowsAndBytes[0] < most;
         ByteRun scratch = new ByteRun();
         Position end = table.end();
-        followTail(ready, end, null, changes -> {
+        followTail(ready, end, changes -> {
             for (int nth = 0; nth < changes.rows().count(); nth++) {
                 int row = changes.rows().get(nth);
                 Cells cells = changes.cellsOf(shape, row, scratch);
@@ -211,7 +210,9 @@ public final class KeyLookups {
                     "A look-up reads %d MiB at most; ask for fewer keys".formatted(mostBytes >> 20));
         }
         Position end = table.end();
-        followTail(ready, end, end.equals(ready.position()) ? new BitSet() : wanted.shards(), wanted::follow);
+        IndexTail.follow(wanted, ready, end, table, shape, means.sources());
+        table.checkOpen();
+        table.checkSchemaIs(shape.table());
         for (KeyState state : wanted.states()) {
             if (state.isInDoubt()) {
                 return Optional.empty();
@@ -220,11 +221,9 @@ public final class KeyLookups {
         return Optional.of(new Found(wanted.states(), end));
     }
 
-    /** @param shards null for all */
-    private void followTail(
-            TableIndex.Ready ready, Position end, @Nullable BitSet shards, Consumer<SomeChanges> reader) {
+    private void followTail(TableIndex.Ready ready, Position end, Consumer<SomeChanges> reader) {
         for (int shard = 0; shard < end.offsets().size(); shard++) {
-            if ((shards == null || shards.get(shard)) && ready.position().offset(shard) < end.offset(shard)) {
+            if (ready.position().offset(shard) < end.offset(shard)) {
                 SomeChanges.forEach(
                         means.sources()
                                 .cursor(table, shard, ready.position().offset(shard), end.offset(shard))

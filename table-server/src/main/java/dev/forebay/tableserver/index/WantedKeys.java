@@ -84,6 +84,10 @@ final class WantedKeys implements AutoCloseable {
         return shards;
     }
 
+    int[] hashes() {
+        return KeyIndex.hashes(columns(), Rows.range(0, keys.size()));
+    }
+
     void follow(SomeChanges changes) {
         columns();
         ColumnView[] theirKeys = ColumnView.pick(changes.columns(), shape.keyIndexes());

@@ -138,8 +138,8 @@ public final class Stores implements AutoCloseable {
                 .setAllowConcurrentMemtableWrite(false)
                 .setCompressionType(CompressionType.NO_COMPRESSION)
                 // Halves the time of a read. Blocks, indexes and filters are then used where the system caches them.
-.setAllowMmapReads(true)
-.setMaxOpenFiles(MOST_OPEN_FILES)
+                .setAllowMmapReads(true)
+                .setMaxOpenFiles(MOST_OPEN_FILES)
                 .setAllowFAllocate(false)
                 .setInfoLogLevel(InfoLogLevel.WARN_LEVEL)
                 .setKeepLogFileNum(1)
@@ -149,7 +149,6 @@ public final class Stores implements AutoCloseable {
                         .setBlockCache(cache)
                         .setBlockSize(BLOCK_BYTES)
                         .setFilterPolicy(filter)
-                        
                         .setIndexType(IndexType.kBinarySearch)
                         .setDataBlockIndexType(DataBlockIndexType.kDataBlockBinaryAndHash));
         return new Shared(cache, buffers, filter, options);

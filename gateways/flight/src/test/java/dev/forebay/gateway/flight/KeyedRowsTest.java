@@ -61,6 +61,20 @@ class KeyedRowsTest {
     }
 
     @Test
+    void aLookUpSeesTheWritesThatTheIndexStillLacks() {
+        ForebayClient client = SERVER.client();
+        client.execute(
+                "CREATE TABLE busy (k BIGINT PRIMARY KEY, v BIGINT) WITH ('key-index' = 'always', 'ordering' = 'v')");
+        for (long round = 1; round <= 4; round++) {
+            client.execute(
+                    "INSERT INTO busy SELECT range %% 20000, %d + range FROM range(60000)".formatted(round * 100_000));
+            for (long key = round; key < 20_000; key += 1999) {
+                assertThat(client.get("busy", key).orElseThrow().get("v")).isEqualTo(round * 100_000 + 40_000 + key);
+            }
+        }
+    }
+
+    @Test
     void everyKindOfWriteLeavesTheOtherStreamsColumnsAlone() throws Exception {
         ForebayClient client = SERVER.client();
         TableDefinition table = createWide("profiles");
