@@ -33,7 +33,7 @@ final class LookUpTrial implements AutoCloseable {
     private static final int UPSERTS_PER_SECOND = 50_000;
     private static final int UPSERTS_PER_BATCH = 500;
     private static final int PACED_PER_SECOND = 2000;
-    private static final Duration LONGEST_WARM_UP = Duration.ofSeconds(5);
+    private static final Duration LONGEST_WARM_UP = Duration.ofSeconds(10);
     private static final Duration INDEX_LIMIT = Duration.ofMinutes(20);
 
     private final ServedRows rows;
@@ -189,7 +189,7 @@ final class LookUpTrial implements AutoCloseable {
 
     /** Each look-up is timed from when it was due, so a stall counts against every one that it held up. */
     private ObjectNode latencyUnderUpserts(ForebayClient client) throws IOException {
-        int warmUp = (int) Math.min(duration.toSeconds(), 2 * LONGEST_WARM_UP.toSeconds()) * PACED_PER_SECOND;
+        int warmUp = (int) Math.min(duration.toSeconds(), LONGEST_WARM_UP.toSeconds()) * PACED_PER_SECOND;
         long[] latencies = new long[(int) duration.toSeconds() * PACED_PER_SECOND];
         long[] roundTrips = new long[latencies.length];
         long upserts = (long) (warmUp + latencies.length) * UPSERTS_PER_SECOND / PACED_PER_SECOND;

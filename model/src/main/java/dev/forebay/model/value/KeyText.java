@@ -18,7 +18,11 @@ public final class KeyText {
     /** Refuses a table that cannot be looked up. */
     public static List<Column> columnsOf(TableDefinition table) {
         List<Column> key = table.lookUpKey();
-        if (key.isEmpty() || key.stream().anyMatch(column -> column.type().isNested())) {
+        boolean isPlain = !key.isEmpty();
+        for (Column column : key) {
+            isPlain &= !column.type().isNested();
+        }
+        if (!isPlain) {
             throw new ForebayException(
                     ErrorCode.INVALID_ARGUMENT,
                     (table.isView()

@@ -10,6 +10,7 @@ import dev.forebay.model.service.Cancellation;
 import dev.forebay.node.Node;
 import dev.forebay.node.NodeSettings;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -73,7 +74,7 @@ abstract class Serving {
 
     /** Sends bytes as they are, and gives all that comes back. */
     static String exchange(RespGateway at, String request) throws IOException {
-        try (Socket socket = new Socket(HOST, at.port())) {
+        try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), at.port())) {
             socket.getOutputStream().write(request.getBytes(UTF_8));
             socket.shutdownOutput();
             return new String(socket.getInputStream().readAllBytes(), UTF_8);

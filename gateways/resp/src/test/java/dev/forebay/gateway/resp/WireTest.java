@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.Socket;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -97,9 +98,9 @@ class WireTest extends Serving {
     void connectionsAndTheirMemoryAreLimitedAndAStalledClientIsDropped() throws IOException {
         try (RespGateway small = RespGateway.start(node, HOST, 0, new RespLimits(1, 256 << 10, Duration.ZERO))) {
             String echo = "*2\r\n$4\r\nECHO\r\n$" + LARGE.length() + "\r\n";
-            try (Socket stalled = new Socket(HOST, small.port())) {
+            try (Socket stalled = new Socket(InetAddress.getLoopbackAddress(), small.port())) {
                 awaitTrue(() -> metric(small, "connections") == 1);
-                try (Socket second = new Socket(HOST, small.port())) {
+                try (Socket second = new Socket(InetAddress.getLoopbackAddress(), small.port())) {
                     assertThat(second.getInputStream()).asString(UTF_8).startsWith("-ERR max number of clients");
                 }
                 stalled.getOutputStream().write((echo + LARGE.substring(0, 50_000)).getBytes(UTF_8));
