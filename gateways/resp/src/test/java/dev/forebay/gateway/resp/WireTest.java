@@ -27,9 +27,18 @@ class WireTest extends Serving {
                         exchange(
                                 gateway,
                                 "ping\n\r\n*0\r\nECHO \"a\\x41\\n\\\" b\"\r\necho 'it\\'s'\nGET\nCLIENT GETNAME\nHELLO 4\nQUIT\nPING\n"))
-                .isEqualTo(
-                        "+PONG\r\n$6\r\naA\n\" b\r\n$4\r\nit's\r\n-ERR wrong number of arguments for 'get' command\r\n"
-                                + "$-1\r\n-NOPROTO unsupported protocol version '4'\r\n+OK\r\n");
+                .isEqualTo(String.join(
+                        "\r\n",
+                        "+PONG",
+                        "$6",
+                        "aA\n\" b",
+                        "$4",
+                        "it's",
+                        "-ERR wrong number of arguments for 'get' command",
+                        "$-1",
+                        "-NOPROTO unsupported protocol version '4'",
+                        "+OK",
+                        ""));
         assertThat(exchange(gateway, "HELLO 3\nCLIENT GETNAME\nHELLO 2 AUTH a b\n"))
                 .startsWith("%7\r\n$6\r\nserver\r\n")
                 .endsWith("*0\r\n_\r\n-ERR The option 'AUTH' of HELLO is not supported\r\n");
