@@ -21,9 +21,13 @@ class TableSpecTest {
             new ColumnSpec("s", new ColumnType.StructOf(List.of(new ColumnType.Member("a b", Scalar.BLOB))), false));
 
     @Test
-    void aKeyThatLeavesOutAPartitionColumnIsToldWhatToAdd() {
-        assertThatThrownBy(() -> define(List.of("id"), List.of("day"), Map.of()))
-                .hasMessageContaining("add \"day\" to the PRIMARY KEY");
+    void rowsMoveOnlyIfTheKeyLeavesOutAPartitionColumn() {
+        assertThat(define(List.of("id"), List.of("day"), Map.of()))
+                .returns(true, TableDefinition::movesRows)
+                .returns(true, TableDefinition::isResolved);
+        assertThat(define(List.of("id", "day"), List.of("day"), Map.of()))
+                .returns(false, TableDefinition::movesRows)
+                .returns(false, TableDefinition::isResolved);
     }
 
     @ParameterizedTest
@@ -36,8 +40,12 @@ class TableSpecTest {
                 "ordering|s|cannot use column 's'",
                 "shards|0|from 1 to 256",
                 "flush.interval|soon|not 'soon'",
-                "aggregate.n|sum|'aggregate.n' is not supported",
-                "changelog|full|'full' is not supported"
+                "aggregate.n|sum|names 'n'",
+                "aggregate.ts|mean|must be sum, min or max, not 'mean'",
+                "aggregate.day|sum|'day' of type DATE cannot merge by sum",
+                "stream.a.ordering|ts|needs 'stream.a.columns'",
+                "unknown-fields|add|'add' is not supported",
+                "changelog|both|not 'both'"
             })
     void aBadOptionIsRefusedByName(String option, String value, String message) {
         assertThatThrownBy(() -> define(List.of("id"), List.of(), Map.of(option, value)))
