@@ -6,7 +6,6 @@ import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableId;
 import dev.forebay.model.table.Watermark;
-import dev.forebay.tableserver.shard.Bookmark;
 import dev.forebay.tableserver.store.StateFolder;
 import dev.forebay.tableserver.store.Stores;
 import java.util.List;

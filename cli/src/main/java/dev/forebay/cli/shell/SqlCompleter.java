@@ -20,7 +20,8 @@ import org.jline.reader.ParsedLine;
 /** Offers keywords, databases, tables, and the columns of the tables that the statement names, or else of all. */
 final class SqlCompleter implements Completer {
     private static final Pattern PLAIN_NAME = Pattern.compile("[\\p{L}_][\\p{L}\\p{N}_$]*");
-    private static final List<String> VIEWS = List.of("$changes", "$files", "$timeline", "$shards", "$savepoints");
+    private static final List<String> VIEWS =
+            List.of("$changes", "$files", "$timeline", "$shards", "$savepoints", "$indexes", "$watermarks");
     private static final List<String> KEYWORDS = List.of("""
             ADD ALL ALTER AND AS ASC AT BETWEEN BIGINT BLOB BOOLEAN BY CALL CASCADE CASE CAST COLUMN CREATE CROSS
             DATABASE DATABASES DATE DECIMAL DELETE DESC DESCRIBE DISTINCT DOUBLE DROP ELSE END EXCEPT EXISTS EXPLAIN

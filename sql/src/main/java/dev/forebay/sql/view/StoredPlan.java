@@ -47,7 +47,7 @@ record StoredPlan(ViewMeans means, TableDefinition view) {
         StringBuilder all = new StringBuilder(STATE_FORMAT + " " + options().query() + " " + view.columns());
         for (Flow.Reading reading : readings) {
             all.append(reading.table().id())
-                    .append(reading.table().options().view().map(ViewOptions::key));
+                    .append(reading.table().options().view().flatMap(ViewOptions::key));
             for (Column column : reading.columns()) {
                 Optional<Column> now = reading.table().findColumn(column.id());
                 if (!now.equals(Optional.of(column))) {

@@ -2,12 +2,12 @@ package dev.forebay.tableserver.index;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.forebay.model.batch.ByteKey;
 import dev.forebay.model.batch.ByteRun;
 import dev.forebay.model.batch.Cells;
 import dev.forebay.model.table.Position;
 import dev.forebay.tableserver.store.Store;
 import dev.forebay.tableserver.store.StoreBatch;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -118,13 +118,13 @@ final class IndexFiles {
             keys.add(shape.keyOf(rows.get(nth - from), scratch));
         }
         List<byte @Nullable []> stored = store.getAll(keys);
-        Map<ByteBuffer, KeyState> states = new HashMap<>();
+        Map<ByteKey, KeyState> states = new HashMap<>();
         for (int nth = 0; nth < keys.size(); nth++) {
             byte[] before = stored.get(nth);
-            KeyState state = states.computeIfAbsent(ByteBuffer.wrap(keys.get(nth)), key -> KeyState.decode(before));
+            KeyState state = states.computeIfAbsent(new ByteKey(keys.get(nth)), key -> KeyState.decode(before));
             changes.applyTo(state, shape, changes.rows().get(from + nth), rows.get(nth));
         }
-        states.forEach((key, state) -> put(key.array(), state));
+        states.forEach((key, state) -> put(key.bytes(), state));
     }
 
     private void put(byte[] key, KeyState state) {

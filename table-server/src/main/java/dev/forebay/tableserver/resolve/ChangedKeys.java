@@ -1,5 +1,6 @@
 package dev.forebay.tableserver.resolve;
 
+import dev.forebay.model.batch.ByteKey;
 import dev.forebay.model.batch.ByteRun;
 import dev.forebay.model.batch.Cells;
 import dev.forebay.tableserver.index.KeyLookups;
@@ -7,7 +8,6 @@ import dev.forebay.tableserver.index.KeyState;
 import dev.forebay.tableserver.store.Store;
 import dev.forebay.tableserver.store.StoreBatch;
 import dev.forebay.tableserver.store.Stores;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -22,7 +22,7 @@ final class ChangedKeys implements AutoCloseable {
     private final KeyLookups table;
     private final Stores stores;
     private final ByteRun scratch = new ByteRun();
-    private final Map<ByteBuffer, KeyState> states = new HashMap<>();
+    private final Map<ByteKey, KeyState> states = new HashMap<>();
     private long bytes;
     private @Nullable Store spilled;
 
@@ -36,14 +36,14 @@ final class ChangedKeys implements AutoCloseable {
         if (bytes > MEMORY_BYTES) {
             spill();
         }
-        ByteBuffer[] keys = new ByteBuffer[rows.size()];
+        ByteKey[] keys = new ByteKey[rows.size()];
         List<byte[]> unknown = new ArrayList<>();
         List<Cells> unknownRows = new ArrayList<>();
         KeyState pending = new KeyState();
         for (int nth = 0; nth < keys.length; nth++) {
-            keys[nth] = ByteBuffer.wrap(table.shape().keyOf(rows.get(nth), scratch));
+            keys[nth] = new ByteKey(table.shape().keyOf(rows.get(nth), scratch));
             if (states.putIfAbsent(keys[nth], pending) == null) {
-                unknown.add(keys[nth].array());
+                unknown.add(keys[nth].bytes());
                 unknownRows.add(rows.get(nth));
             }
         }
@@ -86,7 +86,7 @@ final class ChangedKeys implements AutoCloseable {
     }
 
     private void keep(byte[] key, KeyState state) {
-        states.put(ByteBuffer.wrap(key), state);
+        states.put(new ByteKey(key), state);
         Cells row = state.row();
         bytes += BYTES_PER_KEY + key.length + (row == null ? 0 : row.bytes());
     }
@@ -94,7 +94,7 @@ final class ChangedKeys implements AutoCloseable {
     private void spill() {
         spilled = spilled != null ? spilled : stores.openTemporary();
         StoreBatch batch = new StoreBatch();
-        states.forEach((key, state) -> batch.put(key.array(), state.encode(scratch)));
+        states.forEach((key, state) -> batch.put(key.bytes(), state.encode(scratch)));
         spilled.write(batch);
         states.clear();
         bytes = 0;

@@ -1,6 +1,7 @@
 package dev.forebay.tableserver.shard;
 
 import dev.forebay.model.service.ViewStatus;
+import dev.forebay.tableserver.Bookmark;
 
 /** How a table that is fed from elsewhere stands. Only the log's thread moves its bookmark. */
 public final class Feed {

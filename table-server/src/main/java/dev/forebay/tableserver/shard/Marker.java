@@ -1,6 +1,7 @@
 package dev.forebay.tableserver.shard;
 
 import dev.forebay.lake.LakeEdit;
+import dev.forebay.tableserver.Bookmark;
 import dev.forebay.tableserver.eventtime.Events;
 import dev.forebay.tableserver.segment.Segment;
 import java.nio.ByteBuffer;

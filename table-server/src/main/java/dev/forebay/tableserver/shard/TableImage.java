@@ -5,6 +5,7 @@ import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableId;
 import dev.forebay.model.table.Watermark;
+import dev.forebay.tableserver.Bookmark;
 import dev.forebay.tableserver.eventtime.TableTime;
 import dev.forebay.tableserver.precommit.PreCommitsImage;
 import dev.forebay.tableserver.segment.Segment;

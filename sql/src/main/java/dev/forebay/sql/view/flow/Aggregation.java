@@ -1,5 +1,6 @@
 package dev.forebay.sql.view.flow;
 
+import dev.forebay.model.batch.ByteKey;
 import dev.forebay.model.batch.ByteRun;
 import dev.forebay.model.batch.CellValues;
 import dev.forebay.model.batch.Cells;
@@ -8,7 +9,6 @@ import dev.forebay.model.batch.SortedBytes;
 import dev.forebay.sql.view.plan.Step;
 import dev.forebay.sql.view.plan.UniqueKeys;
 import dev.forebay.sql.view.plan.Var;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -35,7 +35,7 @@ final class Aggregation implements Operator {
     private final ByteRun scratch = new ByteRun();
 
     /** Stored as its count of rows, the values of its key, and then each aggregate's part. */
-    private final class Group {
+    private static final class Group {
         final byte[] key;
         final List<Cells> removed = new ArrayList<>(1);
         final List<Cells> added = new ArrayList<>(1);
@@ -90,7 +90,7 @@ final class Aggregation implements Operator {
     @Override
     public void accept(List<Cells> removed, List<Cells> added) {
         state.enter(this);
-        Map<ByteBuffer, Group> byKey = new LinkedHashMap<>();
+        Map<ByteKey, Group> byKey = new LinkedHashMap<>();
         if (evenIfEmpty) {
             groupOf(NOTHING, byKey);
         }
@@ -116,10 +116,10 @@ final class Aggregation implements Operator {
         output.finish();
     }
 
-    private Group groupOf(Cells row, Map<ByteBuffer, Group> byKey) {
+    private Group groupOf(Cells row, Map<ByteKey, Group> byKey) {
         scratch.clear();
         return byKey.computeIfAbsent(
-                ByteBuffer.wrap(SortedBytes.add(row, keys, layouts, scratch).take()), key -> new Group(key.array()));
+                new ByteKey(SortedBytes.add(row, keys, layouts, scratch).take()), key -> new Group(key.bytes()));
     }
 
     private void change(Group group, byte @Nullable [] stored) {

@@ -1,5 +1,6 @@
 package dev.forebay.sql.view.flow;
 
+import dev.forebay.model.batch.ByteKey;
 import dev.forebay.model.batch.ByteRun;
 import dev.forebay.model.batch.Cells;
 import dev.forebay.model.batch.Layout;
@@ -7,7 +8,6 @@ import dev.forebay.model.batch.SortedBytes;
 import dev.forebay.sql.view.plan.Step;
 import dev.forebay.sql.view.plan.UniqueKeys;
 import dev.forebay.sql.view.plan.Var;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -103,7 +103,7 @@ final class Joining {
         @Override
         public void accept(List<Cells> removed, List<Cells> added) {
             state.enter(Joining.this);
-            Map<ByteBuffer, Meeting> meetings = new LinkedHashMap<>();
+            Map<ByteKey, Meeting> meetings = new LinkedHashMap<>();
             Meeting ofNoKey = new Meeting();
             ofNoKey.partners = List.of();
             removed.forEach(
@@ -117,14 +117,14 @@ final class Joining {
             }
             rows.settle();
             for (boolean isAdded : new boolean[] {false, true}) {
-                meetings.forEach((key, meeting) -> meet(key.array(), meeting, other, isAdded));
+                meetings.forEach((key, meeting) -> meet(key.bytes(), meeting, other, isAdded));
                 meet(new byte[0], ofNoKey, other, isAdded);
             }
             output.finish();
         }
 
         /** Empty for a row that can have no partner, and so is not kept. */
-        private Optional<Meeting> keep(Cells row, boolean isAdded, Map<ByteBuffer, Meeting> meetings) {
+        private Optional<Meeting> keep(Cells row, boolean isAdded, Map<ByteKey, Meeting> meetings) {
             for (int cell : needingValue) {
                 if (row.isNull(cell)) {
                     return Optional.empty();
@@ -137,17 +137,17 @@ final class Joining {
                     (identity == null ? rows.addDigest(row, key) : SortedBytes.add(row, identity, layouts, key)).take(),
                     row,
                     isAdded);
-            return Optional.of(meetings.computeIfAbsent(ByteBuffer.wrap(spelled), absent -> new Meeting()));
+            return Optional.of(meetings.computeIfAbsent(new ByteKey(spelled), absent -> new Meeting()));
         }
 
         private boolean hasOneRowPerKey() {
             return identity != null && identity.length == 0;
         }
 
-        private void findSolePartners(Map<ByteBuffer, Meeting> meetings) {
+        private void findSolePartners(Map<ByteKey, Meeting> meetings) {
             if (hasOneRowPerKey()) {
                 List<Bag.@Nullable Entry> found = rows.getAll(meetings.keySet().stream()
-                        .map(key -> rows.newKey().add(key.array()).take())
+                        .map(key -> rows.newKey().add(key.bytes()).take())
                         .toList());
                 int nth = 0;
                 for (Meeting meeting : meetings.values()) {
@@ -157,10 +157,10 @@ final class Joining {
             }
         }
 
-        private void notePadding(ByteBuffer key, Meeting meeting) {
+        private void notePadding(ByteKey key, Meeting meeting) {
             long[] before = {hasOneRowPerKey() ? meeting.removed.size() : 0};
             if (!hasOneRowPerKey() && (meeting.removed.isEmpty() || meeting.added.isEmpty())) {
-                byte[] prefix = rows.newKey().add(key.array()).take();
+                byte[] prefix = rows.newKey().add(key.bytes()).take();
                 rows.scan(prefix, prefix, entry -> (before[0] += entry.after) <= meeting.removed.size());
             }
             meeting.losesPadding = meeting.removed.isEmpty() && before[0] == 0;

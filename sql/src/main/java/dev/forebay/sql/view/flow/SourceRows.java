@@ -2,6 +2,7 @@ package dev.forebay.sql.view.flow;
 
 import dev.forebay.model.batch.ArrowSchemas;
 import dev.forebay.model.batch.BatchStream;
+import dev.forebay.model.batch.ByteKey;
 import dev.forebay.model.batch.ByteRun;
 import dev.forebay.model.batch.CellValues;
 import dev.forebay.model.batch.Cells;
@@ -14,7 +15,6 @@ import dev.forebay.model.table.Column;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.value.Values;
 import dev.forebay.model.value.VectorValues;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -119,27 +119,27 @@ final class SourceRows {
     }
 
     private void pushNet() {
-        Map<ByteBuffer, Integer> net = new LinkedHashMap<>();
+        Map<ByteKey, Integer> net = new LinkedHashMap<>();
         for (int nth = 0; nth < rows.size(); nth++) {
-            net.merge(ByteBuffer.wrap(wantedOf(rows.get(nth)).toBytes()), removals.get(nth) ? -1 : 1, Integer::sum);
+            net.merge(new ByteKey(wantedOf(rows.get(nth)).toBytes()), removals.get(nth) ? -1 : 1, Integer::sum);
         }
         for (int sign : new int[] {-1, 1}) {
             net.forEach((row, count) -> {
                 for (int copy = 0; copy < sign * count; copy++) {
-                    output.give(new Cells(row.array()), sign > 0);
+                    output.give(new Cells(row.bytes()), sign > 0);
                 }
             });
         }
     }
 
     private void pushWinners() {
-        Map<ByteBuffer, Integer> places = new HashMap<>();
+        Map<ByteKey, Integer> places = new HashMap<>();
         List<byte[]> keys = new ArrayList<>();
         int[] placeOfRow = new int[rows.size()];
         for (int nth = 0; nth < placeOfRow.length; nth++) {
             byte[] spelled = SortedBytes.add(rows.get(nth), key, layouts, scratch.add(space))
                     .take();
-            placeOfRow[nth] = places.computeIfAbsent(ByteBuffer.wrap(spelled), absent -> keys.size());
+            placeOfRow[nth] = places.computeIfAbsent(new ByteKey(spelled), absent -> keys.size());
             if (placeOfRow[nth] == keys.size()) {
                 keys.add(spelled);
             }

@@ -1,6 +1,7 @@
 package dev.forebay.sql.view.flow;
 
 import dev.forebay.model.batch.ArrowSchemas;
+import dev.forebay.model.batch.ByteKey;
 import dev.forebay.model.batch.ByteRun;
 import dev.forebay.model.batch.CellValues;
 import dev.forebay.model.batch.Cells;
@@ -8,7 +9,6 @@ import dev.forebay.model.batch.Layout;
 import dev.forebay.model.batch.SortedBytes;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.ViewOptions;
-import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -53,17 +53,17 @@ public final class ViewRows implements Operator {
             countCopies(removed, added);
             return;
         }
-        Map<ByteBuffer, Cells> gone = new LinkedHashMap<>();
-        removed.forEach(row -> gone.put(
-                ByteBuffer.wrap(SortedBytes.add(row, key, layouts, scratch).take()), row));
+        Map<ByteKey, Cells> gone = new LinkedHashMap<>();
+        removed.forEach(row ->
+                gone.put(new ByteKey(SortedBytes.add(row, key, layouts, scratch).take()), row));
         for (Cells row : added) {
             byte[] spelled = SortedBytes.add(row, key, layouts, scratch).take();
-            Cells before = gone.remove(ByteBuffer.wrap(spelled));
+            Cells before = gone.remove(new ByteKey(spelled));
             if (before == null || !Arrays.equals(before.toBytes(), row.toBytes())) {
                 target.change(spelled, before == null ? null : keyed(before, spelled), keyed(row, spelled));
             }
         }
-        gone.forEach((spelled, row) -> target.change(spelled.array(), keyed(row, spelled.array()), null));
+        gone.forEach((spelled, row) -> target.change(spelled.bytes(), keyed(row, spelled.bytes()), null));
     }
 
     private void countCopies(List<Cells> removed, List<Cells> added) {

@@ -3,6 +3,7 @@ package dev.forebay.sql.view.plan;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.table.ColumnType;
 import java.util.ArrayList;
 import java.util.List;
@@ -76,8 +77,8 @@ final class Select {
         return new Step.Group(step, columns.stream().distinct().toList(), List.of(), false);
     }
 
-    static void refuseModifier(JsonNode modifier) {
-        throw NotIncremental.having(
+    static ForebayException refusalOf(JsonNode modifier) {
+        return NotIncremental.having(
                 Trees.typeOf(modifier).equals("ORDER_MODIFIER")
                         ? "ORDER BY, and a view's rows have no order"
                         : "LIMIT or OFFSET");
@@ -88,15 +89,17 @@ final class Select {
             throw NotIncremental.having("USING SAMPLE");
         }
         List<JsonNode> modifiers = Trees.listOf(node.path("modifiers"));
-        modifiers.stream()
-                .filter(modifier -> Trees.typeOf(modifier).startsWith("LIMIT"))
-                .forEach(Select::refuseModifier);
+        for (JsonNode modifier : modifiers) {
+            if (Trees.typeOf(modifier).startsWith("LIMIT")) {
+                throw refusalOf(modifier);
+            }
+        }
         for (JsonNode modifier : modifiers) {
             if (Trees.typeOf(modifier).equals("DISTINCT_MODIFIER")) {
                 distinctOn.addAll(Trees.listOf(modifier.path("distinct_on_targets")));
                 distinct = distinctOn.isEmpty();
             } else if (distinctOn.isEmpty()) {
-                refuseModifier(modifier);
+                throw refusalOf(modifier);
             } else {
                 orders.addAll(Trees.listOf(modifier.path("orders")));
             }

@@ -111,7 +111,9 @@ public final class ViewPlanner {
         if (!operation.equals("UNION")) {
             throw NotIncremental.having(operation.replace('_', ' '));
         }
-        node.path("modifiers").forEach(Select::refuseModifier);
+        if (!node.path("modifiers").isEmpty()) {
+            throw Select.refusalOf(node.path("modifiers").get(0));
+        }
         List<Scope> sides = Stream.of("left", "right")
                 .map(side -> query(node.path(side), commons))
                 .toList();

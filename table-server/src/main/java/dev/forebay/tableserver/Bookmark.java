@@ -1,4 +1,4 @@
-package dev.forebay.tableserver.shard;
+package dev.forebay.tableserver;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -17,12 +17,12 @@ import java.nio.ByteBuffer;
 public record Bookmark(String text, Watermark watermark, int schemaVersion, long changes) {
     public static final Bookmark NONE = new Bookmark("", Watermark.NONE, 0, 0);
 
-    Bookmark after(long tablesChanges) {
+    public Bookmark after(long tablesChanges) {
         return new Bookmark(text, watermark, schemaVersion, tablesChanges);
     }
 
     /** No bytes for none. */
-    byte[] encode() {
+    public byte[] encode() {
         byte[] spelled = text.getBytes(UTF_8);
         return equals(NONE)
                 ? new byte[0]
@@ -35,7 +35,7 @@ public record Bookmark(String text, Watermark watermark, int schemaVersion, long
                         .array();
     }
 
-    static Bookmark decode(byte[] encoded) {
+    public static Bookmark decode(byte[] encoded) {
         if (encoded.length == 0) {
             return NONE;
         }
