@@ -34,6 +34,8 @@ final class LookUpTrial implements AutoCloseable {
     private static final int UPSERTS_PER_BATCH = 500;
     private static final int PACED_PER_SECOND = 2000;
     private static final Duration LONGEST_WARM_UP = Duration.ofSeconds(10);
+    private static final int QUIET_MILLIS_PER_SECOND = 100;
+    private static final Duration SETTLE_LIMIT = Duration.ofMinutes(3);
     private static final Duration INDEX_LIMIT = Duration.ofMinutes(20);
 
     private final ServedRows rows;
@@ -76,8 +78,11 @@ final class LookUpTrial implements AutoCloseable {
             client.execute("CALL flush('%s')".formatted(ServedRows.TABLE));
             client.execute("CALL compact('%s')".formatted(ServedRows.TABLE));
             long indexNanos = buildIndex(server, client);
+            long settleNanos = awaitQuiet(server.usage());
             ObjectNode figures = trial.rates();
-            figures.withObjectProperty("pipelined").put("index_build_s", Figures.seconds(indexNanos));
+            figures.withObjectProperty("pipelined")
+                    .put("index_build_s", Figures.seconds(indexNanos))
+                    .put("settle_s", Figures.seconds(settleNanos));
             figures.set("own_client", trial.rate(() -> trial.getOne(client)));
             figures.set("under_upserts", trial.latencyUnderUpserts(client));
             return figures;
@@ -98,6 +103,18 @@ final class LookUpTrial implements AutoCloseable {
             }
             LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(200));
         }
+        return System.nanoTime() - began;
+    }
+
+    /** RocksDB goes on merging a new index's files for a while, and reads are slower until then. */
+    private static long awaitQuiet(Usage server) {
+        long began = System.nanoTime();
+        Duration before;
+        do {
+            before = server.cpu();
+            awaitTime(System.nanoTime() + TimeUnit.SECONDS.toNanos(1));
+        } while (server.cpu().minus(before).toMillis() > QUIET_MILLIS_PER_SECOND
+                && System.nanoTime() - began < SETTLE_LIMIT.toNanos());
         return System.nanoTime() - began;
     }
 
