@@ -144,7 +144,7 @@ descriptions = new Descriptions(catalog, sourceStatements, allocator);
                 new ViewMeans(catalog, planner, runner, planning, running, links, allocator),
                 sources,
                 system.services());
-        procedures = new Procedures(catalog, system.services(), views, inserts, planner, allocator);
+        procedures = new Procedures(catalog, system.services(), views, sourceStatements, inserts, planner, allocator);
         creation = new TableCreation(catalog, planner, inserts, new ExpressionBinder(planning, planner));
         plans = new PlannedReads(sources, this::scan, allocator);
         signatures = new Signatures(catalog, planner);

@@ -76,8 +76,7 @@ static final String KEY_INDEX = "key-index";
             Quotas.CLIENT_ROWS,
             Quotas.CLIENT_BYTES,
             KEY_INDEX,
-            ViewOptions.REFRESH,
-            UNKNOWN_FIELDS);
+            ViewOptions.REFRESH, SOURCE, UNKNOWN_FIELDS);
 
     private final Map<String, String> given = new TreeMap<>();
     private final int shards;

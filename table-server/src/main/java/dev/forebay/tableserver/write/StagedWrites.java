@@ -23,7 +23,7 @@ public final class StagedWrites implements Staging {
 
     @Override
     public void stage(long transaction, TableDefinition definition, VectorSchemaRoot batch, int sequence) {
-        HostedTable table = path.writable(definition);
+        HostedTable table = path.writableBySource(definition);
         try (IncomingBatch rows = path.receive(table, definition, batch)) {
             stage(transaction, table, rows.checked(), sequence);
         }

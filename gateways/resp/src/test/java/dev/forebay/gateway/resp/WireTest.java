@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.Socket;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -26,9 +27,18 @@ class WireTest extends Serving {
                         exchange(
                                 gateway,
                                 "ping\n\r\n*0\r\nECHO \"a\\x41\\n\\\" b\"\r\necho 'it\\'s'\nGET\nCLIENT GETNAME\nHELLO 4\nQUIT\nPING\n"))
-                .isEqualTo(
-                        "+PONG\r\n$6\r\naA\n\" b\r\n$4\r\nit's\r\n-ERR wrong number of arguments for 'get' command\r\n"
-                                + "$-1\r\n-NOPROTO unsupported protocol version '4'\r\n+OK\r\n");
+                .isEqualTo(String.join(
+                        "\r\n",
+                        "+PONG",
+                        "$6",
+                        "aA\n\" b",
+                        "$4",
+                        "it's",
+                        "-ERR wrong number of arguments for 'get' command",
+                        "$-1",
+                        "-NOPROTO unsupported protocol version '4'",
+                        "+OK",
+                        ""));
         assertThat(exchange(gateway, "HELLO 3\nCLIENT GETNAME\nHELLO 2 AUTH a b\n"))
                 .startsWith("%7\r\n$6\r\nserver\r\n")
                 .endsWith("*0\r\n_\r\n-ERR The option 'AUTH' of HELLO is not supported\r\n");
@@ -97,9 +107,9 @@ class WireTest extends Serving {
     void connectionsAndTheirMemoryAreLimitedAndAStalledClientIsDropped() throws IOException {
         try (RespGateway small = RespGateway.start(node, HOST, 0, new RespLimits(1, 256 << 10, Duration.ZERO))) {
             String echo = "*2\r\n$4\r\nECHO\r\n$" + LARGE.length() + "\r\n";
-            try (Socket stalled = new Socket(HOST, small.port())) {
+            try (Socket stalled = new Socket(InetAddress.getLoopbackAddress(), small.port())) {
                 awaitTrue(() -> metric(small, "connections") == 1);
-                try (Socket second = new Socket(HOST, small.port())) {
+                try (Socket second = new Socket(InetAddress.getLoopbackAddress(), small.port())) {
                     assertThat(second.getInputStream()).asString(UTF_8).startsWith("-ERR max number of clients");
                 }
                 stalled.getOutputStream().write((echo + LARGE.substring(0, 50_000)).getBytes(UTF_8));
