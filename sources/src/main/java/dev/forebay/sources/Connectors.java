@@ -3,6 +3,7 @@ package dev.forebay.sources;
 import dev.forebay.sources.run.Connector;
 import dev.forebay.sources.run.SourceOptions;
 
+import dev.forebay.sources.kafka.KafkaConnector;
 import dev.forebay.sources.mysql.MySqlServer;
 import dev.forebay.sources.postgres.PostgresServer;
 import dev.forebay.sources.capture.CaptureConnector;
@@ -15,9 +16,10 @@ final class Connectors {
 
     static Connector of(SourceOptions options, SourceMeans means) {
         options.required(SourceOptions.CONNECTOR, "postgres");
-        return switch (options.choice(SourceOptions.CONNECTOR, "postgres", "mysql", "jdbc")) {
+        return switch (options.choice(SourceOptions.CONNECTOR, "postgres", "mysql", "kafka", "jdbc")) {
             case "postgres" -> new CaptureConnector(options, means, new PostgresServer(options));
             case "mysql" -> new CaptureConnector(options, means, new MySqlServer(options));
+            case "kafka" -> new KafkaConnector(options, means);
             default -> new ScheduledConnector(options, means);
         };
     }

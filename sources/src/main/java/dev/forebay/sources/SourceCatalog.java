@@ -171,6 +171,10 @@ public final class SourceCatalog implements SourceService {
     /** Gives the source as it is once it has answered. It outlasts a failover, and a short failure of the other system. */
     private Source ask(Source source, @Nullable String resync, Runnable check) {
         long request = means.decide(new SourceChange.AskSource(source.name(), resync)).orElse(Long.MAX_VALUE);
+        if (resync != null && source.paused() && source.lease().failing()) {
+            // It may have stopped for want of just this.
+            setPaused(source.name(), false);
+        }
         AtomicLong lastWellNanos = new AtomicLong(System.nanoTime());
         return awaitThat(
                 source,

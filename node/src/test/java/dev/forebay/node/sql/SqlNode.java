@@ -67,6 +67,14 @@ public final class SqlNode implements BeforeAllCallback, AfterAllCallback {
         }
     }
 
+    /** On the same folder. */
+    public void restart() {
+        node.close();
+        assertThat(node.allocator().getAllocatedMemory()).isZero();
+        node = Node.open(
+                new NodeSettings(folder, folder.resolve("warehouse"), NodeSettings.MIN_MEMORY_BYTES, timeLimit));
+    }
+
     public Backend backend() {
         return node;
     }
