@@ -18,6 +18,12 @@
     </dependency>
     <dependency>
       <groupId>dev.forebay</groupId>
+      <artifactId>forebay-node</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.forebay</groupId>
       <artifactId>forebay-disk</artifactId>
       <type>test-jar</type>
       <scope>test</scope>

@@ -12,7 +12,8 @@
   <description>Statements, queries and snapshot scans.</description>
 
   <properties>
-    <antlr.version>4.13.2</antlr.version>
+    <!-- That of Debezium's parsers, which complain of any other on standard error. -->
+    <antlr.version>4.10.1</antlr.version>
   </properties>
 
   <dependencies>

@@ -12,8 +12,8 @@ import java.util.Map;
 record Options(List<Workload> workloads, Settings settings, Path scratch, boolean jsonLines) {
     static final String USAGE = """
             Usage: bin/bench [WORKLOAD...] [--quick] [--seconds N] [--keys N] [--scratch DIR] [--format table|jsonl]
-            Workloads: upsert, latency, group-by, csv-load, index, dashboards, start, memory, backfill, compaction, ageing,
-            idle-tables, idle-cluster, failover, move, replication, lookups, views,
+            Workloads: upsert, latency, group-by, csv-load, capture, index, dashboards, start, memory, backfill, compaction,
+            ageing, idle-tables, idle-cluster, failover, move, replication, lookups, views,
             spark-scan, spark-merged-scan, spark-write.
             With none named, all of them run.""";
 

@@ -39,6 +39,12 @@ enum Workload {
                     ofPhases(figures, "existing_table", "duckdb", "duckdb-beside-existing-table", 0));
         }
     },
+    CAPTURE {
+        @Override
+        List<Comparison> run(TrialRunner runner) throws IOException {
+            return List.of(Comparison.ofLimit("p99_ms", "ms", runner.run(Trial.CAPTURE), 1000));
+        }
+    },
     INDEX {
         @Override
         List<Comparison> run(TrialRunner runner) throws IOException {

@@ -105,7 +105,8 @@ final class Holding {
         try (SourceRun run = new SourceRun(means, claimed)) {
             use(run);
             if (!ending) {
-                Connectors.of(run.options(), means).run(run);
+                means.awaitReadable(claimed.name(), run::check);
+Connectors.of(run.options(), means).run(run);
             }
             return null;
         } catch (RuntimeException | Error failure) {

@@ -40,7 +40,7 @@ import static java.util.Objects.requireNonNull;
 public final class SourceCatalog implements SourceService {
     private static final Duration GLANCE = Duration.ofMillis(200);
     private static final Duration LONGEST_START = Duration.ofSeconds(30);
-    private static final Duration LONGEST_FAILING = Duration.ofMinutes(1);
+    private static final Duration LONGEST_FAILING = Duration.ofSeconds(30);
 
     private final SourceMeans means;
 
@@ -172,10 +172,7 @@ public final class SourceCatalog implements SourceService {
     private Source ask(Source source, @Nullable String resync, Runnable check) {
         long request = means.decide(new SourceChange.AskSource(source.name(), resync)).orElse(Long.MAX_VALUE);
         AtomicLong lastWellNanos = new AtomicLong(System.nanoTime());
-        return awaitThat(
-                source,
-                now -> {
-                    String error = Optional.ofNullable(now.lease().error()).map(Source.Failure::message).orElse("");
+        Source answered = awaitThat( source, now -> { String error = Optional.ofNullable(now.lease().error()).map(Source.Failure::message).orElse("");
                     if (now.paused()) {
                         throw new ForebayException(
                                 ErrorCode.INVALID_ARGUMENT,
@@ -189,9 +186,9 @@ public final class SourceCatalog implements SourceService {
                                 "Source %s cannot catch up yet: %s"
                                         .formatted(now.name(), now.lease().failing() ? error : "no node has the role worker"));
                     }
-                    return now.progress().answered() >= request;
-                },
-                check);
+                    return now.progress().answered() >= request; }, check);
+means.awaitReadable(source.name(), check);
+return answered;
     }
 
     private Source awaitThat(Source source, Predicate<Source> condition, Runnable check) {

@@ -50,7 +50,7 @@ class PostgresTest {
 
             assertThat(NODE.rows("SELECT count(*), COLUMNS(* EXCLUDE id)::VARCHAR FROM types.t GROUP BY ALL")).containsExactly("""
                     2|true|-32768|1.1|nan|12345678901234567890.123456789012345678|0.100000000000000000|123456789012345678901234567890123456789012.5|\
-                    1234.560|é "x"|ab |\\x00\\xFF|123e4567-e89b-12d3-a456-426614174000|{"a":[null],"b":1.50}|\
+                    1234.560|é "x"|ab |\\x00\\xFF|123e4567-e89b-12d3-a456-426614174000|{"a": [null], "b": 1.50}|\
                     2024-02-29|23:59:59.999999|1900-01-01 00:00:00.5|2024-03-10 10:30:00+00|12 months 2 days -1.5 seconds|\
                     [1, NULL]|['a,b', '"q"', NULL, 'NULL']|[[1, 2], [3, 4]]|sad|[ok]|7.0|(1.0,2.0)|10.0.0.0/8|9999-12-31|0001-01-01 00:00:00+00|NULL""");
             assertThat(db.unequal()).isEmpty();
@@ -95,7 +95,7 @@ class PostgresTest {
             assertThat(NODE.rows("SELECT id, note FROM shapes.t$changes")).containsExactly("1|NULL", "2|two");
             assertThat(db.rows("more")).containsExactly("a");
             db.after("ALTER TABLE t ADD level int DEFAULT 7, ALTER n TYPE bigint; INSERT INTO t VALUES (3, 1e12); ALTER TABLE t RENAME note TO remark");
-            assertThat(db.rows("t")).containsExactly("1|1|7|NULL", "2|2|7|two", "3|1000000000000|7|NULL");
+            assertThat(db.rows("t")).containsExactly("1|1|NULL|7", "2|2|two|7", "3|1000000000000|NULL|7");
 
             db.after("ALTER TABLE t ALTER n TYPE text; INSERT INTO more VALUES ('b'); INSERT INTO days VALUES (2, '2025-01-01'); DROP TABLE old");
             assertThat(db.stateOf("t")).contains("paused", "'n' cannot change from BIGINT to VARCHAR");

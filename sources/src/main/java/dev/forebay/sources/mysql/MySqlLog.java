@@ -1,5 +1,7 @@
 package dev.forebay.sources.mysql;
 
+import java.util.logging.Logger;
+import java.util.logging.Level;
 import dev.forebay.sources.capture.LogFormat;
 
 import org.apache.kafka.connect.data.Struct;
@@ -39,6 +41,13 @@ final class MySqlLog implements LogFormat {
     private static final Pattern HARMLESS = Pattern.compile("(?is)\\s*(/\\*.*?\\*/\\s*)*+(CREATE|DROP\\s+INDEX|ANALYZE|OPTIMIZE|GRANT|REVOKE)\\b.*");
     private static final Pattern REWRITING = Pattern.compile(
             "(?i)\\b(DROP(?!\\s+(INDEX|KEY|FOREIGN|CHECK|CONSTRAINT)\\b)|DEFAULT(?!\\s+NULL\\b)|CHANGE|MODIFY|RENAME|EXCHANGE|TRUNCATE|DISCARD|IMPORT|CONVERT)\\b");
+
+    /** The log's client writes to Java's own log, which forgets the level of a logger that nobody holds. */
+    private static final Logger CLIENT_LOG = Logger.getLogger("com.github.shyiko.mysql.binlog");
+
+    static {
+        CLIENT_LOG.setLevel(Level.OFF);
+    }
 
     private final Map<String, String> settings;
     private final StatementHistory.Book history;

@@ -18,7 +18,8 @@ import java.time.ZonedDateTime;
 
 /** Has Debezium give each value as the text that a query gives too. It decodes text, enums, sets and JSON itself. */
 public final class MySqlTexts implements CustomConverter<SchemaBuilder, RelationalColumn> {
-    private static final Pattern DECODED = Pattern.compile("(?i).*(CHAR|TEXT).*|LONG|(ENUM|SET|JSON)\\b.*");
+    private static final Pattern TRAILING_ZEROS = Pattern.compile("(\\.\\d*[1-9])0+$|\\.0+$");
+private static final Pattern DECODED = Pattern.compile("(?i).*(CHAR|TEXT).*|LONG|(ENUM|SET|JSON)\\b.*");
 
     @Override
     public void configure(Properties settings) {
@@ -30,6 +31,10 @@ public final class MySqlTexts implements CustomConverter<SchemaBuilder, Relation
         if (!DECODED.matcher(column.typeName()).matches() || "binary".equalsIgnoreCase(column.charsetName())) {
             registration.register(SchemaBuilder.string().optional(), MySqlTexts::textOf);
         }
+    }
+
+    static String withoutTrailingZeros(String time) {
+        return TRAILING_ZEROS.matcher(time).replaceFirst("$1");
     }
 
     private static @Nullable String textOf(@Nullable Object value) {
@@ -62,6 +67,6 @@ public final class MySqlTexts implements CustomConverter<SchemaBuilder, Relation
 
     /** Debezium works the nanoseconds out in floating point, so they can be one short. */
     private static String clockOf(long hours, int minutes, int seconds, int nanos) {
-        return "%02d:%02d:%02d.%06d".formatted(hours, minutes, seconds, (nanos + 500) / 1000);
+        return withoutTrailingZeros("%02d:%02d:%02d.%06d".formatted(hours, minutes, seconds, (nanos + 500) / 1000));
     }
 }

@@ -1,5 +1,8 @@
 package dev.forebay.sources.mysql;
 
+import java.sql.ResultSet;
+import java.sql.SQLException;
+
 import dev.forebay.model.table.ColumnType.Scalar;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import java.util.Arrays;
@@ -22,7 +25,6 @@ final class MySqlTypes {
     private static final Map<String, ColumnType> TIMES =
             Map.of("date", Scalar.DATE, "time", Scalar.TIME, "datetime", Scalar.TIMESTAMP, "timestamp", Scalar.TIMESTAMPTZ);
     private static final Pattern BYTES = Pattern.compile(".*(binary|blob|point|linestring|polygon)|geom.*|vector");
-    private static final Pattern TRAILING_ZEROS = Pattern.compile("(\\.\\d*[1-9])0+$|\\.0+$");
     private static final ObjectMapper JSON = new ObjectMapper().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
 
     private MySqlTypes() {}
@@ -35,7 +37,7 @@ final class MySqlTypes {
                     own,
                     type + " " + own,
                     expression.formatted(quote(name)),
-                    own == Scalar.BLOB ? SourceColumn.TextReader.BYTES : SourceColumn.TextReader.PLAIN,
+                    own == Scalar.BLOB ? SourceColumn.TextReader.BYTES : TIMES.containsKey(type) ? MySqlTypes::timeIn : SourceColumn.TextReader.PLAIN,
                     parser,
                     mayBeFilled);
         }
@@ -56,7 +58,7 @@ final class MySqlTypes {
                     text -> column.isUnsigned && text.startsWith("-") ? new BigInteger(text).add(BigInteger.TWO.pow(bits)).toString() : text);
         } else if (TIMES.containsKey(type)) {
             // The driver would refuse the dates that are none.
-            return column.as(TIMES.get(type), "CAST(%s AS CHAR)", text -> text.startsWith("0000-00-00") ? null : TRAILING_ZEROS.matcher(text).replaceFirst("$1"));
+            return column.as(TIMES.get(type), "CAST(%s AS CHAR)", text -> text.startsWith("0000-00-00") ? null : text);
         } else if (BYTES.matcher(type).matches()) {
             // The log leaves out the zeros that pad a BINARY.
             return column.as(
@@ -72,6 +74,11 @@ final class MySqlTypes {
             case "json" -> column.as(Scalar.JSON, "%s", MySqlTypes::compact);
             default -> column.as(Scalar.VARCHAR, "%s", text -> text);
         };
+    }
+
+    private static @Nullable String timeIn(ResultSet row, int place) throws SQLException {
+        String text = row.getString(place);
+        return text == null ? null : MySqlTexts.withoutTrailingZeros(text);
     }
 
     /** @param bits with the sign */

@@ -32,7 +32,6 @@ import org.apache.arrow.vector.VectorSchemaRoot;
 public final class Delivery implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Delivery.class);
     private static final long MAX_BUFFERED_BYTES = 16 << 20;
-    private static final Duration GLANCE = Duration.ofMillis(200);
 
     private final SourceRun run;
     private final Supplier<TransactionId> begin;
@@ -115,11 +114,7 @@ public final class Delivery implements AutoCloseable {
         }
         transaction = null;
         close();
-        MasterState state = run.means().decisions().state();
-        for (long seen = state.decided(); id != null && state.transactions().isUnfinished(id.number()); seen = state.decided()) {
-            run.check();
-            state.awaitAfter(seen, GLANCE);
-        }
+        run.means().awaitReadable(run.name(), run::check);
     }
 
     /** Abandons what is not committed. */

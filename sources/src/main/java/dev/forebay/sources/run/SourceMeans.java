@@ -1,5 +1,10 @@
 package dev.forebay.sources.run;
 
+import java.time.Duration;
+import dev.forebay.master.state.MasterState;
+import java.util.function.Predicate;
+import dev.forebay.model.table.TableId;
+
 import org.apache.arrow.memory.BufferAllocator;
 import dev.forebay.model.service.Catalog;
 import dev.forebay.master.state.Decision;
@@ -26,7 +31,9 @@ public record SourceMeans(
         BufferAllocator allocator,
         Path scratchFolder) {
 
-    /** Empty if its premises do not hold. */
+    private static final Duration GLANCE = Duration.ofMillis(100);
+
+/** Empty if its premises do not hold. */
     public OptionalLong decide(SourceChange change) {
         try {
             return OptionalLong.of(decisions.decide(new Decision.OfSources(change)));
@@ -35,6 +42,22 @@ public record SourceMeans(
                 throw failure;
             }
             return OptionalLong.empty();
+        }
+    }
+
+    /** Waits until all that the source has committed is readable, which is a moment after its decision. */
+    public void awaitReadable(String source, Runnable check) {
+        MasterState state = decisions.state();
+        long upTo = state.decided();
+        Predicate<TableId> isItsOwn = id -> state.table(id)
+                .flatMap(table -> table.definition().options().source())
+                .filter(source::equalsIgnoreCase)
+                .isPresent();
+        for (long seen = upTo;
+                state.transactions().unapplied().stream().anyMatch(commit -> commit.number() <= upTo && commit.tables().stream().anyMatch(isItsOwn));
+                seen = state.decided()) {
+            check.run();
+            state.awaitAfter(seen, GLANCE);
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.forebay.sql.query;
 
+import java.util.stream.Stream;
 import dev.forebay.lake.LakeScan;
 import dev.forebay.model.batch.ArrowSchemas;
 import dev.forebay.model.batch.BatchStream;
@@ -89,7 +90,8 @@ final class InputView {
         Set<Column> needed = Set.copyOf(input.columns());
         String unplanned = DuckErrors.raise(ErrorCode.INTERNAL, Literals.text(UNPLANNED_COLUMN));
         // A column that is not needed fails when it is read, where a NULL would give a wrong row.
-        String columns = input.relation().columns().stream()
+        // A scan may name a hidden key, which no query does.
+String columns = Stream.concat(input.relation().columns().stream(), input.columns().stream()).distinct()
                 .map(column -> Literals.cast(
                                 needed.contains(column) ? "source." + Names.quote(column.name()) : unplanned,
                                 column.type())
