@@ -32,7 +32,7 @@ final class TableShape {
             names = "--partition-by",
             paramLabel = "COLUMN",
             split = ",",
-            description = "A new table's partition columns. A key must include them.")
+            description = "A new table's partition columns.")
     List<String> partitionBy = new ArrayList<>();
 
     TableSpec specOf(TableName name, List<TableSpec.ColumnSpec> columns) {

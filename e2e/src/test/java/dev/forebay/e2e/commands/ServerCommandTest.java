@@ -58,7 +58,7 @@ class ServerCommandTest {
     }
 
     @ParameterizedTest
-    @ValueSource(ints = {0, 1, 4})
+    @ValueSource(ints = {0, 1, 3, 4})
     void aBusyPortIsNamedWithTheRemedy(int offset) throws IOException {
         try (ServerProcess server = new ServerProcess(folder);
                 ServerSocket busy = new ServerSocket(server.port() + offset, 1, InetAddress.getLoopbackAddress())) {
