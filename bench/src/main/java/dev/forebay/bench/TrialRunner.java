@@ -85,12 +85,16 @@ final class TrialRunner implements AutoCloseable {
             family.forEach(ProcessHandle::destroyForcibly);
             family.forEach(member -> member.onExit().join());
         }
+        try { delete(folder); } catch (IOException failure) {
+            log.println("bench: cannot remove " + folder + ": " + failure);
+        }
+    }
+
+    static void delete(Path folder) throws IOException {
         try (Stream<Path> paths = Files.exists(folder) ? Files.walk(folder) : Stream.empty()) {
             for (Path path : paths.sorted(Comparator.reverseOrder()).toList()) {
                 Files.delete(path);
             }
-        } catch (IOException failure) {
-            log.println("bench: cannot remove " + folder + ": " + failure);
         }
     }
 }
