@@ -43,7 +43,7 @@ class BenchTest {
         List<String> arguments = new ArrayList<>(
                 List.of("--seconds", "1", "--keys", "10000", "--format", "jsonl", "--scratch", scratch.toString()));
         EnumSet.complementOf(EnumSet.of(
-                        Workload.BACKFILL,
+                        Workload.BACKFILL, Workload.CAPTURE,
                         Workload.CSV_LOAD,
                         Workload.IDLE_CLUSTER,
                         Workload.MOVE,

@@ -1,5 +1,10 @@
 package dev.forebay.node.sources;
 
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.regex.Pattern;
+import dev.forebay.sql.Scripts;
+
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import java.time.Duration;
@@ -148,13 +153,13 @@ class PostgresTest {
 
     @Test
     void aSourceChoosesItsStartColumnsKeysAndPartitionsAndPassesRowsThroughASelect() {
-        NODE.run("CREATE TABLE rates (currency TEXT PRIMARY KEY, rate INT); INSERT INTO rates VALUES ('EUR', 2)");
+        NODE.run("CREATE TABLE factors (currency TEXT PRIMARY KEY, rate INT); INSERT INTO factors VALUES ('EUR', 2)");
         try (Mirror db = Mirror.of(postgres, NODE, "shaped", """
                 CREATE TABLE orders (id int PRIMARY KEY, amount int, currency text, card text, body text); INSERT INTO orders VALUES (0, 1, 'EUR');
                 CREATE TABLE codes (code text, label text); ALTER TABLE codes REPLICA IDENTITY FULL; CREATE TABLE skipped (id int PRIMARY KEY)""", """
                 'start' = 'latest', 'skip-tables' = 'skip*', 'table.orders.exclude' = 'card', 'table.orders.partitioned-by' = 'currency',
                 'table.orders.with.changelog' = 'full', 'table.codes.key' = 'code', 'table.codes.name' = 'labels', 'rate' = '1000',
-                'table.orders.select' = 'SELECT id, currency, amount * rate AS value, length(body) AS size FROM incoming JOIN rates USING (currency) WHERE amount > 0'""")) {
+                'table.orders.select' = 'SELECT id, currency, amount * rate AS value, length(body) AS size FROM incoming JOIN factors USING (currency) WHERE amount > 0'""")) {
             db.after("INSERT INTO orders VALUES (1, 5, 'EUR', '4111', %s), (2, 6, 'EUR', '', ''), (3, 7, 'XXX', '', ''); INSERT INTO codes VALUES ('a', 'A')"
                             .formatted(LARGE.formatted(1)))
                     .after("UPDATE orders SET amount = amount - 1 WHERE id = 1; UPDATE orders SET amount = 0 WHERE id = 2; UPDATE codes SET code = 'b'");
@@ -189,7 +194,22 @@ class PostgresTest {
     }
 
     @Test
-    void aRefusalHasTheFixAndNoSecret() throws IOException {
+    void theExamplesOfTheDocsRun() throws IOException {
+        postgres.create("shop", """
+                CREATE TABLE orders (id int PRIMARY KEY, amount int, currency text, card text, updated timestamp);
+                INSERT INTO orders VALUES (1, 5, 'CHF', '4111', '2024-01-01'), (2, 0, 'CHF', '', '2024-01-01')""");
+        String page = Files.readString(Path.of(System.getProperty("forebay.root"), "docs/sources.md"))
+                .replace("'url' = 'jdbc:postgresql://db:5432/shop', 'user' = 'forebay', 'password' = 'secret'", postgres.login("shop"));
+
+        Pattern.compile("(?s)```source\n(.*?)```").matcher(page).results()
+                .flatMap(block -> Scripts.split(block.group(1)).stream())
+                .forEach(NODE::rows);
+
+        assertThat(NODE.rows("SELECT id, euros, (SELECT count(*) FROM ledger.orders) FROM shop.orders")).containsExactly("1|NULL|2");
+        NODE.run("DROP SOURCE shop; DROP SOURCE ledger");
+    }
+
+    @Test void aRefusalHasTheFixAndNoSecret() throws IOException {
         postgres.create("locked", "CREATE TABLE t (id int PRIMARY KEY); CREATE ROLE reader LOGIN PASSWORD 'r3ader-w0rd'");
         String create = "CREATE SOURCE locked WITH (" + postgres.options("locked");
         String asReader = create.replace("tester", "reader").replace(TestDatabase.PASSWORD, "r3ader-w0rd") + ")";
