@@ -105,6 +105,25 @@ class GeneratedColumnsTest {
     }
 
     @Test
+    void aRowAloneGetsWhatItDoesInABatch() {
+        NODE.run("""
+                CREATE TABLE alone (b BOOL, n BIGINT, f FLOAT, d DOUBLE, m DECIMAL(38,10), v VARCHAR, j JSON, u UUID, day DATE, t TIME, ts TIMESTAMP,
+                  tz TIMESTAMPTZ, text AS concat_ws('|', b, n, f, d, m, v, j, u, day, t, ts, tz), number AS n::INT)""");
+        List<String> rows = List.of(
+                "(true, -7, 1.1, '-0.0', -0.0000000001, 'é😀''' || chr(0), '{\"a\":  1}', md5('a')::UUID, '0001-01-01', '00:00', '1582-10-10 01:02:03.000004', '9999-12-31')",
+                "(NULL, 0, '-inf', 'nan', 1e27, '', 'null', NULL, NULL, '23:59:59.999999', NULL, NULL)");
+        NODE.refusal(
+                "INSERT INTO alone (n) VALUES (1::BIGINT << 40)",
+                INVALID_ROW,
+                "row 1, column 'number'",
+                "out of range");
+        rows.forEach(row -> NODE.run("INSERT INTO alone VALUES " + row));
+        NODE.run("INSERT INTO alone VALUES " + String.join(", ", rows));
+        assertThat(NODE.rows("SELECT count(*) FROM alone GROUP BY text, number"))
+                .containsExactly("2", "2");
+    }
+
+    @Test
     void aFilterOnTheInputPrunesPartitionsAndLosesNoRow() {
         NODE.run("""
                 CREATE TABLE hits (hour AS date_trunc('hour', ts), dom AS day(hour), label AS strftime(ts, '%%d/%%m'))

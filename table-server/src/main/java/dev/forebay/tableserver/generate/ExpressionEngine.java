@@ -3,10 +3,14 @@ package dev.forebay.tableserver.generate;
 import dev.forebay.lake.duckdb.DuckDbSession;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
+import java.io.IOException;
 import java.sql.SQLException;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
 import java.util.Properties;
 import java.util.concurrent.Semaphore;
+import org.apache.arrow.memory.BufferAllocator;
 import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBDriver;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +29,7 @@ public final class ExpressionEngine implements AutoCloseable {
             "lock_configuration = true");
 
     private final Semaphore places = new Semaphore(MOST_AT_ONCE, true);
+    private final Deque<PreparedQueries> idle = new ArrayDeque<>();
     private @Nullable DuckDBConnection database;
     private boolean closed;
 
@@ -38,15 +43,50 @@ public final class ExpressionEngine implements AutoCloseable {
         }
     }
 
+    /** As {@link PreparedQueries#run}. */
+    <T> T runPrepared(
+            String sql,
+            List<@Nullable String> parameters,
+            BufferAllocator allocator,
+            PreparedQueries.Reading<T> reading)
+            throws SQLException, IOException {
+        places.acquireUninterruptibly();
+        try {
+            PreparedQueries queries = borrow();
+            try {
+                return queries.run(sql, parameters, allocator, reading);
+            } finally {
+                giveBack(queries);
+            }
+        } finally {
+            places.release();
+        }
+    }
+
     @Override
     public synchronized void close() {
         closed = true;
         try {
+            while (!idle.isEmpty()) {
+                idle.pop().close();
+            }
             if (database != null) {
                 database.close();
             }
         } catch (SQLException failure) {
             throw ForebayException.from(failure);
+        }
+    }
+
+    private synchronized PreparedQueries borrow() throws SQLException {
+        return idle.isEmpty() ? new PreparedQueries(connect()) : idle.pop();
+    }
+
+    private synchronized void giveBack(PreparedQueries queries) throws SQLException {
+        if (closed) {
+            queries.close();
+        } else {
+            idle.push(queries);
         }
     }
 

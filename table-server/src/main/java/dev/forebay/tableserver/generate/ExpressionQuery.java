@@ -20,6 +20,7 @@ import dev.forebay.model.table.ColumnType;
 import dev.forebay.model.table.GeneratedColumns;
 import dev.forebay.model.table.Names;
 import dev.forebay.model.table.TableDefinition;
+import dev.forebay.model.value.Values;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -36,6 +37,7 @@ import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
+import org.jspecify.annotations.Nullable;
 
 /** Has DuckDB compute some generated columns of a batch, none of which reads another. It gets only their inputs. */
 final class ExpressionQuery {
@@ -85,27 +87,58 @@ final class ExpressionQuery {
                         wanted.stream())
                 .distinct()
                 .toList();
-        List<Field> fields = new ArrayList<>();
-        sent.forEach(column -> fields.add(ArrowSchemas.field("c" + fields.size(), column.type())));
-        fields.add(ArrowSchemas.field(DELETED, ColumnType.Scalar.BOOLEAN));
-        int[] places = Arrays.copyOf(table.indexesOf(sent), fields.size());
+        int[] places = Arrays.copyOf(table.indexesOf(sent), sent.size() + 1);
         places[sent.size()] = table.columns().size();
-        try (VectorSchemaRoot input = VectorSchemaRoot.create(new Schema(fields), allocator);
-                DuckDbSession session = engine.session()) {
-            BatchBuilder builder = new BatchBuilder(input.getSchema());
-            builder.add(ColumnView.pick(batch, places), rows);
-            builder.buildInto(input, allocator);
-            String source = session.register(
-                    ArrowFeed.of(input),
-                    allocator,
-                    fields.stream().map(Field::getName).collect(Collectors.joining(", ")));
-            return gather(session.query(sql(sent, source), allocator));
+        ColumnView[] values = ColumnView.pick(batch, places);
+        boolean isPlain =
+                sent.stream().noneMatch(column -> column.type().isNested() || column.type() == ColumnType.Scalar.BLOB);
+        try {
+            return rows.count() == 1 && isPlain
+                    ? runOnParameters(sent, values, rows.get(0))
+                    : runOnStream(sent, values, rows);
         } catch (SQLException | IOException failure) {
             Matcher reason = OF_A_VALUE.matcher(String.valueOf(failure.getMessage()));
             if (reason.find()) {
                 throw new BadValue(reason.group(1).replaceFirst("}$", ""), failure);
             }
             throw ForebayException.from(failure);
+        }
+    }
+
+    /** Planning is most of what one row costs, and only a query of parameters can be planned once. */
+    private ArrowBuf runOnParameters(List<Column> sent, ColumnView[] values, int row) throws SQLException, IOException {
+        StringJoiner source = new StringJoiner(", ", "(SELECT ", ")");
+        List<@Nullable String> texts = new ArrayList<>();
+        for (int place = 0; place < values.length; place++) {
+            ColumnType type = place < sent.size() ? sent.get(place).type() : ColumnType.Scalar.BOOLEAN;
+            source.add("CAST(?::VARCHAR AS %s) AS %s"
+                    .formatted(TypeForm.ARROW.nameOf(type), place < sent.size() ? "c" + place : DELETED));
+            texts.add(values[place].isNull(row) ? null : textOf(values[place], type, row));
+        }
+        return engine.runPrepared(sql(sent, source.toString()), texts, allocator, this::gather);
+    }
+
+    /** A {@link StoredValue} would lose the sign of a zero. */
+    private static String textOf(ColumnView column, ColumnType type, int row) {
+        return type == ColumnType.Scalar.FLOAT || type == ColumnType.Scalar.DOUBLE
+                ? Double.toString(column.getDouble(row))
+                : Values.toText(column.value(row).toValue(type));
+    }
+
+    private ArrowBuf runOnStream(List<Column> sent, ColumnView[] values, Rows rows) throws SQLException, IOException {
+        List<Field> fields = new ArrayList<>();
+        sent.forEach(column -> fields.add(ArrowSchemas.field("c" + fields.size(), column.type())));
+        fields.add(ArrowSchemas.field(DELETED, ColumnType.Scalar.BOOLEAN));
+        try (VectorSchemaRoot input = VectorSchemaRoot.create(new Schema(fields), allocator);
+                DuckDbSession session = engine.session()) {
+            BatchBuilder builder = new BatchBuilder(input.getSchema());
+            builder.add(values, rows);
+            builder.buildInto(input, allocator);
+            String source = session.register(
+                    ArrowFeed.of(input),
+                    allocator,
+                    fields.stream().map(Field::getName).collect(Collectors.joining(", ")));
+            return gather(session.query(sql(sent, source), allocator));
         }
     }
 

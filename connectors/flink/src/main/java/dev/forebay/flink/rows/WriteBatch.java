@@ -4,6 +4,7 @@ import dev.forebay.flink.table.TableLink;
 import dev.forebay.model.batch.ArrowSchemas;
 import dev.forebay.model.batch.OmittedColumns;
 import dev.forebay.model.table.Column;
+import dev.forebay.model.table.GeneratedColumns;
 import dev.forebay.model.table.TableDefinition;
 import java.util.HashSet;
 import java.util.List;
@@ -99,6 +100,13 @@ public final class WriteBatch implements AutoCloseable {
                 .orElseThrow()
                 .streams()
                 .forEach(share -> share.ordering().map(table::column).ifPresent(kept::add));
+        // The server computes a generated key from these.
+        List<Column> generated = GeneratedColumns.of(table);
+        for (int nth = generated.size() - 1; nth >= 0; nth--) {
+            if (kept.contains(generated.get(nth))) {
+                kept.addAll(GeneratedColumns.inputsOf(table, generated.get(nth)));
+            }
+        }
         return kept;
     }
 }
