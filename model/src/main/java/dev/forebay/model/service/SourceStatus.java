@@ -1,11 +1,11 @@
 package dev.forebay.model.service;
 
+import dev.forebay.model.table.TableName;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import dev.forebay.model.table.TableName;
 
 /**
  * How a source is doing.

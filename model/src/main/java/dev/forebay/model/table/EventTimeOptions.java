@@ -52,7 +52,9 @@ public record EventTimeOptions(String column, Duration lateness, Duration idle, 
         return table.options().eventTime().or(() -> table.options().source().flatMap(any -> parse(Map.of(COLUMN, ""))));
     }
 
-    /** Those of a table that must have them. */ public static EventTimeOptions of(TableDefinition table) { return find(table)
+    /** Those of a table that must have them. */
+    public static EventTimeOptions of(TableDefinition table) {
+        return find(table)
                 .orElseThrow(() -> new ForebayException(
                         ErrorCode.INVALID_ARGUMENT,
                         "Table %s has no watermark; name a timestamp column in its option '%s'"

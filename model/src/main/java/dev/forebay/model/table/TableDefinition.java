@@ -23,9 +23,10 @@ public record TableDefinition(
         @Nullable TableHome home) {
 
     /** The name of the key that a mirror has if its source has none. */
-public static final String ROW_KEY = "_row_key";
+    public static final String ROW_KEY = "_row_key";
 
-public TableDefinition { columns = List.copyOf(columns);
+    public TableDefinition {
+        columns = List.copyOf(columns);
         primaryKey = List.copyOf(primaryKey);
         partitionColumns = List.copyOf(partitionColumns);
         earlierColumns = List.copyOf(earlierColumns);
@@ -140,7 +141,10 @@ public TableDefinition { columns = List.copyOf(columns);
 
     /** Whether it is a view, or the mirror of a table that has no key of its own. */
     public boolean hasHiddenKey() {
-        return isView() || (options.source().isPresent() && primaryKey.size() == 1 && primaryKey.get(0).name().equals(ROW_KEY));
+        return isView()
+                || (options.source().isPresent()
+                        && primaryKey.size() == 1
+                        && primaryKey.get(0).name().equals(ROW_KEY));
     }
 
     /** Refuses a view and a mirror. */
@@ -158,7 +162,9 @@ public TableDefinition { columns = List.copyOf(columns);
         }
     }
 
-    /** Those that a read gives unless it names others. */ public List<Column> visibleColumns() { return hasHiddenKey()
+    /** Those that a read gives unless it names others. */
+    public List<Column> visibleColumns() {
+        return hasHiddenKey()
                 ? columns.stream()
                         .filter(column -> !primaryKey.contains(column))
                         .toList()
@@ -199,7 +205,10 @@ public TableDefinition { columns = List.copyOf(columns);
 
     /** Empty if it has no watermark. A view has its sources', and a mirror its source's heartbeats. */
     public Optional<ColumnType> watermarkType() {
-        return eventTimeColumn().map(Column::type).or(() -> options.view().flatMap(ViewOptions::timeType)).or(() -> options.source().map(any -> ColumnType.Scalar.TIMESTAMPTZ));
+        return eventTimeColumn()
+                .map(Column::type)
+                .or(() -> options.view().flatMap(ViewOptions::timeType))
+                .or(() -> options.source().map(any -> ColumnType.Scalar.TIMESTAMPTZ));
     }
 
     /** Empty if the table keeps repeats. */

@@ -34,9 +34,9 @@ public final class TableOptions {
     public static final String UNKNOWN_FIELDS = "unknown-fields";
 
     /** Names the source whose mirror the table is. */
-public static final String SOURCE = "source";
+    public static final String SOURCE = "source";
 
-static final String KEY_INDEX = "key-index";
+    static final String KEY_INDEX = "key-index";
     static final String SHARDS = "shards";
     static final String BUCKETS = "buckets";
     static final String SORT = "sort";
@@ -76,7 +76,9 @@ static final String KEY_INDEX = "key-index";
             Quotas.CLIENT_ROWS,
             Quotas.CLIENT_BYTES,
             KEY_INDEX,
-            ViewOptions.REFRESH, SOURCE, UNKNOWN_FIELDS);
+            ViewOptions.REFRESH,
+            SOURCE,
+            UNKNOWN_FIELDS);
 
     private final Map<String, String> given = new TreeMap<>();
     private final int shards;
@@ -159,10 +161,10 @@ static final String KEY_INDEX = "key-index";
     }
 
     public Optional<String> source() {
-return Optional.ofNullable(given.get(SOURCE));
-}
+        return Optional.ofNullable(given.get(SOURCE));
+    }
 
-public int shards() {
+    public int shards() {
         return shards;
     }
 

@@ -95,7 +95,8 @@ public record ViewOptions(
     /** Its rows are its query's, and so is its watermark. */
     static void check(TableDefinition view, Function<String, ForebayException> refusal) {
         for (String key : view.options().given().keySet()) {
-            if (List.of(TableOptions.ORDERING, "ttl", TableOptions.SOURCE, EventTimeOptions.COLUMN).contains(key)
+            if (List.of(TableOptions.ORDERING, "ttl", TableOptions.SOURCE, EventTimeOptions.COLUMN)
+                            .contains(key)
                     || WideOptions.isKey(key)) {
                 throw refusal.apply("option '%s' is not for a materialized view".formatted(key));
             }

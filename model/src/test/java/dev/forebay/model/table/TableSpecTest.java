@@ -44,7 +44,7 @@ class TableSpecTest {
                 "aggregate.ts|mean|must be sum, min or max, not 'mean'",
                 "aggregate.day|sum|'day' of type DATE cannot merge by sum",
                 "stream.a.ordering|ts|needs 'stream.a.columns'",
-                "unknown-fields|add|'add' is not supported",
+                "unknown-fields|keep|not 'keep'",
                 "changelog|both|not 'both'"
             })
     void aBadOptionIsRefusedByName(String option, String value, String message) {

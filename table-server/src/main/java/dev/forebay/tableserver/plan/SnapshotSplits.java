@@ -37,7 +37,7 @@ final class SnapshotSplits {
             return List.of(Sources.ofForeign(Split.ANY_SHARD, whole, size(pin, filters)));
         }
         SnapshotSplits plan = new SnapshotSplits(request);
-        Map<GroupId, Sources.Unflushed> unflushed = UnflushedSurvey.of(pin, filters);
+        Map<GroupId, Sources.Unflushed> unflushed = UnflushedSurvey.of(pin, request.typedFilters());
         for (Group group : pin.lake().groups().matching(filters, request.splitBytes())) {
             plan.add(group, unflushed.remove(new GroupId(group.partitionPath(), group.bucket())));
         }

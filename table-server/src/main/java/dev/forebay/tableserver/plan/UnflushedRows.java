@@ -5,8 +5,11 @@ import dev.forebay.model.batch.BatchStream;
 import dev.forebay.model.batch.Rows;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.filter.Filter;
+import dev.forebay.model.filter.ImpliedFilters;
 import dev.forebay.model.filter.RowFilter;
 import dev.forebay.model.plan.Fetch;
+import dev.forebay.model.plan.ReadRequest;
 import dev.forebay.model.plan.ShardRange;
 import dev.forebay.model.plan.Sources;
 import dev.forebay.model.table.Column;
@@ -47,13 +50,16 @@ final class UnflushedRows implements BatchStream {
         range = fetch.range();
         check(hosted.end());
         List<Column> columns = fetch.columns().stream().map(table::column).toList();
+        // As the survey did, whose count these rows must meet.
+        List<Filter> filters = ImpliedFilters.addTo(
+                table, ReadRequest.snapshot(table).where(fetch.filters()).typedFilters());
         List<Column> needed = Stream.of(
                         columns.stream(),
                         table.mergeKey().stream(),
-                        fetch.filters().stream().map(filter -> table.column(filter.column())))
+                        filters.stream().map(filter -> table.column(filter.column())))
                 .flatMap(some -> some)
                 .toList();
-        belowMerge = new ReadFilter(table, fetch.filters()).belowMerge();
+        belowMerge = new ReadFilter(table, filters).belowMerge();
         ShardRange offsets = range.offsets();
         ShardCursor all = sources.cursor(hosted, offsets.shard(), offsets.from(), offsets.to())
                 .as(table, needed)

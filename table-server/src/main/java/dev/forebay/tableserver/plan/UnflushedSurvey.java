@@ -2,6 +2,7 @@ package dev.forebay.tableserver.plan;
 
 import dev.forebay.lake.LakeGroups;
 import dev.forebay.model.filter.Filter;
+import dev.forebay.model.filter.ImpliedFilters;
 import dev.forebay.model.filter.RowFilter;
 import dev.forebay.model.plan.ShardRange;
 import dev.forebay.model.plan.Sources;
@@ -64,8 +65,9 @@ final class UnflushedSurvey {
     }
 
     /** An append table has one entry for each shard. */
-    static Map<GroupId, Sources.Unflushed> of(Pin pin, List<Filter> filters) {
-        UnflushedSurvey survey = new UnflushedSurvey(pin, filters);
+    static Map<GroupId, Sources.Unflushed> of(Pin pin, List<Filter> asked) {
+        UnflushedSurvey survey = new UnflushedSurvey(pin, asked);
+        List<Filter> filters = ImpliedFilters.addTo(pin.definition(), asked);
         RowFilter belowMerge = new ReadFilter(pin.definition(), filters).belowMerge();
         for (ShardCursor cursor : pin.cursors(filters, pin.lake().flushed(), pin.position())) {
             while (cursor.hasMore()) {

@@ -28,12 +28,14 @@ public final class Edits {
         this.flush = flush;
     }
 
-    public TableEdit begin(TableDefinition definition) { path.writable(definition);
-return open(definition); }
+    public TableEdit begin(TableDefinition definition) {
+        path.writable(definition);
+        return open(definition);
+    }
 
     public TableEdit begin(TableDefinition definition, Supplier<Position> start) {
         path.writable(definition);
-return open(definition, stops -> stops.addAt(start));
+        return open(definition, stops -> stops.addAt(start));
     }
 
     public void dropExpiredPartitions(HostedTable table, Instant now) {

@@ -6,14 +6,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.forebay.client.DirectWrite;
 import dev.forebay.client.FolderAccess;
 import dev.forebay.client.ForebayClient;
+import dev.forebay.client.Row;
 import dev.forebay.client.TableWriter;
 import dev.forebay.client.Transaction;
+import dev.forebay.client.split.FileAccess;
 import dev.forebay.model.batch.ArrowSchemas;
+import dev.forebay.model.batch.BatchStream;
 import dev.forebay.model.direct.Effect;
 import dev.forebay.model.direct.StagedFile;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.filter.Filter;
+import dev.forebay.model.plan.ReadPlan;
 import dev.forebay.model.plan.ReadRequest;
+import dev.forebay.model.plan.Split;
 import dev.forebay.model.service.AtomicWrite;
 import dev.forebay.model.table.ColumnExpression;
 import dev.forebay.model.table.ColumnType;
@@ -34,6 +39,8 @@ import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Generated columns and new fields, through the Java client. */
 class EventsTest {
@@ -65,11 +72,6 @@ class EventsTest {
                 .containsExactly(
                         List.of(1, DAY, 1), List.of(2, DAY, 0), List.of(4, DAY.plusDays(1), 0), List.of(5, DAY, 1));
 
-        ReadRequest all = ReadRequest.snapshot(client.table("taps"));
-        List<Filter> later = List.of(Filter.of("ts", Filter.Operator.GREATER, TEN.plusHours(14)));
-        client.execute("CALL flush('taps')");
-        assertThat(client.plans().plan(all).splits()).hasSizeGreaterThan(1);
-        assertThat(client.plans().plan(all.where(later)).splits()).hasSize(1);
         assertFails(
                         ErrorCode.UNSUPPORTED,
                         () -> client.createTable(
@@ -85,6 +87,38 @@ class EventsTest {
                                         Map.of()),
                                 false))
                 .hasMessageContaining("CREATE TABLE");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", ", PRIMARY KEY (id, day)", ", PRIMARY KEY (id)"})
+    void aReadPlanIsPrunedByTheInputOfItsPartitionColumn(String key) {
+        String name = "planned" + key.length();
+        client.execute(
+                "CREATE TABLE %s (id INT, ts TIMESTAMP, day AS ts::DATE%s) PARTITIONED BY (day) WITH ('shards' = '1', 'flush.interval' = '1d')"
+                        .formatted(name, key));
+        client.execute("INSERT INTO %s VALUES (1, '2025-03-01 10:00'), (2, '2025-03-02 01:00'), (3, '2025-03-02 10:00')"
+                .formatted(name));
+        client.execute("CALL flush('%s')".formatted(name));
+        client.execute("INSERT INTO %s VALUES (4, '2025-03-02 11:00'), (5, '2025-03-03 10:00'), (6, '2025-03-02 12:00')"
+                .formatted(name));
+        ReadPlan plan = client.plans()
+                .plan(ReadRequest.snapshot(client.table(name))
+                        .select(List.of("id"))
+                        .where(List.of(
+                                Filter.of("ts", Filter.Operator.GREATER, "2025-03-02 05:00"),
+                                Filter.of("ts", Filter.Operator.LESS, "2025-03-03"))));
+        List<Object> ids = new ArrayList<>();
+        for (Split split : plan.splits()) {
+            try (BatchStream batches = client.plans().read(split, FileAccess.LOCAL)) {
+                while (batches.next()) {
+                    Row.listOf(batches.batch()).forEach(row -> ids.add(row.get("id")));
+                }
+            }
+        }
+        client.plans().release(plan.lease());
+        assertThat(ids).containsExactlyInAnyOrder(3, 4, 6);
+        // An append table's unflushed rows have a split of their own.
+        assertThat(plan.splits()).hasSize(key.isEmpty() ? 2 : 1);
     }
 
     @Test
