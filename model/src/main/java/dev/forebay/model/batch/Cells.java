@@ -13,7 +13,7 @@ public final class Cells {
     private final byte[] bytes;
 
     /** For each cell where it starts and where its value does, and then where the last ends. */
-    private int[] bounds = new int[25];
+    private int[] bounds = new int[17];
 
     private int count;
 

@@ -1,5 +1,8 @@
 package dev.forebay.node.sources;
 
+import java.time.Duration;
+import static org.awaitility.Awaitility.await;
+
 import org.junit.jupiter.api.AfterAll;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.BeforeAll;
@@ -78,8 +81,11 @@ class MySqlTest {
             mysql.start();
             db.after("truncate t; INSERT INTO t VALUES (6, 6); INSERT INTO bag VALUES (9)");
             assertThat(db.rows("t")).containsExactly("6|6");
-            assertThat(db.unequal()).isEmpty();
-            NODE.run("CALL await_complete('shop.t', now(), timeout => '1m')");
+            mysql.create("staging", "CREATE TABLE moved (id INT PRIMARY KEY); RENAME TABLE moved TO shop.moved; INSERT INTO shop.moved VALUES (1)");
+            await().atMost(Duration.ofSeconds(8)).untilAsserted(() -> assertThat(NODE.rows("SHOW SOURCES").get(0)).contains("CALL resync('shop')"));
+            NODE.run("CALL resync('shop')");
+            assertThat(db.rows("moved")).containsExactly("1");
+            assertThat(db.unequal()).isEmpty(); NODE.run("CALL await_complete('shop.t', now(), timeout => '1m')");
         }
     }
 

@@ -119,7 +119,24 @@ class PostgresTest {
     }
 
     @Test
-    void aQuietDatabaseMovesTheWatermarkAndReleasesItsLogAndOneThatLostItIsCopiedAgain() {
+    void whatLeavesNoTraceInTheLogIsCopiedAgain() {
+        try (Mirror db = Mirror.of(postgres, NODE, "unseen", """
+                CREATE TABLE cards (id int PRIMARY KEY, card text); INSERT INTO cards VALUES (1, '4111');
+                CREATE TABLE grown (id int PRIMARY KEY) PARTITION BY RANGE (id); CREATE TABLE all_ids PARTITION OF grown DEFAULT;
+                INSERT INTO grown VALUES (1); CREATE TABLE emptied (id int PRIMARY KEY) PARTITION BY RANGE (id)""", "'exclude' = 'card'")) {
+            NODE.run("ALTER SOURCE unseen PAUSE; ALTER SOURCE unseen SET ('table.cards.exclude' = '')");
+            postgres.run("unseen", "ALTER TABLE grown ADD n int DEFAULT 5; ALTER TABLE grown ALTER n DROP DEFAULT");
+            postgres.run("unseen", "CREATE TABLE part PARTITION OF emptied DEFAULT; INSERT INTO emptied VALUES (1)");
+            postgres.run("unseen", "TRUNCATE part; INSERT INTO emptied VALUES (2)");
+            NODE.run("ALTER SOURCE unseen RESUME");
+
+            assertThat(db.synced().rows("cards")).containsExactly("1|4111");
+            assertThat(db.rows("grown")).containsExactly("1|5");
+            assertThat(db.rows("emptied")).containsExactly("2");
+        }
+    }
+
+    @Test void aQuietDatabaseMovesTheWatermarkAndReleasesItsLogAndOneThatLostItIsCopiedAgain() {
         try (Mirror db = Mirror.of(postgres, NODE, "quiet", "CREATE TABLE t (id int PRIMARY KEY); INSERT INTO t VALUES (1)", "")) {
             String slot = " FROM pg_replication_slots WHERE database = 'quiet'";
             postgres.run("postgres", "CREATE TABLE elsewhere AS SELECT generate_series(1, 1000)");
@@ -165,6 +182,8 @@ class PostgresTest {
                     .after("UPDATE orders SET amount = amount - 1 WHERE id = 1; UPDATE orders SET amount = 0 WHERE id = 2; UPDATE codes SET code = 'b'");
 
             assertThat(db.rows("orders")).containsExactly("1|EUR|8|12800");
+            db.after("UPDATE orders SET card = '5500' WHERE id = 1; UPDATE orders SET id = 10 WHERE id = 1");
+            assertThat(db.rows("orders")).containsExactly("10|EUR|8|12800");
             assertThat(db.rows("labels")).containsExactly("b|A");
             assertThat(NODE.rows("SHOW TABLES FROM shaped")).containsExactly("labels", "orders");
             assertThat(db.unequal()).singleElement().asString().startsWith("shaped.orders|false|2|1|");

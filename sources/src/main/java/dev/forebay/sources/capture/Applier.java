@@ -1,5 +1,7 @@
 package dev.forebay.sources.capture;
 
+import java.util.Set;
+import java.util.HashSet;
 import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import dev.forebay.sources.run.Delivery;
@@ -28,7 +30,8 @@ final class Applier {
     private final BiFunction<TablePlan, @Nullable String[], Optional<@Nullable String[]>> reread;
     private final Map<Mirrored, Open> landings = new LinkedHashMap<>();
     private final Map<Mirrored, Layout> layouts = new HashMap<>();
-    private Landing.Memory memory = new Landing.Memory(MEMORY_BYTES);
+    private final Set<Mirrored> rereadTables = new HashSet<>();
+private Landing.Memory memory = new Landing.Memory(MEMORY_BYTES);
 
     /** @param copies as the table had it; with a later count, its rows have been withdrawn */
     private record Open(Landing landing, int copies) {}
@@ -54,7 +57,7 @@ final class Applier {
         @Nullable String[] before = arranged(change.before(), places);
         @Nullable String[] after = arranged(change.after(), places);
         @Nullable Object[] old = before == null ? null : plan.isKeyless() ? valuesOf(plan, before) : keyOf(plan, before);
-        @Nullable Object[] row = after == null ? null : wholeRow(plan, landing, after, old);
+        @Nullable Object[] row = after == null ? null : wholeRow(table, landing, after, old);
         int[] key = plan.key();
         if (old != null && (row == null || key.length == 0 || !RowValues.keyOf(old, key).equals(RowValues.keyOf(row, key)))) {
             landing.remove(old);
@@ -80,7 +83,11 @@ final class Applier {
         memory = new Landing.Memory(MEMORY_BYTES);
     }
 
-    boolean hasRows() {
+    boolean isHalfFull() {
+return memory.freeBytes() < MEMORY_BYTES / 2;
+}
+
+boolean hasRows() {
         return !landings.isEmpty();
     }
 
@@ -94,13 +101,18 @@ final class Applier {
     }
 
     /** With the values that the log has left out. */
-    private @Nullable Object[] wholeRow(TablePlan plan, Landing landing, @Nullable String[] texts, @Nullable Object @Nullable [] old) {
+    private @Nullable Object[] wholeRow(Mirrored table, Landing landing, @Nullable String[] texts, @Nullable Object @Nullable [] old) {
+TablePlan plan = table.plan();
         @Nullable Object[] row = valuesOf(plan, texts);
         int[] missing = IntStream.range(0, texts.length).filter(place -> LogEvent.UNCHANGED.equals(texts[place])).toArray();
         if (missing.length == 0) {
             return row;
         }
-        Optional<@Nullable Object[]> earlier = landing.find(old == null ? row : old);
+        // What was read under the old key, which the row has left by now, was not this row's.
+        Optional<@Nullable Object[]> earlier = old != null && rereadTables.contains(table) ? Optional.empty() : landing.find(old == null ? row : old);
+        if (earlier.isEmpty()) {
+            rereadTables.add(table);
+        }
         // The source's present value may be a later one, whose own change is then still to come.
         Optional<@Nullable String[]> present = earlier.isPresent() ? Optional.empty() : reread.apply(plan, texts);
         for (int place : missing) {

@@ -31,7 +31,8 @@ final class Capture implements AutoCloseable {
     /** Each commit costs some syncs, however few its rows. */
     private static final Duration BETWEEN_COMMITS = Duration.ofMillis(100);
 
-    private static final Duration BETWEEN_REFRESHES = Duration.ofSeconds(2);
+    private static final Duration BETWEEN_MARKS = Duration.ofSeconds(1);
+private static final Duration LONGEST_BETWEEN_MARKS = Duration.ofSeconds(10);
 
     private final SourceRun run;
     private final LoggingServer server;
@@ -46,9 +47,9 @@ final class Capture implements AutoCloseable {
     private Optional<Marks.Asked> passed = Optional.empty();
     private long position;
     private boolean isBetweenTransactions;
-    private long refreshedFor;
+    private long refreshNanos;
     private long markedFor;
-    private long nextRefreshNanos;
+    private long nextMarkNanos = System.nanoTime();
     private long committedNanos = System.nanoTime();
 
     Capture(SourceRun run, LoggingServer server, Jdbc jdbc, TableChoice choice) {
@@ -94,23 +95,24 @@ final class Capture implements AutoCloseable {
         }
     }
 
+    /** The catalog is read after the mark, since the log does not tell all that has changed before that. */
     private void askDatabase() {
         long request = run.source().requests().latest();
-        if (request > refreshedFor || System.nanoTime() - nextRefreshNanos > 0) {
+        long startNanos = System.nanoTime();
+        if (request > markedFor || startNanos - nextMarkNanos >= 0) {
+            markedFor = request;
+            marks.add(server.mark(jdbc), request);
             refresh(true);
-        }
-        if (request > markedFor || marks.isDue()) {
-            markedFor = refreshedFor;
-            marks.add(server.mark(jdbc), refreshedFor);
+            // A large catalog is read less often.
+            nextMarkNanos = startNanos + Math.max(BETWEEN_MARKS.toNanos(), 10 * refreshNanos);
         }
     }
 
     private void refresh(boolean copiesNew) {
         long startNanos = System.nanoTime();
-        refreshedFor = run.source().requests().latest();
+        
         List<TableShape> shapes = server.follow(jdbc, run.source(), server.tables(jdbc, choice));
-        // A large catalog is read less often.
-        nextRefreshNanos = System.nanoTime() + Math.max(BETWEEN_REFRESHES.toNanos(), 10 * (System.nanoTime() - startNanos));
+        refreshNanos = Math.min(LONGEST_BETWEEN_MARKS.toNanos() / 10, System.nanoTime() - startNanos);
         tables.refresh(shapes, copiesNew);
     }
 
@@ -180,7 +182,7 @@ final class Capture implements AutoCloseable {
 
     private void commitIfDue(ChangeLog log) {
         boolean hasWaited = System.nanoTime() - committedNanos >= BETWEEN_COMMITS.toNanos();
-        boolean hasCopied = finishCopy();
+        boolean hasCopied = finishCopy(log);
         if (hasCopied || marks.anyPassed(position) || (hasWaited && (applier.hasRows() || delivery.hasNews()))) {
             commit(log);
         }
@@ -191,7 +193,7 @@ final class Capture implements AutoCloseable {
     }
 
     /** True if a copy has ended, and the log has passed it. */
-    private boolean finishCopy() {
+    private boolean finishCopy(ChangeLog log) {
         TableCopy ended = copy;
         if (ended == null) {
             return false;
@@ -209,12 +211,17 @@ final class Capture implements AutoCloseable {
             if (snapshot.before() > position) {
                 return false;
             }
-            tables.copied(table);
             ended.spool().replay(table.name(), change -> {
                 if (ended.isWanted() && !snapshot.holds().test(change.origin())) {
                     apply(table, change);
                 }
+                if (applier.isHalfFull()) {
+                    commit(log);
+                }
             });
+            if (ended.isWanted()) {
+                tables.copied(table);
+            }
         }
         ended.close();
         copy = null;

@@ -62,7 +62,11 @@ public final class CaptureConnector implements Connector {
             }
             try (Capture capture = new Capture(run, server, jdbc, choice)) {
                 capture.run(!run.source().progress().saved().isEmpty()
-                        || options.find(LoggingServer.START).orElse("snapshot").equalsIgnoreCase("snapshot"));
+                        || options.find(LoggingServer.START).orElse("snapshot").equalsIgnoreCase("snapshot")); } catch (ChangeLog.Unreadable failure) {
+                throw new ForebayException(
+                        failure.code(),
+                        "%s. If that lasts, CALL resync('%s') goes past it".formatted(failure.getMessage(), source.name()),
+                        failure);
             }
         }
     }

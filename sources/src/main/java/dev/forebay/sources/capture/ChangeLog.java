@@ -68,6 +68,15 @@ final class ChangeLog implements AutoCloseable {
     private volatile boolean closed;
     private long silentUntilNanos = System.nanoTime() + LONGEST_START.toNanos();
 
+    /** Debezium cannot make sense of what the log holds, such as a table that was moved in from another database. */
+    static final class Unreadable extends ForebayException {
+        private static final long serialVersionUID = 1L;
+
+        Unreadable(String message, @Nullable Throwable cause) {
+            super(ErrorCode.UNAVAILABLE, message, cause);
+        }
+    }
+
     /** Takes the format over. */
     ChangeLog(LogFormat format, SourceRun run) {
         this.format = format;
@@ -172,6 +181,8 @@ final class ChangeLog implements AutoCloseable {
             cause = cause.getCause();
         }
         String reason = cause == null ? message : cause instanceof Error || cause.getMessage() == null ? cause.toString() : cause.getMessage();
-        return new ForebayException(ErrorCode.UNAVAILABLE, "The log cannot be read: " + reason.lines().findFirst().orElse(""), failure);
+        String said = "The log cannot be read: " + reason.lines().findFirst().orElse("").replaceFirst("\\.$", "");
+        boolean isOfConnection = cause instanceof SQLException || cause instanceof IOException || cause instanceof ForebayException;
+        return isOfConnection ? new ForebayException(ErrorCode.UNAVAILABLE, said, failure) : new Unreadable(said, failure);
     }
 }

@@ -17,7 +17,11 @@ public interface Landing {
             freeBytes = bytes;
         }
 
-        boolean take(long bytes) {
+        public long freeBytes() {
+return freeBytes;
+}
+
+boolean take(long bytes) {
             freeBytes -= bytes;
             return freeBytes >= 0;
         }

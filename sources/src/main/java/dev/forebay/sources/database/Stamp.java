@@ -1,5 +1,6 @@
 package dev.forebay.sources.database;
 
+import java.util.Set;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import java.util.List;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -37,7 +38,7 @@ record Stamp(String identity, List<String> columns, List<String> storage) {
     Change changeTo(Stamp now, TableShape shape) {
         boolean isPartitioned = shape.logging().isPartitioned();
         // A partition that is dropped or emptied leaves nothing in the log.
-        if (!identity.equals(now.identity) || !now.columns.containsAll(columns) || (isPartitioned && !now.storage.containsAll(storage))) {
+        if (!identity.equals(now.identity) || !now.columns.containsAll(columns) || (isPartitioned && (!now.storage.containsAll(storage) || hasNewRewritten(now)))) {
             return Change.OTHER;
         }
         if (columns.size() == now.columns.size()) {
@@ -47,6 +48,12 @@ record Stamp(String identity, List<String> columns, List<String> storage) {
                 .filter(column -> now.columns.contains(signatureOf(column)) && !columns.contains(signatureOf(column)))
                 .anyMatch(SourceColumn::mayBeFilled);
         return mayBeFilled || !now.storage.containsAll(storage) ? Change.OTHER : Change.GROWN;
+    }
+
+    /** A partition that came and was emptied between two looks. */
+    private boolean hasNewRewritten(Stamp now) {
+        Set<String> known = Set.copyOf(storage);
+        return now.storage.stream().anyMatch(part -> part.endsWith(TableShape.Logging.REWRITTEN) && !known.contains(part));
     }
 
     static String signatureOf(SourceColumn column) {

@@ -18,7 +18,8 @@ public final class TableChoice {
     public static final String SKIP = "skip-tables";
     public static final String AS_TEXT = "as-text";
     public static final String BAD_VALUES = "bad-values";
-    public static final int MAX_TABLES = TransactionService.MAX_TABLES;
+    public static final String RISING = "rising-column";
+public static final int MAX_TABLES = TransactionService.MAX_TABLES;
 
     private final SourceOptions options;
     private final String defaultSchema;
@@ -47,7 +48,8 @@ public final class TableChoice {
 
     /** Regular expressions for whole names, with no commas in them. */
     public List<String> tablePatterns() {
-        return wanted.stream().map(Pattern::pattern).toList();
+        String notSkipped = skipped.stream().map(pattern -> "(?!" + pattern.pattern() + "$)").collect(Collectors.joining());
+        return wanted.stream().map(pattern -> notSkipped + pattern.pattern()).toList();
     }
 
     public List<String> schemaPatterns() {

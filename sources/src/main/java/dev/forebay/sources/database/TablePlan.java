@@ -26,7 +26,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 /** How one table's rows become its mirror's. A row of the source has a value for each of {@link #columns}. */
 public final class TablePlan {
     private static final List<String> RESHAPING =
-            List.of(SourceOptions.KEY, SourceOptions.SELECT, TableChoice.AS_TEXT, "rising-column");
+            List.of(SourceOptions.KEY, SourceOptions.SELECT, SourceOptions.EXCLUDE, TableChoice.AS_TEXT, TableChoice.RISING);
 
     private final TableShape shape;
     private final SourceOptions options;
@@ -146,6 +146,8 @@ public final class TablePlan {
                         now.logging().identity(),
                         now.key(),
                         RESHAPING.stream().map(options::find).toList(),
+// Its saved value says nothing of another database.
+options.find(TableChoice.RISING).flatMap(any -> options.find("url")).map(url -> url.replaceFirst("\\?.*", "")),
                         select.map(Select::outputs).orElse(List.of()))
                 .toString();
         return new Stamp(

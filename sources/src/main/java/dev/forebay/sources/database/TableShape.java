@@ -21,7 +21,10 @@ public record TableShape(
      * @param obstacle why it cannot be taken in, with the fix; else empty
      */
     public record Logging(String identity, List<String> storage, boolean isPartitioned, boolean hasOldRows, String obstacle) {
-        public static final Logging PLAIN = new Logging("", List.of(), false, true, "");
+        /** Ends the storage of a partition that is no longer its first. */
+public static final String REWRITTEN = "r";
+
+public static final Logging PLAIN = new Logging("", List.of(), false, true, "");
 
         public Logging blockedBy(String reason) {
             return new Logging(identity, storage, isPartitioned, hasOldRows, obstacle.isEmpty() ? reason : obstacle);

@@ -39,7 +39,6 @@ import java.time.ZoneOffset;
 /** Reads a database's tables with queries, at an interval: whole, or from the greatest value of a rising column on. */
 public final class ScheduledConnector implements Connector {
     private static final String INTERVAL = "interval";
-    private static final String RISING = "rising-column";
     private static final String SAVED_PREFIX = "rising.";
     private static final Duration GLANCE = Duration.ofMillis(100);
 
@@ -54,7 +53,7 @@ public final class ScheduledConnector implements Connector {
         server = url.startsWith(PostgresServer.SCHEME)
                 ? new PostgresServer(options)
                 : url.startsWith(MySqlServer.SCHEME) ? new MySqlServer(options) : new AnyServer(options);
-        choice = new TableChoice(options, server.defaultSchema(), List.of(INTERVAL), List.of(RISING));
+        choice = new TableChoice(options, server.defaultSchema(), List.of(INTERVAL), List.of(TableChoice.RISING));
         interval = Durations.parse("Option 'interval'", options.find(INTERVAL).orElse("5m"));
         if (interval.compareTo(Duration.ofSeconds(1)) < 0) {
             throw options.invalid("option 'interval' must be 1s or longer");
@@ -132,7 +131,7 @@ public final class ScheduledConnector implements Connector {
 
     private void read(SourceRun run, Mirrored table, SourceRows rows, Delivery delivery) {
         TablePlan plan = table.plan();
-        int place = plan.options().find(RISING).map(name -> risingPlace(plan, name)).orElse(-1);
+        int place = plan.options().find(TableChoice.RISING).map(name -> risingPlace(plan, name)).orElse(-1);
         String key = SAVED_PREFIX + table.name();
         Optional<Object> last = Optional.ofNullable(run.source().progress().saved().get(key))
                 .filter(any -> place >= 0 && table.is(Phase.LIVE))
@@ -172,7 +171,7 @@ delivery.save(key, Optional.ofNullable(greatest.get()).map(Values::toText).orEls
         if (!rises) {
             throw new ForebayException(
                     ErrorCode.INVALID_DEFINITION,
-                    "Its '%s' must be a column that is an exact number, a date or a timestamp, and '%s' is not".formatted(RISING, name));
+                    "Its '%s' must be a column that is an exact number, a date or a timestamp, and '%s' is not".formatted(TableChoice.RISING, name));
         }
         return place;
     }

@@ -1,5 +1,6 @@
 package dev.forebay.sources.postgres;
 
+import dev.forebay.sources.run.SourceOptions;
 import java.util.stream.Collectors;
 import dev.forebay.sources.database.Jdbc;
 import java.util.List;
@@ -17,14 +18,15 @@ final class PostgresCatalog {
             SELECT c.oid, n.nspname, c.relname, c.relkind, c.relpersistence, c.relreplident,
               has_table_privilege(c.oid, 'SELECT') AND has_schema_privilege(n.oid, 'USAGE'),
               CASE WHEN c.relkind = 'p' THEN (
-                SELECT string_agg(p.relfilenode::text, ',' ORDER BY p.relfilenode)
+                SELECT string_agg(p.relfilenode || CASE WHEN p.relfilenode = p.oid THEN '' ELSE 'r' END, ',' ORDER BY p.relfilenode)
                 FROM pg_partition_tree(c.oid) t JOIN pg_class p ON p.oid = t.relid WHERE t.isleaf)
               ELSE c.relfilenode::text END,
               c.relkind = 'p' AND EXISTS (
                 SELECT FROM pg_partition_tree(c.oid) t JOIN pg_class p ON p.oid = t.relid WHERE t.isleaf AND p.relreplident <> 'f'),
               (SELECT i.indkey::text || ' ' || i.indnkeyatts FROM pg_index i
                 WHERE i.indrelid = c.oid AND i.indimmediate AND i.indisvalid
-                  AND CASE WHEN c.relreplident = 'i' THEN i.indisreplident ELSE i.indisprimary END)
+                  AND CASE WHEN c.relreplident = 'i' THEN i.indisreplident ELSE i.indisprimary END),
+              EXISTS (SELECT FROM pg_index i WHERE i.indrelid = c.oid AND i.indisunique AND NOT i.indimmediate)
             FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
             WHERE c.relkind IN ('r', 'p', 'v', 'm') AND NOT c.relispartition AND c.relpersistence <> 't'
               AND n.nspname NOT IN ('pg_catalog', 'information_schema')
@@ -34,8 +36,11 @@ final class PostgresCatalog {
     private static final String COLUMNS = """
             WITH RECURSIVE steps AS (
               SELECT a.attrelid, a.attnum, a.atttypid AS type, a.atttypmod AS modifier, 0 AS dimensions, a.attndims::int AS declared,
-                a.atthasmissing OR a.atthasdef OR a.attidentity <> '' AS filled, 0 AS depth
-              FROM pg_attribute a WHERE a.attrelid = ANY (?::oid[]) AND a.attnum > 0 AND NOT a.attisdropped
+                a.atthasmissing OR a.atthasdef OR a.attnotnull OR CASE WHEN c.relkind = 'p' THEN EXISTS (
+                  SELECT FROM pg_partition_tree(c.oid) t JOIN pg_attribute l ON l.attrelid = t.relid AND l.attname = a.attname
+                  WHERE l.atthasmissing) ELSE false END AS filled, 0 AS depth
+              FROM pg_attribute a JOIN pg_class c ON c.oid = a.attrelid
+              WHERE a.attrelid = ANY (?::oid[]) AND a.attnum > 0 AND NOT a.attisdropped
               UNION ALL
               SELECT s.attrelid, s.attnum, CASE WHEN t.typtype = 'd' THEN t.typbasetype ELSE t.typelem END,
                 greatest(s.modifier, t.typtypmod), CASE WHEN t.typtype = 'd' THEN s.dimensions ELSE greatest(s.declared, 1) END,
@@ -58,7 +63,12 @@ final class PostgresCatalog {
                 .toList();
         String ids = tables.stream().map(row -> row.get(0)).collect(Collectors.joining(",", "{", "}"));
         Map<String, List<List<String>>> columns = jdbc.rows(COLUMNS, ids).stream().collect(Collectors.groupingBy(row -> row.get(0)));
-        return tables.stream().map(row -> shapeOf(row, columns.getOrDefault(row.get(0), List.of()), logged)).toList();
+        return tables.stream().map(row -> {
+            TableShape shape = shapeOf(row, columns.getOrDefault(row.get(0), List.of()), logged);
+            return logged && isTrue(row.get(10)) && choice.optionsOf(shape).find(SourceOptions.KEY).isPresent()
+                    ? shape.with(shape.logging().blockedBy("It has a deferrable constraint, so two rows may share its 'key' for a moment. Leave that option out"))
+                    : shape;
+        }).toList();
     }
 
     private static TableShape shapeOf(List<String> table, List<List<String>> all, boolean logged) {

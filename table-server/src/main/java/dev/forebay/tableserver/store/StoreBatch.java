@@ -1,42 +1,56 @@
 package dev.forebay.tableserver.store;
 
 import dev.forebay.model.batch.ByteRun;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** Changes that a {@link Store} takes together. They are spelled as RocksDB spells a batch, which saves a call for each. */
+/** Changes that a {@link Store} takes together. It keeps the arrays that it is given. */
 public final class StoreBatch {
-    private static final byte[] HEADER = new byte[Long.BYTES + Integer.BYTES];
     private static final int REMOVE = 0;
     private static final int PUT = 1;
+    private static final int BYTES_PER_CHANGE = 64;
 
-    private final ByteRun records = new ByteRun().add(HEADER);
-    private int count;
+    private final List<Change> changes = new ArrayList<>();
+    private int bytes;
+
+    private record Change(byte[] key, byte @Nullable [] value) {}
 
     public void put(byte[] key, byte[] value) {
-        records.add(PUT).addVarint(key.length).add(key).addVarint(value.length).add(value);
-        count++;
+        changes.add(new Change(key, value));
+        bytes += BYTES_PER_CHANGE + key.length + value.length;
     }
 
     public void remove(byte[] key) {
-        records.add(REMOVE).addVarint(key.length).add(key);
-        count++;
+        changes.add(new Change(key, null));
+        bytes += BYTES_PER_CHANGE + key.length;
     }
 
     public boolean isEmpty() {
-        return count == 0;
+        return changes.isEmpty();
     }
 
     public int bytes() {
-        return records.length();
+        return bytes;
     }
 
-    /** Leaves it empty. */
+    /**
+     * Spells it as RocksDB spells a batch, which saves a call for each change, and leaves it empty. In the order of the keys,
+     * each finds its place from that of the one before.
+     */
     byte[] take() {
-        byte[] spelled = records.take();
-        ByteBuffer.wrap(spelled).order(ByteOrder.LITTLE_ENDIAN).putInt(Long.BYTES, count);
-        records.add(HEADER);
-        count = 0;
-        return spelled;
+        changes.sort((one, other) -> Arrays.compareUnsigned(one.key, other.key));
+        ByteRun records = new ByteRun().addLittleEndian(0, Long.BYTES).addLittleEndian(changes.size(), Integer.BYTES);
+        for (Change change : changes) {
+            byte[] value = change.value;
+            records.add(value == null ? REMOVE : PUT).addVarint(change.key.length).add(change.key);
+            if (value != null) {
+                records.addVarint(value.length).add(value);
+            }
+        }
+        changes.clear();
+        bytes = 0;
+        return records.take();
     }
 }

@@ -28,7 +28,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A view's operators, wired from its plan, and fed with its sources' changes one source at a time. */
 public final class Flow {
-    private static final int CHUNK_ROWS = 50_000;
+    /** The rows of a larger chunk outlive the young collections, which then take most of the time. */
+private static final int CHUNK_ROWS = 4096;
+
     private static final int CHUNK_BYTES = 8 << 20;
     private static final Duration POLL = Duration.ofMillis(200);
 
