@@ -49,7 +49,8 @@ class MySqlTest {
                   tags SET('x', 'y', 'z'), y YEAR, day DATE, clock TIME(6), wall DATETIME(6), zoned TIMESTAMP(3), zero DATE NOT NULL,
                   never DATE, span TIME, `De fault` INT DEFAULT 5, twice INT AS (u8 * 2));
                 INSERT INTO t VALUES (1, %s, DEFAULT)""".formatted(values), "'bad-values' = 'null', 'as-text' = 'span'")) {
-            db.after(session + "INSERT INTO t VALUES (2, " + values + ", DEFAULT)");
+            NODE.run("ALTER SOURCE types PAUSE; ALTER SOURCE types RESUME");
+db.after(session + "INSERT INTO t VALUES (2, " + values + ", DEFAULT)");
 
             assertThat(NODE.rows("SELECT count(*), COLUMNS(* EXCLUDE id)::VARCHAR FROM types.t GROUP BY ALL")).containsExactly("""
                     2|2|255|65535|16777215|4294967295|18446744073709551615|-9223372036854775808|1.2345678|0.1|-1234567890.0123456789|\
@@ -82,9 +83,11 @@ class MySqlTest {
             db.after("truncate t; INSERT INTO t VALUES (6, 6); INSERT INTO bag VALUES (9)");
             assertThat(db.rows("t")).containsExactly("6|6");
             mysql.create("staging", "CREATE TABLE moved (id INT PRIMARY KEY); RENAME TABLE moved TO shop.moved; INSERT INTO shop.moved VALUES (1)");
-            await().atMost(Duration.ofSeconds(8)).untilAsserted(() -> assertThat(NODE.rows("SHOW SOURCES").get(0)).contains("CALL resync('shop')"));
-            NODE.run("CALL resync('shop')");
-            assertThat(db.rows("moved")).containsExactly("1");
+            db.synced();
+            NODE.run("ALTER SOURCE shop PAUSE; ALTER SOURCE shop RESUME");
+            db.after("INSERT INTO moved VALUES (2); CREATE TABLE late (kind ENUM('é', 'b') PRIMARY KEY, words TEXT)").after("INSERT INTO late VALUES ('é', '€')");
+            assertThat(db.rows("moved")).containsExactly("1", "2");
+            assertThat(db.rows("late")).containsExactly("é|€");
             assertThat(db.unequal()).isEmpty(); NODE.run("CALL await_complete('shop.t', now(), timeout => '1m')");
         }
     }

@@ -68,7 +68,7 @@ final class ChangeLog implements AutoCloseable {
     private volatile boolean closed;
     private long silentUntilNanos = System.nanoTime() + LONGEST_START.toNanos();
 
-    /** Debezium cannot make sense of what the log holds, such as a table that was moved in from another database. */
+    /** Debezium cannot make sense of what the log holds, such as a table whose shape it has never seen. */
     static final class Unreadable extends ForebayException {
         private static final long serialVersionUID = 1L;
 

@@ -27,7 +27,7 @@ final class MySqlLog implements LogFormat {
             Map.entry("text.type", MySqlTexts.class.getName()),
             // In any other mode a day that does not exist ends the connector.
             Map.entry("time.precision.mode", "structured"),
-            Map.entry("schema.history.internal", StatementHistory.class.getName()),
+            Map.entry("schema.history.internal", TableHistory.class.getName()),
             Map.entry("schema.history.internal.skip.unparseable.ddl", "true"),
             Map.entry("schema.history.internal.store.only.captured.databases.ddl", "true"),
             // Only a heartbeat tells the position after the last transaction. The server sends one when it has nothing else.
@@ -50,7 +50,7 @@ final class MySqlLog implements LogFormat {
     }
 
     private final Map<String, String> settings;
-    private final StatementHistory.Book history;
+    private final TableHistory.Book history;
     private final String file;
     private final long start;
     private final String subject;
@@ -59,11 +59,11 @@ final class MySqlLog implements LogFormat {
         this.file = file;
         this.start = start;
         this.subject = subject;
-        history = new StatementHistory.Book(saved);
+        history = new TableHistory.Book(saved);
         settings = new HashMap<>(FIXED);
         settings.putAll(own);
         settings.put("snapshot.mode", history.isEmpty() ? "recovery" : "no_data");
-        settings.put(StatementHistory.SETTING, history.open());
+        settings.put(TableHistory.SETTING, history.open());
     }
 
     static long positionOf(String file, long offset) {
