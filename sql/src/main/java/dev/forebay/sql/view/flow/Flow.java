@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 /** A view's operators, wired from its plan, and fed with its sources' changes one source at a time. */
 public final class Flow {
     /** The rows of a larger chunk outlive the young collections, which then take most of the time. */
-private static final int CHUNK_ROWS = 4096;
+private static final int CHUNK_ROWS = 2048;
 
     private static final int CHUNK_BYTES = 8 << 20;
     private static final Duration POLL = Duration.ofMillis(200);
@@ -112,23 +112,19 @@ private static final int CHUNK_ROWS = 4096;
     }
 
     private Position read(Inlet inlet, Subscription changes, @Nullable Position limit) {
-        while (true) {
+// A snapshot's rows have no offsets.
+long[] taken = positions.isEmpty() ? null : positions.get(indexOf(inlet)).toArray();
+while (true) {
             means.check.run();
             Subscription.Poll found = changes.poll(POLL);
             if (found == Subscription.Poll.BATCH) {
-                take(inlet.rows, changes.batch(), limit);
+                take(inlet, changes.batch(), limit, taken);
             }
             Optional<Position> reached =
                     changes.position().map(position -> limit == null ? position : earlier(position, limit));
             boolean ends = found == Subscription.Poll.END || (limit != null && reached.equals(Optional.of(limit)));
-            if (ends || inlet.rows.count() >= CHUNK_ROWS || inlet.rows.bytes() >= CHUNK_BYTES) {
-                push(inlet, ends);
-                if (!positions.isEmpty()) {
-                    positions.set(indexOf(inlet), reached.orElseThrow());
-                    state.reached(positions);
-                }
-            }
             if (ends) {
+                push(inlet, reached.orElseThrow(), true);
                 if (limit != null && !reached.orElseThrow().equals(limit)) {
                     throw Bag.outOfStep();
                 }
@@ -138,9 +134,13 @@ private static final int CHUNK_ROWS = 4096;
     }
 
     /** A row on which the query fails may have been corrected in changes that are yet to be read. A snapshot will tell. */
-    private void push(Inlet inlet, boolean isLast) {
+    private void push(Inlet inlet, @Nullable Position reached, boolean isLast) {
         try {
             inlet.rows.push();
+            if (reached != null && !positions.isEmpty()) {
+                positions.set(indexOf(inlet), reached);
+                state.reached(positions);
+            }
         } catch (ForebayException failure) {
             throw isLast || positions.isEmpty() || failure.code() != ErrorCode.QUERY_FAILED
                     ? failure
@@ -152,14 +152,21 @@ private static final int CHUNK_ROWS = 4096;
         return inlets.stream().map(Inlet::rows).toList().indexOf(inlet.rows);
     }
 
-    private static void take(SourceRows rows, VectorSchemaRoot batch, @Nullable Position limit) {
+    private void take(Inlet inlet, VectorSchemaRoot batch, @Nullable Position limit, long @Nullable [] taken) {
+SourceRows rows = inlet.rows;
         ColumnView[] columns = ColumnView.of(batch.getFieldVectors());
         int width = rows.columns().size();
         boolean isFlag = batch.getVector(width) instanceof BitVector;
         for (int row = 0; row < batch.getRowCount(); row++) {
             if (limit == null
                     || columns[width + 2].getLong(row) < limit.offset((int) columns[width + 1].getLong(row))) {
+                if (rows.count() >= CHUNK_ROWS || rows.bytes() >= CHUNK_BYTES) {
+                    push(inlet, taken == null ? null : Position.of(inlet.table.id(), taken.clone()), false);
+                }
                 rows.add(columns, row, isFlag ? columns[width].getBoolean(row) : removes(columns[width], row));
+                if (taken != null) {
+                    taken[(int) columns[width + 1].getLong(row)] = columns[width + 2].getLong(row) + 1;
+                }
             }
         }
     }
