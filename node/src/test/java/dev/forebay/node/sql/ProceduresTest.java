@@ -36,7 +36,8 @@ class ProceduresTest {
         assertThat(NODE.rows("FROM system.alarms JOIN system.jobs USING (table_name)"))
                 .isEmpty();
         assertThat(NODE.rows("DESCRIBE system.alarms")).hasSize(3);
-        assertThat(NODE.rows("SHOW TABLES FROM system")).containsExactly("alarms", "consumers", "jobs", "sessions", "views");
+        assertThat(NODE.rows("SHOW TABLES FROM system"))
+                .containsExactly("alarms", "consumers", "jobs", "sessions", "views");
     }
 
     @Test
