@@ -1,26 +1,26 @@
 package dev.forebay.bench;
 
-import dev.forebay.client.ForebayClient;
-import org.apache.arrow.vector.BigIntVector;
-import java.util.concurrent.CompletableFuture;
-import java.sql.Connection;
-import java.sql.DriverManager;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.concurrent.locks.LockSupport;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.nio.file.Path;
-import java.sql.PreparedStatement;
-import java.sql.SQLException;
+import dev.forebay.client.ForebayClient;
 import dev.forebay.model.filter.Selection;
 import dev.forebay.model.service.Start;
-import java.sql.Statement;
 import dev.forebay.model.service.Subscription;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
+import org.apache.arrow.vector.BigIntVector;
 
 /** Small transactions at a steady pace in a real PostgreSQL. Each is timed from its commit until a subscriber of the mirror has it. */
 final class CaptureTrial {
@@ -47,7 +47,10 @@ final class CaptureTrial {
         int port = ServerProcess.freePorts(1);
         String url = "jdbc:postgresql://" + ServerProcess.addressOf(port) + "/postgres";
         Path data = Files.createTempDirectory("forebay-postgres");
-        Process postgres = new ProcessBuilder(settings.home().resolve("bin/postgres").toString(), data.resolve("server").toString(), "" + port)
+        Process postgres = new ProcessBuilder(
+                        settings.home().resolve("bin/postgres").toString(),
+                        data.resolve("server").toString(),
+                        "" + port)
                 .redirectErrorStream(true)
                 .redirectOutput(folder.resolve("postgres.log").toFile())
                 .start();
@@ -69,13 +72,15 @@ final class CaptureTrial {
         }
     }
 
-    private static Connection connect(String url, Process postgres, Path folder) throws IOException, InterruptedException {
+    private static Connection connect(String url, Process postgres, Path folder)
+            throws IOException, InterruptedException {
         for (long endNanos = System.nanoTime() + PATIENCE.toNanos(); ; ) {
             try {
                 return DriverManager.getConnection(url + LOGIN);
             } catch (SQLException notYet) {
                 if (postgres.waitFor(100, TimeUnit.MILLISECONDS) || System.nanoTime() - endNanos > 0) {
-                    throw new IllegalStateException("PostgreSQL did not start:\n" + TrialRunner.tail(folder.resolve("postgres.log")), notYet);
+                    throw new IllegalStateException(
+                            "PostgreSQL did not start:\n" + TrialRunner.tail(folder.resolve("postgres.log")), notYet);
                 }
             }
         }
@@ -90,7 +95,8 @@ final class CaptureTrial {
                     FROM generate_series(0, %d) i; ALTER TABLE sales ADD PRIMARY KEY (id)""".formatted(keys - 1));
         }
         long began = System.nanoTime();
-        client.execute("CREATE SOURCE shop WITH ('connector' = 'postgres', 'url' = '" + url + LOGIN + "', 'into' = 'default')");
+        client.execute("CREATE SOURCE shop WITH ('connector' = 'postgres', 'url' = '" + url + LOGIN
+                + "', 'into' = 'default')");
         client.execute("CALL sync('shop')");
         return System.nanoTime() - began;
     }
@@ -111,7 +117,9 @@ final class CaptureTrial {
                 }
             }
             long[] committedNanos = committed.join();
-            return IntStream.range(0, seenNanos.length).mapToLong(nth -> seenNanos[nth] - committedNanos[nth]).toArray();
+            return IntStream.range(0, seenNanos.length)
+                    .mapToLong(nth -> seenNanos[nth] - committedNanos[nth])
+                    .toArray();
         }
     }
 
@@ -119,7 +127,8 @@ final class CaptureTrial {
     private long[] commit(int first, int count) {
         long[] sentNanos = new long[count];
         long began = System.nanoTime();
-        try (PreparedStatement update = database.prepareStatement("UPDATE sales SET version = ?, quantity = quantity + 1 WHERE id >= ? AND id < ?")) {
+        try (PreparedStatement update = database.prepareStatement(
+                "UPDATE sales SET version = ?, quantity = quantity + 1 WHERE id >= ? AND id < ?")) {
             for (int nth = 0; nth < count; nth++) {
                 LockSupport.parkNanos(began + nth * 1_000_000_000L / TRANSACTIONS_PER_SECOND - System.nanoTime());
                 long from = ThreadLocalRandom.current().nextInt(keys - CHANGES_PER_TRANSACTION);
@@ -134,7 +143,8 @@ final class CaptureTrial {
         }
         long lateNanos = System.nanoTime() - began - count * 1_000_000_000L / TRANSACTIONS_PER_SECOND;
         if (lateNanos > Duration.ofSeconds(1).toNanos() + count * 50_000_000L / TRANSACTIONS_PER_SECOND) {
-            throw new IllegalStateException("PostgreSQL did not keep the pace: it ended " + Figures.seconds(lateNanos) + " s late");
+            throw new IllegalStateException(
+                    "PostgreSQL did not keep the pace: it ended " + Figures.seconds(lateNanos) + " s late");
         }
         return sentNanos;
     }

@@ -15,7 +15,7 @@ enum Trial {
     DUCKDB_GROUP_BY(GroupByTrial::runOnDuckDb),
     CSV_LOAD(CsvLoadTrial::run),
     CAPTURE(CaptureTrial::run),
-FOREBAY_INDEX(IndexTrial::run),
+    FOREBAY_INDEX(IndexTrial::run),
     FOREBAY_DASHBOARDS(DashboardTrial::run),
     VIEWS_OF_LARGE_TABLE((settings, folder) -> ViewTrial.run(settings, folder, 2 * settings.keys())),
     VIEWS_OF_SMALL_TABLE((settings, folder) -> ViewTrial.run(settings, folder, settings.keys() / 5)),

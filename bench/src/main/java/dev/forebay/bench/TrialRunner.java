@@ -85,7 +85,9 @@ final class TrialRunner implements AutoCloseable {
             family.forEach(ProcessHandle::destroyForcibly);
             family.forEach(member -> member.onExit().join());
         }
-        try { delete(folder); } catch (IOException failure) {
+        try {
+            delete(folder);
+        } catch (IOException failure) {
             log.println("bench: cannot remove " + folder + ": " + failure);
         }
     }

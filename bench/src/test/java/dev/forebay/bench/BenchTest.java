@@ -43,7 +43,8 @@ class BenchTest {
         List<String> arguments = new ArrayList<>(
                 List.of("--seconds", "1", "--keys", "10000", "--format", "jsonl", "--scratch", scratch.toString()));
         EnumSet.complementOf(EnumSet.of(
-                        Workload.BACKFILL, Workload.CAPTURE,
+                        Workload.BACKFILL,
+                        Workload.CAPTURE,
                         Workload.CSV_LOAD,
                         Workload.IDLE_CLUSTER,
                         Workload.MOVE,

@@ -1,8 +1,5 @@
 package dev.forebay.node;
 
-import dev.forebay.sources.SourceHost;
-import dev.forebay.sources.SourceStatuses;
-import dev.forebay.master.topology.Role;
 import dev.forebay.cluster.members.Membership;
 import dev.forebay.cluster.owner.Owner;
 import dev.forebay.cluster.owner.Owners;
@@ -13,6 +10,7 @@ import dev.forebay.disk.LocalDisk;
 import dev.forebay.master.state.Decisions;
 import dev.forebay.master.state.MasterState;
 import dev.forebay.master.topology.Group;
+import dev.forebay.master.topology.Role;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.plan.PlanService;
 import dev.forebay.model.plan.PlanningBackend;
@@ -34,6 +32,8 @@ import dev.forebay.model.service.TransactionService;
 import dev.forebay.model.session.Sessions;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableName;
+import dev.forebay.sources.SourceHost;
+import dev.forebay.sources.SourceStatuses;
 import dev.forebay.tableserver.ShardAccess;
 import dev.forebay.tableserver.server.Limits;
 import dev.forebay.tableserver.server.TableServer;
@@ -65,7 +65,10 @@ public final class Node implements PlanningBackend, AutoCloseable {
         NodeAddress self = ground.settings.cluster().map(ClusterSettings::self).orElse(null);
         shardReads = new LocalShardReads(new DecidedRoutes(wiring.decisions(), ground.owners, self));
         wiring.sql().startViews();
-        if (ground.settings.cluster().map(cluster -> cluster.roles().contains(Role.WORKER)).orElse(true)) {
+        if (ground.settings
+                .cluster()
+                .map(cluster -> cluster.roles().contains(Role.WORKER))
+                .orElse(true)) {
             ground.parts.own(new SourceHost(wiring.sourceMeans(ground), self == null ? "local" : self.toString()));
         }
         Thread warmUp = new Thread(this::warmUp, "forebay-warm-up");
@@ -249,7 +252,7 @@ public final class Node implements PlanningBackend, AutoCloseable {
                 allocator().getAllocatedMemory()));
         metrics.addAll(wiring.recovery().metrics());
         metrics.addAll(wiring.sql().metrics());
-metrics.addAll(SourceStatuses.metrics(decisions().state()));
+        metrics.addAll(SourceStatuses.metrics(decisions().state()));
         metrics.add(new Metric(
                 "forebay_sessions",
                 "Clients' open connections",

@@ -1,9 +1,5 @@
 package dev.forebay.node;
 
-import dev.forebay.model.service.SourceService;
-
-import dev.forebay.sources.SourceCatalog;
-import dev.forebay.sources.run.SourceMeans;
 import dev.forebay.cluster.copy.RecoveryService;
 import dev.forebay.cluster.members.Membership;
 import dev.forebay.master.state.Decisions;
@@ -14,6 +10,7 @@ import dev.forebay.model.service.ConsumerGroups;
 import dev.forebay.model.service.DirectWriteService;
 import dev.forebay.model.service.Producers;
 import dev.forebay.model.service.RouteMap;
+import dev.forebay.model.service.SourceService;
 import dev.forebay.model.service.Statements;
 import dev.forebay.model.service.TableReads;
 import dev.forebay.model.service.TableServices;
@@ -21,6 +18,8 @@ import dev.forebay.model.service.TableWrites;
 import dev.forebay.model.service.TransactionService;
 import dev.forebay.model.session.Sessions;
 import dev.forebay.model.table.TableName;
+import dev.forebay.sources.SourceCatalog;
+import dev.forebay.sources.run.SourceMeans;
 import dev.forebay.sql.SqlEngine;
 import dev.forebay.sql.query.ViewsView;
 import dev.forebay.sql.view.ViewMeans;
@@ -70,7 +69,15 @@ interface Wiring {
     Optional<String> failure();
 
     default SourceMeans sourceMeans(Groundwork ground) {
-        return new SourceMeans(decisions(), catalog(), transactions(), reads(), services(), sql(), ground.allocator, ground.scratchFolder);
+        return new SourceMeans(
+                decisions(),
+                catalog(),
+                transactions(),
+                reads(),
+                services(),
+                sql(),
+                ground.allocator,
+                ground.scratchFolder);
     }
 
     default SourceService sources(Groundwork ground) {

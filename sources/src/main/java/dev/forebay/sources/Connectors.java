@@ -1,13 +1,12 @@
 package dev.forebay.sources;
 
-import dev.forebay.sources.run.Connector;
-import dev.forebay.sources.run.SourceOptions;
-
-import dev.forebay.sources.mysql.MySqlServer;
-import dev.forebay.sources.postgres.PostgresServer;
 import dev.forebay.sources.capture.CaptureConnector;
 import dev.forebay.sources.jdbc.ScheduledConnector;
+import dev.forebay.sources.mysql.MySqlServer;
+import dev.forebay.sources.postgres.PostgresServer;
+import dev.forebay.sources.run.Connector;
 import dev.forebay.sources.run.SourceMeans;
+import dev.forebay.sources.run.SourceOptions;
 
 /** The kinds of source. A kind's libraries are loaded when it is first used. */
 final class Connectors {

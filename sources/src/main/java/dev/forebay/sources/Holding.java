@@ -1,25 +1,24 @@
 package dev.forebay.sources;
 
-import dev.forebay.sources.run.Secrets;
-import dev.forebay.sources.run.SourceRun;
-import dev.forebay.sources.run.SourceStopped;
-
-import java.util.Collections;
-import java.time.Duration;
-import dev.forebay.model.error.ErrorCode;
-import dev.forebay.model.error.ForebayException;
-import java.time.Instant;
-import java.util.List;
-import java.util.concurrent.locks.LockSupport;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import dev.forebay.model.value.Micros;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.util.OptionalLong;
 import dev.forebay.master.sources.Source;
 import dev.forebay.master.sources.SourceChange;
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.value.Micros;
+import dev.forebay.sources.run.Secrets;
 import dev.forebay.sources.run.SourceMeans;
+import dev.forebay.sources.run.SourceRun;
+import dev.forebay.sources.run.SourceStopped;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** One node's hold on one source: it runs it, and after each failure again, with longer pauses. */
 final class Holding {
@@ -106,7 +105,7 @@ final class Holding {
             use(run);
             if (!ending) {
                 means.awaitReadable(claimed.name(), run::check);
-Connectors.of(run.options(), means).run(run);
+                Connectors.of(run.options(), means).run(run);
             }
             return null;
         } catch (RuntimeException | Error failure) {
@@ -118,7 +117,8 @@ Connectors.of(run.options(), means).run(run);
 
     private void report(Source now, Throwable failure) {
         ForebayException safe = new Secrets(now.options()).hide(failure);
-        String message = safe.getMessage().substring(0, Math.min(safe.getMessage().length(), MAX_MESSAGE_CHARACTERS));
+        String message =
+                safe.getMessage().substring(0, Math.min(safe.getMessage().length(), MAX_MESSAGE_CHARACTERS));
         boolean stops = failure instanceof SourceStopped;
         Source.Failure last = now.lease().error();
         if (stops || !now.lease().failing() || last == null || !last.message().equals(message)) {
@@ -147,7 +147,8 @@ Connectors.of(run.options(), means).run(run);
     }
 
     private boolean claim(Source now) {
-        OptionalLong next = means.decide(new SourceChange.ClaimSource(now.name(), now.lease().beats(), node));
+        OptionalLong next = means.decide(
+                new SourceChange.ClaimSource(now.name(), now.lease().beats(), node));
         synchronized (this) {
             epoch = next.orElse(epoch);
         }

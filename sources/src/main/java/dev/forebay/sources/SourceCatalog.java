@@ -1,40 +1,40 @@
 package dev.forebay.sources;
 
-import dev.forebay.sources.run.Connector;
-import dev.forebay.sources.run.Mirrors;
-import dev.forebay.sources.run.Secrets;
-import dev.forebay.sources.run.SourceOptions;
+import static java.util.Objects.requireNonNull;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Consumer;
-import java.time.Duration;
-import dev.forebay.model.error.ErrorCode;
-import dev.forebay.model.error.ForebayException;
-import java.util.HexFormat;
-import java.util.List;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
-import dev.forebay.master.state.MasterState;
-import dev.forebay.model.table.Names;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.Optional;
-import java.util.function.Predicate;
 import dev.forebay.master.sources.Progress;
 import dev.forebay.master.sources.Source;
 import dev.forebay.master.sources.SourceChange;
-import dev.forebay.model.service.SourceComparison;
-import dev.forebay.sources.run.SourceMeans;
-import dev.forebay.model.service.SourceService;
-import dev.forebay.model.service.SourceStatus;
 import dev.forebay.master.sources.SourceTable;
 import dev.forebay.master.sources.Sources;
-import java.util.stream.Stream;
+import dev.forebay.master.state.MasterState;
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.service.SourceComparison;
+import dev.forebay.model.service.SourceService;
+import dev.forebay.model.service.SourceStatus;
+import dev.forebay.model.table.Names;
 import dev.forebay.model.table.TableName;
-import java.util.concurrent.ThreadLocalRandom;
+import dev.forebay.sources.run.Connector;
+import dev.forebay.sources.run.Mirrors;
+import dev.forebay.sources.run.Secrets;
+import dev.forebay.sources.run.SourceMeans;
+import dev.forebay.sources.run.SourceOptions;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
-import static java.util.Objects.requireNonNull;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** Serves the statements about sources on any node. It keeps nothing: each is a decision, which the source's holder acts on. */
 public final class SourceCatalog implements SourceService {
@@ -51,13 +51,16 @@ public final class SourceCatalog implements SourceService {
     @Override
     public void create(String name, Map<String, String> given, boolean ifNotExists, Runnable check) {
         if (!Names.check("source", name).equals(TableName.of(name).toString())) {
-            throw new ForebayException(ErrorCode.INVALID_DEFINITION, "A source's name cannot hold a dot or begin with a quote");
+            throw new ForebayException(
+                    ErrorCode.INVALID_DEFINITION, "A source's name cannot hold a dot or begin with a quote");
         }
         if (find(name).isEmpty()) {
             SourceOptions options = new SourceOptions(name, given);
             use(options, Connector::check);
-            String token = HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextInt());
-            if (means.decide(new SourceChange.CreateSource(name, token, options.given())).isPresent()) {
+            String token =
+                    HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextInt());
+            if (means.decide(new SourceChange.CreateSource(name, token, options.given()))
+                    .isPresent()) {
                 long startNanos = System.nanoTime();
                 awaitThat(
                         source(name),
@@ -92,7 +95,8 @@ public final class SourceCatalog implements SourceService {
             }
         }
         use(new SourceOptions(source.name(), next), Connector::check);
-        if (means.decide(new SourceChange.AlterSource(name, source.version(), next)).isEmpty()) {
+        if (means.decide(new SourceChange.AlterSource(name, source.version(), next))
+                .isEmpty()) {
             throw new ForebayException(ErrorCode.CONFLICT, "Source " + name + " was changed meanwhile; try again");
         }
     }
@@ -121,7 +125,8 @@ public final class SourceCatalog implements SourceService {
                                 .formatted(name, failure.getMessage()),
                         failure);
             }
-            LoggerFactory.getLogger(SourceCatalog.class).warn("Source {} is dropped by force. {}", name, failure.getMessage());
+            LoggerFactory.getLogger(SourceCatalog.class)
+                    .warn("Source {} is dropped by force. {}", name, failure.getMessage());
         }
         new Mirrors(means.catalog(), name).release(any -> true);
         means.decide(new SourceChange.DropSource(name, source.id()));
@@ -129,7 +134,9 @@ public final class SourceCatalog implements SourceService {
 
     @Override
     public List<SourceStatus> list() {
-        return means.decisions().sync().sources().all().stream().map(SourceStatuses::of).toList();
+        return means.decisions().sync().sources().all().stream()
+                .map(SourceStatuses::of)
+                .toList();
     }
 
     @Override
@@ -142,11 +149,14 @@ public final class SourceCatalog implements SourceService {
         Source source = source(name);
         Optional<String> chosen = table.map(spelled -> tableOf(source, spelled));
         use(optionsOf(source), connector -> connector.checkResync(chosen));
-        ask(source, chosen.orElse(Source.Requests.ALL), check).progress().tables().forEach((each, state) -> {
-            if (chosen.orElse(each).equals(each)) {
-                refuseIfPaused(each, state);
-            }
-        });
+        ask(source, chosen.orElse(Source.Requests.ALL), check)
+                .progress()
+                .tables()
+                .forEach((each, state) -> {
+                    if (chosen.orElse(each).equals(each)) {
+                        refuseIfPaused(each, state);
+                    }
+                });
     }
 
     @Override
@@ -164,15 +174,23 @@ public final class SourceCatalog implements SourceService {
                 live.add(each);
             }
         }
-        use(optionsOf(source), connector -> found.addAll(0, connector.verify(source, live, () -> ask(source, null, check), check)));
+        use(
+                optionsOf(source),
+                connector -> found.addAll(0, connector.verify(source, live, () -> ask(source, null, check), check)));
         return found;
     }
 
     /** Gives the source as it is once it has answered. It outlasts a failover, and a short failure of the other system. */
     private Source ask(Source source, @Nullable String resync, Runnable check) {
-        long request = means.decide(new SourceChange.AskSource(source.name(), resync)).orElse(Long.MAX_VALUE);
+        long request =
+                means.decide(new SourceChange.AskSource(source.name(), resync)).orElse(Long.MAX_VALUE);
         AtomicLong lastWellNanos = new AtomicLong(System.nanoTime());
-        Source answered = awaitThat( source, now -> { String error = Optional.ofNullable(now.lease().error()).map(Source.Failure::message).orElse("");
+        Source answered = awaitThat(
+                source,
+                now -> {
+                    String error = Optional.ofNullable(now.lease().error())
+                            .map(Source.Failure::message)
+                            .orElse("");
                     if (now.paused()) {
                         throw new ForebayException(
                                 ErrorCode.INVALID_ARGUMENT,
@@ -184,11 +202,15 @@ public final class SourceCatalog implements SourceService {
                         throw new ForebayException(
                                 ErrorCode.UNAVAILABLE,
                                 "Source %s cannot catch up yet: %s"
-                                        .formatted(now.name(), now.lease().failing() ? error : "no node has the role worker"));
+                                        .formatted(
+                                                now.name(),
+                                                now.lease().failing() ? error : "no node has the role worker"));
                     }
-                    return now.progress().answered() >= request; }, check);
-means.awaitReadable(source.name(), check);
-return answered;
+                    return now.progress().answered() >= request;
+                },
+                check);
+        means.awaitReadable(source.name(), check);
+        return answered;
     }
 
     private Source awaitThat(Source source, Predicate<Source> condition, Runnable check) {
@@ -215,7 +237,8 @@ return answered;
 
     private static void refuseIfPaused(String name, SourceTable table) {
         if (table.phase() == SourceTable.Phase.PAUSED) {
-            throw new ForebayException(ErrorCode.INVALID_DEFINITION, "Table %s is paused: %s".formatted(name, table.note()));
+            throw new ForebayException(
+                    ErrorCode.INVALID_DEFINITION, "Table %s is paused: %s".formatted(name, table.note()));
         }
     }
 
@@ -245,7 +268,8 @@ return answered;
     }
 
     private Source source(String name) {
-        return find(name).orElseThrow(() -> new ForebayException(ErrorCode.NOT_FOUND, "Source " + name + " does not exist"));
+        return find(name)
+                .orElseThrow(() -> new ForebayException(ErrorCode.NOT_FOUND, "Source " + name + " does not exist"));
     }
 
     private Optional<Source> find(String name) {

@@ -1,16 +1,16 @@
 package dev.forebay.sources;
 
-import java.time.Duration;
-import dev.forebay.model.error.ForebayException;
-import java.util.HashMap;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
-import dev.forebay.master.state.MasterState;
 import dev.forebay.master.sources.Source;
 import dev.forebay.master.sources.SourceChange;
+import dev.forebay.master.state.MasterState;
+import dev.forebay.model.error.ForebayException;
 import dev.forebay.sources.run.SourceMeans;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Runs sources on one worker: those that nobody holds, and those whose holder has fallen silent. */
 public final class SourceHost implements AutoCloseable {
@@ -74,7 +74,9 @@ public final class SourceHost implements AutoCloseable {
     private void look(Source source) {
         Source.Lease lease = source.lease();
         Heard last = heard.merge(
-                source.id(), new Heard(lease.beats(), System.nanoTime()), (old, now) -> old.beats == now.beats ? old : now);
+                source.id(),
+                new Heard(lease.beats(), System.nanoTime()),
+                (old, now) -> old.beats == now.beats ? old : now);
         Duration silent = Duration.ofNanos(System.nanoTime() - last.nanos);
         Holding holding = held.get(source.id());
         if (holding != null) {
@@ -85,7 +87,8 @@ public final class SourceHost implements AutoCloseable {
         }
         boolean isFree = lease.node() == null || lease.node().equals(node);
         boolean isAlone = means.decisions().state().cluster().members().size() < 2;
-        Duration wait = (isFree ? Duration.ZERO : SILENT_AFTER).plus(HEAD_START.multipliedBy(isAlone ? 0 : held.size()));
+        Duration wait =
+                (isFree ? Duration.ZERO : SILENT_AFTER).plus(HEAD_START.multipliedBy(isAlone ? 0 : held.size()));
         if (!source.paused() && silent.compareTo(wait) >= 0) {
             means.decide(new SourceChange.ClaimSource(source.name(), lease.beats(), node))
                     .ifPresent(epoch -> held.put(source.id(), new Holding(means, source, node, epoch)));

@@ -1,22 +1,21 @@
 package dev.forebay.sources;
 
-import dev.forebay.sources.run.Secrets;
-import dev.forebay.sources.run.SourceOptions;
-
-import java.util.ArrayList;
-import java.time.Instant;
-import java.util.List;
-import java.util.Map;
-import dev.forebay.master.state.MasterState;
-import dev.forebay.model.service.Metric;
-import dev.forebay.model.value.Micros;
-import dev.forebay.model.table.Names;
-import java.util.Optional;
 import dev.forebay.master.sources.Progress;
 import dev.forebay.master.sources.Source;
-import dev.forebay.model.service.SourceStatus;
 import dev.forebay.master.sources.SourceTable;
+import dev.forebay.master.state.MasterState;
+import dev.forebay.model.service.Metric;
+import dev.forebay.model.service.SourceStatus;
+import dev.forebay.model.table.Names;
 import dev.forebay.model.table.TableName;
+import dev.forebay.model.value.Micros;
+import dev.forebay.sources.run.Secrets;
+import dev.forebay.sources.run.SourceOptions;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 
 /** Tells how sources are doing, from the master's state alone. */
 public final class SourceStatuses {
@@ -30,7 +29,9 @@ public final class SourceStatuses {
                 stateOf(source),
                 new Secrets(source.options()).shownOptions(),
                 Optional.ofNullable(lease.node()),
-                Optional.of(source.progress().completeMicros()).filter(micros -> micros != 0).map(Micros::toInstant),
+                Optional.of(source.progress().completeMicros())
+                        .filter(micros -> micros != 0)
+                        .map(Micros::toInstant),
                 source.progress().rows(),
                 Optional.ofNullable(lease.error())
                         .map(error -> new SourceStatus.Failure(Micros.toInstant(error.micros()), error.message())),
@@ -46,15 +47,22 @@ public final class SourceStatuses {
             Map<String, String> labels = Map.of("source", source.name());
             source.lagSeconds(Instant.now())
                     .ifPresent(lag -> metrics.add(new Metric(
-                            "forebay_source_lag_seconds", "Since the time until which a source is complete", labels, lag)));
-            metrics.add(new Metric("forebay_source_rows_total", "Rows that a source has stored", labels, (double) source.rows()));
+                            "forebay_source_lag_seconds",
+                            "Since the time until which a source is complete",
+                            labels,
+                            lag)));
             metrics.add(new Metric(
-                    "forebay_source_failing", "1 while a source is retrying or stopped", labels, each.lease().failing() ? 1 : 0));
+                    "forebay_source_rows_total", "Rows that a source has stored", labels, (double) source.rows()));
             metrics.add(new Metric(
-                    "forebay_source_paused_tables",
-                    "Tables that a source cannot follow",
+                    "forebay_source_failing",
+                    "1 while a source is retrying or stopped",
                     labels,
-                    (double) source.tables().stream().filter(table -> table.state() == SourceStatus.State.PAUSED).count()));
+                    each.lease().failing() ? 1 : 0));
+            metrics.add(new Metric(
+                    "forebay_source_paused_tables", "Tables that a source cannot follow", labels, (double)
+                            source.tables().stream()
+                                    .filter(table -> table.state() == SourceStatus.State.PAUSED)
+                                    .count()));
         }
         return metrics;
     }
@@ -67,7 +75,8 @@ public final class SourceStatuses {
         } else if (source.lease().node() == null || source.progress().equals(Progress.NONE)) {
             return SourceStatus.State.STARTING;
         }
-        return source.progress().tables().values().stream().anyMatch(table -> table.phase() == SourceTable.Phase.COPYING)
+        return source.progress().tables().values().stream()
+                        .anyMatch(table -> table.phase() == SourceTable.Phase.COPYING)
                 ? SourceStatus.State.COPYING
                 : SourceStatus.State.RUNNING;
     }

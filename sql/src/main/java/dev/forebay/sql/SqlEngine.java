@@ -1,18 +1,14 @@
 package dev.forebay.sql;
 
-import dev.forebay.model.error.ErrorCode;
-import dev.forebay.sql.query.GivenRows;
-import dev.forebay.model.service.RowQueries;
-import dev.forebay.sql.statement.SourceStatements;
-import dev.forebay.model.table.TableName;
-
 import dev.forebay.model.batch.BatchStream;
+import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.filter.Selection;
 import dev.forebay.model.plan.PlanService;
 import dev.forebay.model.service.Cancellation;
 import dev.forebay.model.service.Catalog;
 import dev.forebay.model.service.Metric;
+import dev.forebay.model.service.RowQueries;
 import dev.forebay.model.service.Signature;
 import dev.forebay.model.service.Start;
 import dev.forebay.model.service.Statements;
@@ -22,6 +18,7 @@ import dev.forebay.model.service.TableReads;
 import dev.forebay.model.service.TableWrites;
 import dev.forebay.model.table.Column;
 import dev.forebay.model.table.TableDefinition;
+import dev.forebay.model.table.TableName;
 import dev.forebay.model.value.KeyPrefix;
 import dev.forebay.model.value.TypedValue;
 import dev.forebay.sql.duckdb.DeepStacks;
@@ -30,6 +27,7 @@ import dev.forebay.sql.duckdb.Resources;
 import dev.forebay.sql.duckdb.Run;
 import dev.forebay.sql.duckdb.Runs;
 import dev.forebay.sql.generated.ExpressionBinder;
+import dev.forebay.sql.query.GivenRows;
 import dev.forebay.sql.query.ListedRows;
 import dev.forebay.sql.query.Output;
 import dev.forebay.sql.query.PartScans;
@@ -55,6 +53,7 @@ import dev.forebay.sql.statement.Inserts;
 import dev.forebay.sql.statement.Mutations;
 import dev.forebay.sql.statement.Procedures;
 import dev.forebay.sql.statement.Signatures;
+import dev.forebay.sql.statement.SourceStatements;
 import dev.forebay.sql.statement.TableCreation;
 import dev.forebay.sql.syntax.Placeholders;
 import dev.forebay.sql.syntax.ResultColumn;
@@ -93,7 +92,7 @@ public final class SqlEngine implements Statements, TableReads, RowQueries, Auto
     private final TableCreation creation;
     private final Edits edits;
     private final Views views;
-private final SourceStatements sourceStatements;
+    private final SourceStatements sourceStatements;
     private final Procedures procedures;
     private final PlanService plans;
     private final Signatures signatures;
@@ -131,7 +130,7 @@ private final SourceStatements sourceStatements;
         runner = new QueryRunner(running, sources, system, allocator);
         planner = new QueryPlanner(planning, catalog, sources, runner);
         sourceStatements = new SourceStatements(catalog, system.sources());
-descriptions = new Descriptions(catalog, sourceStatements, allocator);
+        descriptions = new Descriptions(catalog, sourceStatements, allocator);
         edits = new Edits(catalog, sources);
         inserts = new Inserts(catalog, writes, edits, planner, runner);
         mutations = new Mutations(
@@ -218,10 +217,12 @@ descriptions = new Descriptions(catalog, sourceStatements, allocator);
         }
         QueryPlanner beside = planner.beside(new GivenRows(name, columns, rows));
         Run run = runs.startScan(TableName.of(name), new Cancellation());
-        return deepStacks.call(() -> closingOnFailure(run, () -> Replanning.call(run, () -> {
-            PlannedQuery planned = beside.plan(query.sql(), run);
-            return runner.open(planned, Output.of(planned), run).endingRun();
-        })));
+        return deepStacks.call(() -> closingOnFailure(
+                run,
+                () -> Replanning.call(run, () -> {
+                    PlannedQuery planned = beside.plan(query.sql(), run);
+                    return runner.open(planned, Output.of(planned), run).endingRun();
+                })));
     }
 
     /** Close the result before this engine. */
@@ -386,8 +387,8 @@ descriptions = new Descriptions(catalog, sourceStatements, allocator);
         } else if (statement instanceof Statement.RefreshView refresh) {
             views.refresh(refresh.name(), run);
         } else if (statement instanceof Statement.OfSource ofSource) {
-sourceStatements.run(ofSource, run);
-} else if (statement instanceof Statement.DropTable drop) {
+            sourceStatements.run(ofSource, run);
+        } else if (statement instanceof Statement.DropTable drop) {
             catalog.dropTable(drop.name(), drop.ifExists());
         } else if (statement instanceof Statement.CreateDatabase create) {
             catalog.createDatabase(create.name(), create.ifNotExists());

@@ -1,17 +1,16 @@
 package dev.forebay.cluster.transactions;
 
-import dev.forebay.model.service.SourceService;
-
-import dev.forebay.master.transactions.Transaction;
 import dev.forebay.master.state.Decision;
 import dev.forebay.master.state.Decisions;
 import dev.forebay.master.state.MasterState;
 import dev.forebay.master.state.TableState;
 import dev.forebay.master.transactions.Ending;
+import dev.forebay.master.transactions.Transaction;
 import dev.forebay.master.transactions.TransactionChange;
 import dev.forebay.master.transactions.Transactions;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.service.SourceService;
 import dev.forebay.model.service.TransactionId;
 import dev.forebay.model.service.TransactionService;
 import dev.forebay.model.table.TableDefinition;
@@ -73,7 +72,10 @@ public final class Coordinator implements TransactionService {
         }
         Transaction transaction = known().undecided(id).orElseThrow(() -> ended(id));
         if (!transaction.name().startsWith(SourceService.WRITER_PREFIX)) {
-            decisions.state().table(table.id()).ifPresent(now -> now.definition().checkTakesWrites());
+            decisions
+                    .state()
+                    .table(table.id())
+                    .ifPresent(now -> now.definition().checkTakesWrites());
         }
         if (transaction.prepared()) {
             throw new ForebayException(

@@ -2,8 +2,8 @@ package dev.forebay.master.sources;
 
 import java.util.Collections;
 import java.util.Map;
-import java.util.function.Predicate;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 
 /**
  * How far a source has come, or one step of that.

@@ -26,7 +26,12 @@ public record Source(
      * @param beats counts the signs of life of its holders
      * @param failing whether nothing has been committed since the error
      */
-    public record Lease(@Nullable String node, long epoch, long beats, @Nullable Failure error, boolean failing) {
+    public record Lease(
+            @Nullable String node,
+            long epoch,
+            long beats,
+            @Nullable Failure error,
+            boolean failing) {
         static final Lease NONE = new Lease(null, 0, 0, null, false);
 
         Lease vacated() {

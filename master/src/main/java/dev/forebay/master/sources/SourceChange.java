@@ -1,10 +1,9 @@
 package dev.forebay.master.sources;
 
-import dev.forebay.lake.layout.Commit;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import dev.forebay.master.transactions.TransactionChange;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import dev.forebay.master.transactions.TransactionChange;
 
 /** A decision about one source. */
 @JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, property = "type")

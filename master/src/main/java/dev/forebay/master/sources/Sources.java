@@ -1,14 +1,14 @@
 package dev.forebay.master.sources;
 
+import dev.forebay.master.transactions.TransactionChange;
+import dev.forebay.model.table.Names;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import dev.forebay.model.table.Names;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import java.util.function.Predicate;
-import dev.forebay.master.transactions.TransactionChange;
 import java.util.TreeMap;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** The master's part of every source. It is immutable. */
 public final class Sources {
@@ -56,7 +56,9 @@ public final class Sources {
         }
         if (change instanceof SourceChange.DropSource drop) {
             return drop.id() == source.id()
-                    ? Optional.of(new Sources(all().stream().filter(other -> other.id() != drop.id()).toList()))
+                    ? Optional.of(new Sources(all().stream()
+                            .filter(other -> other.id() != drop.id())
+                            .toList()))
                     : Optional.empty();
         }
         return Optional.ofNullable(
@@ -91,7 +93,8 @@ public final class Sources {
         Source.Lease lease = source.lease();
         return source.paused() || claim.beats() != lease.beats()
                 ? null
-                : source.with(new Source.Lease(claim.node(), number, lease.beats() + 1, lease.error(), lease.failing()));
+                : source.with(
+                        new Source.Lease(claim.node(), number, lease.beats() + 1, lease.error(), lease.failing()));
     }
 
     private static @Nullable Source after(
@@ -107,7 +110,8 @@ public final class Sources {
         TransactionChange.Commit commit = advance.commit();
         return commit != null && !commits.test(commit)
                 ? null
-                : source.with(source.lease().after(null, false)).with(source.progress().plus(advance.step()));
+                : source.with(source.lease().after(null, false))
+                        .with(source.progress().plus(advance.step()));
     }
 
     private Sources with(Source source) {

@@ -1,10 +1,9 @@
 package dev.forebay.master.state;
 
-import dev.forebay.master.sources.SourceChange;
-
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import dev.forebay.lake.DataFile;
 import dev.forebay.master.consumers.ConsumerChange;
+import dev.forebay.master.sources.SourceChange;
 import dev.forebay.master.topology.ClusterChange;
 import dev.forebay.master.transactions.TransactionChange;
 import dev.forebay.model.table.Position;
@@ -101,5 +100,5 @@ public sealed interface Decision {
 
     record OfSources(SourceChange change) implements Decision {}
 
-record OfTransactions(TransactionChange change) implements Decision {}
+    record OfTransactions(TransactionChange change) implements Decision {}
 }

@@ -1,7 +1,5 @@
 package dev.forebay.master.state;
 
-import dev.forebay.master.sources.SourceChange;
-
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.DeserializationContext;
@@ -16,6 +14,7 @@ import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.datatype.jdk8.Jdk8Module;
 import dev.forebay.master.consumers.ConsumerChange;
+import dev.forebay.master.sources.SourceChange;
 import dev.forebay.master.topology.ClusterChange;
 import dev.forebay.master.transactions.TransactionChange;
 import dev.forebay.model.error.ErrorCode;
@@ -50,7 +49,7 @@ public final class MasterJson {
         registerCases(mapper, ClusterChange.class);
         registerCases(mapper, TransactionChange.class);
         registerCases(mapper, ConsumerChange.class);
-registerCases(mapper, SourceChange.class);
+        registerCases(mapper, SourceChange.class);
         return mapper;
     }
 

@@ -1,10 +1,9 @@
 package dev.forebay.master.state;
 
-import dev.forebay.master.sources.Source;
-import dev.forebay.master.sources.Sources;
-
 import dev.forebay.master.consumers.Consumers;
 import dev.forebay.master.consumers.TableOffsets;
+import dev.forebay.master.sources.Source;
+import dev.forebay.master.sources.Sources;
 import dev.forebay.master.state.TableState.Phase;
 import dev.forebay.master.topology.ClusterChange;
 import dev.forebay.master.topology.ClusterMap;
@@ -51,7 +50,7 @@ public final class MasterState {
     private volatile Transactions transactions = new Transactions(Transactions.Image.EMPTY);
     private Consumers consumers = new Consumers(Consumers.Image.of(List.of()), new StateSurroundings(this));
     private volatile Sources sources = Sources.NONE;
-private volatile @Nullable Standby standby;
+    private volatile @Nullable Standby standby;
     private volatile @Nullable Fence fence;
     private volatile long nextTableId = 1;
     private volatile long decided;
@@ -65,7 +64,9 @@ private volatile @Nullable Standby standby;
             List<TableState> tables,
             ClusterMap cluster,
             Transactions.Image transactions,
-            Consumers.Image consumers, List<Source> sources, Optional<Standby> standby,
+            Consumers.Image consumers,
+            List<Source> sources,
+            Optional<Standby> standby,
             Optional<Fence> fence) {
         /** Of no standby, with no transactions, sources or fence. */
         public Image(
@@ -82,7 +83,8 @@ private volatile @Nullable Standby standby;
                     tables,
                     cluster,
                     Transactions.Image.EMPTY,
-                    Consumers.Image.of(offsets), List.of(),
+                    Consumers.Image.of(offsets),
+                    List.of(),
                     Optional.empty(),
                     Optional.empty());
         }
@@ -108,7 +110,8 @@ private volatile @Nullable Standby standby;
                 allTables(),
                 cluster,
                 transactions.image(),
-                consumers.image(), sources.all(),
+                consumers.image(),
+                sources.all(),
                 standby(),
                 Optional.ofNullable(fence));
     }
@@ -130,7 +133,7 @@ private volatile @Nullable Standby standby;
         transactions = new Transactions(image.transactions());
         consumers = new Consumers(image.consumers(), new StateSurroundings(this));
         sources = new Sources(image.sources());
-nextTableId = image.nextTableId();
+        nextTableId = image.nextTableId();
         reshuffled = image.decided();
         decided = image.decided();
         notifyAll();
@@ -210,7 +213,8 @@ nextTableId = image.nextTableId();
                                     || end.tables().stream().anyMatch(this::isFenced)));
             return !fenced && transactions.apply(of.change(), decided + 1, this::isLive);
         } else if (decision instanceof Decision.OfSources of) {
-            Optional<Sources> next = sources.apply(of.change(), decided + 1, commit -> change(new Decision.OfTransactions(commit)));
+            Optional<Sources> next =
+                    sources.apply(of.change(), decided + 1, commit -> change(new Decision.OfTransactions(commit)));
             sources = next.orElse(sources);
             return next.isPresent();
         } else if (decision instanceof Decision.OfConsumers of) {
@@ -326,10 +330,10 @@ nextTableId = image.nextTableId();
     }
 
     public Sources sources() {
-return sources;
-}
+        return sources;
+    }
 
-public Transactions transactions() {
+    public Transactions transactions() {
         return transactions;
     }
 

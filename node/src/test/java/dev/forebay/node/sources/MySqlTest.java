@@ -1,22 +1,20 @@
 package dev.forebay.node.sources;
 
-import java.time.Duration;
-import static org.awaitility.Awaitility.await;
+import static org.assertj.core.api.Assertions.assertThat;
 
-import org.junit.jupiter.api.AfterAll;
-import java.util.concurrent.atomic.AtomicBoolean;
-import org.junit.jupiter.api.BeforeAll;
-import java.util.concurrent.CompletableFuture;
-import java.sql.Connection;
 import dev.forebay.model.error.ErrorCode;
+import dev.forebay.node.sql.SqlNode;
 import java.io.IOException;
-import org.junit.jupiter.api.extension.RegisterExtension;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
-import dev.forebay.node.sql.SqlNode;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 @Tag("slow")
 class MySqlTest {
@@ -42,7 +40,8 @@ class MySqlTest {
                 b'1', b'1000000001', 'é€😀', 'é€', 'ab', x'00ff', x'01', '{"b": 1.50, "a": [null, "x"]}', 'b,c', 'x,z', 2155,
                 '1000-01-01', '23:59:59.123456', '2024-02-29 01:02:03.000001', '2024-03-10 02:30:00.5', '0000-00-00', '2024-02-30', '-838:59:59', NULL""";
         String session = "SET sql_mode = 'ALLOW_INVALID_DATES', time_zone = '-08:00'; ";
-        try (Mirror db = Mirror.of(mysql, NODE, "types", session + """
+        try (Mirror db = Mirror.of(
+                mysql, NODE, "types", session + """
                 CREATE TABLE t (id INT PRIMARY KEY, flag BOOLEAN, u8 TINYINT UNSIGNED, u16 SMALLINT UNSIGNED, u24 MEDIUMINT UNSIGNED,
                   u32 INT UNSIGNED, u64 BIGINT UNSIGNED, s64 BIGINT, f FLOAT, d DOUBLE, exact DECIMAL(30, 10), one BIT(1), ten BIT(10),
                   words TEXT, latin VARCHAR(5) CHARSET latin1, padded CHAR(4), bytes BLOB, fixed BINARY(2), doc JSON, kind ENUM('a', 'b,c'),
@@ -50,9 +49,10 @@ class MySqlTest {
                   never DATE, span TIME, `De fault` INT DEFAULT 5, twice INT AS (u8 * 2));
                 INSERT INTO t VALUES (1, %s, DEFAULT)""".formatted(values), "'bad-values' = 'null', 'as-text' = 'span'")) {
             NODE.run("ALTER SOURCE types PAUSE; ALTER SOURCE types RESUME");
-db.after(session + "INSERT INTO t VALUES (2, " + values + ", DEFAULT)");
+            db.after(session + "INSERT INTO t VALUES (2, " + values + ", DEFAULT)");
 
-            assertThat(NODE.rows("SELECT count(*), COLUMNS(* EXCLUDE id)::VARCHAR FROM types.t GROUP BY ALL")).containsExactly("""
+            assertThat(NODE.rows("SELECT count(*), COLUMNS(* EXCLUDE id)::VARCHAR FROM types.t GROUP BY ALL"))
+                    .containsExactly("""
                     2|2|255|65535|16777215|4294967295|18446744073709551615|-9223372036854775808|1.2345678|0.1|-1234567890.0123456789|\
                     true|513|é€😀|é€|ab|\\x00\\xFF|\\x01\\x00|{"a":[null,"x"],"b":1.5}|b,c|x,z|2155|\
                     1000-01-01|23:59:59.123456|2024-02-29 01:02:03.000001|2024-03-10 10:30:00.5+00|NULL|NULL|-838:59:59|NULL|510""");
@@ -65,9 +65,15 @@ db.after(session + "INSERT INTO t VALUES (2, " + values + ", DEFAULT)");
         try (Mirror db = Mirror.of(mysql, NODE, "shop", """
                 CREATE TABLE t (id INT PRIMARY KEY, n INT); INSERT INTO t VALUES (1, 1), (2, 2);
                 CREATE TABLE bag (a INT); INSERT INTO bag VALUES (1), (1)""", "")) {
-            db.after("UPDATE t SET id = 20 WHERE id = 2; DELETE FROM bag LIMIT 1; ALTER TABLE t ADD note TEXT AFTER id; INSERT INTO t VALUES (3, 'x', 3)");
+            db.after(
+                    "UPDATE t SET id = 20 WHERE id = 2; DELETE FROM bag LIMIT 1; ALTER TABLE t ADD note TEXT AFTER id; INSERT INTO t VALUES (3, 'x', 3)");
             assertThat(NODE.rows("SELECT _op, id, n, note FROM shop.t$changes"))
-                    .containsExactly("upsert|1|1|NULL", "upsert|2|2|NULL", "delete|2|NULL|NULL", "upsert|20|2|NULL", "upsert|3|3|x");
+                    .containsExactly(
+                            "upsert|1|1|NULL",
+                            "upsert|2|2|NULL",
+                            "delete|2|NULL|NULL",
+                            "upsert|20|2|NULL",
+                            "upsert|3|3|x");
             assertThat(db.rows("bag")).containsExactly("1");
 
             NODE.run("ALTER SOURCE shop PAUSE");
@@ -82,36 +88,48 @@ db.after(session + "INSERT INTO t VALUES (2, " + values + ", DEFAULT)");
             mysql.start();
             db.after("truncate t; INSERT INTO t VALUES (6, 6); INSERT INTO bag VALUES (9)");
             assertThat(db.rows("t")).containsExactly("6|6");
-            mysql.create("staging", "CREATE TABLE moved (id INT PRIMARY KEY); RENAME TABLE moved TO shop.moved; INSERT INTO shop.moved VALUES (1)");
+            mysql.create(
+                    "staging",
+                    "CREATE TABLE moved (id INT PRIMARY KEY); RENAME TABLE moved TO shop.moved; INSERT INTO shop.moved VALUES (1)");
             db.synced();
             NODE.run("ALTER SOURCE shop PAUSE; ALTER SOURCE shop RESUME");
-            db.after("INSERT INTO moved VALUES (2); CREATE TABLE late (kind ENUM('é', 'b') PRIMARY KEY, words TEXT)").after("INSERT INTO late VALUES ('é', '€')");
+            db.after("INSERT INTO moved VALUES (2); CREATE TABLE late (kind ENUM('é', 'b') PRIMARY KEY, words TEXT)")
+                    .after("INSERT INTO late VALUES ('é', '€')");
             assertThat(db.rows("moved")).containsExactly("1", "2");
             assertThat(db.rows("late")).containsExactly("é|€");
-            assertThat(db.unequal()).isEmpty(); NODE.run("CALL await_complete('shop.t', now(), timeout => '1m')");
+            assertThat(db.unequal()).isEmpty();
+            NODE.run("CALL await_complete('shop.t', now(), timeout => '1m')");
         }
     }
 
     @Test
     void aTransactionIsVisibleWholeWhileItsTablesAreWrittenAndVerified() throws SQLException {
-        mysql.create("bank", "CREATE TABLE accounts (id INT PRIMARY KEY, balance INT); CREATE TABLE moves (amount INT); INSERT INTO accounts VALUES (0, 0), (1, 0)");
+        mysql.create(
+                "bank",
+                "CREATE TABLE accounts (id INT PRIMARY KEY, balance INT); CREATE TABLE moves (amount INT); INSERT INTO accounts VALUES (0, 0), (1, 0)");
         AtomicBoolean done = new AtomicBoolean();
         try (Connection teller = mysql.connect("bank");
                 Statement statement = teller.createStatement()) {
-            CompletableFuture<Void> load = CompletableFuture.runAsync(() -> {
-                for (int i = 0; !done.get(); i++) {
-                    transfer(statement, i);
-                }
-            }, task -> new Thread(task).start());
+            CompletableFuture<Void> load = CompletableFuture.runAsync(
+                    () -> {
+                        for (int i = 0; !done.get(); i++) {
+                            transfer(statement, i);
+                        }
+                    },
+                    task -> new Thread(task).start());
             NODE.run("CREATE SOURCE bank WITH (" + mysql.options("bank") + ")");
             try (Mirror db = new Mirror(mysql, NODE, "bank").synced()) {
                 for (int read = 0; read < 30; read++) {
-                    assertThat(NODE.rows("SELECT (SELECT sum(balance) FROM bank.accounts) - (SELECT sum(amount) FROM bank.moves)")).containsExactly("0");
+                    assertThat(
+                                    NODE.rows(
+                                            "SELECT (SELECT sum(balance) FROM bank.accounts) - (SELECT sum(amount) FROM bank.moves)"))
+                            .containsExactly("0");
                 }
                 assertThat(db.unequal()).isEmpty();
                 done.set(true);
                 load.join();
-                assertThat(db.synced().rows("accounts")).isEqualTo(mysql.rows("bank", "SELECT * FROM accounts ORDER BY id"));
+                assertThat(db.synced().rows("accounts"))
+                        .isEqualTo(mysql.rows("bank", "SELECT * FROM accounts ORDER BY id"));
                 assertThat(db.unequal()).isEmpty();
             } finally {
                 done.set(true);
@@ -125,7 +143,11 @@ db.after(session + "INSERT INTO t VALUES (2, " + values + ", DEFAULT)");
         String create = "CREATE SOURCE locked WITH (" + mysql.options("locked") + ")";
 
         NODE.refusal(create.replace("w0rd", "word"), ErrorCode.FORBIDDEN, "Check 'user' and 'password'");
-        NODE.refusal(create.replace("tester", "reader"), ErrorCode.INVALID_DEFINITION, "GRANT REPLICATION SLAVE", "'reader'@'%'");
+        NODE.refusal(
+                create.replace("tester", "reader"),
+                ErrorCode.INVALID_DEFINITION,
+                "GRANT REPLICATION SLAVE",
+                "'reader'@'%'");
         mysql.run("", "SET GLOBAL binlog_row_image = MINIMAL");
         NODE.refusal(create, ErrorCode.INVALID_DEFINITION, "SET PERSIST binlog_row_image = 'FULL'");
         mysql.run("", "SET GLOBAL binlog_row_image = FULL");
@@ -133,8 +155,9 @@ db.after(session + "INSERT INTO t VALUES (2, " + values + ", DEFAULT)");
 
     private static void transfer(Statement statement, int nth) {
         try {
-            statement.execute("BEGIN; UPDATE accounts SET balance = balance + %d WHERE id = %d; INSERT INTO moves VALUES (%1$d); COMMIT; DO sleep(0.002)"
-                    .formatted(nth % 97, nth % 2));
+            statement.execute(
+                    "BEGIN; UPDATE accounts SET balance = balance + %d WHERE id = %d; INSERT INTO moves VALUES (%1$d); COMMIT; DO sleep(0.002)"
+                            .formatted(nth % 97, nth % 2));
         } catch (SQLException failure) {
             throw new IllegalStateException(failure);
         }

@@ -1,24 +1,25 @@
 package dev.forebay.node.sources;
 
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.sql.Connection;
-import java.sql.DriverManager;
-import java.time.Duration;
-import java.nio.file.Files;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
 import java.io.IOException;
 import java.net.InetAddress;
-import java.util.List;
-import java.util.Objects;
+import java.net.ServerSocket;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.net.ServerSocket;
-import java.util.stream.Stream;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
 import java.util.StringJoiner;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
+import java.util.stream.Stream;
 
 /** A real PostgreSQL or MySQL server on loopback, which a test can kill and start again. */
 public final class TestDatabase implements AutoCloseable {
@@ -49,7 +50,9 @@ public final class TestDatabase implements AutoCloseable {
 
     public TestDatabase start(String... settings) throws IOException {
         List<String> command = new ArrayList<>(List.of(
-                PROGRAMS.resolve(isPostgres() ? "postgres" : "mysqld").toString(), folder.resolve("server").toString(), "" + port));
+                PROGRAMS.resolve(isPostgres() ? "postgres" : "mysqld").toString(),
+                folder.resolve("server").toString(),
+                "" + port));
         command.addAll(List.of(settings));
         Path log = folder.resolve("log");
         process = new ProcessBuilder(command)
@@ -57,7 +60,8 @@ public final class TestDatabase implements AutoCloseable {
                 .redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()))
                 .start();
         await().atMost(Duration.ofMinutes(3))
-                .failFast(() -> assertThat(process.isAlive()).as(Files.readString(log)).isTrue())
+                .failFast(() ->
+                        assertThat(process.isAlive()).as(Files.readString(log)).isTrue())
                 .ignoreExceptions()
                 .until(() -> !rows(isPostgres() ? "postgres" : "", "SELECT 1").isEmpty());
         return this;
@@ -124,7 +128,8 @@ public final class TestDatabase implements AutoCloseable {
     }
 
     public Connection connect(String database) throws SQLException {
-        return DriverManager.getConnection(url(database) + (isPostgres() ? "" : "?allowMultiQueries=true"), "tester", PASSWORD);
+        return DriverManager.getConnection(
+                url(database) + (isPostgres() ? "" : "?allowMultiQueries=true"), "tester", PASSWORD);
     }
 
     @Override

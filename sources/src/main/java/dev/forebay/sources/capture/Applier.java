@@ -1,25 +1,25 @@
 package dev.forebay.sources.capture;
 
-import java.util.Set;
-import java.util.HashSet;
-import java.util.function.BiConsumer;
-import java.util.function.BiFunction;
-import dev.forebay.sources.run.Delivery;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
-import java.util.HashMap;
-import java.util.stream.IntStream;
+import dev.forebay.model.table.Names;
 import dev.forebay.sources.database.Landing;
+import dev.forebay.sources.database.Mirrored;
+import dev.forebay.sources.database.TablePlan;
+import dev.forebay.sources.run.Delivery;
+import dev.forebay.sources.run.RowValues;
+import dev.forebay.sources.run.SourceRun;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.forebay.sources.database.Mirrored;
-import dev.forebay.model.table.Names;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import dev.forebay.sources.run.RowValues;
-import dev.forebay.sources.run.SourceRun;
-import dev.forebay.sources.database.TablePlan;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.BiFunction;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Applies the log's changes to the mirrors, in the open delivery. */
 final class Applier {
@@ -31,7 +31,7 @@ final class Applier {
     private final Map<Mirrored, Open> landings = new LinkedHashMap<>();
     private final Map<Mirrored, Layout> layouts = new HashMap<>();
     private final Set<Mirrored> rereadTables = new HashSet<>();
-private Landing.Memory memory = new Landing.Memory(MEMORY_BYTES);
+    private Landing.Memory memory = new Landing.Memory(MEMORY_BYTES);
 
     /** @param copies as the table had it; with a later count, its rows have been withdrawn */
     private record Open(Landing landing, int copies) {}
@@ -40,7 +40,10 @@ private Landing.Memory memory = new Landing.Memory(MEMORY_BYTES);
     private record Layout(TablePlan plan, List<String> columns, int[] places) {}
 
     /** @param reread as {@link LoggingServer#reread} */
-    Applier(SourceRun run, Delivery delivery, BiFunction<TablePlan, @Nullable String[], Optional<@Nullable String[]>> reread) {
+    Applier(
+            SourceRun run,
+            Delivery delivery,
+            BiFunction<TablePlan, @Nullable String[], Optional<@Nullable String[]>> reread) {
         this.run = run;
         this.delivery = delivery;
         this.reread = reread;
@@ -56,13 +59,16 @@ private Landing.Memory memory = new Landing.Memory(MEMORY_BYTES);
         int[] places = placesOf(table, change.columns());
         @Nullable String[] before = arranged(change.before(), places);
         @Nullable String[] after = arranged(change.after(), places);
-        @Nullable Object[] old = before == null ? null : plan.isKeyless() ? valuesOf(plan, before) : keyOf(plan, before);
+        @Nullable
+        Object[] old = before == null ? null : plan.isKeyless() ? valuesOf(plan, before) : keyOf(plan, before);
         @Nullable Object[] row = after == null ? null : wholeRow(table, landing, after, old);
         int[] key = plan.key();
-        if (old != null && (row == null || key.length == 0 || !RowValues.keyOf(old, key).equals(RowValues.keyOf(row, key)))) {
+        if (old != null
+                && (row == null || key.length == 0 || !RowValues.keyOf(old, key).equals(RowValues.keyOf(row, key)))) {
             landing.remove(old);
         } else if (old == null && (row == null || (key.length == 0 && change.kind() == LogEvent.Kind.UPDATE))) {
-            throw new ForebayException(ErrorCode.INVALID_ROW, "The log does not say which row was changed. CALL resync copies it again");
+            throw new ForebayException(
+                    ErrorCode.INVALID_ROW, "The log does not say which row was changed. CALL resync copies it again");
         }
         if (row != null) {
             landing.put(row);
@@ -84,10 +90,10 @@ private Landing.Memory memory = new Landing.Memory(MEMORY_BYTES);
     }
 
     boolean isHalfFull() {
-return memory.freeBytes() < MEMORY_BYTES / 2;
-}
+        return memory.freeBytes() < MEMORY_BYTES / 2;
+    }
 
-boolean hasRows() {
+    boolean hasRows() {
         return !landings.isEmpty();
     }
 
@@ -101,22 +107,28 @@ boolean hasRows() {
     }
 
     /** With the values that the log has left out. */
-    private @Nullable Object[] wholeRow(Mirrored table, Landing landing, @Nullable String[] texts, @Nullable Object @Nullable [] old) {
-TablePlan plan = table.plan();
+    private @Nullable Object[] wholeRow(
+            Mirrored table, Landing landing, @Nullable String[] texts, @Nullable Object @Nullable [] old) {
+        TablePlan plan = table.plan();
         @Nullable Object[] row = valuesOf(plan, texts);
-        int[] missing = IntStream.range(0, texts.length).filter(place -> LogEvent.UNCHANGED.equals(texts[place])).toArray();
+        int[] missing = IntStream.range(0, texts.length)
+                .filter(place -> LogEvent.UNCHANGED.equals(texts[place]))
+                .toArray();
         if (missing.length == 0) {
             return row;
         }
         // What was read under the old key, which the row has left by now, was not this row's.
-        Optional<@Nullable Object[]> earlier = old != null && rereadTables.contains(table) ? Optional.empty() : landing.find(old == null ? row : old);
+        Optional<@Nullable Object[]> earlier =
+                old != null && rereadTables.contains(table) ? Optional.empty() : landing.find(old == null ? row : old);
         if (earlier.isEmpty()) {
             rereadTables.add(table);
         }
         // The source's present value may be a later one, whose own change is then still to come.
         Optional<@Nullable String[]> present = earlier.isPresent() ? Optional.empty() : reread.apply(plan, texts);
         for (int place : missing) {
-            row[place] = earlier.isPresent() ? earlier.get()[place] : plan.valueOf(place, present.isPresent() ? present.get()[place] : null);
+            row[place] = earlier.isPresent()
+                    ? earlier.get()[place]
+                    : plan.valueOf(place, present.isPresent() ? present.get()[place] : null);
         }
         return row;
     }
@@ -126,7 +138,9 @@ TablePlan plan = table.plan();
         Layout known = layouts.get(table);
         if (known == null || known.plan != table.plan() || known.columns != columns) {
             List<String> folded = columns.stream().map(Names::fold).toList();
-            int[] places = table.plan().columns().stream().mapToInt(column -> folded.indexOf(Names.fold(column.name()))).toArray();
+            int[] places = table.plan().columns().stream()
+                    .mapToInt(column -> folded.indexOf(Names.fold(column.name())))
+                    .toArray();
             known = new Layout(table.plan(), columns, places);
             layouts.put(table, known);
         }

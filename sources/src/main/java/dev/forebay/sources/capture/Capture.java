@@ -1,25 +1,25 @@
 package dev.forebay.sources.capture;
 
+import dev.forebay.master.sources.Source;
 import dev.forebay.master.sources.SourceTable.Phase;
-import dev.forebay.sources.run.Delivery;
-import java.time.Duration;
 import dev.forebay.model.error.ErrorCode;
-import dev.forebay.sources.run.Feed;
 import dev.forebay.model.error.ForebayException;
-import java.util.HashMap;
 import dev.forebay.sources.database.Jdbc;
 import dev.forebay.sources.database.Landing;
-import java.util.List;
-import java.util.Map;
 import dev.forebay.sources.database.Mirrored;
 import dev.forebay.sources.database.MirroredTables;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import dev.forebay.master.sources.Source;
 import dev.forebay.sources.database.SourceColumn;
-import dev.forebay.sources.run.SourceRun;
 import dev.forebay.sources.database.TableChoice;
 import dev.forebay.sources.database.TableShape;
+import dev.forebay.sources.run.Delivery;
+import dev.forebay.sources.run.Feed;
+import dev.forebay.sources.run.SourceRun;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Follows one database's log into its mirrors. It commits only between the database's transactions, and each time with the log's
@@ -32,7 +32,7 @@ final class Capture implements AutoCloseable {
     private static final Duration BETWEEN_COMMITS = Duration.ofMillis(100);
 
     private static final Duration BETWEEN_MARKS = Duration.ofSeconds(1);
-private static final Duration LONGEST_BETWEEN_MARKS = Duration.ofSeconds(10);
+    private static final Duration LONGEST_BETWEEN_MARKS = Duration.ofSeconds(10);
 
     private final SourceRun run;
     private final LoggingServer server;
@@ -110,14 +110,16 @@ private static final Duration LONGEST_BETWEEN_MARKS = Duration.ofSeconds(10);
 
     private void refresh(boolean copiesNew) {
         long startNanos = System.nanoTime();
-        
+
         List<TableShape> shapes = server.follow(jdbc, run.source(), server.tables(jdbc, choice));
         refreshNanos = Math.min(LONGEST_BETWEEN_MARKS.toNanos() / 10, System.nanoTime() - startNanos);
         tables.refresh(shapes, copiesNew);
     }
 
     private void take(LogEvent.Change change) {
-        Mirrored table = tables.find(change.table()).filter(found -> !found.is(Phase.PAUSED)).orElse(null);
+        Mirrored table = tables.find(change.table())
+                .filter(found -> !found.is(Phase.PAUSED))
+                .orElse(null);
         if (table == null) {
             return;
         }
@@ -138,7 +140,10 @@ private static final Duration LONGEST_BETWEEN_MARKS = Duration.ofSeconds(10);
     }
 
     private static boolean knows(Mirrored table, List<String> columns) {
-        return table.plan().shape().columns().stream().map(SourceColumn::name).toList().equals(columns);
+        return table.plan().shape().columns().stream()
+                .map(SourceColumn::name)
+                .toList()
+                .equals(columns);
     }
 
     private void apply(Mirrored table, LogEvent.Change change) {
@@ -161,7 +166,10 @@ private static final Duration LONGEST_BETWEEN_MARKS = Duration.ofSeconds(10);
                 throw failure;
             }
             Mirrored refuser = failure instanceof Feed.Refused refused
-                    ? tables.in(Phase.LIVE).stream().filter(each -> each.plan().mirror().id().equals(refused.table())).findFirst().orElse(table)
+                    ? tables.in(Phase.LIVE).stream()
+                            .filter(each -> each.plan().mirror().id().equals(refused.table()))
+                            .findFirst()
+                            .orElse(table)
                     : table;
             if (!refuser.equals(table)) {
                 tables.pause(refuser, failure.getMessage());
@@ -188,7 +196,9 @@ private static final Duration LONGEST_BETWEEN_MARKS = Duration.ofSeconds(10);
         }
         if (copy == null && !delivery.hasNews()) {
             // Only once that state is committed, or a crash would have the log replayed over a later copy.
-            copy = tables.firstCopying().map(table -> new TableCopy(run, server, table)).orElse(null);
+            copy = tables.firstCopying()
+                    .map(table -> new TableCopy(run, server, table))
+                    .orElse(null);
         }
     }
 
@@ -235,10 +245,15 @@ private static final Duration LONGEST_BETWEEN_MARKS = Duration.ofSeconds(10);
         boolean isWhole = tables.firstCopying().isEmpty();
         delivery.save(LoggingServer.POSITION, Long.toString(position));
         log.format().save(position, delivery);
-        delivery.commit(passed.map(asked -> asked.mark().time()), passed.filter(any -> isWhole).map(Marks.Asked::request).orElse(0L));
+        delivery.commit(
+                passed.map(asked -> asked.mark().time()),
+                passed.filter(any -> isWhole).map(Marks.Asked::request).orElse(0L));
         committedNanos = System.nanoTime();
         log.release(position);
         newly.ifPresent(asked -> run.heartbeat(
-                tables.in(Phase.LIVE).stream().map(table -> table.plan().mirror()).toList(), asked.mark().time()));
+                tables.in(Phase.LIVE).stream()
+                        .map(table -> table.plan().mirror())
+                        .toList(),
+                asked.mark().time()));
     }
 }

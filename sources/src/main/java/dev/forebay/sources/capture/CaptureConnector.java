@@ -1,23 +1,23 @@
 package dev.forebay.sources.capture;
 
+import dev.forebay.master.sources.Source;
 import dev.forebay.master.sources.SourceTable.Phase;
+import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.service.SourceComparison;
+import dev.forebay.model.table.TableName;
+import dev.forebay.sources.database.Jdbc;
+import dev.forebay.sources.database.TableChoice;
+import dev.forebay.sources.database.Verification;
 import dev.forebay.sources.run.Connector;
 import dev.forebay.sources.run.Delivery;
-import java.time.Duration;
-import dev.forebay.model.error.ForebayException;
-import dev.forebay.sources.database.Jdbc;
-import java.util.List;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
-import java.util.Optional;
-import dev.forebay.master.sources.Source;
-import dev.forebay.model.service.SourceComparison;
 import dev.forebay.sources.run.SourceMeans;
 import dev.forebay.sources.run.SourceOptions;
 import dev.forebay.sources.run.SourceRun;
-import dev.forebay.sources.database.TableChoice;
-import dev.forebay.model.table.TableName;
-import dev.forebay.sources.database.Verification;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.slf4j.LoggerFactory;
 
 /** Mirrors a database by copying its tables and following its log. */
 public final class CaptureConnector implements Connector {
@@ -54,7 +54,8 @@ public final class CaptureConnector implements Connector {
             server.checkSetUp(jdbc, choice);
             Source source = run.source();
             Map<String, String> saved = source.progress().saved();
-            boolean isAsked = source.requests().resyncOf(Source.Requests.ALL) > Long.parseLong(saved.getOrDefault(RESTARTED, "0"));
+            boolean isAsked = source.requests().resyncOf(Source.Requests.ALL)
+                    > Long.parseLong(saved.getOrDefault(RESTARTED, "0"));
             Optional<String> loss = isAsked ? Optional.of("") : server.lossOf(jdbc, source, choice);
             if (loss.isPresent()) {
                 forgetPosition(run, loss.get());
@@ -62,10 +63,12 @@ public final class CaptureConnector implements Connector {
             }
             try (Capture capture = new Capture(run, server, jdbc, choice)) {
                 capture.run(!run.source().progress().saved().isEmpty()
-                        || options.find(LoggingServer.START).orElse("snapshot").equalsIgnoreCase("snapshot")); } catch (ChangeLog.Unreadable failure) {
+                        || options.find(LoggingServer.START).orElse("snapshot").equalsIgnoreCase("snapshot"));
+            } catch (ChangeLog.Unreadable failure) {
                 throw new ForebayException(
                         failure.code(),
-                        "%s. If that lasts, CALL resync('%s') goes past it".formatted(failure.getMessage(), source.name()),
+                        "%s. If that lasts, CALL resync('%s') goes past it"
+                                .formatted(failure.getMessage(), source.name()),
                         failure);
             }
         }
@@ -98,14 +101,18 @@ public final class CaptureConnector implements Connector {
     private static void forgetPosition(SourceRun run, String why) {
         Source source = run.source();
         if (!why.isEmpty()) {
-            LoggerFactory.getLogger(CaptureConnector.class).warn("Source {} copies all its tables again. {}", source.name(), why);
+            LoggerFactory.getLogger(CaptureConnector.class)
+                    .warn("Source {} copies all its tables again. {}", source.name(), why);
         }
         try (Delivery delivery = run.deliver("log")) {
             source.progress().saved().keySet().forEach(key -> delivery.save(key, ""));
             delivery.save(RESTARTED, Long.toString(source.requests().resyncOf(Source.Requests.ALL)));
             source.progress().tables().forEach((name, table) -> {
                 if (table.phase() == Phase.LIVE) {
-                    delivery.set(name, run.stateOf(TableName.parse(table.mirror()), Phase.COPYING, why, table.shape(), table.asOf()));
+                    delivery.set(
+                            name,
+                            run.stateOf(
+                                    TableName.parse(table.mirror()), Phase.COPYING, why, table.shape(), table.asOf()));
                 }
             });
             delivery.commit(Optional.empty(), 0);

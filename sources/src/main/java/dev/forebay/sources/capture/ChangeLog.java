@@ -1,32 +1,31 @@
 package dev.forebay.sources.capture;
 
-import java.util.concurrent.ArrayBlockingQueue;
-import org.apache.kafka.connect.source.SourceRecord;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
+import dev.forebay.sources.run.SourceRun;
+import io.debezium.embedded.Connect;
 import io.debezium.engine.DebeziumEngine;
 import io.debezium.engine.RecordChangeEvent;
 import io.debezium.engine.format.ChangeEventFormat;
-import io.debezium.embedded.Connect;
-import java.util.NavigableMap;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Properties;
+import java.util.TreeMap;
+import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
-import dev.forebay.model.error.ErrorCode;
-import dev.forebay.model.error.ForebayException;
-import java.io.IOException;
-import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import org.apache.kafka.connect.source.SourceRecord;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import java.util.Objects;
-import java.util.Properties;
-import java.sql.SQLException;
-import dev.forebay.sources.run.SourceRun;
-import java.util.concurrent.TimeUnit;
-import java.util.TreeMap;
 
 /** A database's log, read by the Debezium engine on threads of its own. */
 final class ChangeLog implements AutoCloseable {
@@ -87,7 +86,9 @@ final class ChangeLog implements AutoCloseable {
         settings.putAll(SETTINGS);
         settings.putAll(format.settings());
         settings.putAll(Map.of("name", name, "topic.prefix", name));
-        settings.put(StartOffsets.SETTING, new ObjectMapper().valueToTree(format.startOffset()).toString());
+        settings.put(
+                StartOffsets.SETTING,
+                new ObjectMapper().valueToTree(format.startOffset()).toString());
         engine = DebeziumEngine.create(ChangeEventFormat.of(Connect.class))
                 .using(settings)
                 .using((succeeded, message, failure) -> ended.complete(failureOf(message, failure)))
@@ -151,13 +152,16 @@ final class ChangeLog implements AutoCloseable {
         }
     }
 
-    private void take(List<RecordChangeEvent<SourceRecord>> batch, DebeziumEngine.RecordCommitter<RecordChangeEvent<SourceRecord>> committer)
+    private void take(
+            List<RecordChangeEvent<SourceRecord>> batch,
+            DebeziumEngine.RecordCommitter<RecordChangeEvent<SourceRecord>> committer)
             throws InterruptedException {
         List<LogEvent> events = new ArrayList<>();
         for (RecordChangeEvent<SourceRecord> each : batch) {
             records.read(each.record(), event -> {
                 events.add(event);
-                if (event instanceof LogEvent.Boundary boundary && System.nanoTime() - notedNanos > BETWEEN_RELEASES.toNanos()) {
+                if (event instanceof LogEvent.Boundary boundary
+                        && System.nanoTime() - notedNanos > BETWEEN_RELEASES.toNanos()) {
                     notedNanos = System.nanoTime();
                     unreleased.put(boundary.position(), each);
                 }
@@ -177,12 +181,20 @@ final class ChangeLog implements AutoCloseable {
 
     private static ForebayException failureOf(String message, @Nullable Throwable failure) {
         Throwable cause = failure;
-        while (cause != null && cause.getCause() != null && !(cause instanceof ForebayException || cause instanceof SQLException)) {
+        while (cause != null
+                && cause.getCause() != null
+                && !(cause instanceof ForebayException || cause instanceof SQLException)) {
             cause = cause.getCause();
         }
-        String reason = cause == null ? message : cause instanceof Error || cause.getMessage() == null ? cause.toString() : cause.getMessage();
-        String said = "The log cannot be read: " + reason.lines().findFirst().orElse("").replaceFirst("\\.$", "");
-        boolean isOfConnection = cause instanceof SQLException || cause instanceof IOException || cause instanceof ForebayException;
-        return isOfConnection ? new ForebayException(ErrorCode.UNAVAILABLE, said, failure) : new Unreadable(said, failure);
+        String reason = cause == null
+                ? message
+                : cause instanceof Error || cause.getMessage() == null ? cause.toString() : cause.getMessage();
+        String said = "The log cannot be read: "
+                + reason.lines().findFirst().orElse("").replaceFirst("\\.$", "");
+        boolean isOfConnection =
+                cause instanceof SQLException || cause instanceof IOException || cause instanceof ForebayException;
+        return isOfConnection
+                ? new ForebayException(ErrorCode.UNAVAILABLE, said, failure)
+                : new Unreadable(said, failure);
     }
 }

@@ -1,10 +1,10 @@
 package dev.forebay.sources.capture;
 
-import org.apache.kafka.connect.data.Struct;
 import dev.forebay.sources.run.Delivery;
 import java.time.Duration;
 import java.util.Map;
 import java.util.OptionalLong;
+import org.apache.kafka.connect.data.Struct;
 
 /** What differs between Debezium's connectors, for one reading of a log. */
 public interface LogFormat extends AutoCloseable {

@@ -1,17 +1,17 @@
 package dev.forebay.sources.capture;
 
-import org.apache.kafka.connect.data.Struct;
-import org.apache.kafka.connect.data.Schema;
-import org.apache.kafka.connect.data.Field;
-import org.apache.kafka.connect.source.SourceRecord;
-import java.util.function.Consumer;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
+import dev.forebay.sources.database.TableShape;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
+import org.apache.kafka.connect.data.Field;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.Struct;
+import org.apache.kafka.connect.source.SourceRecord;
 import org.jspecify.annotations.Nullable;
-import dev.forebay.sources.database.TableShape;
 
 /** Turns Debezium's records into events. It is used by the engine's thread alone. */
 final class LogRecords {
@@ -93,10 +93,13 @@ final class LogRecords {
     private void readStatement(SourceRecord record, Struct value, Consumer<LogEvent> sink) {
         Struct source = value.getStruct("source");
         String tables = source.getString("table");
-        if (tables != null && record.sourceOffset().get("snapshot") == null && format.rewrites(value.getString("ddl"))) {
+        if (tables != null
+                && record.sourceOffset().get("snapshot") == null
+                && format.rewrites(value.getString("ddl"))) {
             for (String table : tables.split(",", -1)) {
                 String name = TableShape.nameOf(source.getString(format.schemaField()), table);
-                sink.accept(new LogEvent.Change(name, LogEvent.Kind.REWRITE, format.originOf(source), List.of(), null, null));
+                sink.accept(new LogEvent.Change(
+                        name, LogEvent.Kind.REWRITE, format.originOf(source), List.of(), null, null));
             }
         }
     }
@@ -127,6 +130,7 @@ final class LogRecords {
     }
 
     private static ForebayException outOfStep() {
-        return new ForebayException(ErrorCode.UNAVAILABLE, "The log was broken off within a transaction, and is read again");
+        return new ForebayException(
+                ErrorCode.UNAVAILABLE, "The log was broken off within a transaction, and is read again");
     }
 }

@@ -1,17 +1,17 @@
 package dev.forebay.sources.capture;
 
-import java.util.function.LongPredicate;
-import dev.forebay.sources.database.DatabaseServer;
-import java.time.Instant;
-import dev.forebay.sources.database.Jdbc;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import dev.forebay.master.sources.Source;
-import dev.forebay.sources.run.SourceRun;
+import dev.forebay.sources.database.DatabaseServer;
+import dev.forebay.sources.database.Jdbc;
 import dev.forebay.sources.database.TableChoice;
 import dev.forebay.sources.database.TablePlan;
 import dev.forebay.sources.database.TableShape;
+import dev.forebay.sources.run.SourceRun;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.LongPredicate;
+import org.jspecify.annotations.Nullable;
 
 /** A database whose log can be followed. A position in its log is a number that rises. */
 public interface LoggingServer extends DatabaseServer {
@@ -60,6 +60,6 @@ public interface LoggingServer extends DatabaseServer {
 
     void release(Jdbc jdbc, Source source);
 
-/** What the user must do if that cannot be called. */
-Optional<String> leftBehind(Source source);
+    /** What the user must do if that cannot be called. */
+    Optional<String> leftBehind(Source source);
 }

@@ -1,21 +1,22 @@
 package dev.forebay.sources.capture;
 
-import java.util.ArrayList;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
-import java.util.function.Consumer;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
-import dev.forebay.model.error.ErrorCode;
-import java.nio.file.Files;
-import dev.forebay.model.error.ForebayException;
 import java.io.IOException;
-import java.util.List;
-import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.UUID;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** The changes of a table that is being copied, in a temporary file. */
 final class Spool implements AutoCloseable {
@@ -54,7 +55,8 @@ final class Spool implements AutoCloseable {
             out.flush();
             for (long nth = 0; nth < count; nth++) {
                 LogEvent.Kind kind = LogEvent.Kind.values()[in.readByte()];
-                sink.accept(new LogEvent.Change(table, kind, in.readLong(), columnLists.get(in.readInt()), read(in), read(in)));
+                sink.accept(new LogEvent.Change(
+                        table, kind, in.readLong(), columnLists.get(in.readInt()), read(in), read(in)));
             }
         } catch (IOException failure) {
             throw failed(failure);
@@ -94,6 +96,7 @@ final class Spool implements AutoCloseable {
     }
 
     private ForebayException failed(IOException cause) {
-        return new ForebayException(ErrorCode.DISK_FULL, "Cannot keep changes in %s: %s".formatted(file, cause.getMessage()), cause);
+        return new ForebayException(
+                ErrorCode.DISK_FULL, "Cannot keep changes in %s: %s".formatted(file, cause.getMessage()), cause);
     }
 }

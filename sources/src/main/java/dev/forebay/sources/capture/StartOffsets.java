@@ -1,14 +1,15 @@
 package dev.forebay.sources.capture;
 
-import org.apache.kafka.connect.storage.MemoryOffsetBackingStore;
-import org.apache.kafka.connect.runtime.WorkerConfig;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.nio.ByteBuffer;
 import java.util.Collection;
-import java.util.stream.Collectors;
-import java.util.concurrent.Future;
 import java.util.Map;
 import java.util.Set;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.concurrent.Future;
+import java.util.stream.Collectors;
+import org.apache.kafka.connect.runtime.WorkerConfig;
+import org.apache.kafka.connect.storage.MemoryOffsetBackingStore;
 
 /** Gives Debezium the position that was committed with the rows. Its own later offsets only release the log. */
 public final class StartOffsets extends MemoryOffsetBackingStore {
@@ -23,7 +24,8 @@ public final class StartOffsets extends MemoryOffsetBackingStore {
 
     @Override
     public Future<Map<ByteBuffer, ByteBuffer>> get(Collection<ByteBuffer> keys) {
-        return executor.submit(() -> keys.stream().collect(Collectors.toMap(key -> key, key -> data.getOrDefault(key, start))));
+        return executor.submit(() ->
+                keys.stream().collect(Collectors.toMap(key -> key, key -> data.getOrDefault(key, start))));
     }
 
     @Override

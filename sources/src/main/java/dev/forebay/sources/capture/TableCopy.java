@@ -1,16 +1,16 @@
 package dev.forebay.sources.capture;
 
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
-import dev.forebay.sources.run.Delivery;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.sources.database.Jdbc;
 import dev.forebay.sources.database.Mirrored;
-import java.util.Optional;
 import dev.forebay.sources.database.SourceRows;
-import dev.forebay.sources.run.SourceRun;
 import dev.forebay.sources.database.TablePlan;
+import dev.forebay.sources.run.Delivery;
+import dev.forebay.sources.run.SourceRun;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 
 /**
  * Copies one table on a thread of its own, while the log goes on. The table's changes wait in a spool, and those that the snapshot

@@ -1,26 +1,26 @@
 package dev.forebay.sources.database;
 
-import java.util.function.Supplier;
-import java.sql.Statement;
-import java.util.ArrayList;
-import java.sql.Connection;
-import java.sql.DriverManager;
-import java.time.Duration;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
-import java.util.function.Function;
-import java.util.List;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
-import java.util.Objects;
-import java.util.regex.Pattern;
-import java.sql.PreparedStatement;
-import java.util.Properties;
-import java.sql.ResultSet;
-import java.sql.SQLException;
 import dev.forebay.sources.run.SourceOptions;
 import dev.forebay.sources.run.SourceRun;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Properties;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.slf4j.LoggerFactory;
 
 /** One connection to another database, whose errors are ours. */
 public final class Jdbc implements AutoCloseable {
@@ -28,7 +28,7 @@ public final class Jdbc implements AutoCloseable {
     private static final Pattern PASSING = Pattern.compile("08.*|40.*|53.*|55.*|57.*|58.*|HY000|HYT.*|70100|S1.*");
 
     private final Connection connection;
-    
+
     private Runnable onClose = () -> {};
 
     /** Reads a result's present row. */
@@ -46,7 +46,8 @@ public final class Jdbc implements AutoCloseable {
     }
 
     /** @param fix tells what to do about a refusal, or gives the empty text */
-    public static Jdbc connect(SourceOptions options, Map<String, String> settings, Function<SQLException, String> fix) {
+    public static Jdbc connect(
+            SourceOptions options, Map<String, String> settings, Function<SQLException, String> fix) {
         Properties properties = new Properties();
         properties.putAll(settings);
         Stream.of("user", "password").forEach(key -> options.find(key).ifPresent(value -> properties.put(key, value)));
@@ -181,10 +182,15 @@ public final class Jdbc implements AutoCloseable {
     }
 
     private static boolean isPassing(SQLException failure) {
-        return failure.getSQLState() != null && PASSING.matcher(failure.getSQLState()).matches();
+        return failure.getSQLState() != null
+                && PASSING.matcher(failure.getSQLState()).matches();
     }
 
     private static String firstLineOf(SQLException failure) {
-        return String.valueOf(failure.getMessage()).lines().findFirst().orElse("").replaceFirst("\\.$", "");
+        return String.valueOf(failure.getMessage())
+                .lines()
+                .findFirst()
+                .orElse("")
+                .replaceFirst("\\.$", "");
     }
 }

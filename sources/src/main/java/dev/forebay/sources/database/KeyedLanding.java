@@ -1,23 +1,24 @@
 package dev.forebay.sources.database;
 
-import java.util.ArrayList;
-import java.util.Arrays;
+import static java.util.Objects.requireNonNull;
+
+import dev.forebay.model.filter.Selection;
 import dev.forebay.model.service.Cancellation;
+import dev.forebay.model.service.TableReads;
 import dev.forebay.model.table.Column;
+import dev.forebay.model.table.TableDefinition;
 import dev.forebay.sources.run.Delivery;
 import dev.forebay.sources.run.Feed;
+import dev.forebay.sources.run.RowValues;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
 import java.util.function.Predicate;
-import dev.forebay.sources.run.RowValues;
-import dev.forebay.model.filter.Selection;
 import java.util.function.Supplier;
-import dev.forebay.model.table.TableDefinition;
-import dev.forebay.model.service.TableReads;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
 
 /** Lands rows by their key. It remembers them, since a delivery cannot read its own rows. */
 final class KeyedLanding implements Landing {
@@ -65,7 +66,8 @@ final class KeyedLanding implements Landing {
             throw new NeedsCopy();
         }
         TableDefinition mirror = plan.get().mirror();
-        landed.values().forEach(row -> feed().add(Arrays.copyOf(row, mirror.columns().size()), true));
+        landed.values()
+                .forEach(row -> feed().add(Arrays.copyOf(row, mirror.columns().size()), true));
         landed.clear();
         if (!cleared) {
             removeCommitted(mirror, reads, feed(), any -> true);
@@ -84,13 +86,17 @@ final class KeyedLanding implements Landing {
         List<@Nullable Object[]> found = new ArrayList<>();
         Optional.ofNullable(landed.get(RowValues.keyOf(keyOnly, key))).ifPresent(found::add);
         if (found.isEmpty()) {
-            List<Object> values = Arrays.stream(key).<Object>mapToObj(place -> requireNonNull(keyOnly[place])).toList();
+            List<Object> values = Arrays.stream(key)
+                    .<Object>mapToObj(place -> requireNonNull(keyOnly[place]))
+                    .toList();
             RowValues.forEach(reads.get(mirror, values), mirror.columns(), found::add);
         }
         return found.stream()
                 .findFirst()
                 .map(row -> Arrays.copyOf(row, mirror.columns().size()))
-                .map(row -> now.columns().stream().map(column -> row[mirror.indexOf(mirror.column(column.name()))]).toArray());
+                .map(row -> now.columns().stream()
+                        .map(column -> row[mirror.indexOf(mirror.column(column.name()))])
+                        .toArray());
     }
 
     @Override
@@ -99,7 +105,8 @@ final class KeyedLanding implements Landing {
     }
 
     /** @param chosen by a row's key columns */
-    static void removeCommitted(TableDefinition mirror, TableReads reads, Feed feed, Predicate<@Nullable Object[]> chosen) {
+    static void removeCommitted(
+            TableDefinition mirror, TableReads reads, Feed feed, Predicate<@Nullable Object[]> chosen) {
         List<Column> columns = mirror.primaryKey();
         int[] places = mirror.indexesOf(columns);
         Selection keys = new Selection(columns.stream().map(Column::name).toList(), List.of());

@@ -1,20 +1,21 @@
 package dev.forebay.sources.database;
 
-import java.util.ArrayDeque;
-import java.nio.ByteBuffer;
+import static java.util.Objects.requireNonNull;
+
+import dev.forebay.model.service.TableReads;
+import dev.forebay.model.table.TableDefinition;
 import dev.forebay.sources.run.Delivery;
+import dev.forebay.sources.run.RowValues;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import dev.forebay.sources.run.RowValues;
-import java.util.function.Supplier;
-import dev.forebay.model.table.TableDefinition;
-import dev.forebay.model.service.TableReads;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.UUID;
-import static java.util.Objects.requireNonNull;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Lands the rows of a table with no key. The mirror's hidden key is a digest of the row and a random number, so equal rows stay
@@ -66,7 +67,8 @@ final class KeylessLanding implements Landing {
 
     @Override
     public void remove(@Nullable Object[] source) {
-        UUID digest = RowValues.digestOf(plan.get().toMirror(source), plan.get().mirror().columns());
+        UUID digest = RowValues.digestOf(
+                plan.get().toMirror(source), plan.get().mirror().columns());
         byte[] own = landed.getOrDefault(digest, new ArrayDeque<>(0)).poll();
         if (own != null) {
             delete(own);
@@ -86,7 +88,8 @@ final class KeylessLanding implements Landing {
         landed.clear();
         owed.clear();
         if (!cleared) {
-            KeyedLanding.removeCommitted(plan.get().mirror(), reads, delivery.to(plan.get().mirror()), any -> true);
+            KeyedLanding.removeCommitted(
+                    plan.get().mirror(), reads, delivery.to(plan.get().mirror()), any -> true);
         }
         cleared = true;
     }
@@ -101,12 +104,13 @@ final class KeylessLanding implements Landing {
     @Override
     public void finish() {
         if (!owed.isEmpty() && !cleared) {
-            KeyedLanding.removeCommitted(plan.get().mirror(), reads, delivery.to(plan.get().mirror()), key -> {
-                UUID digest = digestIn((byte[]) requireNonNull(key[0]));
-                boolean goes = owed.containsKey(digest);
-                owed.computeIfPresent(digest, (same, count) -> count > 1 ? count - 1 : null);
-                return goes;
-            });
+            KeyedLanding.removeCommitted(
+                    plan.get().mirror(), reads, delivery.to(plan.get().mirror()), key -> {
+                        UUID digest = digestIn((byte[]) requireNonNull(key[0]));
+                        boolean goes = owed.containsKey(digest);
+                        owed.computeIfPresent(digest, (same, count) -> count > 1 ? count - 1 : null);
+                        return goes;
+                    });
         }
     }
 

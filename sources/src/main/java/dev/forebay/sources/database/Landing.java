@@ -1,10 +1,10 @@
 package dev.forebay.sources.database;
 
+import dev.forebay.model.service.TableReads;
 import dev.forebay.sources.run.Delivery;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
 import java.util.function.Supplier;
-import dev.forebay.model.service.TableReads;
+import org.jspecify.annotations.Nullable;
 
 /** Turns changes of the source's rows into the mirror's, within one delivery. Its table may gain columns meanwhile. */
 public interface Landing {
@@ -18,10 +18,10 @@ public interface Landing {
         }
 
         public long freeBytes() {
-return freeBytes;
-}
+            return freeBytes;
+        }
 
-boolean take(long bytes) {
+        boolean take(long bytes) {
             freeBytes -= bytes;
             return freeBytes >= 0;
         }

@@ -1,9 +1,10 @@
 package dev.forebay.sources.database;
 
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import dev.forebay.master.sources.SourceTable;
 import static java.util.Objects.requireNonNull;
+
+import dev.forebay.master.sources.SourceTable;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** One table of a database source, as a run has it. */
 public final class Mirrored {

@@ -1,24 +1,24 @@
 package dev.forebay.sources.database;
 
-import java.util.LinkedHashSet;
+import dev.forebay.master.sources.Source;
+import dev.forebay.master.sources.SourceTable;
 import dev.forebay.master.sources.SourceTable.Phase;
-import java.util.stream.Collectors;
-import dev.forebay.sources.run.Delivery;
+import dev.forebay.master.state.TableState;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
-import java.util.List;
-import java.util.Map;
-import dev.forebay.sources.run.Mirrors;
-import java.util.Optional;
-import dev.forebay.sources.run.Secrets;
-import java.util.Set;
-import dev.forebay.master.sources.Source;
-import dev.forebay.sources.run.SourceRun;
-import dev.forebay.master.sources.SourceTable;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableName;
-import dev.forebay.master.state.TableState;
+import dev.forebay.sources.run.Delivery;
+import dev.forebay.sources.run.Mirrors;
+import dev.forebay.sources.run.Secrets;
+import dev.forebay.sources.run.SourceRun;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /**
  * Decides what each table of a database source needs. Its states are committed with the delivery.
@@ -37,15 +37,15 @@ public final class MirroredTables {
     private final Map<String, Mirrored> byName = new TreeMap<>();
 
     /** In the order in which they began to wait. It can hold others too. */
-private final Set<Mirrored> copying = new LinkedHashSet<>();
+    private final Set<Mirrored> copying = new LinkedHashSet<>();
 
-public MirroredTables(SourceRun run, TableChoice choice, Delivery delivery) {
+    public MirroredTables(SourceRun run, TableChoice choice, Delivery delivery) {
         this.run = run;
         this.choice = choice;
         this.delivery = delivery;
         mirrors = new Mirrors(run.means().catalog(), run.options().source());
         run.source().progress().tables().forEach((name, state) -> byName.put(name, new Mirrored(name, state)));
-copying.addAll(byName.values());
+        copying.addAll(byName.values());
     }
 
     public Optional<Mirrored> find(String name) {
@@ -65,12 +65,16 @@ copying.addAll(byName.values());
     public void refresh(List<TableShape> shapes, boolean copiesNew) {
         choice.checkCount(shapes);
         Set<String> present = shapes.stream().map(TableShape::name).collect(Collectors.toSet());
-        List.copyOf(byName.values()).stream().filter(table -> !present.contains(table.name())).forEach(this::miss);
+        List.copyOf(byName.values()).stream()
+                .filter(table -> !present.contains(table.name()))
+                .forEach(this::miss);
         Source source = run.source();
         for (TableShape shape : shapes) {
             boolean isNew = !byName.containsKey(shape.name());
             Mirrored table = byName.computeIfAbsent(
-                    shape.name(), name -> new Mirrored(name, new SourceTable(choice.mirrorOf(shape).toString(), Phase.GONE, "", "", 0, 0)));
+                    shape.name(),
+                    name -> new Mirrored(
+                            name, new SourceTable(choice.mirrorOf(shape).toString(), Phase.GONE, "", "", 0, 0)));
             try {
                 refresh(table, shape, source, isNew && !copiesNew);
             } catch (ForebayException failure) {
@@ -85,7 +89,12 @@ copying.addAll(byName.values());
     /** Whether the table itself is the cause, so that the others can go on. */
     public static boolean isItsOwn(ForebayException failure) {
         return failure.code().kind() == ErrorCode.Kind.USER
-                && !List.of(ErrorCode.CANCELLED, ErrorCode.FENCED, ErrorCode.ABORTED, ErrorCode.FORBIDDEN, ErrorCode.OUT_OF_SEQUENCE)
+                && !List.of(
+                                ErrorCode.CANCELLED,
+                                ErrorCode.FENCED,
+                                ErrorCode.ABORTED,
+                                ErrorCode.FORBIDDEN,
+                                ErrorCode.OUT_OF_SEQUENCE)
                         .contains(failure.code());
     }
 
@@ -95,7 +104,12 @@ copying.addAll(byName.values());
     }
 
     public void copied(Mirrored table) {
-        set(table, Phase.LIVE, table.plan().shape().caveat(), table.state().shape(), table.state().asOf());
+        set(
+                table,
+                Phase.LIVE,
+                table.plan().shape().caveat(),
+                table.state().shape(),
+                table.state().asOf());
     }
 
     /** For one of its rows. It stays paused until it or the source's options change, or it is to be copied again. */
@@ -115,10 +129,13 @@ copying.addAll(byName.values());
         TablePlan plan = table.planned()
                 .filter(known -> !resyncs && isLive(known.mirror()) && isUnchanged(known, shape))
                 .orElseGet(() -> plan(table, shape, stored.map(Stamp::columns).orElse(List.of()), resyncs));
-        if (table.planned().filter(old -> !old.mirror().id().equals(plan.mirror().id())).isPresent()) {
-leave(table);
-}
-table.use(plan); Stamp stamp = plan.stampOf(shape);
+        if (table.planned()
+                .filter(old -> !old.mirror().id().equals(plan.mirror().id()))
+                .isPresent()) {
+            leave(table);
+        }
+        table.use(plan);
+        Stamp stamp = plan.stampOf(shape);
         Stamp.Change change = stored.map(old -> old.changeTo(stamp, shape)).orElse(Stamp.Change.OTHER);
         boolean goesOn = table.is(Phase.LIVE)
                 ? change != Stamp.Change.OTHER
@@ -129,7 +146,15 @@ table.use(plan); Stamp stamp = plan.stampOf(shape);
             leave(table);
             set(table, Phase.COPYING, "", stamp.spell(), run.now());
         } else if (!stored.equals(Optional.of(stamp))) {
-            store(table, new SourceTable(state.mirror(), state.phase(), state.note(), stamp.spell(), state.asOf(), state.sinceMicros()));
+            store(
+                    table,
+                    new SourceTable(
+                            state.mirror(),
+                            state.phase(),
+                            state.note(),
+                            stamp.spell(),
+                            state.asOf(),
+                            state.sinceMicros()));
         }
     }
 
@@ -137,12 +162,15 @@ table.use(plan); Stamp stamp = plan.stampOf(shape);
         TableName name = choice.mirrorOf(shape);
         TableName former = TableName.parse(table.state().mirror());
         byName.values().stream()
-                .filter(other -> !other.equals(table) && !other.state().shape().isEmpty() && name.equals(TableName.parse(other.state().mirror())))
+                .filter(other -> !other.equals(table)
+                        && !other.state().shape().isEmpty()
+                        && name.equals(TableName.parse(other.state().mirror())))
                 .findFirst()
                 .ifPresent(other -> {
                     throw new ForebayException(
                             ErrorCode.ALREADY_EXISTS,
-                            "%s is the mirror of %s already; set 'table.%s.name'".formatted(name, other.name(), table.name()));
+                            "%s is the mirror of %s already; set 'table.%s.name'"
+                                    .formatted(name, other.name(), table.name()));
                 });
         TablePlan plan = new TablePlan(shape, choice, known, run.means(), spec -> {
             run.check();
@@ -160,14 +188,18 @@ table.use(plan); Stamp stamp = plan.stampOf(shape);
     /** A mirror stays, since a table that is dropped by mistake should not take its copy along. */
     private void miss(Mirrored table) {
         TableName mirror = TableName.parse(table.state().mirror());
-        if (choice.takes(table.name()) && run.means().decisions().state().find(mirror).isPresent()) {
-            block(table, "The database no longer has it. Drop the mirror, or keep it by naming the table in 'skip-tables'");
+        if (choice.takes(table.name())
+                && run.means().decisions().state().find(mirror).isPresent()) {
+            block(
+                    table,
+                    "The database no longer has it. Drop the mirror, or keep it by naming the table in 'skip-tables'");
             return;
         }
         leave(table);
         byName.remove(table.name());
         set(table, Phase.GONE, "", "", 0);
-        if (byName.values().stream().noneMatch(other -> mirror.equals(TableName.parse(other.state().mirror())))) {
+        if (byName.values().stream()
+                .noneMatch(other -> mirror.equals(TableName.parse(other.state().mirror())))) {
             mirrors.release(mirror::equals);
         }
     }
@@ -193,18 +225,25 @@ table.use(plan); Stamp stamp = plan.stampOf(shape);
     }
 
     private void set(Mirrored table, Phase phase, String note, String stamp, long asOf) {
-        TableName mirror = table.planned().map(plan -> plan.mirror().name()).orElse(TableName.parse(table.state().mirror()));
+        TableName mirror = table.planned()
+                .map(plan -> plan.mirror().name())
+                .orElse(TableName.parse(table.state().mirror()));
         store(table, run.stateOf(mirror, phase, note, stamp, asOf));
     }
 
     private void store(Mirrored table, SourceTable state) {
         table.set(state);
-copying.add(table);
+        copying.add(table);
         delivery.set(table.name(), state);
     }
 
     private boolean isLive(TableDefinition mirror) {
-        return run.means().decisions().state().table(mirror.id()).filter(TableState::isLive).isPresent();
+        return run.means()
+                .decisions()
+                .state()
+                .table(mirror.id())
+                .filter(TableState::isLive)
+                .isPresent();
     }
 
     private static boolean isUnchanged(TablePlan plan, TableShape shape) {

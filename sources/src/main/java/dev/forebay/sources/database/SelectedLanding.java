@@ -1,17 +1,17 @@
 package dev.forebay.sources.database;
 
-import java.util.Arrays;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.table.Names;
+import dev.forebay.sources.run.RowValues;
+import dev.forebay.sources.run.Select;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.forebay.model.table.Names;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import dev.forebay.sources.run.RowValues;
-import dev.forebay.sources.run.Select;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Passes the last change of each key through the table's select. A key for which it gives no row is deleted. */
 final class SelectedLanding implements Landing {
@@ -62,19 +62,25 @@ final class SelectedLanding implements Landing {
     public void finish() {
         TablePlan now = plan.get();
         Select select = now.select().orElseThrow();
-        List<String> names = select.outputs().stream().map(column -> Names.fold(column.name())).toList();
+        List<String> names = select.outputs().stream()
+                .map(column -> Names.fold(column.name()))
+                .toList();
         int[] outputKey = Arrays.stream(key)
                 .map(place -> names.indexOf(Names.fold(now.columns().get(place).name())))
                 .toArray();
-        select.run(waiting.values().stream().map(row -> Arrays.copyOf(row, now.columns().size())).toList(), output -> {
-            if (waiting.remove(RowValues.keyOf(output, outputKey)) == null) {
-                throw new ForebayException(
-                        ErrorCode.INVALID_ROW,
-                        "Its 'select' gives the key %s twice, or changes a key; it may give one row for each that comes in"
-                                .formatted(RowValues.keyOf(output, outputKey)));
-            }
-            next.put(output);
-        });
+        select.run(
+                waiting.values().stream()
+                        .map(row -> Arrays.copyOf(row, now.columns().size()))
+                        .toList(),
+                output -> {
+                    if (waiting.remove(RowValues.keyOf(output, outputKey)) == null) {
+                        throw new ForebayException(
+                                ErrorCode.INVALID_ROW,
+                                "Its 'select' gives the key %s twice, or changes a key; it may give one row for each that comes in"
+                                        .formatted(RowValues.keyOf(output, outputKey)));
+                    }
+                    next.put(output);
+                });
         waiting.values().forEach(next::remove);
         waiting.clear();
         waitingBytes = 0;

@@ -1,21 +1,21 @@
 package dev.forebay.sources.database;
 
-import java.math.BigDecimal;
-import dev.forebay.model.table.ColumnType;
 import dev.forebay.model.error.ForebayException;
-import java.util.function.Function;
-import java.util.HexFormat;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
+import dev.forebay.model.table.ColumnType;
+import dev.forebay.model.value.Values;
+import java.math.BigDecimal;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import dev.forebay.model.value.Values;
+import java.util.HexFormat;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One column of another database. Its values come as text, which is the same from a query and from the log.
  *
  * @param signature changes with anything about it that could change its values
-  * @param selected the expression that reads it
+ * @param selected the expression that reads it
  * @param parser gives what {@code Values.coerce} takes for its type
  * @param mayBeFilled whether adding it could have given the rows a value
  */
@@ -29,14 +29,17 @@ public record SourceColumn(
         boolean mayBeFilled) {
 
     /** For a number of no stated precision. */
-public static final ColumnType ANY_NUMBER = new ColumnType.Decimal(38, 18);
+    public static final ColumnType ANY_NUMBER = new ColumnType.Decimal(38, 18);
 
-/** Reads a value's text from a result. */
+    /** Reads a value's text from a result. */
     public interface TextReader {
         TextReader PLAIN = ResultSet::getString;
-        TextReader BYTES = (row, place) -> Optional.ofNullable(row.getBytes(place)).map(SourceColumn::textOf).orElse(null);
+        TextReader BYTES = (row, place) -> Optional.ofNullable(row.getBytes(place))
+                .map(SourceColumn::textOf)
+                .orElse(null);
 
-        @Nullable String read(ResultSet row, int place) throws SQLException;
+        @Nullable
+        String read(ResultSet row, int place) throws SQLException;
     }
 
     /** As PostgreSQL spells bytes. */
@@ -57,7 +60,8 @@ public static final ColumnType ANY_NUMBER = new ColumnType.Decimal(38, 18);
     }
 
     /** Gives {@code INVALID_ROW} for a value that its type cannot hold. */
-    @Nullable Object valueOf(String text) {
+    @Nullable
+    Object valueOf(String text) {
         Object parsed = parser.apply(text);
         return parsed == null ? null : Values.coerce(type, parsed);
     }
@@ -68,7 +72,11 @@ public static final ColumnType ANY_NUMBER = new ColumnType.Decimal(38, 18);
             try {
                 // The log and a query may spell a number or a time in two ways.
                 Object value = type.isNested() || text.contains("infinity") ? null : valueOf(text);
-                return value == null ? text : value instanceof BigDecimal number ? number.stripTrailingZeros().toPlainString() : Values.toText(value);
+                return value == null
+                        ? text
+                        : value instanceof BigDecimal number
+                                ? number.stripTrailingZeros().toPlainString()
+                                : Values.toText(value);
             } catch (ForebayException misfit) {
                 return text;
             }

@@ -1,14 +1,14 @@
 package dev.forebay.sources.database;
 
-import java.util.stream.Collectors;
-import java.util.function.Consumer;
 import dev.forebay.sources.run.Delivery;
-import java.time.Duration;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import dev.forebay.sources.run.RowValues;
 import dev.forebay.sources.run.SourceRun;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a table's rows from the other database. */
 public record SourceRows(DatabaseServer server, Jdbc jdbc, TablePlan plan) {
@@ -25,7 +25,8 @@ public record SourceRows(DatabaseServer server, Jdbc jdbc, TablePlan plan) {
         List<SourceColumn> columns = plan.columns();
         String query = columns.stream()
                 .map(SourceColumn::selected)
-                .collect(Collectors.joining(", ", "SELECT ", " FROM " + plan.shape().from() + rest));
+                .collect(Collectors.joining(
+                        ", ", "SELECT ", " FROM " + plan.shape().from() + rest));
         long[] heaviest = {0};
         jdbc.read(query, parameters, server.firstFetchSize(), result -> {
             @Nullable Object[] row = new Object[columns.size()];

@@ -1,10 +1,10 @@
 package dev.forebay.sources.database;
 
-import java.util.Set;
 import com.fasterxml.jackson.core.JsonProcessingException;
-import java.util.List;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * All about a table that its mirror's rows depend on. It is kept with the table's state.
@@ -38,7 +38,9 @@ record Stamp(String identity, List<String> columns, List<String> storage) {
     Change changeTo(Stamp now, TableShape shape) {
         boolean isPartitioned = shape.logging().isPartitioned();
         // A partition that is dropped or emptied leaves nothing in the log.
-        if (!identity.equals(now.identity) || !now.columns.containsAll(columns) || (isPartitioned && (!now.storage.containsAll(storage) || hasNewRewritten(now)))) {
+        if (!identity.equals(now.identity)
+                || !now.columns.containsAll(columns)
+                || (isPartitioned && (!now.storage.containsAll(storage) || hasNewRewritten(now)))) {
             return Change.OTHER;
         }
         if (columns.size() == now.columns.size()) {
@@ -53,7 +55,8 @@ record Stamp(String identity, List<String> columns, List<String> storage) {
     /** A partition that came and was emptied between two looks. */
     private boolean hasNewRewritten(Stamp now) {
         Set<String> known = Set.copyOf(storage);
-        return now.storage.stream().anyMatch(part -> part.endsWith(TableShape.Logging.REWRITTEN) && !known.contains(part));
+        return now.storage.stream()
+                .anyMatch(part -> part.endsWith(TableShape.Logging.REWRITTEN) && !known.contains(part));
     }
 
     static String signatureOf(SourceColumn column) {

@@ -1,16 +1,16 @@
 package dev.forebay.sources.database;
 
-import dev.forebay.sources.run.SourceMeans;
 import dev.forebay.model.error.ForebayException;
-import dev.forebay.model.table.TableId;
-import java.util.stream.Collectors;
-import java.util.List;
-import java.util.regex.Pattern;
-import java.util.Set;
-import dev.forebay.sources.run.SourceOptions;
-import java.util.stream.Stream;
-import dev.forebay.model.table.TableName;
 import dev.forebay.model.service.TransactionService;
+import dev.forebay.model.table.TableId;
+import dev.forebay.model.table.TableName;
+import dev.forebay.sources.run.SourceMeans;
+import dev.forebay.sources.run.SourceOptions;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Which tables a source takes in, under which names and with which options. */
 public final class TableChoice {
@@ -19,7 +19,7 @@ public final class TableChoice {
     public static final String AS_TEXT = "as-text";
     public static final String BAD_VALUES = "bad-values";
     public static final String RISING = "rising-column";
-public static final int MAX_TABLES = TransactionService.MAX_TABLES;
+    public static final int MAX_TABLES = TransactionService.MAX_TABLES;
 
     private final SourceOptions options;
     private final String defaultSchema;
@@ -33,12 +33,16 @@ public static final int MAX_TABLES = TransactionService.MAX_TABLES;
         this.options = options;
         this.defaultSchema = defaultSchema;
         withOwnOptions = options.allow(
-                Stream.concat(Stream.of("url", "user", "password", TABLES, SKIP), ofSource.stream()).toList(),
+                Stream.concat(Stream.of("url", "user", "password", TABLES, SKIP), ofSource.stream())
+                        .toList(),
                 Stream.concat(Stream.of(AS_TEXT, BAD_VALUES), ofTables.stream()).toList());
         taken = (options.names(TABLES).isEmpty() ? List.of("*") : options.names(TABLES))
                 .stream().map(this::qualified).toList();
         wanted = taken.stream().map(TableChoice::patternOf).toList();
-        skipped = options.names(SKIP).stream().map(this::qualified).map(TableChoice::patternOf).toList();
+        skipped = options.names(SKIP).stream()
+                .map(this::qualified)
+                .map(TableChoice::patternOf)
+                .toList();
     }
 
     public boolean takes(String name) {
@@ -48,7 +52,9 @@ public static final int MAX_TABLES = TransactionService.MAX_TABLES;
 
     /** Regular expressions for whole names, with no commas in them. */
     public List<String> tablePatterns() {
-        String notSkipped = skipped.stream().map(pattern -> "(?!" + pattern.pattern() + "$)").collect(Collectors.joining());
+        String notSkipped = skipped.stream()
+                .map(pattern -> "(?!" + pattern.pattern() + "$)")
+                .collect(Collectors.joining());
         return wanted.stream().map(pattern -> notSkipped + pattern.pattern()).toList();
     }
 
@@ -63,8 +69,11 @@ public static final int MAX_TABLES = TransactionService.MAX_TABLES;
     /** Tables of several schemas share one database, so all but the default schema's carry its name. */
     public TableName mirrorOf(TableShape table) {
         boolean hasOneSchema = schemas().size() == 1 && !schemas().get(0).contains("*");
-        String usual = hasOneSchema || table.schema().equals(defaultSchema) ? table.table() : table.schema() + "_" + table.table();
-        return new TableName(options.into(), optionsOf(table).find(SourceOptions.NAME).orElse(usual));
+        String usual = hasOneSchema || table.schema().equals(defaultSchema)
+                ? table.table()
+                : table.schema() + "_" + table.table();
+        return new TableName(
+                options.into(), optionsOf(table).find(SourceOptions.NAME).orElse(usual));
     }
 
     void checkCount(List<TableShape> tables) {
@@ -78,7 +87,9 @@ public static final int MAX_TABLES = TransactionService.MAX_TABLES;
         checkCount(tables);
         for (int nth = 0; nth < taken.size(); nth++) {
             Pattern pattern = wanted.get(nth);
-            if (!taken.get(nth).contains("*") && tables.stream().noneMatch(table -> pattern.matcher(table.name()).matches())) {
+            if (!taken.get(nth).contains("*")
+                    && tables.stream()
+                            .noneMatch(table -> pattern.matcher(table.name()).matches())) {
                 throw options.invalid("the database has no table %s that this user can see".formatted(taken.get(nth)));
             }
         }
@@ -87,7 +98,8 @@ public static final int MAX_TABLES = TransactionService.MAX_TABLES;
                     .filter(table -> spelled.equalsIgnoreCase(table.name()) || spelled.equalsIgnoreCase(table.table()))
                     .toList();
             if (meant.isEmpty()) {
-                throw options.invalid("it has options for table '%s', which is not one of its tables".formatted(spelled));
+                throw options.invalid(
+                        "it has options for table '%s', which is not one of its tables".formatted(spelled));
             }
             checkColumns("table." + spelled + ".", meant);
         }
@@ -96,7 +108,8 @@ public static final int MAX_TABLES = TransactionService.MAX_TABLES;
             try {
                 TablePlan unused = new TablePlan(table, this, List.of(), means, spec -> spec.define(new TableId(1)));
             } catch (ForebayException failure) {
-                throw new ForebayException(failure.code(), "Table " + table.name() + ": " + failure.getMessage(), failure);
+                throw new ForebayException(
+                        failure.code(), "Table " + table.name() + ": " + failure.getMessage(), failure);
             }
         });
     }
@@ -105,14 +118,21 @@ public static final int MAX_TABLES = TransactionService.MAX_TABLES;
     private boolean isShaped(TableShape table) {
         SourceOptions own = optionsOf(table);
         return !own.under(SourceOptions.WITH).isEmpty()
-                || Stream.of(SourceOptions.KEY, SourceOptions.PARTITIONED_BY, SourceOptions.SELECT, SourceOptions.EXCLUDE, BAD_VALUES)
+                || Stream.of(
+                                SourceOptions.KEY,
+                                SourceOptions.PARTITIONED_BY,
+                                SourceOptions.SELECT,
+                                SourceOptions.EXCLUDE,
+                                BAD_VALUES)
                         .anyMatch(key -> own.find(key).isPresent());
     }
 
     private void checkColumns(String prefix, List<TableShape> tables) {
         for (String key : List.of(prefix + SourceOptions.EXCLUDE, prefix + AS_TEXT)) {
             for (String name : options.names(key)) {
-                if (tables.stream().flatMap(table -> table.columns().stream()).noneMatch(column -> column.name().equalsIgnoreCase(name))) {
+                if (tables.stream()
+                        .flatMap(table -> table.columns().stream())
+                        .noneMatch(column -> column.name().equalsIgnoreCase(name))) {
                     throw options.invalid("option '%s' names '%s', which is not a column".formatted(key, name));
                 }
             }
@@ -120,7 +140,10 @@ public static final int MAX_TABLES = TransactionService.MAX_TABLES;
     }
 
     private List<String> schemas() {
-        return taken.stream().map(name -> name.substring(0, Math.max(0, name.indexOf('.')))).distinct().toList();
+        return taken.stream()
+                .map(name -> name.substring(0, Math.max(0, name.indexOf('.'))))
+                .distinct()
+                .toList();
     }
 
     private String qualified(String name) {
@@ -133,7 +156,9 @@ public static final int MAX_TABLES = TransactionService.MAX_TABLES;
                 name.chars()
                         .mapToObj(letter -> letter == '*'
                                 ? ".*"
-                                : Character.isLetterOrDigit(letter) ? Character.toString(letter) : "\\u%04x".formatted(letter))
+                                : Character.isLetterOrDigit(letter)
+                                        ? Character.toString(letter)
+                                        : "\\u%04x".formatted(letter))
                         .collect(Collectors.joining()),
                 Pattern.CASE_INSENSITIVE);
     }

@@ -1,32 +1,33 @@
 package dev.forebay.sources.database;
 
-import java.util.ArrayList;
-import dev.forebay.model.table.Column;
-import dev.forebay.model.table.ColumnType;
-import java.util.Comparator;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
-import java.util.function.Function;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-import dev.forebay.sources.run.Mirrors;
+import dev.forebay.model.table.Column;
+import dev.forebay.model.table.ColumnType;
 import dev.forebay.model.table.Names;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import dev.forebay.sources.run.Select;
-import dev.forebay.sources.run.SourceMeans;
-import dev.forebay.sources.run.SourceOptions;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableOptions;
 import dev.forebay.model.table.TableSpec;
+import dev.forebay.sources.run.Mirrors;
+import dev.forebay.sources.run.Select;
+import dev.forebay.sources.run.SourceMeans;
+import dev.forebay.sources.run.SourceOptions;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** How one table's rows become its mirror's. A row of the source has a value for each of {@link #columns}. */
 public final class TablePlan {
-    private static final List<String> RESHAPING =
-            List.of(SourceOptions.KEY, SourceOptions.SELECT, SourceOptions.EXCLUDE, TableChoice.AS_TEXT, TableChoice.RISING);
+    private static final List<String> RESHAPING = List.of(
+            SourceOptions.KEY, SourceOptions.SELECT, SourceOptions.EXCLUDE, TableChoice.AS_TEXT, TableChoice.RISING);
 
     private final TableShape shape;
     private final SourceOptions options;
@@ -45,13 +46,18 @@ public final class TablePlan {
      * @param fit gives the mirror for what it should be
      */
     public TablePlan(
-            TableShape shape, TableChoice choice, List<String> known, SourceMeans means, Function<TableSpec, TableDefinition> fit) {
+            TableShape shape,
+            TableChoice choice,
+            List<String> known,
+            SourceMeans means,
+            Function<TableSpec, TableDefinition> fit) {
         this.shape = shape;
         options = choice.optionsOf(shape);
         nullsBadValues = options.choice(TableChoice.BAD_VALUES, "pause", "null").equals("null");
         columns = columnsOf(shape, options, known);
         columns.forEach(column -> inputs.add(new Column(inputs.size() + 1, column.name(), "", column.type(), true)));
-        List<String> keyNames = options.find(SourceOptions.KEY).isPresent() ? options.names(SourceOptions.KEY) : shape.key();
+        List<String> keyNames =
+                options.find(SourceOptions.KEY).isPresent() ? options.names(SourceOptions.KEY) : shape.key();
         key = keyNames.stream().mapToInt(this::placeOfKey).toArray();
         select = options.find(SourceOptions.SELECT).map(query -> new Select(means.queries(), query, inputs));
         List<Column> outputs = new ArrayList<>(select.map(Select::outputs).orElse(inputs));
@@ -62,8 +68,14 @@ public final class TablePlan {
         }
         checkMirrorOptions();
         mirror = fit.apply(new Mirrors(means.catalog(), options.source())
-                .specOf(choice.mirrorOf(shape), outputs, key.length == 0 ? List.of(TableDefinition.ROW_KEY) : keyNames, options));
-        places = mirror.columns().stream().mapToInt(column -> placeIn(outputs.subList(0, landed), column.name())).toArray();
+                .specOf(
+                        choice.mirrorOf(shape),
+                        outputs,
+                        key.length == 0 ? List.of(TableDefinition.ROW_KEY) : keyNames,
+                        options));
+        places = mirror.columns().stream()
+                .mapToInt(column -> placeIn(outputs.subList(0, landed), column.name()))
+                .toArray();
     }
 
     public TableShape shape() {
@@ -117,7 +129,8 @@ public final class TablePlan {
     }
 
     /** Of a row of the source, or with a select one of its rows. */
-    @Nullable Object[] toMirror(@Nullable Object[] landed) {
+    @Nullable
+    Object[] toMirror(@Nullable Object[] landed) {
         @Nullable Object[] row = new Object[places.length];
         for (int i = 0; i < row.length; i++) {
             row[i] = places[i] < 0 ? null : landed[places[i]];
@@ -126,7 +139,8 @@ public final class TablePlan {
     }
 
     /** A row of the mirror that has only the key of this row of the source. */
-    @Nullable Object[] keyInMirror(@Nullable Object[] source) {
+    @Nullable
+    Object[] keyInMirror(@Nullable Object[] source) {
         @Nullable Object[] row = new Object[places.length];
         for (Column column : mirror.primaryKey()) {
             row[mirror.indexOf(column)] = source[placeOf(column.name())];
@@ -146,8 +160,10 @@ public final class TablePlan {
                         now.logging().identity(),
                         now.key(),
                         RESHAPING.stream().map(options::find).toList(),
-// Its saved value says nothing of another database.
-options.find(TableChoice.RISING).flatMap(any -> options.find("url")).map(url -> url.replaceFirst("\\?.*", "")),
+                        // Its saved value says nothing of another database.
+                        options.find(TableChoice.RISING)
+                                .flatMap(any -> options.find("url"))
+                                .map(url -> url.replaceFirst("\\?.*", "")),
                         select.map(Select::outputs).orElse(List.of()))
                 .toString();
         return new Stamp(
@@ -157,14 +173,17 @@ options.find(TableChoice.RISING).flatMap(any -> options.find("url")).map(url -> 
     }
 
     private static List<SourceColumn> columnsOf(TableShape shape, SourceOptions options, List<String> known) {
-        List<String> excluded = options.names(SourceOptions.EXCLUDE).stream().map(Names::fold).toList();
-        List<String> asText = options.names(TableChoice.AS_TEXT).stream().map(Names::fold).toList();
+        List<String> excluded =
+                options.names(SourceOptions.EXCLUDE).stream().map(Names::fold).toList();
+        List<String> asText =
+                options.names(TableChoice.AS_TEXT).stream().map(Names::fold).toList();
         Map<String, Integer> order = new HashMap<>();
         known.forEach(signature -> order.put(signature, order.size()));
         return shape.columns().stream()
                 .filter(column -> !excluded.contains(Names.fold(column.name())))
                 .map(column -> asText.contains(Names.fold(column.name())) ? column.asText() : column)
-                .sorted(Comparator.comparingInt(column -> order.getOrDefault(Stamp.signatureOf(column), Integer.MAX_VALUE)))
+                .sorted(Comparator.comparingInt(
+                        column -> order.getOrDefault(Stamp.signatureOf(column), Integer.MAX_VALUE)))
                 .toList();
     }
 
@@ -173,9 +192,11 @@ options.find(TableChoice.RISING).flatMap(any -> options.find("url")).map(url -> 
         if (place < 0) {
             throw invalid("Its key has column '%s', which is left out or does not exist".formatted(name));
         }
-        if (!shape.logging().hasOldRows() && !shape.key().contains(columns.get(place).name())) {
-            throw invalid("The log does not tell the old value of '%s', which is in its 'key'. Run there: ALTER TABLE %s REPLICA IDENTITY FULL"
-                    .formatted(name, shape.from()));
+        if (!shape.logging().hasOldRows()
+                && !shape.key().contains(columns.get(place).name())) {
+            throw invalid(
+                    "The log does not tell the old value of '%s', which is in its 'key'. Run there: ALTER TABLE %s REPLICA IDENTITY FULL"
+                            .formatted(name, shape.from()));
         }
         return place;
     }
@@ -197,7 +218,8 @@ options.find(TableChoice.RISING).flatMap(any -> options.find("url")).map(url -> 
     private void checkMirrorOptions() {
         TableOptions with = new TableOptions(options.under(SourceOptions.WITH));
         if (with.ordering().isPresent() || with.wide().isPresent()) {
-            throw invalid("A mirror's rows are ordered by their source, so it takes no 'ordering', stream or aggregate");
+            throw invalid(
+                    "A mirror's rows are ordered by their source, so it takes no 'ordering', stream or aggregate");
         }
     }
 

@@ -10,7 +10,13 @@ import java.util.List;
  * @param caveat what its mirror lacks; else empty
  */
 public record TableShape(
-        String schema, String table, String from, List<SourceColumn> columns, List<String> key, Logging logging, String caveat) {
+        String schema,
+        String table,
+        String from,
+        List<SourceColumn> columns,
+        List<String> key,
+        Logging logging,
+        String caveat) {
 
     /**
      * How its changes reach the log.
@@ -20,11 +26,12 @@ public record TableShape(
      * @param hasOldRows whether an update or a delete has the whole old row, and not only its key
      * @param obstacle why it cannot be taken in, with the fix; else empty
      */
-    public record Logging(String identity, List<String> storage, boolean isPartitioned, boolean hasOldRows, String obstacle) {
+    public record Logging(
+            String identity, List<String> storage, boolean isPartitioned, boolean hasOldRows, String obstacle) {
         /** Ends the storage of a partition that is no longer its first. */
-public static final String REWRITTEN = "r";
+        public static final String REWRITTEN = "r";
 
-public static final Logging PLAIN = new Logging("", List.of(), false, true, "");
+        public static final Logging PLAIN = new Logging("", List.of(), false, true, "");
 
         public Logging blockedBy(String reason) {
             return new Logging(identity, storage, isPartitioned, hasOldRows, obstacle.isEmpty() ? reason : obstacle);

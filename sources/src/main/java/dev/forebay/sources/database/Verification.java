@@ -1,29 +1,30 @@
 package dev.forebay.sources.database;
 
-import java.util.ArrayList;
+import static java.util.Objects.requireNonNull;
+
 import dev.forebay.model.batch.BatchStream;
-import dev.forebay.model.service.Cancellation;
-import dev.forebay.model.table.Column;
-import java.util.function.Consumer;
-import java.time.Duration;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
-import java.util.HashSet;
-import java.util.stream.IntStream;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import dev.forebay.model.table.Position;
-import dev.forebay.sources.run.RowValues;
 import dev.forebay.model.filter.Selection;
-import java.util.Set;
+import dev.forebay.model.service.Cancellation;
 import dev.forebay.model.service.SourceComparison;
-import dev.forebay.sources.run.SourceMeans;
 import dev.forebay.model.service.Start;
 import dev.forebay.model.service.Subscription;
+import dev.forebay.model.table.Column;
+import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableDefinition;
+import dev.forebay.sources.run.RowValues;
+import dev.forebay.sources.run.SourceMeans;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
-import static java.util.Objects.requireNonNull;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Compares mirrors with their tables, by counts and checksums, while both go on changing. */
 public record Verification(DatabaseServer server, TableChoice choice, SourceMeans means, Runnable check) {
@@ -71,20 +72,30 @@ public record Verification(DatabaseServer server, TableChoice choice, SourceMean
         }
         return shapes.stream()
                 .filter(shape -> tables.contains(shape.name()))
-                .map(shape -> compare(new TablePlan(shape, choice, List.of(), means, spec -> means.catalog().table(spec.name())), catchUp))
+                .map(shape -> compare(
+                        new TablePlan(
+                                shape,
+                                choice,
+                                List.of(),
+                                means,
+                                spec -> means.catalog().table(spec.name())),
+                        catchUp))
                 .toList();
     }
 
     /** The mirror is read at a later moment than the source. A key that differs only for that is among its changes since an earlier one. */
     private SourceComparison compare(TablePlan plan, Optional<Runnable> catchUp) {
         TableDefinition mirror = plan.mirror();
-        Position earlier = means.reads().awaitProgress(mirror, Optional.empty(), Duration.ZERO).end();
+        Position earlier = means.reads()
+                .awaitProgress(mirror, Optional.empty(), Duration.ZERO)
+                .end();
         try (Jdbc jdbc = server.connect()) {
             server.beginSnapshot(jdbc, plan.shape());
             catchUp.ifPresent(Runnable::run);
             Set<Object> changing = new HashSet<>();
             Tally own = new Tally(plan, changing);
-            Selection all = new Selection(mirror.columns().stream().map(Column::name).toList(), List.of());
+            Selection all =
+                    new Selection(mirror.columns().stream().map(Column::name).toList(), List.of());
             try (BatchStream rows = means.reads().scan(mirror, all, new Cancellation())) {
                 // Its first batch is of a moment before the last of those changes.
                 boolean more = rows.next();
@@ -95,7 +106,8 @@ public record Verification(DatabaseServer server, TableChoice choice, SourceMean
                     }
                 }
             }
-            return new SourceComparison.Counted(mirror.name(), sourceSide(jdbc, plan, changing), own.side(), changing.size());
+            return new SourceComparison.Counted(
+                    mirror.name(), sourceSide(jdbc, plan, changing), own.side(), changing.size());
         }
     }
 
@@ -120,15 +132,24 @@ public record Verification(DatabaseServer server, TableChoice choice, SourceMean
         int[] places = IntStream.range(0, key.size()).toArray();
         Selection keys = new Selection(key.stream().map(Column::name).toList(), List.of());
         try (Subscription changes = means.reads().subscribe(plan.mirror(), new Start.At(earlier), keys, false)) {
-            for (Subscription.Poll found = changes.poll(POLL); found != Subscription.Poll.END; found = changes.poll(POLL)) {
-                for (int row = 0; found == Subscription.Poll.BATCH && row < changes.batch().getRowCount(); row++) {
+            for (Subscription.Poll found = changes.poll(POLL);
+                    found != Subscription.Poll.END;
+                    found = changes.poll(POLL)) {
+                for (int row = 0;
+                        found == Subscription.Poll.BATCH
+                                && row < changes.batch().getRowCount();
+                        row++) {
                     @Nullable Object[] values = RowValues.read(changes.batch(), key, row);
-                    changing.add(plan.isKeyless() ? KeylessLanding.digestIn((byte[]) requireNonNull(values[0])) : RowValues.keyOf(values, places));
+                    changing.add(
+                            plan.isKeyless()
+                                    ? KeylessLanding.digestIn((byte[]) requireNonNull(values[0]))
+                                    : RowValues.keyOf(values, places));
                 }
                 if (changing.size() > MOST_CHANGING) {
                     throw new ForebayException(
                             ErrorCode.CONFLICT,
-                            "More than %d keys of %s changed while it was compared; try again".formatted(MOST_CHANGING, plan.mirror().name()));
+                            "More than %d keys of %s changed while it was compared; try again"
+                                    .formatted(MOST_CHANGING, plan.mirror().name()));
                 }
             }
         }

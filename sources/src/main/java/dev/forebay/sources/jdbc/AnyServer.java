@@ -1,29 +1,28 @@
 package dev.forebay.sources.jdbc;
 
+import dev.forebay.model.table.ColumnType;
+import dev.forebay.model.table.ColumnType.Scalar;
 import dev.forebay.sources.database.DatabaseServer;
 import dev.forebay.sources.database.Jdbc;
 import dev.forebay.sources.database.SourceColumn;
 import dev.forebay.sources.database.TableChoice;
 import dev.forebay.sources.database.TableShape;
-
-import dev.forebay.model.table.ColumnType.Scalar;
-import java.util.ArrayList;
-import dev.forebay.model.table.ColumnType;
+import dev.forebay.sources.run.SourceOptions;
 import java.sql.Connection;
-import java.util.List;
-import java.time.LocalDate;
-import java.time.LocalDateTime;
-import java.time.LocalTime;
-import java.util.Map;
-import java.util.Objects;
-import java.time.OffsetDateTime;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
-import dev.forebay.sources.run.SourceOptions;
-import java.util.TreeMap;
 import java.sql.Types;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.OffsetDateTime;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 
 /** A database of which only what JDBC says is known. */
@@ -71,7 +70,9 @@ final class AnyServer implements DatabaseServer {
     @Override
     public Jdbc connect() {
         return Jdbc.connect(
-                options, Map.of(), refused -> String.valueOf(refused.getSQLState()).startsWith("28") ? "Check 'user' and 'password'" : "");
+                options,
+                Map.of(),
+                refused -> String.valueOf(refused.getSQLState()).startsWith("28") ? "Check 'user' and 'password'" : "");
     }
 
     @Override
@@ -82,7 +83,8 @@ final class AnyServer implements DatabaseServer {
                 while (found.next()) {
                     String schema = Objects.requireNonNullElse(found.getString("TABLE_SCHEM"), "");
                     String table = found.getString("TABLE_NAME");
-                    if (found.getString("TABLE_TYPE").matches("(BASE )?TABLE|VIEW") && choice.takes(TableShape.nameOf(schema, table))) {
+                    if (found.getString("TABLE_TYPE").matches("(BASE )?TABLE|VIEW")
+                            && choice.takes(TableShape.nameOf(schema, table))) {
                         names.add(List.of(schema, table));
                     }
                 }
@@ -121,7 +123,9 @@ final class AnyServer implements DatabaseServer {
             }
         }
         Map<Integer, String> key = new TreeMap<>();
-        try (ResultSet found = connection.getMetaData().getPrimaryKeys(connection.getCatalog(), schema.isEmpty() ? null : schema, table)) {
+        try (ResultSet found = connection
+                .getMetaData()
+                .getPrimaryKeys(connection.getCatalog(), schema.isEmpty() ? null : schema, table)) {
             while (found.next()) {
                 key.put(found.getInt("KEY_SEQ"), found.getString("COLUMN_NAME"));
             }
@@ -129,17 +133,28 @@ final class AnyServer implements DatabaseServer {
         return new TableShape(schema, table, from, columns, List.copyOf(key.values()), TableShape.Logging.PLAIN, "");
     }
 
-    private static SourceColumn columnOf(ResultSetMetaData result, int place, UnaryOperator<String> quote) throws SQLException {
+    private static SourceColumn columnOf(ResultSetMetaData result, int place, UnaryOperator<String> quote)
+            throws SQLException {
         int kind = result.getColumnType(place);
         ColumnType type = kind != Types.DECIMAL && kind != Types.NUMERIC
                 ? TYPES.getOrDefault(kind, Scalar.VARCHAR)
-                : result.getPrecision(place) == 0 ? SourceColumn.ANY_NUMBER : SourceColumn.decimalOf(result.getPrecision(place), result.getScale(place));
+                : result.getPrecision(place) == 0
+                        ? SourceColumn.ANY_NUMBER
+                        : SourceColumn.decimalOf(result.getPrecision(place), result.getScale(place));
         Class<?> time = TIMES.get(type);
         SourceColumn.TextReader reader = time == null
                 ? type == Scalar.BLOB ? SourceColumn.TextReader.BYTES : SourceColumn.TextReader.PLAIN
-                : (row, at) -> row.getObject(at) == null ? null : row.getObject(at, time).toString();
+                : (row, at) -> row.getObject(at) == null
+                        ? null
+                        : row.getObject(at, time).toString();
         String name = result.getColumnName(place);
         return new SourceColumn(
-                name, type, type.toString(), quote.apply(name), reader, type == Scalar.BLOB ? SourceColumn::bytesOf : text -> text, true);
+                name,
+                type,
+                type.toString(),
+                quote.apply(name),
+                reader,
+                type == Scalar.BLOB ? SourceColumn::bytesOf : text -> text,
+                true);
     }
 }

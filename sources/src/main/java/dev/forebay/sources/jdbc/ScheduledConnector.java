@@ -1,5 +1,14 @@
 package dev.forebay.sources.jdbc;
 
+import dev.forebay.master.sources.Source;
+import dev.forebay.master.sources.SourceTable.Phase;
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.service.SourceComparison;
+import dev.forebay.model.table.ColumnType;
+import dev.forebay.model.table.Durations;
+import dev.forebay.model.value.Micros;
+import dev.forebay.model.value.Values;
 import dev.forebay.sources.database.DatabaseServer;
 import dev.forebay.sources.database.Jdbc;
 import dev.forebay.sources.database.Landing;
@@ -9,32 +18,22 @@ import dev.forebay.sources.database.SourceRows;
 import dev.forebay.sources.database.TableChoice;
 import dev.forebay.sources.database.TablePlan;
 import dev.forebay.sources.database.Verification;
-
-import dev.forebay.master.sources.SourceTable.Phase;
-import java.util.concurrent.atomic.AtomicReference;
-import dev.forebay.model.table.ColumnType;
-import dev.forebay.sources.run.Connector;
-import java.util.function.Consumer;
-import dev.forebay.sources.run.Delivery;
-import java.time.Duration;
-import dev.forebay.model.table.Durations;
-import dev.forebay.model.error.ErrorCode;
-import dev.forebay.model.error.ForebayException;
-import java.time.Instant;
-import java.util.List;
-import dev.forebay.model.value.Micros;
 import dev.forebay.sources.mysql.MySqlServer;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import dev.forebay.sources.postgres.PostgresServer;
-import dev.forebay.master.sources.Source;
-import dev.forebay.model.service.SourceComparison;
+import dev.forebay.sources.run.Connector;
+import dev.forebay.sources.run.Delivery;
 import dev.forebay.sources.run.SourceMeans;
 import dev.forebay.sources.run.SourceOptions;
 import dev.forebay.sources.run.SourceRun;
-import java.util.stream.Stream;
-import dev.forebay.model.value.Values;
+import java.time.Duration;
+import java.time.Instant;
 import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a database's tables with queries, at an interval: whole, or from the greatest value of a rising column on. */
 public final class ScheduledConnector implements Connector {
@@ -71,7 +70,10 @@ public final class ScheduledConnector implements Connector {
     public void run(SourceRun run) {
         try (Delivery delivery = run.deliver("tables")) {
             MirroredTables tables = new MirroredTables(run, choice, delivery);
-            for (boolean altered = run.source().version() > run.source().progress().answered(); ; altered = false) {
+            for (boolean altered =
+                            run.source().version() > run.source().progress().answered();
+                    ;
+                    altered = false) {
                 while (!altered && !isDue(run.source())) {
                     run.pause(GLANCE);
                 }
@@ -98,7 +100,9 @@ public final class ScheduledConnector implements Connector {
     private boolean isDue(Source source) {
         return source.requests().latest() > source.progress().answered()
                 || source.lease().failing()
-                || Micros.toInstant(source.progress().completeMicros()).plus(interval).isBefore(Instant.now());
+                || Micros.toInstant(source.progress().completeMicros())
+                        .plus(interval)
+                        .isBefore(Instant.now());
     }
 
     private void round(SourceRun run, MirroredTables tables, Delivery delivery) {
@@ -108,7 +112,8 @@ public final class ScheduledConnector implements Connector {
             tables.refresh(server.tables(jdbc, choice), true);
         }
         delivery.commit(Optional.empty(), 0);
-        for (Mirrored table : Stream.concat(tables.in(Phase.LIVE).stream(), tables.in(Phase.COPYING).stream()).toList()) {
+        for (Mirrored table : Stream.concat(tables.in(Phase.LIVE).stream(), tables.in(Phase.COPYING).stream())
+                .toList()) {
             try (Jdbc jdbc = server.connect().within(run)) {
                 server.beginSnapshot(jdbc, table.plan().shape());
                 read(run, table, new SourceRows(server, jdbc, table.plan()), delivery);
@@ -131,9 +136,13 @@ public final class ScheduledConnector implements Connector {
 
     private void read(SourceRun run, Mirrored table, SourceRows rows, Delivery delivery) {
         TablePlan plan = table.plan();
-        int place = plan.options().find(TableChoice.RISING).map(name -> risingPlace(plan, name)).orElse(-1);
+        int place = plan.options()
+                .find(TableChoice.RISING)
+                .map(name -> risingPlace(plan, name))
+                .orElse(-1);
         String key = SAVED_PREFIX + table.name();
-        Optional<Object> last = Optional.ofNullable(run.source().progress().saved().get(key))
+        Optional<Object> last = Optional.ofNullable(
+                        run.source().progress().saved().get(key))
                 .filter(any -> place >= 0 && table.is(Phase.LIVE))
                 .map(text -> Values.coerce(plan.columns().get(place).type(), text));
         AtomicReference<@Nullable Object> greatest = new AtomicReference<>(last.orElse(null));
@@ -159,19 +168,23 @@ public final class ScheduledConnector implements Connector {
             landing.finish();
         }
         // Its last rows go now, so that a refusal of them is met as this table's.
-delivery.to(plan.mirror()).flush();
-delivery.save(key, Optional.ofNullable(greatest.get()).map(Values::toText).orElse(""));
+        delivery.to(plan.mirror()).flush();
+        delivery.save(
+                key, Optional.ofNullable(greatest.get()).map(Values::toText).orElse(""));
     }
 
     private static int risingPlace(TablePlan plan, String name) {
         int place = plan.placeOf(name);
-        ColumnType type = place < 0 ? ColumnType.Scalar.BLOB : plan.columns().get(place).type();
+        ColumnType type =
+                place < 0 ? ColumnType.Scalar.BLOB : plan.columns().get(place).type();
         boolean rises = type instanceof ColumnType.Decimal
-                || Stream.of("SMALLINT", "INTEGER", "BIGINT", "DATE", "TIMESTAMP", "TIMESTAMPTZ").anyMatch(type.toString()::equals);
+                || Stream.of("SMALLINT", "INTEGER", "BIGINT", "DATE", "TIMESTAMP", "TIMESTAMPTZ")
+                        .anyMatch(type.toString()::equals);
         if (!rises) {
             throw new ForebayException(
                     ErrorCode.INVALID_DEFINITION,
-                    "Its '%s' must be a column that is an exact number, a date or a timestamp, and '%s' is not".formatted(TableChoice.RISING, name));
+                    "Its '%s' must be a column that is an exact number, a date or a timestamp, and '%s' is not"
+                            .formatted(TableChoice.RISING, name));
         }
         return place;
     }

@@ -1,16 +1,16 @@
 package dev.forebay.sources.mysql;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.util.function.Function;
-import dev.forebay.sources.database.Jdbc;
-import java.util.List;
-import java.util.Map;
 import dev.forebay.model.table.Names;
+import dev.forebay.sources.database.Jdbc;
 import dev.forebay.sources.database.SourceColumn;
 import dev.forebay.sources.database.TableChoice;
 import dev.forebay.sources.database.TableShape;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /** Reads the shapes of MySQL's tables. */
 final class MySqlCatalog {
@@ -37,13 +37,15 @@ final class MySqlCatalog {
     /** @param logged whether the tables are to be followed in the log, which has no views */
     static List<TableShape> tables(Jdbc jdbc, TableChoice choice, boolean logged) {
         Map<String, List<List<String>>> byDatabase = jdbc.rows(TABLES).stream()
-                .filter(row -> choice.takes(TableShape.nameOf(row.get(0), row.get(1))) && (!logged || row.get(2).equals("BASE TABLE")))
+                .filter(row -> choice.takes(TableShape.nameOf(row.get(0), row.get(1)))
+                        && (!logged || row.get(2).equals("BASE TABLE")))
                 .collect(Collectors.groupingBy(row -> row.get(0), TreeMap::new, Collectors.toList()));
         List<TableShape> shapes = new ArrayList<>();
         byDatabase.forEach((database, tables) -> {
             Map<String, List<SourceColumn>> columns = byTable(jdbc.rows(COLUMNS, database), MySqlCatalog::columnOf);
             Map<String, List<String>> keys = byTable(jdbc.rows(KEYS, database), row -> row.get(1));
-            Map<String, List<String>> cascades = byTable(logged ? jdbc.rows(CASCADES, database) : List.of(), row -> row.get(1));
+            Map<String, List<String>> cascades =
+                    byTable(logged ? jdbc.rows(CASCADES, database) : List.of(), row -> row.get(1));
             for (List<String> row : tables) {
                 String table = row.get(1);
                 String from = MySqlTypes.quote(database) + "." + MySqlTypes.quote(table);
@@ -55,9 +57,12 @@ final class MySqlCatalog {
                         keys.getOrDefault(table, List.of()),
                         !logged || row.get(3).equals("InnoDB")
                                 ? TableShape.Logging.PLAIN
-                                : TableShape.Logging.PLAIN.blockedBy("Its engine has no snapshots. Run there: ALTER TABLE " + from + " ENGINE = InnoDB"),
+                                : TableShape.Logging.PLAIN.blockedBy(
+                                        "Its engine has no snapshots. Run there: ALTER TABLE " + from
+                                                + " ENGINE = InnoDB"),
                         cascades.containsKey(table)
-                                ? "MySQL does not log what the foreign keys %s cascade; CALL resync takes that in".formatted(cascades.get(table))
+                                ? "MySQL does not log what the foreign keys %s cascade; CALL resync takes that in"
+                                        .formatted(cascades.get(table))
                                 : ""));
             }
         });
@@ -76,6 +81,7 @@ final class MySqlCatalog {
     }
 
     private static <T> Map<String, List<T>> byTable(List<List<String>> rows, Function<List<String>, T> reader) {
-        return rows.stream().collect(Collectors.groupingBy(row -> row.get(0), Collectors.mapping(reader, Collectors.toList())));
+        return rows.stream()
+                .collect(Collectors.groupingBy(row -> row.get(0), Collectors.mapping(reader, Collectors.toList())));
     }
 }

@@ -1,17 +1,17 @@
 package dev.forebay.sources.mysql;
 
-import java.util.logging.Logger;
-import java.util.logging.Level;
-import dev.forebay.sources.capture.LogFormat;
+import static java.util.Objects.requireNonNull;
 
-import org.apache.kafka.connect.data.Struct;
+import dev.forebay.sources.capture.LogFormat;
 import dev.forebay.sources.run.Delivery;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 import java.util.regex.Pattern;
-import static java.util.Objects.requireNonNull;
+import org.apache.kafka.connect.data.Struct;
 
 /** Debezium's MySQL connector. A position is the number of a file of the binary log, and then an offset in it. */
 final class MySqlLog implements LogFormat {
@@ -30,7 +30,8 @@ final class MySqlLog implements LogFormat {
             Map.entry("schema.history.internal", TableHistory.class.getName()),
             Map.entry("schema.history.internal.skip.unparseable.ddl", "true"),
             Map.entry("schema.history.internal.store.only.captured.databases.ddl", "true"),
-            // Only a heartbeat tells the position after the last transaction. The server sends one when it has nothing else.
+            // Only a heartbeat tells the position after the last transaction. The server sends one when it has nothing
+            // else.
             Map.entry("heartbeat.interval.ms", "1"),
             Map.entry("connect.keep.alive.interval.ms", "125"),
             // A new connection of its own would begin within a transaction.
@@ -38,7 +39,8 @@ final class MySqlLog implements LogFormat {
             Map.entry("use.nongraceful.disconnect", "true"),
             Map.entry("binlog.net.write.timeout", "3600"));
 
-    private static final Pattern HARMLESS = Pattern.compile("(?is)\\s*(/\\*.*?\\*/\\s*)*+(CREATE|DROP\\s+INDEX|ANALYZE|OPTIMIZE|GRANT|REVOKE)\\b.*");
+    private static final Pattern HARMLESS =
+            Pattern.compile("(?is)\\s*(/\\*.*?\\*/\\s*)*+(CREATE|DROP\\s+INDEX|ANALYZE|OPTIMIZE|GRANT|REVOKE)\\b.*");
     private static final Pattern REWRITING = Pattern.compile(
             "(?i)\\b(DROP(?!\\s+(INDEX|KEY|FOREIGN|CHECK|CONSTRAINT)\\b)|DEFAULT(?!\\s+NULL\\b)|CHANGE|MODIFY|RENAME|EXCHANGE|TRUNCATE|DISCARD|IMPORT|CONVERT)\\b");
 
@@ -93,7 +95,11 @@ final class MySqlLog implements LogFormat {
     public OptionalLong boundaryAt(Signal signal, Map<String, ?> offset) {
         return signal == Signal.END || offset.get("snapshot") != null
                 ? OptionalLong.empty()
-                : OptionalLong.of(Math.max(start, positionOf(String.valueOf(offset.get("file")), ((Number) requireNonNull(offset.get("pos"))).longValue())));
+                : OptionalLong.of(Math.max(
+                        start,
+                        positionOf(
+                                String.valueOf(offset.get("file")),
+                                ((Number) requireNonNull(offset.get("pos"))).longValue())));
     }
 
     /** A snapshot lies between two transactions, so any position within one tells its side. */
@@ -109,7 +115,8 @@ final class MySqlLog implements LogFormat {
 
     @Override
     public boolean rewrites(String statement) {
-        return !HARMLESS.matcher(statement).matches() && REWRITING.matcher(statement).find();
+        return !HARMLESS.matcher(statement).matches()
+                && REWRITING.matcher(statement).find();
     }
 
     @Override

@@ -1,40 +1,41 @@
 package dev.forebay.sources.mysql;
 
-import dev.forebay.sources.capture.LogFormat;
-import dev.forebay.sources.capture.LoggingServer;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.net.URLDecoder;
-import java.util.Arrays;
-import java.util.stream.Collectors;
+import dev.forebay.master.sources.Source;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
-import java.util.HashMap;
-import dev.forebay.sources.database.Jdbc;
-import java.util.List;
-import java.util.Map;
-import java.util.regex.Matcher;
-import dev.forebay.model.value.Micros;
 import dev.forebay.model.table.Names;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.Optional;
-import java.util.regex.Pattern;
-import dev.forebay.master.sources.Source;
-import dev.forebay.sources.run.SourceOptions;
-import dev.forebay.sources.run.SourceRun;
-import java.util.stream.Stream;
+import dev.forebay.model.value.Micros;
+import dev.forebay.sources.capture.LogFormat;
+import dev.forebay.sources.capture.LoggingServer;
+import dev.forebay.sources.database.Jdbc;
 import dev.forebay.sources.database.TableChoice;
 import dev.forebay.sources.database.TablePlan;
 import dev.forebay.sources.database.TableShape;
+import dev.forebay.sources.run.SourceOptions;
+import dev.forebay.sources.run.SourceRun;
+import java.net.URLDecoder;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeSet;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** MySQL, whose binary log is read as a replica reads it. Nothing is written to it. */
 public final class MySqlServer implements LoggingServer {
     public static final String SCHEME = "jdbc:mysql:";
 
     private static final String SERVER_ID = "server-id";
-    private static final Pattern URL = Pattern.compile(SCHEME + "//([^/:,@()\\[]+|\\[[^]]+])(?::(\\d{1,5}))?(?:/([^?]*))?(?:\\?(.*))?");
+    private static final Pattern URL =
+            Pattern.compile(SCHEME + "//([^/:,@()\\[]+|\\[[^]]+])(?::(\\d{1,5}))?(?:/([^?]*))?(?:\\?(.*))?");
     private static final Pattern PLACE = Pattern.compile("(.+\\.\\d{1,8}):(\\d{1,10})");
     private static final Map<String, String> NEEDED =
             Map.of("binlog_format", "ROW", "binlog_row_image", "FULL", "binlog_row_value_options", "");
@@ -49,12 +50,15 @@ public final class MySqlServer implements LoggingServer {
         if (!url.matches()) {
             throw options.invalid("its 'url' must name one host, as in " + SCHEME + "//db:3306/shop");
         }
-        if (defaultSchema().isEmpty() && (options.names(TableChoice.TABLES).isEmpty() || options.names(TableChoice.TABLES).stream().anyMatch(name -> !name.contains(".")))) {
+        if (defaultSchema().isEmpty()
+                && (options.names(TableChoice.TABLES).isEmpty()
+                        || options.names(TableChoice.TABLES).stream().anyMatch(name -> !name.contains(".")))) {
             throw options.invalid("name a database in its 'url', or in each of its 'tables'");
         }
         start = options.find(START).orElse("snapshot");
         if (!start.matches("(?i)snapshot|latest") && !PLACE.matcher(start).matches()) {
-            throw options.invalid("option 'start' must be snapshot, latest or a place such as binlog.000042:157, not '" + start + "'");
+            throw options.invalid("option 'start' must be snapshot, latest or a place such as binlog.000042:157, not '"
+                    + start + "'");
         }
         if (options.find(SERVER_ID).filter(id -> !id.matches("[1-9]\\d{0,8}")).isPresent()) {
             throw options.invalid("option 'server-id' must be a number from 1 to 999999999");
@@ -68,12 +72,16 @@ public final class MySqlServer implements LoggingServer {
 
     @Override
     public Jdbc connect() {
-        Jdbc jdbc = Jdbc.connect(options, Map.of("connectTimeout", "15000", "tinyInt1isBit", "false"), refused -> switch (refused.getErrorCode()) {
-            case 1045 -> "Check 'user' and 'password'";
-            case 1044, 1049 -> "Check the database's name in 'url', and that the user has been granted SELECT on it";
-            case 1130 -> "Make an account for the user at this host";
-            default -> "";
-        });
+        Jdbc jdbc = Jdbc.connect(
+                options,
+                Map.of("connectTimeout", "15000", "tinyInt1isBit", "false"),
+                refused -> switch (refused.getErrorCode()) {
+                    case 1045 -> "Check 'user' and 'password'";
+                    case 1044, 1049 ->
+                        "Check the database's name in 'url', and that the user has been granted SELECT on it";
+                    case 1130 -> "Make an account for the user at this host";
+                    default -> "";
+                });
         jdbc.execute("SET time_zone = '+00:00', sql_mode = '', lock_wait_timeout = 5, net_write_timeout = 3600");
         return jdbc;
     }
@@ -97,7 +105,8 @@ public final class MySqlServer implements LoggingServer {
     @Override
     public void checkSetUp(Jdbc jdbc, TableChoice choice) {
         Map<String, String> variables = jdbc
-                .rows("SHOW GLOBAL VARIABLES WHERE Variable_name IN ('version', 'log_bin') OR Variable_name LIKE 'binlog\\_%'")
+                .rows(
+                        "SHOW GLOBAL VARIABLES WHERE Variable_name IN ('version', 'log_bin') OR Variable_name LIKE 'binlog\\_%'")
                 .stream()
                 .collect(Collectors.toMap(row -> row.get(0), row -> row.get(1)));
         if (variables.getOrDefault("version", "").matches("(?i)5\\..*|.*mariadb.*")) {
@@ -107,7 +116,8 @@ public final class MySqlServer implements LoggingServer {
         }
         NEEDED.forEach((name, value) -> {
             if (!variables.getOrDefault(name, value).equals(value)) {
-                throw unfit("The server's %s is '%s'. Run there: SET PERSIST %s = '%s'".formatted(name, variables.get(name), name, value));
+                throw unfit("The server's %s is '%s'. Run there: SET PERSIST %s = '%s'"
+                        .formatted(name, variables.get(name), name, value));
             }
         });
         try {
@@ -115,7 +125,9 @@ public final class MySqlServer implements LoggingServer {
         } catch (ForebayException refused) {
             throw refused.isRetriable()
                     ? refused
-                    : unfit("The user may not read the log. Run there: GRANT REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO " + accountOf(jdbc));
+                    : unfit(
+                            "The user may not read the log. Run there: GRANT REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO "
+                                    + accountOf(jdbc));
         }
     }
 
@@ -132,7 +144,9 @@ public final class MySqlServer implements LoggingServer {
             return Optional.empty();
         }
         return subjectOf(jdbc, choice).equals(saved.get(MySqlLog.SUBJECT))
-                ? Optional.of("The server has removed its log").filter(any -> fileOf(jdbc, Long.parseLong(saved.get(POSITION))).isEmpty())
+                ? Optional.of("The server has removed its log")
+                        .filter(any -> fileOf(jdbc, Long.parseLong(saved.get(POSITION)))
+                                .isEmpty())
                 : Optional.of("It reads another server, or other databases");
     }
 
@@ -148,21 +162,29 @@ public final class MySqlServer implements LoggingServer {
         Matcher place = PLACE.matcher(start);
         long position = saved.containsKey(POSITION)
                 ? Long.parseLong(saved.get(POSITION))
-                : saved.isEmpty() && place.matches() ? MySqlLog.positionOf(place.group(1), Long.parseLong(place.group(2))) : mark(jdbc).position();
+                : saved.isEmpty() && place.matches()
+                        ? MySqlLog.positionOf(place.group(1), Long.parseLong(place.group(2)))
+                        : mark(jdbc).position();
         Map<String, String> settings = new HashMap<>();
         Arrays.stream(Objects.requireNonNullElse(url.group(4), "").split("&"))
                 .map(parameter -> parameter.split("=", 2))
                 .filter(parts -> parts.length == 2)
                 .forEach(parts -> settings.put("database." + parts[0], URLDecoder.decode(parts[1], UTF_8)));
-        Optional.ofNullable(settings.remove("database.sslMode")).ifPresent(mode -> settings.put("database.ssl.mode", Names.fold(mode)));
-        Stream.of("user", "password").forEach(key -> options.find(key).ifPresent(value -> settings.put("database." + key, value)));
+        Optional.ofNullable(settings.remove("database.sslMode"))
+                .ifPresent(mode -> settings.put("database.ssl.mode", Names.fold(mode)));
+        Stream.of("user", "password")
+                .forEach(key -> options.find(key).ifPresent(value -> settings.put("database." + key, value)));
         settings.put("database.hostname", url.group(1));
         settings.put("database.port", Objects.requireNonNullElse(url.group(2), "3306"));
         settings.put("database.connectionTimeZone", "UTC");
-        settings.put("database.server.id", options.find(SERVER_ID).orElse(Long.toString(1_000_000_000 + Long.parseLong(source.token(), 16) % 1_000_000_000)));
+        settings.put(
+                "database.server.id",
+                options.find(SERVER_ID)
+                        .orElse(Long.toString(1_000_000_000 + Long.parseLong(source.token(), 16) % 1_000_000_000)));
         settings.put("database.include.list", String.join(",", choice.schemaPatterns()));
         settings.put("table.include.list", String.join(",", choice.tablePatterns()));
-        String file = fileOf(jdbc, position).orElseThrow(() -> unfit("The server's log does not have the place where the source is to start"));
+        String file = fileOf(jdbc, position)
+                .orElseThrow(() -> unfit("The server's log does not have the place where the source is to start"));
         return new MySqlLog(settings, saved, file, position, subjectOf(jdbc, choice));
     }
 
@@ -227,8 +249,10 @@ public final class MySqlServer implements LoggingServer {
 
     /** The file and the offset. */
     private static List<String> endOfLog(Jdbc jdbc) {
-        boolean isOld = jdbc.use(connection -> connection.getMetaData().getDatabaseProductVersion().matches("8\\.[01]\\..*"));
-        return jdbc.rows(isOld ? "SHOW MASTER STATUS" : "SHOW BINARY LOG STATUS").get(0);
+        boolean isOld = jdbc.use(connection ->
+                connection.getMetaData().getDatabaseProductVersion().matches("8\\.[01]\\..*"));
+        return jdbc.rows(isOld ? "SHOW MASTER STATUS" : "SHOW BINARY LOG STATUS")
+                .get(0);
     }
 
     private static Optional<String> fileOf(Jdbc jdbc, long position) {

@@ -1,25 +1,25 @@
 package dev.forebay.sources.mysql;
 
-import org.apache.kafka.connect.data.SchemaBuilder;
+import dev.forebay.sources.database.SourceColumn;
+import io.debezium.connector.binlog.event.BinlogDateTimeValue;
+import io.debezium.connector.binlog.event.BinlogDateValue;
 import io.debezium.spi.converter.CustomConverter;
 import io.debezium.spi.converter.RelationalColumn;
-import io.debezium.connector.binlog.event.BinlogDateValue;
-import io.debezium.connector.binlog.event.BinlogDateTimeValue;
 import java.math.BigDecimal;
-import java.util.BitSet;
 import java.time.Duration;
 import java.time.LocalDateTime;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
-import java.util.Properties;
-import dev.forebay.sources.database.SourceColumn;
 import java.time.Year;
 import java.time.ZonedDateTime;
+import java.util.BitSet;
+import java.util.Properties;
+import java.util.regex.Pattern;
+import org.apache.kafka.connect.data.SchemaBuilder;
+import org.jspecify.annotations.Nullable;
 
 /** Has Debezium give each value as the text that a query gives too. It decodes text, enums, sets and JSON itself. */
 public final class MySqlTexts implements CustomConverter<SchemaBuilder, RelationalColumn> {
     private static final Pattern TRAILING_ZEROS = Pattern.compile("(\\.\\d*[1-9])0+$|\\.0+$");
-private static final Pattern DECODED = Pattern.compile("(?i).*(CHAR|TEXT).*|LONG|(ENUM|SET|JSON)\\b.*");
+    private static final Pattern DECODED = Pattern.compile("(?i).*(CHAR|TEXT).*|LONG|(ENUM|SET|JSON)\\b.*");
 
     @Override
     public void configure(Properties settings) {
@@ -51,11 +51,13 @@ private static final Pattern DECODED = Pattern.compile("(?i).*(CHAR|TEXT).*|LONG
             return year.getValue() == 1900 ? "0" : year.toString();
         } else if (value instanceof Duration time) {
             Duration size = time.abs();
-            return (time.isNegative() ? "-" : "") + clockOf(size.toHours(), size.toMinutesPart(), size.toSecondsPart(), size.toNanosPart());
+            return (time.isNegative() ? "-" : "")
+                    + clockOf(size.toHours(), size.toMinutesPart(), size.toSecondsPart(), size.toNanosPart());
         } else if (value instanceof ZonedDateTime time) {
             return textOf(time.toLocalDateTime());
         } else if (value instanceof LocalDateTime time) {
-            return time.toLocalDate() + " " + clockOf(time.getHour(), time.getMinute(), time.getSecond(), time.getNano());
+            return time.toLocalDate() + " "
+                    + clockOf(time.getHour(), time.getMinute(), time.getSecond(), time.getNano());
         } else if (value instanceof BinlogDateValue date) {
             String day = "%04d-%02d-%02d".formatted(date.getYear(), date.getMonth(), date.getDay());
             return date instanceof BinlogDateTimeValue time

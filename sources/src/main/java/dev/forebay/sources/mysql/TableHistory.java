@@ -1,38 +1,32 @@
 package dev.forebay.sources.mysql;
 
-import java.io.IOException;
-import java.util.regex.Matcher;
-import java.util.NavigableMap;
-import java.util.regex.Pattern;
-import java.io.UncheckedIOException;
-
+import dev.forebay.sources.run.Delivery;
+import io.debezium.config.Configuration;
+import io.debezium.document.Array;
+import io.debezium.document.ArrayReader;
+import io.debezium.document.ArrayWriter;
+import io.debezium.document.Document;
+import io.debezium.relational.TableId;
+import io.debezium.relational.Tables;
+import io.debezium.relational.ddl.DdlParser;
 import io.debezium.relational.history.AbstractSchemaHistory;
 import io.debezium.relational.history.HistoryRecord;
 import io.debezium.relational.history.HistoryRecordComparator;
+import io.debezium.relational.history.JsonTableChangeSerializer;
 import io.debezium.relational.history.SchemaHistoryListener;
-import io.debezium.config.Configuration;
-import io.debezium.relational.Tables;
-import io.debezium.relational.ddl.DdlParser;
-import io.debezium.document.Document;
-import io.debezium.text.ParsingException;
-import io.debezium.text.MultipleParsingExceptions;
+import io.debezium.relational.history.TableChanges;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
-import dev.forebay.sources.run.Delivery;
 import java.util.Deque;
-import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.UUID;
-
-import io.debezium.document.ArrayReader;
-import io.debezium.document.ArrayWriter;
-import io.debezium.document.Array;
-import io.debezium.relational.TableId;
-import io.debezium.relational.history.JsonTableChangeSerializer;
-import io.debezium.relational.history.TableChanges;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * The shapes by which Debezium reads the log's rows, which have no column names. A new shape is committed with the first position
@@ -101,7 +95,11 @@ public final class TableHistory extends AbstractSchemaHistory {
     }
 
     @Override
-    public void configure(Configuration settings, HistoryRecordComparator order, SchemaHistoryListener listener, boolean hasCatalogs) {
+    public void configure(
+            Configuration settings,
+            HistoryRecordComparator order,
+            SchemaHistoryListener listener,
+            boolean hasCatalogs) {
         super.configure(settings, order, listener, hasCatalogs);
         book = BOOKS.getOrDefault(settings.getString(SETTING, ""), book);
     }
@@ -114,7 +112,8 @@ public final class TableHistory extends AbstractSchemaHistory {
         });
         try {
             for (String shape : book.under(OF_TABLE).values()) {
-                shapes.deserialize(ArrayReader.defaultReader().readArray(shape), true).forEach(change -> tables.overwriteTable(change.getTable()));
+                shapes.deserialize(ArrayReader.defaultReader().readArray(shape), true)
+                        .forEach(change -> tables.overwriteTable(change.getTable()));
             }
         } catch (IOException unreadable) {
             throw new UncheckedIOException(unreadable);
@@ -135,7 +134,8 @@ public final class TableHistory extends AbstractSchemaHistory {
     protected void storeRecord(HistoryRecord record) {
         Document entry = record.document();
         Document place = entry.getDocument(HistoryRecord.Fields.POSITION);
-        long position = MySqlLog.positionOf(place.getString("file"), place.get("pos").asNumber().longValue());
+        long position = MySqlLog.positionOf(
+                place.getString("file"), place.get("pos").asNumber().longValue());
         Array changes = entry.getArray(HistoryRecord.Fields.TABLE_CHANGES);
         if (changes != null) {
             shapes.deserialize(changes, true).forEach(change -> store(position, change));
@@ -161,7 +161,8 @@ public final class TableHistory extends AbstractSchemaHistory {
                     keyOf(change.getId()),
                     change.getType() == TableChanges.TableChangeType.DROP
                             ? ""
-                            : ArrayWriter.defaultWriter().write(shapes.serialize(new TableChanges().create(change.getTable()))));
+                            : ArrayWriter.defaultWriter()
+                                    .write(shapes.serialize(new TableChanges().create(change.getTable()))));
         } catch (IOException impossible) {
             throw new UncheckedIOException(impossible);
         }

@@ -1,12 +1,12 @@
 package dev.forebay.sources.postgres;
 
-import java.util.ArrayList;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
-import java.util.function.Function;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import dev.forebay.model.value.Values;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Reads PostgreSQL's text of an array, such as <code>{1,NULL,"a \"b\""}</code>. Its bounds are dropped. */
 final class ArrayText {
@@ -26,7 +26,8 @@ final class ArrayText {
         for (at++; text.charAt(at) != '}'; at += text.charAt(at) == ',' ? 1 : 0) {
             if ((text.charAt(at) == '{') != (dimensions > 1)) {
                 throw new ForebayException(
-                        ErrorCode.INVALID_ROW, Values.describe(text) + " does not have the dimensions that its column declares");
+                        ErrorCode.INVALID_ROW,
+                        Values.describe(text) + " does not have the dimensions that its column declares");
             }
             values.add(dimensions > 1 ? parse(dimensions - 1) : text.charAt(at) == '"' ? quoted() : bare());
         }

@@ -1,16 +1,17 @@
 package dev.forebay.sources.postgres;
 
-import dev.forebay.sources.run.SourceOptions;
-import java.util.stream.Collectors;
-import dev.forebay.sources.database.Jdbc;
-import java.util.List;
-import java.util.Map;
+import static java.util.Objects.requireNonNull;
+
 import dev.forebay.model.table.NameList;
 import dev.forebay.model.table.Names;
+import dev.forebay.sources.database.Jdbc;
 import dev.forebay.sources.database.SourceColumn;
 import dev.forebay.sources.database.TableChoice;
 import dev.forebay.sources.database.TableShape;
-import static java.util.Objects.requireNonNull;
+import dev.forebay.sources.run.SourceOptions;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 
 /** Reads the shapes of PostgreSQL's tables. */
 final class PostgresCatalog {
@@ -62,22 +63,40 @@ final class PostgresCatalog {
                 .filter(row -> !logged || row.get(3).matches("[rp]"))
                 .toList();
         String ids = tables.stream().map(row -> row.get(0)).collect(Collectors.joining(",", "{", "}"));
-        Map<String, List<List<String>>> columns = jdbc.rows(COLUMNS, ids).stream().collect(Collectors.groupingBy(row -> row.get(0)));
-        return tables.stream().map(row -> {
-            TableShape shape = shapeOf(row, columns.getOrDefault(row.get(0), List.of()), logged);
-            return logged && isTrue(row.get(10)) && choice.optionsOf(shape).find(SourceOptions.KEY).isPresent()
-                    ? shape.with(shape.logging().blockedBy("It has a deferrable constraint, so two rows may share its 'key' for a moment. Leave that option out"))
-                    : shape;
-        }).toList();
+        Map<String, List<List<String>>> columns =
+                jdbc.rows(COLUMNS, ids).stream().collect(Collectors.groupingBy(row -> row.get(0)));
+        return tables.stream()
+                .map(row -> {
+                    TableShape shape = shapeOf(row, columns.getOrDefault(row.get(0), List.of()), logged);
+                    return logged
+                                    && isTrue(row.get(10))
+                                    && choice.optionsOf(shape)
+                                            .find(SourceOptions.KEY)
+                                            .isPresent()
+                            ? shape.with(
+                                    shape.logging()
+                                            .blockedBy(
+                                                    "It has a deferrable constraint, so two rows may share its 'key' for a moment. Leave that option out"))
+                            : shape;
+                })
+                .toList();
     }
 
     private static TableShape shapeOf(List<String> table, List<List<String>> all, boolean logged) {
-        Map<Boolean, List<List<String>>> byAbsence = all.stream().collect(Collectors.partitioningBy(row -> logged && isTrue(row.get(7))));
+        Map<Boolean, List<List<String>>> byAbsence =
+                all.stream().collect(Collectors.partitioningBy(row -> logged && isTrue(row.get(7))));
         List<SourceColumn> columns = requireNonNull(byAbsence.get(false)).stream()
                 .map(row -> PostgresTypes.columnOf(
-                        row.get(2), row.get(1), row.get(3), Integer.parseInt(row.get(4)), Integer.parseInt(row.get(5)), isTrue(row.get(6))))
+                        row.get(2),
+                        row.get(1),
+                        row.get(3),
+                        Integer.parseInt(row.get(4)),
+                        Integer.parseInt(row.get(5)),
+                        isTrue(row.get(6))))
                 .toList();
-        List<String> absent = requireNonNull(byAbsence.get(true)).stream().map(row -> row.get(2)).toList();
+        List<String> absent = requireNonNull(byAbsence.get(true)).stream()
+                .map(row -> row.get(2))
+                .toList();
         List<String> key = keyOf(table.get(9), all);
         String name = Names.quote(table.get(1)) + "." + Names.quote(table.get(2));
         boolean isPartitioned = table.get(3).equals("p");
@@ -100,8 +119,13 @@ final class PostgresCatalog {
                 (table.get(3).equals("r") ? "ONLY " : "") + name,
                 columns,
                 key,
-                isTrue(table.get(6)) ? logging : logging.blockedBy("The user may not read it. Run there: GRANT SELECT ON " + name + " TO the user"),
-                absent.isEmpty() ? "" : "The log has no generated columns, so the mirror lacks " + String.join(", ", absent));
+                isTrue(table.get(6))
+                        ? logging
+                        : logging.blockedBy(
+                                "The user may not read it. Run there: GRANT SELECT ON " + name + " TO the user"),
+                absent.isEmpty()
+                        ? ""
+                        : "The log has no generated columns, so the mirror lacks " + String.join(", ", absent));
     }
 
     /** @param index its columns' numbers, and then how many of those are in its key */

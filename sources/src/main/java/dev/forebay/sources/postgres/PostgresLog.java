@@ -1,13 +1,13 @@
 package dev.forebay.sources.postgres;
 
-import dev.forebay.sources.capture.LogFormat;
+import static java.util.Objects.requireNonNull;
 
-import org.apache.kafka.connect.data.Struct;
+import dev.forebay.sources.capture.LogFormat;
 import dev.forebay.sources.run.Delivery;
 import java.time.Duration;
 import java.util.Map;
 import java.util.OptionalLong;
-import static java.util.Objects.requireNonNull;
+import org.apache.kafka.connect.data.Struct;
 
 /** Debezium's PostgreSQL connector. A position is the end of a commit in the WAL. */
 record PostgresLog(Map<String, String> settings, long start) implements LogFormat {
@@ -31,7 +31,9 @@ record PostgresLog(Map<String, String> settings, long start) implements LogForma
 
     @Override
     public OptionalLong boundaryAt(Signal signal, Map<String, ?> offset) {
-        return signal == Signal.END ? OptionalLong.of(((Number) requireNonNull(offset.get("lsn_commit"))).longValue()) : OptionalLong.empty();
+        return signal == Signal.END
+                ? OptionalLong.of(((Number) requireNonNull(offset.get("lsn_commit"))).longValue())
+                : OptionalLong.empty();
     }
 
     @Override

@@ -1,32 +1,31 @@
 package dev.forebay.sources.postgres;
 
-import dev.forebay.sources.capture.LogFormat;
-import dev.forebay.sources.capture.LoggingServer;
-
-import org.postgresql.Driver;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.stream.Collectors;
-import java.sql.Connection;
+import dev.forebay.master.sources.Source;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
-import java.util.HashMap;
-import dev.forebay.sources.database.Jdbc;
-import java.util.List;
-import java.util.Map;
-import dev.forebay.model.value.Micros;
 import dev.forebay.model.table.Names;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.util.Properties;
-import java.util.Set;
-import dev.forebay.master.sources.Source;
+import dev.forebay.model.value.Micros;
+import dev.forebay.sources.capture.LogFormat;
+import dev.forebay.sources.capture.LoggingServer;
+import dev.forebay.sources.database.Jdbc;
 import dev.forebay.sources.database.SourceColumn;
-import dev.forebay.sources.run.SourceOptions;
-import dev.forebay.sources.run.SourceRun;
 import dev.forebay.sources.database.TableChoice;
 import dev.forebay.sources.database.TablePlan;
 import dev.forebay.sources.database.TableShape;
+import dev.forebay.sources.run.SourceOptions;
+import dev.forebay.sources.run.SourceRun;
+import java.sql.Connection;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.Driver;
 
 /** PostgreSQL, whose log is read through a replication slot and a publication. */
 public final class PostgresServer implements LoggingServer {
@@ -38,7 +37,16 @@ public final class PostgresServer implements LoggingServer {
 
     /** Values come as the server's text, as they do in the log. */
     private static final Map<String, String> DRIVER_SETTINGS = Map.of(
-            "binaryTransfer", "false", "stringtype", "unspecified", "tcpKeepAlive", "true", "loginTimeout", "15", "ApplicationName", "Forebay");
+            "binaryTransfer",
+            "false",
+            "stringtype",
+            "unspecified",
+            "tcpKeepAlive",
+            "true",
+            "loginTimeout",
+            "15",
+            "ApplicationName",
+            "Forebay");
 
     private final SourceOptions options;
     private final Properties address;
@@ -47,16 +55,21 @@ public final class PostgresServer implements LoggingServer {
     public PostgresServer(SourceOptions options) {
         this.options = options;
         String url = options.required("url", SCHEME + "//db:5432/shop");
-        Properties parsed = url.matches(SCHEME + "//[^/,:@]+(:\\d{1,5})?/[^/?]+(\\?.*)?|" + SCHEME + "//\\[.*") ? Driver.parseURL(url, null) : null;
+        Properties parsed = url.matches(SCHEME + "//[^/,:@]+(:\\d{1,5})?/[^/?]+(\\?.*)?|" + SCHEME + "//\\[.*")
+                ? Driver.parseURL(url, null)
+                : null;
         if (parsed == null) {
             throw options.invalid("its 'url' must name one host and a database, as in " + SCHEME + "//db:5432/shop");
         }
         address = parsed;
         isCaptured = options.find(SourceOptions.CONNECTOR).orElseThrow().strip().equalsIgnoreCase("postgres");
         options.choice(START, "snapshot", "latest", "slot");
-        if (options.find(Replication.SLOT).isPresent() && options.find(Replication.PUBLICATION).isEmpty()) {
-            throw options.invalid("option 'slot' needs 'publication', since a slot reads only publications that are older");
-        } else if (options.find(START).filter("slot"::equalsIgnoreCase).isPresent() && options.find(Replication.SLOT).isEmpty()) {
+        if (options.find(Replication.SLOT).isPresent()
+                && options.find(Replication.PUBLICATION).isEmpty()) {
+            throw options.invalid(
+                    "option 'slot' needs 'publication', since a slot reads only publications that are older");
+        } else if (options.find(START).filter("slot"::equalsIgnoreCase).isPresent()
+                && options.find(Replication.SLOT).isEmpty()) {
             throw options.invalid("'start' = 'slot' needs option 'slot'");
         }
     }
@@ -75,7 +88,8 @@ public final class PostgresServer implements LoggingServer {
             default -> "";
         });
         // A policy that hides rows is to be an error, and a copy may take long.
-        jdbc.execute("SET row_security = off; SET statement_timeout = 0; SET idle_in_transaction_session_timeout = 0; SET lock_timeout = '5s'");
+        jdbc.execute(
+                "SET row_security = off; SET statement_timeout = 0; SET idle_in_transaction_session_timeout = 0; SET lock_timeout = '5s'");
         return jdbc;
     }
 
@@ -101,12 +115,17 @@ public final class PostgresServer implements LoggingServer {
                   (SELECT bool_or(rolsuper OR rolreplication) OR bool_or(rolname = 'rds_replication') FROM pg_roles
                     WHERE rolname = current_user OR (rolname = 'rds_replication' AND pg_has_role(oid, 'MEMBER'))),
                   has_database_privilege(current_database(), 'CREATE'), quote_ident(current_database())""").get(0);
-        require(Integer.parseInt(found.get(0)) >= OLDEST_VERSION, "Capture needs PostgreSQL 14 or later. The connector 'jdbc' reads any");
+        require(
+                Integer.parseInt(found.get(0)) >= OLDEST_VERSION,
+                "Capture needs PostgreSQL 14 or later. The connector 'jdbc' reads any");
         require(found.get(2).equals("f"), "The server is a standby. Name the primary in 'url'");
         require(
                 found.get(1).equals("logical"),
-                "The server's wal_level is '%s'. Run there: ALTER SYSTEM SET wal_level = logical; and restart it".formatted(found.get(1)));
-        require(found.get(4).equals("t"), "The user may not read the log. Run there: ALTER ROLE %s REPLICATION".formatted(found.get(3)));
+                "The server's wal_level is '%s'. Run there: ALTER SYSTEM SET wal_level = logical; and restart it"
+                        .formatted(found.get(1)));
+        require(
+                found.get(4).equals("t"),
+                "The user may not read the log. Run there: ALTER ROLE %s REPLICATION".formatted(found.get(3)));
         Optional<String> publication = options.find(Replication.PUBLICATION);
         require(
                 publication.isPresent() || found.get(5).equals("t"),
@@ -144,7 +163,9 @@ public final class PostgresServer implements LoggingServer {
         Replication replication = new Replication(jdbc, run.source());
         run.check();
         Optional<Long> saved = savedPosition(run.source());
-        if (saved.isEmpty() && options.find(Replication.SLOT).isPresent() && options.choice(START, "snapshot", "latest", "slot").equals("latest")) {
+        if (saved.isEmpty()
+                && options.find(Replication.SLOT).isPresent()
+                && options.choice(START, "snapshot", "latest", "slot").equals("latest")) {
             replication.skipLog();
         }
         jdbc.execute("SET lock_timeout = 0");
@@ -155,7 +176,8 @@ public final class PostgresServer implements LoggingServer {
         }
         Map<String, String> settings = new HashMap<>(PostgresLog.FIXED);
         Map<String, String> renamed = Map.of("PGHOST", "hostname", "PGPORT", "port", "PGDBNAME", "dbname");
-        address.stringPropertyNames().forEach(key -> settings.put("database." + renamed.getOrDefault(key, key), address.getProperty(key)));
+        address.stringPropertyNames()
+                .forEach(key -> settings.put("database." + renamed.getOrDefault(key, key), address.getProperty(key)));
         settings.put("database.user", jdbc.value("SELECT session_user"));
         options.find("password").ifPresent(password -> settings.put("database.password", password));
         settings.put("slot.name", replication.slot());
@@ -167,7 +189,8 @@ public final class PostgresServer implements LoggingServer {
     /** A transaction of its own, so a quiet database's log moves on too, and can be released. */
     @Override
     public Mark mark(Jdbc jdbc) {
-        List<String> row = jdbc.rows("SELECT (extract(epoch FROM clock_timestamp()) * 1000000)::bigint, " + MARK).get(0);
+        List<String> row = jdbc.rows("SELECT (extract(epoch FROM clock_timestamp()) * 1000000)::bigint, " + MARK)
+                .get(0);
         return new Mark(Micros.toInstant(Long.parseLong(row.get(0))), Long.parseLong(row.get(1)));
     }
 
@@ -175,7 +198,8 @@ public final class PostgresServer implements LoggingServer {
     public void beginSnapshot(Jdbc jdbc, TableShape table) {
         jdbc.execute("SET lock_timeout = 0");
         if (isCaptured) {
-            // One that is open now may be in the log before it is visible, or have changed the table before that was published.
+            // One that is open now may be in the log before it is visible, or have changed the table before that was
+            // published.
             String later = jdbc.value("SELECT pg_current_xact_id()");
             String isOpen = "SELECT pg_snapshot_xmin(pg_current_snapshot()) <= ?::xid8 AND EXISTS (SELECT FROM pg_locks"
                     + " WHERE relation IN (SELECT relid FROM pg_partition_tree(?::regclass) UNION SELECT ?::regclass) AND mode = 'RowExclusiveLock'"
@@ -203,17 +227,25 @@ public final class PostgresServer implements LoggingServer {
         List<String> parts = List.of(jdbc.value("SELECT pg_current_snapshot()").split("[:,]"));
         long next = Long.parseLong(parts.get(1));
         // The log has only the low 32 bits of a transaction's id.
-        Set<Integer> open = parts.stream().skip(2).map(id -> (int) Long.parseLong(id)).collect(Collectors.toSet());
+        Set<Integer> open =
+                parts.stream().skip(2).map(id -> (int) Long.parseLong(id)).collect(Collectors.toSet());
         try (Jdbc other = connect()) {
-            return new Snapshot(origin -> (int) (origin - next) < 0 && !open.contains((int) origin), mark(other).position());
+            return new Snapshot(
+                    origin -> (int) (origin - next) < 0 && !open.contains((int) origin),
+                    mark(other).position());
         }
     }
 
     @Override
     public Optional<@Nullable String[]> reread(Jdbc jdbc, TablePlan plan, @Nullable String[] row) {
         List<SourceColumn> columns = plan.columns();
-        String query = columns.stream().map(SourceColumn::selected).collect(Collectors.joining(", ", "SELECT ", " FROM " + plan.shape().from()))
-                + Arrays.stream(plan.key()).mapToObj(place -> columns.get(place).selected() + " = ?").collect(Collectors.joining(" AND ", " WHERE ", ""));
+        String query = columns.stream()
+                        .map(SourceColumn::selected)
+                        .collect(Collectors.joining(
+                                ", ", "SELECT ", " FROM " + plan.shape().from()))
+                + Arrays.stream(plan.key())
+                        .mapToObj(place -> columns.get(place).selected() + " = ?")
+                        .collect(Collectors.joining(" AND ", " WHERE ", ""));
         List<@Nullable String[]> found = new ArrayList<>();
         jdbc.read(query, Arrays.stream(plan.key()).mapToObj(place -> row[place]).toList(), 0, result -> {
             @Nullable String[] texts = new String[columns.size()];
@@ -232,8 +264,9 @@ public final class PostgresServer implements LoggingServer {
 
     @Override
     public Optional<String> leftBehind(Source source) {
-        return Optional.of("Its replication slot makes the database keep its log until you run there: SELECT pg_drop_replication_slot('%1$s'); DROP PUBLICATION %1$s"
-                        .formatted(Replication.ownNameOf(source)))
+        return Optional.of(
+                        "Its replication slot makes the database keep its log until you run there: SELECT pg_drop_replication_slot('%1$s'); DROP PUBLICATION %1$s"
+                                .formatted(Replication.ownNameOf(source)))
                 .filter(any -> options.find(Replication.SLOT).isEmpty());
     }
 

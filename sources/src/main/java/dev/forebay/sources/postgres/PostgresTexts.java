@@ -1,25 +1,24 @@
 package dev.forebay.sources.postgres;
 
 import dev.forebay.sources.capture.LogEvent;
-
-import org.apache.kafka.connect.data.SchemaBuilder;
+import dev.forebay.sources.database.SourceColumn;
+import io.debezium.connector.postgresql.PostgresValueConverter;
+import io.debezium.connector.postgresql.UnchangedToastedReplicationMessageColumn;
+import io.debezium.data.SpecialValueDecimal;
 import io.debezium.spi.converter.CustomConverter;
 import io.debezium.spi.converter.RelationalColumn;
-import io.debezium.connector.postgresql.UnchangedToastedReplicationMessageColumn;
-import io.debezium.connector.postgresql.PostgresValueConverter;
-import io.debezium.data.SpecialValueDecimal;
-import org.postgresql.util.PGInterval;
-import java.time.temporal.ChronoField;
 import java.math.BigDecimal;
-import java.time.format.DateTimeFormatter;
 import java.time.Instant;
 import java.time.LocalDate;
-import org.jspecify.annotations.Nullable;
 import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoField;
 import java.util.Optional;
 import java.util.Properties;
-import dev.forebay.sources.database.SourceColumn;
-import java.time.ZoneOffset;
+import org.apache.kafka.connect.data.SchemaBuilder;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.util.PGInterval;
 
 /** Has Debezium give each value as PostgreSQL's own text for it, which is what a query gives too. */
 public final class PostgresTexts implements CustomConverter<SchemaBuilder, RelationalColumn> {
@@ -40,26 +39,39 @@ public final class PostgresTexts implements CustomConverter<SchemaBuilder, Relat
         } else if (UnchangedToastedReplicationMessageColumn.isUnchangedToastedValue(value)) {
             return LogEvent.UNCHANGED;
         } else if (value instanceof SpecialValueDecimal number) {
-            return number.getDecimalValue().map(BigDecimal::toPlainString).orElseGet(() -> Double.toString(number.toDouble()));
+            return number.getDecimalValue()
+                    .map(BigDecimal::toPlainString)
+                    .orElseGet(() -> Double.toString(number.toDouble()));
         } else if (value instanceof byte[] bytes) {
             return SourceColumn.textOf(bytes);
         } else if (value instanceof PGInterval interval) {
             return textOf(interval);
         } else if (value instanceof LocalDate date) {
-            return infinity(date, PostgresValueConverter.POSITIVE_INFINITY_LOCAL_DATE, PostgresValueConverter.NEGATIVE_INFINITY_LOCAL_DATE)
+            return infinity(
+                            date,
+                            PostgresValueConverter.POSITIVE_INFINITY_LOCAL_DATE,
+                            PostgresValueConverter.NEGATIVE_INFINITY_LOCAL_DATE)
                     .orElseGet(() -> textOf(date, ""));
         } else if (value instanceof Instant time) {
-            return infinity(time, PostgresValueConverter.POSITIVE_INFINITY_INSTANT, PostgresValueConverter.NEGATIVE_INFINITY_INSTANT)
+            return infinity(
+                            time,
+                            PostgresValueConverter.POSITIVE_INFINITY_INSTANT,
+                            PostgresValueConverter.NEGATIVE_INFINITY_INSTANT)
                     .orElseGet(() -> textOf(time.atOffset(ZoneOffset.UTC), ""));
         } else if (value instanceof OffsetDateTime time) {
-            return infinity(time, PostgresValueConverter.POSITIVE_INFINITY_OFFSET_DATE_TIME, PostgresValueConverter.NEGATIVE_INFINITY_OFFSET_DATE_TIME)
+            return infinity(
+                            time,
+                            PostgresValueConverter.POSITIVE_INFINITY_OFFSET_DATE_TIME,
+                            PostgresValueConverter.NEGATIVE_INFINITY_OFFSET_DATE_TIME)
                     .orElseGet(() -> textOf(time, "+00"));
         }
         return value.toString();
     }
 
     private static Optional<String> infinity(Object value, Object latest, Object earliest) {
-        return value.equals(latest) ? Optional.of("infinity") : Optional.of("-infinity").filter(any -> value.equals(earliest));
+        return value.equals(latest)
+                ? Optional.of("infinity")
+                : Optional.of("-infinity").filter(any -> value.equals(earliest));
     }
 
     private static String textOf(OffsetDateTime time, String zone) {
@@ -71,14 +83,23 @@ public final class PostgresTexts implements CustomConverter<SchemaBuilder, Relat
             return date + time;
         }
         return "%04d-%02d-%02d%s%s"
-                .formatted(date.get(ChronoField.YEAR_OF_ERA), date.getMonthValue(), date.getDayOfMonth(), time, date.getYear() < 1 ? " BC" : "");
+                .formatted(
+                        date.get(ChronoField.YEAR_OF_ERA),
+                        date.getMonthValue(),
+                        date.getDayOfMonth(),
+                        time,
+                        date.getYear() < 1 ? " BC" : "");
     }
 
     /** In a form that a query can cast to an INTERVAL. */
     private static String textOf(PGInterval interval) {
-        BigDecimal seconds = BigDecimal.valueOf(interval.getHours() * 3600L + interval.getMinutes() * 60L + interval.getWholeSeconds())
+        BigDecimal seconds = BigDecimal.valueOf(
+                        interval.getHours() * 3600L + interval.getMinutes() * 60L + interval.getWholeSeconds())
                 .add(BigDecimal.valueOf(interval.getMicroSeconds(), 6));
         return "%d months %d days %s seconds"
-                .formatted(interval.getYears() * 12L + interval.getMonths(), interval.getDays(), seconds.stripTrailingZeros().toPlainString());
+                .formatted(
+                        interval.getYears() * 12L + interval.getMonths(),
+                        interval.getDays(),
+                        seconds.stripTrailingZeros().toPlainString());
     }
 }

@@ -1,22 +1,23 @@
 package dev.forebay.sources.postgres;
 
-import dev.forebay.model.table.ColumnType.Scalar;
-import org.postgresql.util.PGbytea;
-import dev.forebay.model.table.ColumnType;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.table.ColumnType;
+import dev.forebay.model.table.ColumnType.Scalar;
+import dev.forebay.model.table.Names;
+import dev.forebay.model.value.Values;
+import dev.forebay.sources.database.SourceColumn;
+import java.sql.SQLException;
 import java.time.LocalDate;
 import java.time.LocalTime;
-import java.util.Map;
-import java.util.regex.Matcher;
-import dev.forebay.model.table.Names;
-import java.util.regex.Pattern;
-import java.sql.SQLException;
-import java.util.Set;
-import dev.forebay.sources.database.SourceColumn;
-import dev.forebay.model.value.Values;
 import java.time.ZoneOffset;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.postgresql.util.PGbytea;
 
 /** PostgreSQL's types as ours. One that has no match is text. */
 final class PostgresTypes {
@@ -38,7 +39,8 @@ final class PostgresTypes {
             Map.entry("timestamptz", Scalar.TIMESTAMPTZ));
 
     /** Debezium makes the driver's objects of these, and their text is then the driver's. */
-    private static final Set<String> OBJECTS = Set.of("interval", "point", "box", "circle", "line", "lseg", "path", "polygon");
+    private static final Set<String> OBJECTS =
+            Set.of("interval", "point", "box", "circle", "line", "lseg", "path", "polygon");
 
     private static final Pattern ZONED = Pattern.compile("(\\d{4}-\\d\\d-\\d\\d) ([\\d:.]+)([+-][\\d:]+)");
     private static final int MODIFIER_BASE = 4;
@@ -49,7 +51,8 @@ final class PostgresTypes {
      * @param type its name, under any domains; of an array, its elements'
      * @param dimensions 0 unless it is an array
      */
-    static SourceColumn columnOf(String name, String number, String type, int modifier, int dimensions, boolean mayBeFilled) {
+    static SourceColumn columnOf(
+            String name, String number, String type, int modifier, int dimensions, boolean mayBeFilled) {
         // The elements of an array of boxes have another separator.
         int depth = type.equals("box") ? 0 : dimensions;
         boolean isMoney = type.equals("money") && dimensions == 0;
@@ -66,7 +69,9 @@ final class PostgresTypes {
                 OBJECTS.contains(type) && dimensions == 0
                         ? (row, place) -> PostgresTexts.textOf(row.getObject(place))
                         : SourceColumn.TextReader.PLAIN,
-                depth == 0 ? text -> parse(element, text) : text -> new ArrayText(text, each -> parse(element, each)).parse(depth),
+                depth == 0
+                        ? text -> parse(element, text)
+                        : text -> new ArrayText(text, each -> parse(element, each)).parse(depth),
                 mayBeFilled);
     }
 
@@ -96,7 +101,9 @@ final class PostgresTypes {
         Matcher zoned = ZONED.matcher(text);
         // An offset of long ago has seconds.
         return type == Scalar.TIMESTAMPTZ && zoned.matches()
-                ? LocalDate.parse(zoned.group(1)).atTime(LocalTime.parse(zoned.group(2))).toInstant(ZoneOffset.of(zoned.group(3)))
+                ? LocalDate.parse(zoned.group(1))
+                        .atTime(LocalTime.parse(zoned.group(2)))
+                        .toInstant(ZoneOffset.of(zoned.group(3)))
                 : text;
     }
 

@@ -1,9 +1,9 @@
 package dev.forebay.sources.run;
 
-import java.util.List;
-import java.util.Optional;
 import dev.forebay.master.sources.Source;
 import dev.forebay.model.service.SourceComparison;
+import java.util.List;
+import java.util.Optional;
 
 /** One kind of other system, with one source's options. Making one checks the options, and connects to nothing. */
 public interface Connector {

@@ -1,29 +1,27 @@
 package dev.forebay.sources.run;
 
-import java.time.Duration;
-import dev.forebay.model.error.ErrorCode;
-import dev.forebay.model.error.ForebayException;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.time.Instant;
-import java.util.LinkedHashMap;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
-import dev.forebay.master.state.MasterState;
-import dev.forebay.model.value.Micros;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import dev.forebay.master.sources.Progress;
-import java.util.Set;
 import dev.forebay.master.sources.SourceChange;
 import dev.forebay.master.sources.SourceTable;
-import java.util.function.Supplier;
+import dev.forebay.master.transactions.TransactionChange;
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.service.TransactionId;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableId;
-import dev.forebay.master.transactions.TransactionChange;
-import dev.forebay.model.service.TransactionId;
+import dev.forebay.model.value.Micros;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
 import org.apache.arrow.vector.VectorSchemaRoot;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Rows for any tables, and the place in the other system that they stand for, which are committed as one. After a commit it is
@@ -49,7 +47,8 @@ public final class Delivery implements AutoCloseable {
 
     /** Valid until the commit. */
     public Feed to(TableDefinition table) {
-        Feed feed = feeds.computeIfAbsent(table.id(), id -> new Feed(this, table, run.means().allocator()));
+        Feed feed = feeds.computeIfAbsent(
+                table.id(), id -> new Feed(this, table, run.means().allocator()));
         feed.use(table);
         return feed;
     }
@@ -106,11 +105,19 @@ public final class Delivery implements AutoCloseable {
             run.means().transactions().prepare(id, batches);
         }
         Progress step = new Progress(
-                Map.copyOf(saved), Map.copyOf(tables), completeUntil.map(Micros::of).orElse(0L), rows, answered);
-        TransactionChange.Commit commit = id == null ? null : new TransactionChange.Commit(id, Micros.of(Instant.now()));
-        if (run.means().decide(new SourceChange.AdvanceSource(run.name(), run.epoch(), commit, step)).isEmpty()) {
+                Map.copyOf(saved),
+                Map.copyOf(tables),
+                completeUntil.map(Micros::of).orElse(0L),
+                rows,
+                answered);
+        TransactionChange.Commit commit =
+                id == null ? null : new TransactionChange.Commit(id, Micros.of(Instant.now()));
+        if (run.means()
+                .decide(new SourceChange.AdvanceSource(run.name(), run.epoch(), commit, step))
+                .isEmpty()) {
             run.check();
-            throw new ForebayException(ErrorCode.FORBIDDEN, "Its rows cannot be committed: a standby has taken its tables over");
+            throw new ForebayException(
+                    ErrorCode.FORBIDDEN, "Its rows cannot be committed: a standby has taken its tables over");
         }
         transaction = null;
         close();

@@ -1,18 +1,18 @@
 package dev.forebay.sources.run;
 
 import dev.forebay.model.batch.ArrowSchemas;
-import org.apache.arrow.vector.BitVector;
-import org.apache.arrow.memory.BufferAllocator;
-import dev.forebay.model.table.Column;
 import dev.forebay.model.error.ErrorCode;
-import org.apache.arrow.vector.FieldVector;
 import dev.forebay.model.error.ForebayException;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
+import dev.forebay.model.table.Column;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableId;
-import org.apache.arrow.vector.VectorSchemaRoot;
 import dev.forebay.model.value.VectorValues;
+import java.util.List;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.BitVector;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.jspecify.annotations.Nullable;
 
 /** One table's rows in a {@link Delivery}. A row that the table refuses gives {@link Refused}, perhaps some rows later. */
 public final class Feed {
@@ -60,7 +60,8 @@ public final class Feed {
             try {
                 VectorValues.write(into.getVector(i), columns.get(i).type(), buffered, values[i]);
             } catch (ForebayException misfit) {
-                String message = "Table %s, column '%s': %s".formatted(table.name(), columns.get(i).name(), misfit.getMessage());
+                String message = "Table %s, column '%s': %s"
+                        .formatted(table.name(), columns.get(i).name(), misfit.getMessage());
                 throw new Refused(table.id(), new ForebayException(misfit.code(), message, misfit));
             }
         }
@@ -128,13 +129,16 @@ public final class Feed {
         try {
             delivery.stage(table, whole, batches);
         } catch (ForebayException failure) {
-            throw List.of(ErrorCode.INVALID_ROW, ErrorCode.UNSUPPORTED, ErrorCode.LIMIT_EXCEEDED).contains(failure.code())
+            throw List.of(ErrorCode.INVALID_ROW, ErrorCode.UNSUPPORTED, ErrorCode.LIMIT_EXCEEDED)
+                            .contains(failure.code())
                     ? new Refused(table.id(), failure)
                     : failure;
         }
         batches++;
         rows += whole.getRowCount();
-        bytes += whole.getFieldVectors().stream().mapToLong(FieldVector::getBufferSize).sum();
+        bytes += whole.getFieldVectors().stream()
+                .mapToLong(FieldVector::getBufferSize)
+                .sum();
     }
 
     private VectorSchemaRoot newBatch() {

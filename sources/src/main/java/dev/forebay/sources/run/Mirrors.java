@@ -1,17 +1,10 @@
 package dev.forebay.sources.run;
 
-import java.util.ArrayList;
-import dev.forebay.model.service.Catalog;
-import dev.forebay.model.table.Column;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
-import java.util.List;
-import java.util.Map;
+import dev.forebay.model.service.Catalog;
+import dev.forebay.model.table.Column;
 import dev.forebay.model.table.Names;
-import java.util.Optional;
-import java.util.function.Predicate;
-import java.util.Set;
-import java.util.stream.Stream;
 import dev.forebay.model.table.TableAlterations;
 import dev.forebay.model.table.TableChange;
 import dev.forebay.model.table.TableDefinition;
@@ -19,7 +12,14 @@ import dev.forebay.model.table.TableId;
 import dev.forebay.model.table.TableName;
 import dev.forebay.model.table.TableOptions;
 import dev.forebay.model.table.TableSpec;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** Makes a source's tables, and keeps their columns in step with the other system's. */
 public final class Mirrors {
@@ -37,7 +37,9 @@ public final class Mirrors {
         with.put(TableOptions.SOURCE, source);
         return new TableSpec(
                 name,
-                columns.stream().map(column -> new TableSpec.ColumnSpec(column.name(), column.type(), true)).toList(),
+                columns.stream()
+                        .map(column -> new TableSpec.ColumnSpec(column.name(), column.type(), true))
+                        .toList(),
                 key,
                 options.names(SourceOptions.PARTITIONED_BY),
                 with);
@@ -85,7 +87,8 @@ public final class Mirrors {
     public void release(Predicate<TableName> chosen) {
         catalog.tables().stream()
                 .filter(table -> isOwn(table) && chosen.test(table.name()))
-                .forEach(table -> catalog.alterTable(table.name(), new TableChange.ResetOptions(List.of(TableOptions.SOURCE))));
+                .forEach(table ->
+                        catalog.alterTable(table.name(), new TableChange.ResetOptions(List.of(TableOptions.SOURCE))));
     }
 
     private boolean isOwn(TableDefinition table) {
@@ -110,7 +113,8 @@ public final class Mirrors {
             List<String> key = folded(table.primaryKey().stream().map(Column::name));
             if (!Set.copyOf(key).equals(Set.copyOf(folded(spec.primaryKey().stream())))) {
                 throw new ForebayException(
-                        ErrorCode.INVALID_DEFINITION, "Its key has changed from %s to %s".formatted(key, spec.primaryKey()));
+                        ErrorCode.INVALID_DEFINITION,
+                        "Its key has changed from %s to %s".formatted(key, spec.primaryKey()));
             }
             TableDefinition tried = table;
             for (TableChange change : changes) {

@@ -1,23 +1,24 @@
 package dev.forebay.sources.run;
 
-import java.util.UUID;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.forebay.model.batch.BatchStream;
+import dev.forebay.model.table.Column;
+import dev.forebay.model.table.Names;
+import dev.forebay.model.value.Values;
+import dev.forebay.model.value.VectorValues;
+import java.nio.ByteBuffer;
+import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
 import java.util.Arrays;
-import dev.forebay.model.batch.BatchStream;
-import java.nio.ByteBuffer;
 import java.util.Collection;
-import dev.forebay.model.table.Column;
-import java.util.function.Consumer;
 import java.util.List;
 import java.util.Map;
-import java.security.MessageDigest;
-import dev.forebay.model.table.Names;
-import org.jspecify.annotations.Nullable;
-import dev.forebay.model.value.Values;
+import java.util.UUID;
+import java.util.function.Consumer;
 import org.apache.arrow.vector.VectorSchemaRoot;
-import dev.forebay.model.value.VectorValues;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import org.jspecify.annotations.Nullable;
 
 /** Rows as arrays of the classes that {@link Values} lists. */
 public final class RowValues {
@@ -77,33 +78,46 @@ public final class RowValues {
             }
         }
         // A sum of rows must notice values that have changed places.
-        ByteBuffer whole = ByteBuffer.wrap(digest.digest(ByteBuffer.allocate(16).putLong(sum[0]).putLong(sum[1]).array()));
+        ByteBuffer whole = ByteBuffer.wrap(digest.digest(
+                ByteBuffer.allocate(16).putLong(sum[0]).putLong(sum[1]).array()));
         return new UUID(whole.getLong(), whole.getLong());
     }
 
     private static void add(@Nullable Object value, MessageDigest digest) {
         Collection<?> parts = partsOf(value);
         if (parts != null) {
-            digest.update(ByteBuffer.allocate(5).put((byte) 1).putInt(parts.size()).array());
+            digest.update(
+                    ByteBuffer.allocate(5).put((byte) 1).putInt(parts.size()).array());
             parts.forEach(part -> add(part, digest));
             return;
         }
-        byte[] bytes = value == null ? new byte[0] : value instanceof byte[] blob ? blob : Values.toText(value).getBytes(UTF_8);
-        digest.update(ByteBuffer.allocate(5).put((byte) (value == null ? 0 : 2)).putInt(bytes.length).array());
+        byte[] bytes = value == null
+                ? new byte[0]
+                : value instanceof byte[] blob ? blob : Values.toText(value).getBytes(UTF_8);
+        digest.update(ByteBuffer.allocate(5)
+                .put((byte) (value == null ? 0 : 2))
+                .putInt(bytes.length)
+                .array());
         digest.update(bytes);
     }
 
     private static long weightOfValue(@Nullable Object value) {
         Collection<?> parts = partsOf(value);
         if (parts != null) {
-            return CELL_BYTES + parts.stream().mapToLong(RowValues::weightOfValue).sum();
+            return CELL_BYTES
+                    + parts.stream().mapToLong(RowValues::weightOfValue).sum();
         }
-        return CELL_BYTES + (value instanceof String text ? 3L * text.length() : value instanceof byte[] bytes ? bytes.length : 0);
+        return CELL_BYTES
+                + (value instanceof String text
+                        ? 3L * text.length()
+                        : value instanceof byte[] bytes ? bytes.length : 0);
     }
 
     private static @Nullable Collection<?> partsOf(@Nullable Object value) {
         if (value instanceof Map<?, ?> map) {
-            return map.entrySet().stream().map(entry -> Arrays.asList(entry.getKey(), entry.getValue())).toList();
+            return map.entrySet().stream()
+                    .map(entry -> Arrays.asList(entry.getKey(), entry.getValue()))
+                    .toList();
         }
         return value instanceof List<?> list ? list : null;
     }

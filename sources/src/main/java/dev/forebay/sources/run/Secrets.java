@@ -1,12 +1,12 @@
 package dev.forebay.sources.run;
 
-import java.util.Comparator;
 import dev.forebay.model.error.ForebayException;
+import java.util.Comparator;
 import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import java.util.TreeMap;
 
 /** Keeps a source's secrets out of what is shown and logged. */
 public final class Secrets {

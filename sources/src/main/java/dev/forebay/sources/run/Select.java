@@ -1,19 +1,19 @@
 package dev.forebay.sources.run;
 
-import java.util.ArrayList;
-import java.util.Arrays;
 import dev.forebay.model.batch.ArrowSchemas;
 import dev.forebay.model.batch.BatchStream;
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.service.RowQueries;
+import dev.forebay.model.table.Column;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
-import dev.forebay.model.table.Column;
-import java.util.function.Consumer;
-import dev.forebay.model.error.ErrorCode;
-import org.apache.arrow.vector.types.pojo.Field;
-import dev.forebay.model.error.ForebayException;
 import java.util.List;
+import java.util.function.Consumer;
+import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
-import dev.forebay.model.service.RowQueries;
 
 /** The query through which a table's rows pass before they land. It calls them {@code incoming}. */
 public final class Select {
@@ -32,7 +32,11 @@ public final class Select {
         try (BatchStream none = open(List.of())) {
             for (Field field : none.batch().getSchema().getFields()) {
                 outputs.add(new Column(
-                        outputs.size() + 1, field.getName(), "", ArrowSchemas.typeOf(field).orElseThrow(), true));
+                        outputs.size() + 1,
+                        field.getName(),
+                        "",
+                        ArrowSchemas.typeOf(field).orElseThrow(),
+                        true));
             }
             if (none.next() && none.batch().getRowCount() > 0) {
                 throw new ForebayException(
@@ -57,7 +61,11 @@ public final class Select {
         try {
             BatchStream result = queries.queryOver(query, INPUT, inputs, rows);
             List<Field> fields = result.batch().getSchema().getFields();
-            if (!outputs.isEmpty() && !fields.stream().map(field -> ArrowSchemas.typeOf(field).orElseThrow()).toList().equals(outputs.stream().map(Column::type).toList())) {
+            if (!outputs.isEmpty()
+                    && !fields.stream()
+                            .map(field -> ArrowSchemas.typeOf(field).orElseThrow())
+                            .toList()
+                            .equals(outputs.stream().map(Column::type).toList())) {
                 result.close();
                 throw new ForebayException(ErrorCode.CONFLICT, "A table that it joins has other columns now");
             }

@@ -1,24 +1,23 @@
 package dev.forebay.sources.run;
 
-import java.time.Duration;
-import dev.forebay.master.state.MasterState;
-import java.util.function.Predicate;
-import dev.forebay.model.table.TableId;
-
-import org.apache.arrow.memory.BufferAllocator;
-import dev.forebay.model.service.Catalog;
-import dev.forebay.master.state.Decision;
-import dev.forebay.master.state.Decisions;
-import dev.forebay.model.error.ErrorCode;
-import dev.forebay.model.error.ForebayException;
-import java.util.OptionalLong;
-import java.nio.file.Path;
-import dev.forebay.model.service.RowQueries;
 import dev.forebay.master.sources.Source;
 import dev.forebay.master.sources.SourceChange;
+import dev.forebay.master.state.Decision;
+import dev.forebay.master.state.Decisions;
+import dev.forebay.master.state.MasterState;
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.service.Catalog;
+import dev.forebay.model.service.RowQueries;
 import dev.forebay.model.service.TableReads;
 import dev.forebay.model.service.TableServices;
 import dev.forebay.model.service.TransactionService;
+import dev.forebay.model.table.TableId;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.OptionalLong;
+import java.util.function.Predicate;
+import org.apache.arrow.memory.BufferAllocator;
 
 /** What sources use of the node that they run on. */
 public record SourceMeans(
@@ -33,7 +32,7 @@ public record SourceMeans(
 
     private static final Duration GLANCE = Duration.ofMillis(100);
 
-/** Empty if its premises do not hold. */
+    /** Empty if its premises do not hold. */
     public OptionalLong decide(SourceChange change) {
         try {
             return OptionalLong.of(decisions.decide(new Decision.OfSources(change)));
@@ -54,7 +53,9 @@ public record SourceMeans(
                 .filter(source::equalsIgnoreCase)
                 .isPresent();
         for (long seen = upTo;
-                state.transactions().unapplied().stream().anyMatch(commit -> commit.number() <= upTo && commit.tables().stream().anyMatch(isItsOwn));
+                state.transactions().unapplied().stream()
+                        .anyMatch(commit -> commit.number() <= upTo
+                                && commit.tables().stream().anyMatch(isItsOwn));
                 seen = state.decided()) {
             check.run();
             state.awaitAfter(seen, GLANCE);
@@ -68,6 +69,7 @@ public record SourceMeans(
                 .sources()
                 .find(earlier.name())
                 .filter(source -> source.id() == earlier.id())
-                .orElseThrow(() -> new ForebayException(ErrorCode.NOT_FOUND, "Source " + earlier.name() + " was dropped"));
+                .orElseThrow(
+                        () -> new ForebayException(ErrorCode.NOT_FOUND, "Source " + earlier.name() + " was dropped"));
     }
 }

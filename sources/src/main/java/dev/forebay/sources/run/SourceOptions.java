@@ -1,21 +1,21 @@
 package dev.forebay.sources.run;
 
-import java.util.Collections;
-import java.util.stream.Collectors;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
-import java.util.List;
-import java.util.Map;
-import java.util.regex.Matcher;
 import dev.forebay.model.table.NameList;
 import dev.forebay.model.table.Names;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.regex.Pattern;
 import java.util.Set;
-import java.util.stream.Stream;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * The {@code WITH} options of a source. One that begins {@code table.T.} is for table T alone, and the same key without that
@@ -70,8 +70,10 @@ public final class SourceOptions {
      * @return the tables that have options of their own, as they are spelled there
      */
     public Set<String> allow(List<String> ofSource, List<String> ofTables) {
-        List<String> perTable = Stream.concat(OF_TABLES.stream(), ofTables.stream()).toList();
-        List<String> all = Stream.of(OF_ALL, ofSource, perTable).flatMap(List::stream).toList();
+        List<String> perTable =
+                Stream.concat(OF_TABLES.stream(), ofTables.stream()).toList();
+        List<String> all =
+                Stream.of(OF_ALL, ofSource, perTable).flatMap(List::stream).toList();
         Pattern ofOneTable = Pattern.compile("table\\.(.+?)\\.(?:" + patternOf(perTable) + ")", Pattern.DOTALL);
         Set<String> tables = new TreeSet<>();
         for (String key : given.keySet()) {

@@ -1,29 +1,29 @@
 package dev.forebay.sources.run;
 
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.Collections;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CountDownLatch;
-import java.time.Duration;
+import dev.forebay.master.sources.Source;
+import dev.forebay.master.sources.SourceTable;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
-import java.time.Instant;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import dev.forebay.model.service.SourceService;
+import dev.forebay.model.service.TransactionService;
+import dev.forebay.model.table.TableDefinition;
+import dev.forebay.model.table.TableName;
 import dev.forebay.model.value.Micros;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
-import dev.forebay.master.sources.Source;
-import dev.forebay.model.service.SourceService;
-import dev.forebay.master.sources.SourceTable;
-import dev.forebay.model.table.TableDefinition;
-import dev.forebay.model.table.TableName;
-import java.util.concurrent.TimeUnit;
-import dev.forebay.model.service.TransactionService;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** One attempt at running a source, under one epoch of its lease. Any thread may use it. */
 public final class SourceRun implements AutoCloseable {
@@ -98,7 +98,8 @@ public final class SourceRun implements AutoCloseable {
             long costNanos = rows * 1_000_000_000L / rate.getAsLong();
             // A little credit makes up for pauses that came out too long.
             long earliestNanos = nowNanos - 50_000_000;
-            long dueNanos = nextRowNanos.updateAndGet(next -> (next - earliestNanos > 0 ? next : earliestNanos) + costNanos);
+            long dueNanos =
+                    nextRowNanos.updateAndGet(next -> (next - earliestNanos > 0 ? next : earliestNanos) + costNanos);
             if (dueNanos - nowNanos > 5_000_000) {
                 pause(Duration.ofNanos(dueNanos - nowNanos));
             }
@@ -141,7 +142,9 @@ public final class SourceRun implements AutoCloseable {
     /** Moves these tables' watermarks. Of many tables, each call serves the next few. */
     public void heartbeat(List<TableDefinition> tables, Instant time) {
         long startNanos = System.nanoTime();
-        for (int done = 0; done < tables.size() && System.nanoTime() - startNanos < LONGEST_HEARTBEATS.toNanos(); done++) {
+        for (int done = 0;
+                done < tables.size() && System.nanoTime() - startNanos < LONGEST_HEARTBEATS.toNanos();
+                done++) {
             TableDefinition table = tables.get(Math.floorMod(heartbeats.getAndIncrement(), tables.size()));
             try {
                 means.services().heartbeat(table, Collections.min(List.of(time, Instant.now())), Optional.empty());

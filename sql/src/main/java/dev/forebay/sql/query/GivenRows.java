@@ -1,8 +1,8 @@
 package dev.forebay.sql.query;
 
 import dev.forebay.model.table.Column;
-import java.util.List;
 import dev.forebay.model.table.TableName;
+import java.util.List;
 
 /** Rows at hand, which one query reads under a name. */
 public final class GivenRows implements Relation {

@@ -1,6 +1,5 @@
 package dev.forebay.sql.query;
 
-import java.util.stream.Stream;
 import dev.forebay.lake.LakeScan;
 import dev.forebay.model.batch.ArrowSchemas;
 import dev.forebay.model.batch.BatchStream;
@@ -24,6 +23,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
@@ -91,7 +91,8 @@ final class InputView {
         String unplanned = DuckErrors.raise(ErrorCode.INTERNAL, Literals.text(UNPLANNED_COLUMN));
         // A column that is not needed fails when it is read, where a NULL would give a wrong row.
         // A scan may name a hidden key, which no query does.
-String columns = Stream.concat(input.relation().columns().stream(), input.columns().stream()).distinct()
+        String columns = Stream.concat(input.relation().columns().stream(), input.columns().stream())
+                .distinct()
                 .map(column -> Literals.cast(
                                 needed.contains(column) ? "source." + Names.quote(column.name()) : unplanned,
                                 column.type())

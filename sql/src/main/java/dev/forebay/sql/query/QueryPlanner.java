@@ -74,11 +74,11 @@ public final class QueryPlanner {
     }
 
     /** A planner whose queries can name these rows. */
-public QueryPlanner beside(GivenRows rows) {
-return new QueryPlanner(database, relations.beside(rows), runner);
-}
+    public QueryPlanner beside(GivenRows rows) {
+        return new QueryPlanner(database, relations.beside(rows), runner);
+    }
 
-public PlannedQuery plan(String sql, Run run) {
+    public PlannedQuery plan(String sql, Run run) {
         return plan(sql, false, run);
     }
 

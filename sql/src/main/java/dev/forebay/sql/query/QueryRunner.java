@@ -64,8 +64,9 @@ public final class QueryRunner {
                     byKey(input, cut.of(table), query, exact)
                             .ifPresentOrElse(view::create, () -> view.create(table, cut.of(table), scans, run));
                 } else if (input.relation() instanceof GivenRows given) {
-view.create(given.rows());
-} else { view.create(((SystemView) input.relation()).rows(system));
+                    view.create(given.rows());
+                } else {
+                    view.create(((SystemView) input.relation()).rows(system));
                 }
                 shape = view.unitesMerges() ? shape.withUnitedMerges() : shape;
             }

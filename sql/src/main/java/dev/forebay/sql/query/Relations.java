@@ -21,10 +21,9 @@ import java.util.function.Function;
  * @param edited the edit that the query feeds
  */
 record Relations(Catalog catalog, TableSources sources, Optional<StartedEdit> edited, Optional<GivenRows> given) {
-Relations beside(GivenRows rows) {
-return new Relations(catalog, sources, edited, Optional.of(rows));
-}
-
+    Relations beside(GivenRows rows) {
+        return new Relations(catalog, sources, edited, Optional.of(rows));
+    }
 
     Relations within(StartedEdit edit) {
         return new Relations(catalog, sources, Optional.of(edit), given);
@@ -48,7 +47,9 @@ return new Relations(catalog, sources, edited, Optional.of(rows));
     }
 
     private Relation present(TableName name) {
-        Relation relation = given.filter(rows -> rows.name().equals(name)).map(Relation.class::cast).orElseGet(() -> Relation.resolve(catalog, name));
+        Relation relation = given.filter(rows -> rows.name().equals(name))
+                .map(Relation.class::cast)
+                .orElseGet(() -> Relation.resolve(catalog, name));
         return relation instanceof TableView view && edited.isPresent()
                 ? edited.get().atStart(view)
                 : relation;

@@ -1,19 +1,20 @@
 package dev.forebay.sql.query;
 
 import static dev.forebay.sql.query.StatusViews.column;
-import dev.forebay.model.table.ColumnType.Scalar;
+
 import dev.forebay.model.service.Alarm;
+import dev.forebay.model.service.SourceStatus;
+import dev.forebay.model.table.Column;
+import dev.forebay.model.table.ColumnType.Scalar;
+import dev.forebay.model.table.Names;
+import dev.forebay.model.table.TableName;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
-import dev.forebay.model.table.Column;
 import java.util.Comparator;
-import java.time.Instant;
 import java.util.List;
-import dev.forebay.model.table.Names;
 import java.util.Optional;
-import dev.forebay.model.service.SourceStatus;
 import java.util.stream.Stream;
-import dev.forebay.model.table.TableName;
 
 /** The columns and rows of {@code system.sources} and {@code system.source_tables}. */
 final class SourcesView {
@@ -66,7 +67,8 @@ final class SourcesView {
                         .ifPresent(error -> alarms.add(new Alarm(
                                 TableName.of(source.name()),
                                 error.time(),
-                                "The source is %s: %s".formatted(Names.fold(source.state().name()), error.message()))));
+                                "The source is %s: %s"
+                                        .formatted(Names.fold(source.state().name()), error.message()))));
             }
             paused(source).forEach(table -> alarms.add(new Alarm(table.mirror(), table.since(), reasonOf(table))));
         }

@@ -1,8 +1,7 @@
 package dev.forebay.sql.query;
 
-import dev.forebay.model.service.SourceService;
-
 import dev.forebay.model.consumers.ShardLag;
+import dev.forebay.model.service.SourceService;
 import dev.forebay.model.service.TableServices;
 import dev.forebay.model.session.SessionStatus;
 import java.util.List;
@@ -13,4 +12,5 @@ public record SystemSources(
         TableServices services,
         Supplier<List<ShardLag>> consumers,
         Supplier<List<SessionStatus>> sessions,
-        Supplier<ViewsView> views, Supplier<SourceService> sources) {}
+        Supplier<ViewsView> views,
+        Supplier<SourceService> sources) {}

@@ -18,7 +18,10 @@ public enum SystemView implements Relation {
     ALARMS,
     CONSUMERS,
     JOBS,
-    SESSIONS, SOURCE_TABLES, SOURCES, VIEWS;
+    SESSIONS,
+    SOURCE_TABLES,
+    SOURCES,
+    VIEWS;
 
     public static final String DATABASE = "system";
 
@@ -58,8 +61,8 @@ public enum SystemView implements Relation {
             case CONSUMERS -> ConsumersView.COLUMNS;
             case SESSIONS -> SessionsView.COLUMNS;
             case SOURCES -> SourcesView.COLUMNS;
-case SOURCE_TABLES -> SourcesView.TABLE_COLUMNS;
-case VIEWS -> ViewsView.COLUMNS;
+            case SOURCE_TABLES -> SourcesView.TABLE_COLUMNS;
+            case VIEWS -> ViewsView.COLUMNS;
         };
     }
 
@@ -70,10 +73,14 @@ case VIEWS -> ViewsView.COLUMNS;
             case CONSUMERS -> ConsumersView.rows(system.consumers().get());
             case SESSIONS -> SessionsView.rows(system.sessions().get());
             case SOURCES -> SourcesView.rows(system.sources().get().list());
-case SOURCE_TABLES -> SourcesView.tableRows(system.sources().get().list());
-case VIEWS -> system.views().get().rows();
+            case SOURCE_TABLES -> SourcesView.tableRows(system.sources().get().list());
+            case VIEWS -> system.views().get().rows();
             case ALARMS ->
-                Stream.of(system.services().alarms(), system.views().get().alarms(), SourcesView.alarms(system.sources().get().list())).flatMap(List::stream)
+                Stream.of(
+                                system.services().alarms(),
+                                system.views().get().alarms(),
+                                SourcesView.alarms(system.sources().get().list()))
+                        .flatMap(List::stream)
                         .<List<?>>map(alarm -> List.of(alarm.table().toString(), alarm.since(), alarm.message()))
                         .toList();
         };

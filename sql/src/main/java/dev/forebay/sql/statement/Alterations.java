@@ -16,13 +16,17 @@ public final class Alterations {
             return;
         }
         if (!(alter.change() instanceof TableChange.SetOptions || alter.change() instanceof TableChange.ResetOptions)) {
-            catalog.find(alter.name()).flatMap(table -> table.options().source()).ifPresent(source -> {
-                throw new ForebayException(
-                        ErrorCode.INVALID_DEFINITION,
-                        "Table %s is a mirror, and its columns follow source %s".formatted(alter.name(), source));
-            });
+            catalog.find(alter.name())
+                    .flatMap(table -> table.options().source())
+                    .ifPresent(source -> {
+                        throw new ForebayException(
+                                ErrorCode.INVALID_DEFINITION,
+                                "Table %s is a mirror, and its columns follow source %s"
+                                        .formatted(alter.name(), source));
+                    });
         }
-        try { catalog.alterTable(alter.name(), alter.change());
+        try {
+            catalog.alterTable(alter.name(), alter.change());
         } catch (ForebayException failure) {
             // Another statement may have come first.
             if (failure.code().kind() != ErrorCode.Kind.USER || !isNeedless(alter, catalog)) {

@@ -34,11 +34,11 @@ public final class Descriptions {
     private static final List<String> DESCRIBE_COLUMNS = List.of("column_name", "column_type", "null", "key", "extra");
 
     private final Catalog catalog;
-private final SourceStatements sources;
+    private final SourceStatements sources;
     private final BufferAllocator allocator;
 
     public Descriptions(Catalog catalog, SourceStatements sources, BufferAllocator allocator) {
-this.sources = sources;
+        this.sources = sources;
         this.catalog = catalog;
         this.allocator = allocator;
     }
@@ -54,8 +54,8 @@ this.sources = sources;
         } else if (statement instanceof Statement.ShowCreateTable show) {
             return Optional.of(createTable(show.name()));
         } else if (statement instanceof Statement.ShowCreateSource show) {
-return Optional.of(text(List.of("statement"), Stream.of(List.of(sources.createStatement(show.name())))));
-} else if (statement instanceof Statement.DescribeTable describe) {
+            return Optional.of(text(List.of("statement"), Stream.of(List.of(sources.createStatement(show.name())))));
+        } else if (statement instanceof Statement.DescribeTable describe) {
             return Optional.of(describe(describe.name()));
         }
         return Optional.empty();

@@ -25,15 +25,19 @@ public final class Procedures {
     private final TableServices services;
     private final Views views;
     private final SourceStatements sources;
-private final Inserts inserts;
+    private final Inserts inserts;
     private final WatermarkCalls watermarks;
     private final BufferAllocator allocator;
 
     public Procedures(
             Catalog catalog,
             TableServices services,
-            Views views, SourceStatements sources, Inserts inserts, QueryPlanner planner, BufferAllocator allocator) {
-this.sources = sources;
+            Views views,
+            SourceStatements sources,
+            Inserts inserts,
+            QueryPlanner planner,
+            BufferAllocator allocator) {
+        this.sources = sources;
         this.catalog = catalog;
         this.services = services;
         this.views = views;
@@ -42,7 +46,6 @@ this.sources = sources;
         this.allocator = allocator;
     }
 
-    
     public static List<ResultColumn> columnsOf(Procedure procedure) {
         return switch (procedure) {
             case SAVEPOINT ->
@@ -52,7 +55,7 @@ this.sources = sources;
                         new ResultColumn("position", Scalar.VARCHAR));
             case DETACH -> List.of(new ResultColumn("location", Scalar.VARCHAR));
             case VERIFY -> SourceStatements.COMPARISON_COLUMNS;
-default -> List.of();
+            default -> List.of();
         };
     }
 
@@ -67,8 +70,8 @@ default -> List.of();
             case CLEAN -> silently(() -> services.clean(catalog.table(name)));
             case PURGE -> silently(() -> views.purge(catalog.table(name), run));
             case SYNC -> silently(() -> sync(name, run));
-case RESYNC -> silently(() -> sources.resync(call, run));
-case VERIFY -> new ListedRows(columnsOf(Procedure.VERIFY), sources.verify(call, run), allocator);
+            case RESYNC -> silently(() -> sources.resync(call, run));
+            case VERIFY -> new ListedRows(columnsOf(Procedure.VERIFY), sources.verify(call, run), allocator);
             case HEARTBEAT -> silently(() -> watermarks.heartbeat(call, run));
             case AWAIT_COMPLETE -> silently(() -> watermarks.awaitComplete(call, run));
             case RESCALE ->

@@ -1,26 +1,26 @@
 package dev.forebay.sql.statement;
 
-import java.util.Arrays;
-import dev.forebay.model.service.SourceComparison;
-import dev.forebay.model.table.ColumnType.Scalar;
-import dev.forebay.model.service.Catalog;
-import java.util.stream.Collectors;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
-import java.util.HexFormat;
-import java.util.List;
-import dev.forebay.sql.duckdb.Literals;
-import dev.forebay.model.table.Names;
-import java.util.Optional;
-import dev.forebay.sql.syntax.Procedure;
-import dev.forebay.sql.syntax.ResultColumn;
-import dev.forebay.sql.duckdb.Run;
+import dev.forebay.model.service.Catalog;
+import dev.forebay.model.service.SourceComparison;
 import dev.forebay.model.service.SourceService;
 import dev.forebay.model.service.SourceStatus;
-import dev.forebay.sql.syntax.Statement;
-import java.util.function.Supplier;
+import dev.forebay.model.table.ColumnType.Scalar;
+import dev.forebay.model.table.Names;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableName;
+import dev.forebay.sql.duckdb.Literals;
+import dev.forebay.sql.duckdb.Run;
+import dev.forebay.sql.syntax.Procedure;
+import dev.forebay.sql.syntax.ResultColumn;
+import dev.forebay.sql.syntax.Statement;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
 
 /** Runs the statements and the procedures that are about sources. */
 public final class SourceStatements {
@@ -32,7 +32,7 @@ public final class SourceStatements {
             new ResultColumn("source_checksum", Scalar.VARCHAR),
             new ResultColumn("checksum", Scalar.VARCHAR),
             new ResultColumn("changing", Scalar.BIGINT),
-new ResultColumn("note", Scalar.VARCHAR));
+            new ResultColumn("note", Scalar.VARCHAR));
 
     private final Catalog catalog;
     private final Supplier<SourceService> service;
@@ -64,7 +64,8 @@ new ResultColumn("note", Scalar.VARCHAR));
                 .orElseThrow(() -> new ForebayException(ErrorCode.NOT_FOUND, "Source " + name + " does not exist"));
         return source.options().entrySet().stream()
                 .map(option -> Literals.text(option.getKey()) + " = " + Literals.text(option.getValue()))
-                .collect(Collectors.joining(",\n  ", "CREATE SOURCE " + Names.quote(source.name()) + " WITH (\n  ", "\n)"));
+                .collect(Collectors.joining(
+                        ",\n  ", "CREATE SOURCE " + Names.quote(source.name()) + " WITH (\n  ", "\n)"));
     }
 
     /** Has a source catch up, if the name is its own or its table's. True if no table has the name. */
@@ -109,7 +110,15 @@ new ResultColumn("note", Scalar.VARCHAR));
                     found.changing(),
                     null);
         }
-        return Arrays.asList(name, false, null, null, null, null, null, "It is paused: " + ((SourceComparison.Paused) comparison).reason());
+        return Arrays.asList(
+                name,
+                false,
+                null,
+                null,
+                null,
+                null,
+                null,
+                "It is paused: " + ((SourceComparison.Paused) comparison).reason());
     }
 
     /** The first argument names a source, or else one of its mirrors. */
@@ -119,7 +128,8 @@ new ResultColumn("note", Scalar.VARCHAR));
         return find(name).isPresent() || table.isPresent()
                 ? new Subject(name, table)
                 : service.get().list().stream()
-                        .filter(source -> source.tables().stream().anyMatch(each -> each.mirror().equals(call.table())))
+                        .filter(source -> source.tables().stream()
+                                .anyMatch(each -> each.mirror().equals(call.table())))
                         .findFirst()
                         .map(source -> new Subject(source.name(), Optional.of(name)))
                         .orElse(new Subject(name, table));

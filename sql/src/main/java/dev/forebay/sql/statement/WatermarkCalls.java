@@ -40,8 +40,8 @@ final class WatermarkCalls {
         Optional<Integer> shard =
                 Optional.ofNullable(call.arguments().get(Parameter.SHARD)).map(Integer::parseInt);
         TableDefinition table = catalog.table(call.table());
-table.checkTakesWrites();
-services.heartbeat(table, timeOf(call, run), shard);
+        table.checkTakesWrites();
+        services.heartbeat(table, timeOf(call, run), shard);
     }
 
     /** It outlasts a failover, or storage that is down. */

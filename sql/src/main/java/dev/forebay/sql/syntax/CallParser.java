@@ -53,7 +53,10 @@ final class CallParser {
                     .formatted(Parameter.TIMESTAMP.example, Parameter.SAVEPOINT.example));
         }
         return new Statement.Call(
-                procedure, TableName.parse(requireNonNull(arguments.remove(procedure.parameters().get(0)))), arguments);
+                procedure,
+                TableName.parse(
+                        requireNonNull(arguments.remove(procedure.parameters().get(0)))),
+                arguments);
     }
 
     private void add(List<Token> argument) {

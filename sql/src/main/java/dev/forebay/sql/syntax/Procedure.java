@@ -1,7 +1,5 @@
 package dev.forebay.sql.syntax;
 
-import java.net.URI;
-
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -25,14 +23,14 @@ public enum Procedure {
     ADOPT(1, Parameter.URI),
     UPGRADE(0),
     DETACH(0),
-VERIFY(Parameter.SOURCE, 0, Parameter.TABLE),
-RESYNC(Parameter.SOURCE, 0, Parameter.TABLE);
+    VERIFY(Parameter.SOURCE, 0, Parameter.TABLE),
+    RESYNC(Parameter.SOURCE, 0, Parameter.TABLE);
 
     /** What a procedure can be given, by place or by this name. */
     public enum Parameter {
         TABLE("a table's name as a string", "'orders'"),
         SOURCE("a source's name as a string", "'shop'"),
-BUCKETS("the number of buckets as a whole number", "16"),
+        BUCKETS("the number of buckets as a whole number", "16"),
         PARTITION("a partition's path as a string", "partition => 'day=2024-05-01'"),
         NAME("the savepoint's name as a string", "'nightly'"),
         TIMESTAMP("a time", "TIMESTAMP '2024-05-01 12:00:00'"),
@@ -62,13 +60,12 @@ BUCKETS("the number of buckets as a whole number", "16"),
 
     /** Of the parameters after the table, the first {@code required} must be given. */
     Procedure(int required, Parameter... more) {
-this(Parameter.TABLE, required, more);
-}
+        this(Parameter.TABLE, required, more);
+    }
 
-Procedure(Parameter first, int required, Parameter... more) {
+    Procedure(Parameter first, int required, Parameter... more) {
         this.required = required + 1;
-        this.parameters =
-                Stream.concat(Stream.of(first), Arrays.stream(more)).toList();
+        this.parameters = Stream.concat(Stream.of(first), Arrays.stream(more)).toList();
     }
 
     List<Parameter> parameters() {

@@ -1,9 +1,9 @@
 package dev.forebay.sql.syntax;
 
+import dev.forebay.sql.grammar.SqlParser;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.forebay.sql.grammar.SqlParser;
 
 /** Reads the statements about sources. */
 final class SourceParser {

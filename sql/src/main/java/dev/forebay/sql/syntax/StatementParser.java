@@ -89,31 +89,32 @@ public final class StatementParser extends SqlBaseVisitor<Statement> {
     }
 
     @Override
-public Statement visitCreateSource(SqlParser.CreateSourceContext create) {
-return SourceParser.parse(create);
-}
+    public Statement visitCreateSource(SqlParser.CreateSourceContext create) {
+        return SourceParser.parse(create);
+    }
 
-@Override
-public Statement visitAlterSource(SqlParser.AlterSourceContext alter) {
-return SourceParser.parse(alter);
-}
+    @Override
+    public Statement visitAlterSource(SqlParser.AlterSourceContext alter) {
+        return SourceParser.parse(alter);
+    }
 
-@Override
-public Statement visitDropSource(SqlParser.DropSourceContext drop) {
-return SourceParser.parse(drop);
-}
+    @Override
+    public Statement visitDropSource(SqlParser.DropSourceContext drop) {
+        return SourceParser.parse(drop);
+    }
 
-@Override
-public Statement visitShowSources(SqlParser.ShowSourcesContext show) {
-return new Statement.Query("FROM system.sources");
-}
+    @Override
+    public Statement visitShowSources(SqlParser.ShowSourcesContext show) {
+        return new Statement.Query("FROM system.sources");
+    }
 
-@Override
-public Statement visitShowCreateSource(SqlParser.ShowCreateSourceContext show) {
-return new Statement.ShowCreateSource(Spelling.name(show.identifier()));
-}
+    @Override
+    public Statement visitShowCreateSource(SqlParser.ShowCreateSourceContext show) {
+        return new Statement.ShowCreateSource(Spelling.name(show.identifier()));
+    }
 
-@Override public Statement visitTruncate(SqlParser.TruncateContext truncate) {
+    @Override
+    public Statement visitTruncate(SqlParser.TruncateContext truncate) {
         return new Statement.Truncate(Spelling.table(truncate.tableName()));
     }
 

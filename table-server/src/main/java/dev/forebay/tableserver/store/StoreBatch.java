@@ -44,7 +44,9 @@ public final class StoreBatch {
         ByteRun records = new ByteRun().addLittleEndian(0, Long.BYTES).addLittleEndian(changes.size(), Integer.BYTES);
         for (Change change : changes) {
             byte[] value = change.value;
-            records.add(value == null ? REMOVE : PUT).addVarint(change.key.length).add(change.key);
+            records.add(value == null ? REMOVE : PUT)
+                    .addVarint(change.key.length)
+                    .add(change.key);
             if (value != null) {
                 records.addVarint(value.length).add(value);
             }

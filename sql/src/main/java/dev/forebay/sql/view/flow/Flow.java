@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 /** A view's operators, wired from its plan, and fed with its sources' changes one source at a time. */
 public final class Flow {
     /** The rows of a larger chunk outlive the young collections, which then take most of the time. */
-private static final int CHUNK_ROWS = 2048;
+    private static final int CHUNK_ROWS = 2048;
 
     private static final int CHUNK_BYTES = 8 << 20;
     private static final Duration POLL = Duration.ofMillis(200);
@@ -112,9 +112,10 @@ private static final int CHUNK_ROWS = 2048;
     }
 
     private Position read(Inlet inlet, Subscription changes, @Nullable Position limit) {
-// A snapshot's rows have no offsets.
-long[] taken = positions.isEmpty() ? null : positions.get(indexOf(inlet)).toArray();
-while (true) {
+        // A snapshot's rows have no offsets.
+        long[] taken =
+                positions.isEmpty() ? null : positions.get(indexOf(inlet)).toArray();
+        while (true) {
             means.check.run();
             Subscription.Poll found = changes.poll(POLL);
             if (found == Subscription.Poll.BATCH) {
@@ -153,7 +154,7 @@ while (true) {
     }
 
     private void take(Inlet inlet, VectorSchemaRoot batch, @Nullable Position limit, long @Nullable [] taken) {
-SourceRows rows = inlet.rows;
+        SourceRows rows = inlet.rows;
         ColumnView[] columns = ColumnView.of(batch.getFieldVectors());
         int width = rows.columns().size();
         boolean isFlag = batch.getVector(width) instanceof BitVector;
