@@ -3,7 +3,6 @@ package dev.forebay.sources;
 import dev.forebay.master.sources.Source;
 import dev.forebay.master.sources.SourceChange;
 import dev.forebay.master.state.MasterState;
-import dev.forebay.model.error.ForebayException;
 import dev.forebay.sources.run.SourceMeans;
 import java.time.Duration;
 import java.util.HashMap;
@@ -16,6 +15,7 @@ import org.slf4j.LoggerFactory;
 public final class SourceHost implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(SourceHost.class);
     private static final Duration LOOK_EVERY = Duration.ofMillis(250);
+    private static final Duration LOOK_FOR_NONE_EVERY = Duration.ofSeconds(5);
     private static final Duration BEAT_EVERY = Duration.ofMillis(1500);
     private static final Duration SILENT_AFTER = Duration.ofSeconds(6);
 
@@ -24,10 +24,9 @@ public final class SourceHost implements AutoCloseable {
 
     private final SourceMeans means;
     private final String node;
-    private final Thread thread = new Thread(this::run, "forebay-sources");
-    private volatile boolean closed;
 
-    // Only its thread uses these, by the sources' ids.
+    // Guarded by this. The maps go by the sources' ids.
+    private boolean closed;
     private final Map<Long, Holding> held = new HashMap<>();
     private final Map<Long, Heard> heard = new HashMap<>();
 
@@ -36,39 +35,41 @@ public final class SourceHost implements AutoCloseable {
     public SourceHost(SourceMeans means, String node) {
         this.means = means;
         this.node = node;
+        Thread thread = new Thread(this::run, "forebay-sources");
         thread.setDaemon(true);
         thread.start();
     }
 
     @Override
-    public void close() {
+    public synchronized void close() {
         closed = true;
-        try {
-            thread.join();
-        } catch (InterruptedException e) {
-            throw ForebayException.interrupted(e);
-        }
+        held.values().forEach(Holding::end);
+        held.values().forEach(Holding::join);
     }
 
     private void run() {
         MasterState state = means.decisions().state();
-        while (!closed) {
-            long seen = state.decided();
-            List<Source> sources = state.sources().all();
-            held.values().removeIf(Holding::hasEnded);
-            heard.keySet().retainAll(sources.stream().map(Source::id).toList());
-            held.values().forEach(Holding::endIfLost);
-            for (Source source : sources) {
-                try {
-                    look(source);
-                } catch (RuntimeException failure) {
-                    LOG.debug("Source {} will be looked at again", source.name(), failure);
-                }
-            }
-            state.awaitAfter(seen, LOOK_EVERY);
+        for (long seen = state.decided(); look(state.sources().all()); seen = state.decided()) {
+            state.awaitAfter(seen, state.sources().all().isEmpty() ? LOOK_FOR_NONE_EVERY : LOOK_EVERY);
         }
-        held.values().forEach(Holding::end);
-        held.values().forEach(Holding::join);
+    }
+
+    /** False once it is closed. */
+    private synchronized boolean look(List<Source> sources) {
+        if (closed) {
+            return false;
+        }
+        held.values().removeIf(Holding::hasEnded);
+        heard.keySet().retainAll(sources.stream().map(Source::id).toList());
+        held.values().forEach(Holding::endIfLost);
+        for (Source source : sources) {
+            try {
+                look(source);
+            } catch (RuntimeException failure) {
+                LOG.debug("Source {} will be looked at again", source.name(), failure);
+            }
+        }
+        return true;
     }
 
     private void look(Source source) {

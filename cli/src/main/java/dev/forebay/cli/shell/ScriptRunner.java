@@ -49,7 +49,8 @@ final class ScriptRunner {
     }
 
     private static String beginningOf(String statement) {
-        int[] characters = statement.codePoints().limit(QUOTED_CHARACTERS).toArray();
+        String shown = DiscreetHistory.mayHoldSecret(statement) ? statement.replaceFirst("(?s)[('].*", "") : statement;
+        int[] characters = shown.codePoints().limit(QUOTED_CHARACTERS).toArray();
         String beginning = new String(characters, 0, characters.length);
         return beginning.replaceAll("\\s+", " ") + (beginning.length() < statement.length() ? "..." : "");
     }

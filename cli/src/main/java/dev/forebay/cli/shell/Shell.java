@@ -91,6 +91,7 @@ final class Shell {
         LineReaderBuilder builder = LineReaderBuilder.builder()
                 .terminal(terminal)
                 .parser(new SqlParser())
+                .history(new DiscreetHistory())
                 .completer(new SqlCompleter(client::tables))
                 .option(LineReader.Option.DISABLE_EVENT_EXPANSION, true)
                 .option(LineReader.Option.CASE_INSENSITIVE, true)
