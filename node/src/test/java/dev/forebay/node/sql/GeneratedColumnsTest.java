@@ -108,7 +108,8 @@ class GeneratedColumnsTest {
     void aRowAloneGetsWhatItDoesInABatch() {
         NODE.run("""
                 CREATE TABLE alone (b BOOL, n BIGINT, f FLOAT, d DOUBLE, m DECIMAL(38,10), v VARCHAR, j JSON, u UUID, day DATE, t TIME, ts TIMESTAMP,
-                  tz TIMESTAMPTZ, text AS concat_ws('|', b, n, f, d, m, v, j, u, day, t, ts, tz), number AS n::INT)""");
+                  tz TIMESTAMPTZ, text AS concat_ws('|', b, n, f, d, m, v, j, u, day, t, ts, tz), number AS n::INT,
+                  b2 AS b, f2 AS f, d2 AS d, m2 AS m, v2 AS v, j2 AS j, u2 AS u, day2 AS coalesce(day), t2 AS t, ts2 AS coalesce(ts), tz2 AS coalesce(tz))""");
         List<String> rows = List.of(
                 "(true, -7, 1.1, '-0.0', -0.0000000001, 'é😀''' || chr(0), '{\"a\":  1}', md5('a')::UUID, '0001-01-01', '00:00', '1582-10-10 01:02:03.000004', '9999-12-31')",
                 "(NULL, 0, '-inf', 'nan', 1e27, '', 'null', NULL, NULL, '23:59:59.999999', NULL, NULL)");
@@ -119,7 +120,7 @@ class GeneratedColumnsTest {
                 "out of range");
         rows.forEach(row -> NODE.run("INSERT INTO alone VALUES " + row));
         NODE.run("INSERT INTO alone VALUES " + String.join(", ", rows));
-        assertThat(NODE.rows("SELECT count(*) FROM alone GROUP BY text, number"))
+        assertThat(NODE.rows("SELECT count(*) FROM alone GROUP BY alone::VARCHAR"))
                 .containsExactly("2", "2");
     }
 

@@ -3,14 +3,12 @@ package dev.forebay.tableserver.generate;
 import dev.forebay.lake.duckdb.DuckDbSession;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
-import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Properties;
 import java.util.concurrent.Semaphore;
-import org.apache.arrow.memory.BufferAllocator;
 import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBDriver;
 import org.jspecify.annotations.Nullable;
@@ -44,17 +42,12 @@ public final class ExpressionEngine implements AutoCloseable {
     }
 
     /** As {@link PreparedQueries#run}. */
-    <T> T runPrepared(
-            String sql,
-            List<@Nullable String> parameters,
-            BufferAllocator allocator,
-            PreparedQueries.Reading<T> reading)
-            throws SQLException, IOException {
+    List<@Nullable String> runPrepared(String sql, List<@Nullable String> parameters) throws SQLException {
         places.acquireUninterruptibly();
         try {
             PreparedQueries queries = borrow();
             try {
-                return queries.run(sql, parameters, allocator, reading);
+                return queries.run(sql, parameters);
             } finally {
                 giveBack(queries);
             }

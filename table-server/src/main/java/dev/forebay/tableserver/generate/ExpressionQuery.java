@@ -21,6 +21,7 @@ import dev.forebay.model.table.GeneratedColumns;
 import dev.forebay.model.table.Names;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.value.Values;
+import dev.forebay.model.value.VectorValues;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -105,17 +106,34 @@ final class ExpressionQuery {
         }
     }
 
-    /** Planning is most of what one row costs, and only a query of parameters can be planned once. */
+    /** Planning and Arrow streams are most of what one row would cost, so it goes as text through a lasting plan. */
     private ArrowBuf runOnParameters(List<Column> sent, ColumnView[] values, int row) throws SQLException, IOException {
         StringJoiner source = new StringJoiner(", ", "(SELECT ", ")");
         List<@Nullable String> texts = new ArrayList<>();
         for (int place = 0; place < values.length; place++) {
             ColumnType type = place < sent.size() ? sent.get(place).type() : ColumnType.Scalar.BOOLEAN;
-            source.add("CAST(?::VARCHAR AS %s) AS %s"
-                    .formatted(TypeForm.ARROW.nameOf(type), place < sent.size() ? "c" + place : DELETED));
+            source.add("CAST(%s AS %s) AS %s"
+                    .formatted(
+                            PreparedQueries.PARAMETER,
+                            TypeForm.ARROW.nameOf(type),
+                            place < sent.size() ? "c" + place : DELETED));
             texts.add(values[place].isNull(row) ? null : textOf(values[place], type, row));
         }
-        return engine.runPrepared(sql(sent, source.toString()), texts, allocator, this::gather);
+        List<@Nullable String> results = engine.runPrepared(
+                "SELECT CAST(COLUMNS(*) AS VARCHAR) FROM (" + sql(sent, source.toString()) + ")", texts);
+        try (VectorSchemaRoot typed = VectorSchemaRoot.create(ArrowSchemas.of(wanted), allocator)) {
+            for (int nth = 0; nth < wanted.size(); nth++) {
+                typed.getVector(nth).setInitialCapacity(1);
+                VectorValues.write(typed.getVector(nth), wanted.get(nth).type(), 0, results.get(nth));
+            }
+            typed.setRowCount(1);
+            BatchBuilder builder = new BatchBuilder(layouts);
+            builder.add(ColumnView.of(typed.getFieldVectors()), Rows.range(0, 1));
+            return pack(builder);
+        } catch (ForebayException misfit) {
+            // So that it is refused as it would be in a batch.
+            return runOnStream(sent, values, Rows.range(row, row + 1));
+        }
     }
 
     /** A {@link StoredValue} would lose the sign of a zero. */
