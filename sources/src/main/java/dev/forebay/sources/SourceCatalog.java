@@ -62,13 +62,14 @@ public final class SourceCatalog implements SourceService {
             if (means.decide(new SourceChange.CreateSource(name, token, options.given()))
                     .isPresent()) {
                 long startNanos = System.nanoTime();
-                awaitThat(
+                Source started = awaitThat(
                         source(name),
                         now -> !now.progress().equals(Progress.NONE)
                                 || now.paused()
                                 || now.lease().failing()
                                 || System.nanoTime() - startNanos > LONGEST_START.toNanos(),
                         check);
+                undoIfFailed(started);
                 return;
             }
         }
@@ -178,6 +179,17 @@ public final class SourceCatalog implements SourceService {
                 optionsOf(source),
                 connector -> found.addAll(0, connector.verify(source, live, () -> ask(source, null, check), check)));
         return found;
+    }
+
+    /** Its empty mirrors stay its own, for the next try. */
+    private void undoIfFailed(Source source) {
+        Source.Failure error = source.lease().error();
+        if (error != null && !source.paused() && source.progress().equals(Progress.NONE)) {
+            setPaused(source.name(), true);
+            use(optionsOf(source), connector -> connector.release(source));
+            means.decide(new SourceChange.DropSource(source.name(), source.id()));
+            throw optionsOf(source).invalid("it cannot start. " + error.message());
+        }
     }
 
     /** Gives the source as it is once it has answered. It outlasts a failover, and a short failure of the other system. */

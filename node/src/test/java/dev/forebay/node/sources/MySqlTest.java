@@ -103,6 +103,30 @@ class MySqlTest {
     }
 
     @Test
+    void aRowWithNoKeyIsFoundByItsJsonAndAnExchangeCopiesBothTables() {
+        try (Mirror db = Mirror.of(mysql, NODE, "odd", """
+                CREATE TABLE docs (j JSON, n INT); INSERT INTO docs VALUES ('[0.00001, 6.02e23, 100.0, 18446744073709551615, -0.0, "é\\\\n"]', 1),
+                  (json_array(TIMESTAMP '2024-01-01 10:00:00', TIME '01:02:03.5', DATE '2024-01-01', 1.50, x'00ff'), 1);
+                CREATE TABLE parts (id INT PRIMARY KEY) PARTITION BY HASH (id) PARTITIONS 1; CREATE TABLE other (id INT PRIMARY KEY);
+                INSERT INTO other VALUES (1)""", "")) {
+            db.after("UPDATE docs SET n = 2; ALTER TABLE parts EXCHANGE PARTITION p0 WITH TABLE `other`");
+
+            assertThat(NODE.rows("SELECT count(DISTINCT _commit), count(*) FROM odd.docs$changes"))
+                    .containsExactly("2|6");
+            assertThat(db.rows("docs")).first().asString().contains("10:00:00.000000");
+            assertThat(db.rows("docs")).last().asString().startsWith("[0.00001,6.02E+23,100.0,18446744073709551615,");
+            assertThat(db.stateOf("docs")).isEqualTo("running|NULL");
+            assertThat(db.rows("other")).isEmpty();
+            assertThat(db.unequal()).isEmpty();
+            assertThat(
+                            NODE.rows(
+                                    "SELECT since < (SELECT max(_time) FROM odd.docs$changes) FROM system.source_tables WHERE name = 'odd.docs'"))
+                    .as("It was not copied again")
+                    .containsExactly("true");
+        }
+    }
+
+    @Test
     void aTransactionIsVisibleWholeWhileItsTablesAreWrittenAndVerified() throws SQLException {
         mysql.create(
                 "bank",
@@ -148,6 +172,10 @@ class MySqlTest {
                 ErrorCode.INVALID_DEFINITION,
                 "GRANT REPLICATION SLAVE",
                 "'reader'@'%'");
+        NODE.refusal(
+                create.replace(")", ", 'start' = 'binlog.000099:157')"),
+                ErrorCode.INVALID_DEFINITION,
+                "binlog.000099:157");
         mysql.run("", "SET GLOBAL binlog_row_image = MINIMAL");
         NODE.refusal(create, ErrorCode.INVALID_DEFINITION, "SET PERSIST binlog_row_image = 'FULL'");
         mysql.run("", "SET GLOBAL binlog_row_image = FULL");

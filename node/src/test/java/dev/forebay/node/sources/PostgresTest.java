@@ -117,6 +117,7 @@ class PostgresTest {
                     .singleElement()
                     .asString()
                     .contains("resync");
+            NODE.refusal("CALL sync('shapes.t')", ErrorCode.QUERY_FAILED, "is paused");
             NODE.run("CALL resync('shapes', 't')");
 
             db.after("INSERT INTO days VALUES (3, '12000-01-01'); DROP TABLE more");
@@ -144,6 +145,18 @@ class PostgresTest {
             assertThat(db.synced().rows("cards")).containsExactly("1|4111");
             assertThat(db.rows("grown")).containsExactly("1|5");
             assertThat(db.rows("emptied")).containsExactly("2");
+
+            for (String unseen : List.of(
+                    "ALTER TABLE cards RENAME TO away; INSERT INTO away VALUES (2); ALTER TABLE away RENAME TO cards",
+                    "ALTER TABLE cards ALTER card TYPE text USING 'hidden'",
+                    "ALTER TABLE cards DROP CONSTRAINT cards_pkey, REPLICA IDENTITY FULL; INSERT INTO cards VALUES (1, 'twin');"
+                            + " DELETE FROM cards WHERE card = 'twin'; ALTER TABLE cards ADD PRIMARY KEY (id)",
+                    "CREATE TABLE times (t timestamp PRIMARY KEY); INSERT INTO times VALUES ('2024-01-01 10:00:00.6')",
+                    "ALTER TABLE times ALTER t TYPE timestamp(0)")) {
+                assertThat(db.after(unseen).unequal()).as(unseen).isEmpty();
+            }
+            db.after("CREATE TABLE cased (a int PRIMARY KEY, \"A\" int)").after("INSERT INTO cased VALUES (1, 1)");
+            assertThat(db.stateOf("cased")).contains("paused", "only in case");
         }
     }
 
@@ -170,11 +183,12 @@ class PostgresTest {
             NODE.run("ALTER SOURCE quiet RESUME");
             assertThat(db.synced().rows("t")).containsExactly("2");
 
-            postgres.run(
-                    "quiet", "SET session_replication_role = replica; ALTER TABLE t ALTER id TYPE int USING id + 1");
-            assertThat(db.unequal()).singleElement().asString().startsWith("quiet.t|false|1|1|");
+            db.after(
+                            "CREATE TYPE mood AS ENUM ('sad'); CREATE TABLE moods AS SELECT 1 AS id, 'sad'::mood AS m; ALTER TABLE moods ADD PRIMARY KEY (id)")
+                    .after("ALTER TYPE mood RENAME VALUE 'sad' TO 'glad'");
+            assertThat(db.unequal()).singleElement().asString().startsWith("quiet.moods|false|1|1|");
             NODE.run("CALL resync('quiet')");
-            assertThat(db.rows("t")).containsExactly("3");
+            assertThat(db.rows("moods")).containsExactly("1|glad");
 
             for (String write : List.of("INSERT INTO quiet.t VALUES (5)", "TRUNCATE quiet.t")) {
                 NODE.refusal(write, ErrorCode.UNSUPPORTED, "mirror that source quiet fills");

@@ -2,6 +2,7 @@ package dev.forebay.sources.capture;
 
 import dev.forebay.sources.run.Delivery;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import org.apache.kafka.connect.data.Struct;
@@ -30,8 +31,12 @@ public interface LogFormat extends AutoCloseable {
     /** The field of {@code source} that names a table's schema. */
     String schemaField();
 
-    /** Whether a statement can have changed its tables' rows with no changes in the log. */
-    boolean rewrites(String statement);
+    /**
+     * The tables whose rows a statement can have changed with no changes in the log.
+     *
+     * @param named those that Debezium says it is about
+     */
+    List<String> rewrittenBy(String statement, String schema, List<String> named);
 
     /** How long the connector may say nothing before its connection counts as lost. */
     Duration longestSilence();

@@ -93,11 +93,9 @@ final class LogRecords {
     private void readStatement(SourceRecord record, Struct value, Consumer<LogEvent> sink) {
         Struct source = value.getStruct("source");
         String tables = source.getString("table");
-        if (tables != null
-                && record.sourceOffset().get("snapshot") == null
-                && format.rewrites(value.getString("ddl"))) {
-            for (String table : tables.split(",", -1)) {
-                String name = TableShape.nameOf(source.getString(format.schemaField()), table);
+        if (tables != null && record.sourceOffset().get("snapshot") == null) {
+            String schema = source.getString(format.schemaField());
+            for (String name : format.rewrittenBy(value.getString("ddl"), schema, List.of(tables.split(",", -1)))) {
                 sink.accept(new LogEvent.Change(
                         name, LogEvent.Kind.REWRITE, format.originOf(source), List.of(), null, null));
             }

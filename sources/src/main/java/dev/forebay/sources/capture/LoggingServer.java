@@ -19,7 +19,7 @@ public interface LoggingServer extends DatabaseServer {
     String POSITION = "position";
 
     /** The option that says where to begin. */
-    String START = "start";
+    String START = TableChoice.START;
 
     /** The log had come to this position at this time, by the database's clock. */
     record Mark(Instant time, long position) {}

@@ -100,7 +100,7 @@ final class KeylessLanding implements Landing {
         return Optional.empty();
     }
 
-    /** One scan of the keys serves all of a delivery's deletes. A row that is not found was never copied. */
+    /** One scan of the keys serves all of a delivery's deletes. */
     @Override
     public void finish() {
         if (!owed.isEmpty() && !cleared) {
@@ -111,6 +111,15 @@ final class KeylessLanding implements Landing {
                         owed.computeIfPresent(digest, (same, count) -> count > 1 ? count - 1 : null);
                         return goes;
                     });
+        }
+        // Only a source that began with no copy may lack a row.
+        if (!owed.isEmpty()
+                && plan.get()
+                        .options()
+                        .find(TableChoice.START)
+                        .orElse("snapshot")
+                        .equalsIgnoreCase("snapshot")) {
+            throw new NeedsCopy("A row that was deleted is not in the mirror");
         }
     }
 

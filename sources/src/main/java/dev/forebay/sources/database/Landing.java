@@ -27,12 +27,16 @@ public interface Landing {
         }
     }
 
-    /** A change needed rows of the same delivery, which were too many to remember. */
+    /** A change cannot be applied, as when it needs rows of the same delivery that were too many to remember. */
     final class NeedsCopy extends RuntimeException {
         private static final long serialVersionUID = 1L;
 
         NeedsCopy() {
-            super("One transaction changed too many of its rows twice");
+            this("One transaction changed too many of its rows twice");
+        }
+
+        NeedsCopy(String why) {
+            super(why);
         }
     }
 

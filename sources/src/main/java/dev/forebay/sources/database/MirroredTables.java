@@ -169,8 +169,13 @@ public final class MirroredTables {
                 .ifPresent(other -> {
                     throw new ForebayException(
                             ErrorCode.ALREADY_EXISTS,
-                            "%s is the mirror of %s already; set 'table.%s.name'"
-                                    .formatted(name, other.name(), table.name()));
+                            "%s is the mirror of %s already; %s"
+                                    .formatted(
+                                            name,
+                                            other.name(),
+                                            other.name().equalsIgnoreCase(table.name())
+                                                    ? "rename one of them there, since case does not count here"
+                                                    : "set 'table." + table.name() + ".name'"));
                 });
         TablePlan plan = new TablePlan(shape, choice, known, run.means(), spec -> {
             run.check();

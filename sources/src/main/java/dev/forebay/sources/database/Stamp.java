@@ -11,7 +11,7 @@ import java.util.Set;
  *
  * @param columns their signatures, in the order in which they became known
  */
-record Stamp(String identity, List<String> columns, List<String> storage) {
+record Stamp(String identity, List<String> columns, List<String> storage, String columnEdits) {
     private static final ObjectMapper JSON = new ObjectMapper();
 
     /** What has become of a table. */
@@ -43,13 +43,16 @@ record Stamp(String identity, List<String> columns, List<String> storage) {
                 || (isPartitioned && (!now.storage.containsAll(storage) || hasNewRewritten(now)))) {
             return Change.OTHER;
         }
-        if (columns.size() == now.columns.size()) {
+        // A statement that alters a column and writes the rows anew can give them any values.
+        if (!now.storage.containsAll(storage) && !columnEdits.equals(now.columnEdits)) {
+            return Change.OTHER;
+        } else if (columns.size() == now.columns.size()) {
             return Change.NONE;
         }
         boolean mayBeFilled = shape.columns().stream()
                 .filter(column -> now.columns.contains(signatureOf(column)) && !columns.contains(signatureOf(column)))
                 .anyMatch(SourceColumn::mayBeFilled);
-        return mayBeFilled || !now.storage.containsAll(storage) ? Change.OTHER : Change.GROWN;
+        return mayBeFilled ? Change.OTHER : Change.GROWN;
     }
 
     /** A partition that came and was emptied between two looks. */

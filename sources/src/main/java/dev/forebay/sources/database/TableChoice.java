@@ -18,6 +18,7 @@ public final class TableChoice {
     public static final String SKIP = "skip-tables";
     public static final String AS_TEXT = "as-text";
     public static final String BAD_VALUES = "bad-values";
+    public static final String START = "start";
     public static final String RISING = "rising-column";
     public static final int MAX_TABLES = TransactionService.MAX_TABLES;
 

@@ -169,7 +169,8 @@ public final class TablePlan {
         return new Stamp(
                 UUID.nameUUIDFromBytes(identity.getBytes(UTF_8)).toString(),
                 columnsOf(now, options, known).stream().map(Stamp::signatureOf).toList(),
-                now.logging().storage());
+                now.logging().storage(),
+                now.logging().columnEdits());
     }
 
     private static List<SourceColumn> columnsOf(TableShape shape, SourceOptions options, List<String> known) {

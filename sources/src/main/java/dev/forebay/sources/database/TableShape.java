@@ -23,22 +23,29 @@ public record TableShape(
      *
      * @param identity changes when it is another table, or when the log may have missed some of it
      * @param storage changes when its rows are written anew; of a partitioned table, one for each partition
+     * @param columnEdits changes when any column is altered, even to the type that it had
      * @param hasOldRows whether an update or a delete has the whole old row, and not only its key
      * @param obstacle why it cannot be taken in, with the fix; else empty
      */
     public record Logging(
-            String identity, List<String> storage, boolean isPartitioned, boolean hasOldRows, String obstacle) {
+            String identity,
+            List<String> storage,
+            String columnEdits,
+            boolean isPartitioned,
+            boolean hasOldRows,
+            String obstacle) {
         /** Ends the storage of a partition that is no longer its first. */
         public static final String REWRITTEN = "r";
 
-        public static final Logging PLAIN = new Logging("", List.of(), false, true, "");
+        public static final Logging PLAIN = new Logging("", List.of(), "", false, true, "");
 
         public Logging blockedBy(String reason) {
-            return new Logging(identity, storage, isPartitioned, hasOldRows, obstacle.isEmpty() ? reason : obstacle);
+            return new Logging(
+                    identity, storage, columnEdits, isPartitioned, hasOldRows, obstacle.isEmpty() ? reason : obstacle);
         }
 
         public Logging alsoKnownBy(String more) {
-            return new Logging(identity + " " + more, storage, isPartitioned, hasOldRows, obstacle);
+            return new Logging(identity + " " + more, storage, columnEdits, isPartitioned, hasOldRows, obstacle);
         }
     }
 

@@ -3,14 +3,18 @@ package dev.forebay.sources.mysql;
 import static java.util.Objects.requireNonNull;
 
 import dev.forebay.sources.capture.LogFormat;
+import dev.forebay.sources.database.TableShape;
 import dev.forebay.sources.run.Delivery;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.kafka.connect.data.Struct;
 
 /** Debezium's MySQL connector. A position is the number of a file of the binary log, and then an offset in it. */
@@ -50,6 +54,9 @@ final class MySqlLog implements LogFormat {
     static {
         CLIENT_LOG.setLevel(Level.OFF);
     }
+
+    private static final Pattern EXCHANGED =
+            Pattern.compile("(?i)\\bWITH\\s+TABLE\\s+(?:(`[^`]+`|[^\\s.`]+)\\s*\\.\\s*)?(`[^`]+`|[^\\s.`;]+)");
 
     private final Map<String, String> settings;
     private final TableHistory.Book history;
@@ -114,9 +121,18 @@ final class MySqlLog implements LogFormat {
     }
 
     @Override
-    public boolean rewrites(String statement) {
-        return !HARMLESS.matcher(statement).matches()
-                && REWRITING.matcher(statement).find();
+    public List<String> rewrittenBy(String statement, String schema, List<String> named) {
+        if (HARMLESS.matcher(statement).matches()
+                || !REWRITING.matcher(statement).find()) {
+            return List.of();
+        }
+        Stream<String> exchanged = EXCHANGED
+                .matcher(statement)
+                .results()
+                .map(found -> TableShape.nameOf(Objects.requireNonNullElse(found.group(1), schema), found.group(2))
+                        .replace("`", ""));
+        return Stream.concat(named.stream().map(table -> TableShape.nameOf(schema, table)), exchanged)
+                .toList();
     }
 
     @Override

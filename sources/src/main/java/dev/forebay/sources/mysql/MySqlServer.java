@@ -184,7 +184,9 @@ public final class MySqlServer implements LoggingServer {
         settings.put("database.include.list", String.join(",", choice.schemaPatterns()));
         settings.put("table.include.list", String.join(",", choice.tablePatterns()));
         String file = fileOf(jdbc, position)
-                .orElseThrow(() -> unfit("The server's log does not have the place where the source is to start"));
+                .orElseThrow(() ->
+                        unfit("The server's log does not have the place %s; SHOW BINARY LOGS there lists what it has"
+                                .formatted(start)));
         return new MySqlLog(settings, saved, file, position, subjectOf(jdbc, choice));
     }
 

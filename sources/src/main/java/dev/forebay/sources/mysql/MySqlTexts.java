@@ -16,10 +16,10 @@ import java.util.regex.Pattern;
 import org.apache.kafka.connect.data.SchemaBuilder;
 import org.jspecify.annotations.Nullable;
 
-/** Has Debezium give each value as the text that a query gives too. It decodes text, enums, sets and JSON itself. */
+/** Has Debezium give each value as the text that a query gives too. It decodes text, enums and sets itself. */
 public final class MySqlTexts implements CustomConverter<SchemaBuilder, RelationalColumn> {
     private static final Pattern TRAILING_ZEROS = Pattern.compile("(\\.\\d*[1-9])0+$|\\.0+$");
-    private static final Pattern DECODED = Pattern.compile("(?i).*(CHAR|TEXT).*|LONG|(ENUM|SET|JSON)\\b.*");
+    private static final Pattern DECODED = Pattern.compile("(?i).*(CHAR|TEXT).*|LONG|(ENUM|SET)\\b.*");
 
     @Override
     public void configure(Properties settings) {
@@ -28,7 +28,11 @@ public final class MySqlTexts implements CustomConverter<SchemaBuilder, Relation
 
     @Override
     public void converterFor(RelationalColumn column, ConverterRegistration<SchemaBuilder> registration) {
-        if (!DECODED.matcher(column.typeName()).matches() || "binary".equalsIgnoreCase(column.charsetName())) {
+        if (column.typeName().equalsIgnoreCase("JSON")) {
+            registration.register(
+                    SchemaBuilder.string().optional(),
+                    value -> value instanceof byte[] binary ? MySqlJson.textOf(binary) : textOf(value));
+        } else if (!DECODED.matcher(column.typeName()).matches() || "binary".equalsIgnoreCase(column.charsetName())) {
             registration.register(SchemaBuilder.string().optional(), MySqlTexts::textOf);
         }
     }

@@ -1,13 +1,7 @@
 package dev.forebay.sources.mysql;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.DeserializationFeature;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.forebay.model.error.ErrorCode;
-import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.table.ColumnType;
 import dev.forebay.model.table.ColumnType.Scalar;
-import dev.forebay.model.value.Values;
 import dev.forebay.sources.database.SourceColumn;
 import java.math.BigInteger;
 import java.sql.ResultSet;
@@ -25,8 +19,6 @@ final class MySqlTypes {
     private static final Map<String, ColumnType> TIMES = Map.of(
             "date", Scalar.DATE, "time", Scalar.TIME, "datetime", Scalar.TIMESTAMP, "timestamp", Scalar.TIMESTAMPTZ);
     private static final Pattern BYTES = Pattern.compile(".*(binary|blob|point|linestring|polygon)|geom.*|vector");
-    private static final ObjectMapper JSON =
-            new ObjectMapper().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
 
     private MySqlTypes() {}
 
@@ -85,7 +77,7 @@ final class MySqlTypes {
                         "CAST(%s AS UNSIGNED)",
                         text -> text);
             case "year" -> column.as(Scalar.SMALLINT, "%s + 0", text -> text);
-            case "json" -> column.as(Scalar.JSON, "%s", MySqlTypes::compact);
+            case "json" -> column.as(Scalar.JSON, "%s", MySqlJson::compact);
             default -> column.as(Scalar.VARCHAR, "%s", text -> text);
         };
     }
@@ -103,15 +95,5 @@ final class MySqlTypes {
         return bits > Integer.SIZE
                 ? Scalar.BIGINT
                 : bits > Short.SIZE ? Scalar.INTEGER : bits > Byte.SIZE ? Scalar.SMALLINT : Scalar.TINYINT;
-    }
-
-    /** MySQL keeps JSON in a binary form, which the log and a query spell in two ways. */
-    private static String compact(String json) {
-        try {
-            return JSON.readTree(json).toString();
-        } catch (JsonProcessingException unreadable) {
-            throw new ForebayException(
-                    ErrorCode.INVALID_ROW, Values.describe(json) + " is not JSON that can be read", unreadable);
-        }
     }
 }

@@ -15,6 +15,7 @@ import java.util.stream.Collectors;
 
 /** Reads the shapes of PostgreSQL's tables. */
 final class PostgresCatalog {
+    /** A table's row type is written anew when it is renamed, and the log has had its changes under that other name. */
     private static final String TABLES = """
             SELECT c.oid, n.nspname, c.relname, c.relkind, c.relpersistence, c.relreplident,
               has_table_privilege(c.oid, 'SELECT') AND has_schema_privilege(n.oid, 'USAGE'),
@@ -27,7 +28,11 @@ final class PostgresCatalog {
               (SELECT i.indkey::text || ' ' || i.indnkeyatts FROM pg_index i
                 WHERE i.indrelid = c.oid AND i.indimmediate AND i.indisvalid
                   AND CASE WHEN c.relreplident = 'i' THEN i.indisreplident ELSE i.indisprimary END),
-              EXISTS (SELECT FROM pg_index i WHERE i.indrelid = c.oid AND i.indisunique AND NOT i.indimmediate)
+              EXISTS (SELECT FROM pg_index i WHERE i.indrelid = c.oid AND i.indisunique AND NOT i.indimmediate),
+              concat_ws(' ', c.oid, (SELECT xmin FROM pg_type WHERE oid = c.reltype),
+                (SELECT oid FROM pg_constraint WHERE conrelid = c.oid AND contype = 'p')),
+              (SELECT sum(xmin::text::bigint) FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0),
+              row_security_active(c.oid)
             FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
             WHERE c.relkind IN ('r', 'p', 'v', 'm') AND NOT c.relispartition AND c.relpersistence <> 't'
               AND n.nspname NOT IN ('pg_catalog', 'information_schema')
@@ -103,8 +108,11 @@ final class PostgresCatalog {
         TableShape.Logging logging = TableShape.Logging.PLAIN;
         if (logged) {
             boolean hasOldRows = table.get(5).equals("f") && !isTrue(table.get(8));
-            logging = new TableShape.Logging(table.get(0), NameList.parse(table.get(7)), isPartitioned, hasOldRows, "");
-            if (table.get(4).equals("u")) {
+            logging = new TableShape.Logging(
+                    table.get(11), NameList.parse(table.get(7)), table.get(12), isPartitioned, hasOldRows, "");
+            if (all.stream().map(row -> Names.fold(row.get(2))).distinct().count() < all.size()) {
+                logging = logging.blockedBy("Two of its columns' names differ only in case. Rename one");
+            } else if (table.get(4).equals("u")) {
                 logging = logging.blockedBy("It is unlogged. Run there: ALTER TABLE " + name + " SET LOGGED");
             } else if (!hasOldRows && (key.isEmpty() || table.get(5).equals("n"))) {
                 // To publish it would also make the database refuse its updates.
@@ -112,6 +120,10 @@ final class PostgresCatalog {
                         "It has no key by which the log could name its rows. Give it a primary key, or run there%s: ALTER TABLE %s REPLICA IDENTITY FULL"
                                 .formatted(isPartitioned ? ", and for each partition" : "", name));
             }
+        }
+        if (isTrue(table.get(13))) {
+            logging = logging.blockedBy(
+                    "Row-level security would hide rows from the user. Run there: ALTER ROLE <user> BYPASSRLS");
         }
         return new TableShape(
                 table.get(1),
@@ -122,7 +134,7 @@ final class PostgresCatalog {
                 isTrue(table.get(6))
                         ? logging
                         : logging.blockedBy(
-                                "The user may not read it. Run there: GRANT SELECT ON " + name + " TO the user"),
+                                "The user may not read it. Run there: GRANT SELECT ON " + name + " TO <user>"),
                 absent.isEmpty()
                         ? ""
                         : "The log has no generated columns, so the mirror lacks " + String.join(", ", absent));

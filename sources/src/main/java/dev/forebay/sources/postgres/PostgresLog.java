@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.forebay.sources.capture.LogFormat;
 import dev.forebay.sources.run.Delivery;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import org.apache.kafka.connect.data.Struct;
@@ -48,8 +49,8 @@ record PostgresLog(Map<String, String> settings, long start) implements LogForma
 
     /** Its log has no statements. */
     @Override
-    public boolean rewrites(String statement) {
-        return false;
+    public List<String> rewrittenBy(String statement, String schema, List<String> named) {
+        return List.of();
     }
 
     /** The server says nothing while it passes over a large transaction of other tables. */

@@ -3,7 +3,6 @@ package dev.forebay.sources.postgres;
 import dev.forebay.master.sources.Source;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
-import dev.forebay.model.table.Names;
 import dev.forebay.model.value.Micros;
 import dev.forebay.sources.capture.LogFormat;
 import dev.forebay.sources.capture.LoggingServer;
@@ -136,8 +135,8 @@ public final class PostgresServer implements LoggingServer {
                         SELECT FROM pg_publication p WHERE pubname = ? AND pubinsert AND pubupdate AND pubdelete AND pubtruncate AND NOT EXISTS (
                           SELECT FROM pg_publication_rel r WHERE r.prpubid = p.oid
                             AND coalesce(to_jsonb(r) ->> 'prqual', to_jsonb(r) ->> 'prattrs') IS NOT NULL)""", name).isEmpty(),
-                "There is no publication '%s' of all operations, rows and columns. Run there: CREATE PUBLICATION %s FOR TABLE ..."
-                        .formatted(name, Names.quote(name))));
+                "The publication '%s' must exist, publish all four operations, and have no row filter or column list"
+                        .formatted(name)));
     }
 
     @Override

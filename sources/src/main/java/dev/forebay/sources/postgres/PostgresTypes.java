@@ -64,7 +64,7 @@ final class PostgresTypes {
         return new SourceColumn(
                 name,
                 whole,
-                number + " " + type + " " + whole,
+                number + " " + type + " " + whole + (type.startsWith("var") ? "" : " " + modifier),
                 Names.quote(name) + (isMoney ? "::numeric" : ""),
                 OBJECTS.contains(type) && dimensions == 0
                         ? (row, place) -> PostgresTexts.textOf(row.getObject(place))

@@ -79,6 +79,18 @@ public final class SourceStatements {
         if (source.isPresent()) {
             run.leavePlace();
             service.get().sync(source.get().name(), run::check);
+            find(source.get().name()).stream()
+                    .flatMap(now -> now.tables().stream())
+                    .filter(each -> table.isPresent()
+                            && each.mirror().equals(name)
+                            && each.state() == SourceStatus.State.PAUSED)
+                    .findFirst()
+                    .ifPresent(paused -> {
+                        throw new ForebayException(
+                                ErrorCode.QUERY_FAILED,
+                                "Table %s is paused: %s"
+                                        .formatted(name, paused.note().orElse("")));
+                    });
         }
         return table.isEmpty() && source.isPresent();
     }
