@@ -16,7 +16,6 @@ import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.apache.arrow.memory.BufferAllocator;
@@ -25,6 +24,7 @@ import org.apache.arrow.vector.types.pojo.Schema;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -35,41 +35,30 @@ class BenchTest {
     private final ByteArrayOutputStream out = new ByteArrayOutputStream();
     private final ByteArrayOutputStream log = new ByteArrayOutputStream();
 
-    /** Each workload of a cluster starts three JVMs, so one stands for them all. Those with Spark or Kafka would run Maven. */
     @Test
     @Tag("slow")
     @Timeout(value = 15, unit = TimeUnit.MINUTES)
     void workloadsRunAndCheckTheirRows(@TempDir Path scratch) throws IOException {
-        List<String> arguments = new ArrayList<>(
-                List.of("--seconds", "1", "--keys", "10000", "--format", "jsonl", "--scratch", scratch.toString()));
-        EnumSet.complementOf(EnumSet.of(
-                        Workload.BACKFILL,
-                        Workload.IDLE_CLUSTER,
-                        Workload.MOVE,
-                        Workload.REPLICATION,
-                        Workload.KAFKA_PORT,
-                        Workload.KAFKA_OWN_CLIENT,
-                        Workload.DASHBOARDS,
-                        Workload.LOOKUPS,
-                        Workload.VIEWS,
-                        Workload.SPARK_SCAN,
-                        Workload.SPARK_MERGED_SCAN,
-                        Workload.SPARK_WRITE))
-                .forEach(workload -> arguments.add(workload.toString()));
-        int status = run(arguments.toArray(String[]::new));
+        List<JsonNode> lines = runBriefly(scratch, "upsert", "latency", "group-by");
 
-        assertThat(status).as(log.toString(UTF_8)).isZero();
-        List<JsonNode> lines = new ObjectMapper()
-                .readerFor(JsonNode.class)
-                .<JsonNode>readValues(out.toByteArray())
-                .readAll();
         assertThat(lines)
-                .extracting(line ->
-                        line.path("workload").asText() + " " + line.path("peer").asText())
+                .extracting(BenchTest::title)
+                .containsExactly("upsert hudi", "latency limit", "group-by duckdb");
+        assertThat(lines.get(0).at("/their_figures/rows_checked").asLong()).isBetween(900L, 10_000L);
+        assertThat(lines.get(1).at("/our_figures/rows_checked").asLong()).isEqualTo(100_000);
+    }
+
+    /** Each workload of a cluster starts three JVMs, so one stands for them all. Those with Spark or Kafka would run Maven. */
+    @Test
+    @EnabledIfSystemProperty(named = "forebay.workloads", matches = "more")
+    @Timeout(value = 15, unit = TimeUnit.MINUTES)
+    void longerWorkloadsRunAndCheckTheirRows(@TempDir Path scratch) throws IOException {
+        List<JsonNode> lines =
+                runBriefly(scratch, "index", "start", "memory", "compaction", "ageing", "idle-tables", "failover");
+
+        assertThat(lines)
+                .extracting(BenchTest::title)
                 .containsExactly(
-                        "upsert hudi",
-                        "latency limit",
-                        "group-by duckdb",
                         "index scan",
                         "index scan-with-logs",
                         "index scan-beside-bloom",
@@ -86,15 +75,7 @@ class BenchTest {
                         "idle-tables limit",
                         "failover limit",
                         "failover limit");
-        for (JsonNode line : lines) {
-            assertThat(List.of("ours", "theirs", "ratio", "target"))
-                    .allMatch(name -> line.path(name).isNumber());
-            assertThat(line.path("unit").asText()).isNotEmpty();
-        }
-        assertThat(lines.get(0).at("/their_figures/rows_checked").asLong()).isBetween(900L, 10_000L);
-        assertThat(lines.get(1).at("/our_figures/rows_checked").asLong()).isEqualTo(100_000);
-        assertThat(lines.get(8).at("/our_figures/rows_checked").asLong()).isEqualTo(80_000);
-        assertThat(scratch).isEmptyDirectory();
+        assertThat(lines.get(5).at("/our_figures/rows_checked").asLong()).isEqualTo(80_000);
     }
 
     @ParameterizedTest
@@ -144,6 +125,30 @@ class BenchTest {
         assertThat(Comparison.ofTime("x", "ms", three, "peer", two, 1.5).toText(Workload.GROUP_BY))
                 .startsWith("group-by: ratio 0.67, target 0.67, met");
         assertThat(Comparison.ofLimit("x", "s", two, 3).ratio()).isEqualTo(1.5);
+    }
+
+    private List<JsonNode> runBriefly(Path scratch, String... workloads) throws IOException {
+        List<String> arguments = new ArrayList<>(
+                List.of("--seconds", "1", "--keys", "10000", "--format", "jsonl", "--scratch", scratch.toString()));
+        arguments.addAll(List.of(workloads));
+        int status = run(arguments.toArray(String[]::new));
+
+        assertThat(status).as(log.toString(UTF_8)).isZero();
+        assertThat(scratch).isEmptyDirectory();
+        List<JsonNode> lines = new ObjectMapper()
+                .readerFor(JsonNode.class)
+                .<JsonNode>readValues(out.toByteArray())
+                .readAll();
+        for (JsonNode line : lines) {
+            assertThat(List.of("ours", "theirs", "ratio", "target"))
+                    .allMatch(name -> line.path(name).isNumber());
+            assertThat(line.path("unit").asText()).isNotEmpty();
+        }
+        return lines;
+    }
+
+    private static String title(JsonNode line) {
+        return line.path("workload").asText() + " " + line.path("peer").asText();
     }
 
     private int run(String... arguments) {
