@@ -11,6 +11,10 @@
   <artifactId>forebay-e2e</artifactId>
   <description>Tests across modules.</description>
 
+  <properties>
+    <forkCount>2</forkCount>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.forebay</groupId>
@@ -132,5 +136,32 @@
       <version>1.5.1</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.junit.platform</groupId>
+      <artifactId>junit-platform-suite</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <!-- Two JVMs take classes from one queue, which this order begins with the longest. What tests share lasts for
+             one such class, so each package that shares servers or engines is queued whole, as a suite. -->
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <runOrder>reversealphabetical</runOrder>
+          <includes>
+            <include>**/*Test.java</include>
+            <include>**/*Suite.java</include>
+          </includes>
+          <excludes>
+            <exclude>**/e2e/engines/*Test.java</exclude>
+            <exclude>**/e2e/spark/*Test.java</exclude>
+            <exclude>**/e2e/storage/*Test.java</exclude>
+          </excludes>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

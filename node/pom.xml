@@ -11,6 +11,10 @@
   <artifactId>forebay-node</artifactId>
   <description>Wires the roles into one running node.</description>
 
+  <properties>
+    <forkCount>2</forkCount>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.forebay</groupId>
@@ -65,6 +69,13 @@
 
   <build>
     <plugins>
+      <plugin>
+        <!-- Two JVMs take classes from one queue, which this order ends with short ones. -->
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <runOrder>alphabetical</runOrder>
+        </configuration>
+      </plugin>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <executions>

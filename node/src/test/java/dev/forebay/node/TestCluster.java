@@ -13,6 +13,7 @@ import dev.forebay.model.service.NodeAddress;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableName;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Path;
@@ -39,6 +40,7 @@ public final class TestCluster implements AutoCloseable {
     private static final int MASTERS = 3;
     private static final int MOST_NODES = 6;
     private static final int PORTS_PER_NODE = 10;
+    private static final int UNUSED_PORT_OFFSET = 9;
 
     static {
         // Ratis's own threads end in an exception when a replica is closed under them.
@@ -46,7 +48,8 @@ public final class TestCluster implements AutoCloseable {
     }
 
     private final Path folder;
-    private final int firstPort = freePorts();
+    private final ServerSocket claim = claimPorts();
+    private final int firstPort = claim.getLocalPort() - UNUSED_PORT_OFFSET;
     private final Map<Integer, Node> nodes = new ConcurrentSkipListMap<>();
     private final BufferAllocator allocator = Allocators.root();
     private Duration replaceAfter = ClusterSettings.DEFAULT_REPLACE_AFTER;
@@ -198,15 +201,27 @@ public final class TestCluster implements AutoCloseable {
                 .map(number -> CompletableFuture.runAsync(() -> stop(number), task -> new Thread(task).start()))
                 .toList()
                 .forEach(CompletableFuture::join);
+        try {
+            claim.close();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
         allocator.close();
     }
 
-    /** Below the ports that the system gives to outgoing connections. */
-    private static int freePorts() {
+    /**
+     * Finds ports below those that the system gives to outgoing connections. It holds one of them, which keeps the tests
+     * of other JVMs off the rest while no node runs.
+     */
+    private static ServerSocket claimPorts() {
         while (true) {
             int first = ThreadLocalRandom.current().nextInt(120, 300) * 100;
             if (IntStream.range(first, first + MOST_NODES * PORTS_PER_NODE).allMatch(TestCluster::isFree)) {
-                return first;
+                try {
+                    return new ServerSocket(first + UNUSED_PORT_OFFSET, 1, InetAddress.getLoopbackAddress());
+                } catch (IOException expected) {
+                    // Another test was faster.
+                }
             }
         }
     }

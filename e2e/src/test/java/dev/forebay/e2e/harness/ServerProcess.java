@@ -8,12 +8,17 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.IntStream;
 
 /** One real server, on loopback ports of its own. {@link ServerExtension} hands them to tests. */
 public final class ServerProcess implements AutoCloseable {
     private static final int PORTS_PER_NODE = 10;
+
+    /** The last port of each node, which it does not use. Holding that keeps other tests off its ports while it is down. */
+    private static final Queue<ServerSocket> CLAIMS = new ConcurrentLinkedQueue<>();
 
     private final Path folder;
     private final int port = freePorts();
@@ -41,6 +46,8 @@ public final class ServerProcess implements AutoCloseable {
                 .map(slot -> slot * PORTS_PER_NODE)
                 .filter(first ->
                         IntStream.range(first, first + nodes * PORTS_PER_NODE).allMatch(ServerProcess::isFree))
+                .filter(first ->
+                        IntStream.rangeClosed(1, nodes).allMatch(node -> claim(first + node * PORTS_PER_NODE - 1)))
                 .findFirst()
                 .orElseThrow();
     }
@@ -127,6 +134,14 @@ public final class ServerProcess implements AutoCloseable {
     @Override
     public void close() {
         kill();
+    }
+
+    private static boolean claim(int port) {
+        try {
+            return CLAIMS.add(new ServerSocket(port, 1, InetAddress.getLoopbackAddress()));
+        } catch (IOException taken) {
+            return false;
+        }
     }
 
     private static boolean isFree(int port) {
