@@ -1,25 +1,25 @@
 package dev.forebay.sources.capture;
 
+import dev.forebay.master.sources.Source;
 import dev.forebay.master.sources.SourceTable.Phase;
-import dev.forebay.sources.run.Delivery;
-import java.time.Duration;
 import dev.forebay.model.error.ErrorCode;
-import dev.forebay.sources.run.Feed;
 import dev.forebay.model.error.ForebayException;
-import java.util.HashMap;
 import dev.forebay.sources.database.Jdbc;
 import dev.forebay.sources.database.Landing;
-import java.util.List;
-import java.util.Map;
 import dev.forebay.sources.database.Mirrored;
 import dev.forebay.sources.database.MirroredTables;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import dev.forebay.master.sources.Source;
 import dev.forebay.sources.database.SourceColumn;
-import dev.forebay.sources.run.SourceRun;
 import dev.forebay.sources.database.TableChoice;
 import dev.forebay.sources.database.TableShape;
+import dev.forebay.sources.run.Delivery;
+import dev.forebay.sources.run.Feed;
+import dev.forebay.sources.run.SourceRun;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Follows one database's log into its mirrors. It commits only between the database's transactions, and each time with the log's
@@ -31,7 +31,8 @@ final class Capture implements AutoCloseable {
     /** Each commit costs some syncs, however few its rows. */
     private static final Duration BETWEEN_COMMITS = Duration.ofMillis(100);
 
-    private static final Duration BETWEEN_REFRESHES = Duration.ofSeconds(2);
+    private static final Duration BETWEEN_MARKS = Duration.ofSeconds(1);
+    private static final Duration LONGEST_BETWEEN_MARKS = Duration.ofSeconds(10);
 
     private final SourceRun run;
     private final LoggingServer server;
@@ -46,9 +47,9 @@ final class Capture implements AutoCloseable {
     private Optional<Marks.Asked> passed = Optional.empty();
     private long position;
     private boolean isBetweenTransactions;
-    private long refreshedFor;
+    private long refreshNanos;
     private long markedFor;
-    private long nextRefreshNanos;
+    private long nextMarkNanos = System.nanoTime();
     private long committedNanos = System.nanoTime();
 
     Capture(SourceRun run, LoggingServer server, Jdbc jdbc, TableChoice choice) {
@@ -94,28 +95,31 @@ final class Capture implements AutoCloseable {
         }
     }
 
+    /** The catalog is read after the mark, since the log does not tell all that has changed before that. */
     private void askDatabase() {
         long request = run.source().requests().latest();
-        if (request > refreshedFor || System.nanoTime() - nextRefreshNanos > 0) {
+        long startNanos = System.nanoTime();
+        if (request > markedFor || startNanos - nextMarkNanos >= 0) {
+            markedFor = request;
+            marks.add(server.mark(jdbc), request);
             refresh(true);
-        }
-        if (request > markedFor || marks.isDue()) {
-            markedFor = refreshedFor;
-            marks.add(server.mark(jdbc), refreshedFor);
+            // A large catalog is read less often.
+            nextMarkNanos = startNanos + Math.max(BETWEEN_MARKS.toNanos(), 10 * refreshNanos);
         }
     }
 
     private void refresh(boolean copiesNew) {
         long startNanos = System.nanoTime();
-        refreshedFor = run.source().requests().latest();
+
         List<TableShape> shapes = server.follow(jdbc, run.source(), server.tables(jdbc, choice));
-        // A large catalog is read less often.
-        nextRefreshNanos = System.nanoTime() + Math.max(BETWEEN_REFRESHES.toNanos(), 10 * (System.nanoTime() - startNanos));
+        refreshNanos = Math.min(LONGEST_BETWEEN_MARKS.toNanos() / 10, System.nanoTime() - startNanos);
         tables.refresh(shapes, copiesNew);
     }
 
     private void take(LogEvent.Change change) {
-        Mirrored table = tables.find(change.table()).filter(found -> !found.is(Phase.PAUSED)).orElse(null);
+        Mirrored table = tables.find(change.table())
+                .filter(found -> !found.is(Phase.PAUSED))
+                .orElse(null);
         if (table == null) {
             return;
         }
@@ -136,7 +140,10 @@ final class Capture implements AutoCloseable {
     }
 
     private static boolean knows(Mirrored table, List<String> columns) {
-        return table.plan().shape().columns().stream().map(SourceColumn::name).toList().equals(columns);
+        return table.plan().shape().columns().stream()
+                .map(SourceColumn::name)
+                .toList()
+                .equals(columns);
     }
 
     private void apply(Mirrored table, LogEvent.Change change) {
@@ -159,7 +166,10 @@ final class Capture implements AutoCloseable {
                 throw failure;
             }
             Mirrored refuser = failure instanceof Feed.Refused refused
-                    ? tables.in(Phase.LIVE).stream().filter(each -> each.plan().mirror().id().equals(refused.table())).findFirst().orElse(table)
+                    ? tables.in(Phase.LIVE).stream()
+                            .filter(each -> each.plan().mirror().id().equals(refused.table()))
+                            .findFirst()
+                            .orElse(table)
                     : table;
             if (!refuser.equals(table)) {
                 tables.pause(refuser, failure.getMessage());
@@ -180,18 +190,20 @@ final class Capture implements AutoCloseable {
 
     private void commitIfDue(ChangeLog log) {
         boolean hasWaited = System.nanoTime() - committedNanos >= BETWEEN_COMMITS.toNanos();
-        boolean hasCopied = finishCopy();
+        boolean hasCopied = finishCopy(log);
         if (hasCopied || marks.anyPassed(position) || (hasWaited && (applier.hasRows() || delivery.hasNews()))) {
             commit(log);
         }
         if (copy == null && !delivery.hasNews()) {
             // Only once that state is committed, or a crash would have the log replayed over a later copy.
-            copy = tables.firstCopying().map(table -> new TableCopy(run, server, table)).orElse(null);
+            copy = tables.firstCopying()
+                    .map(table -> new TableCopy(run, server, table))
+                    .orElse(null);
         }
     }
 
     /** True if a copy has ended, and the log has passed it. */
-    private boolean finishCopy() {
+    private boolean finishCopy(ChangeLog log) {
         TableCopy ended = copy;
         if (ended == null) {
             return false;
@@ -209,12 +221,17 @@ final class Capture implements AutoCloseable {
             if (snapshot.before() > position) {
                 return false;
             }
-            tables.copied(table);
             ended.spool().replay(table.name(), change -> {
                 if (ended.isWanted() && !snapshot.holds().test(change.origin())) {
                     apply(table, change);
                 }
+                if (applier.isHalfFull()) {
+                    commit(log);
+                }
             });
+            if (ended.isWanted()) {
+                tables.copied(table);
+            }
         }
         ended.close();
         copy = null;
@@ -228,10 +245,15 @@ final class Capture implements AutoCloseable {
         boolean isWhole = tables.firstCopying().isEmpty();
         delivery.save(LoggingServer.POSITION, Long.toString(position));
         log.format().save(position, delivery);
-        delivery.commit(passed.map(asked -> asked.mark().time()), passed.filter(any -> isWhole).map(Marks.Asked::request).orElse(0L));
+        delivery.commit(
+                passed.map(asked -> asked.mark().time()),
+                passed.filter(any -> isWhole).map(Marks.Asked::request).orElse(0L));
         committedNanos = System.nanoTime();
         log.release(position);
         newly.ifPresent(asked -> run.heartbeat(
-                tables.in(Phase.LIVE).stream().map(table -> table.plan().mirror()).toList(), asked.mark().time()));
+                tables.in(Phase.LIVE).stream()
+                        .map(table -> table.plan().mirror())
+                        .toList(),
+                asked.mark().time()));
     }
 }

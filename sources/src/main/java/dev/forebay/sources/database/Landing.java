@@ -1,10 +1,10 @@
 package dev.forebay.sources.database;
 
+import dev.forebay.model.service.TableReads;
 import dev.forebay.sources.run.Delivery;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
 import java.util.function.Supplier;
-import dev.forebay.model.service.TableReads;
+import org.jspecify.annotations.Nullable;
 
 /** Turns changes of the source's rows into the mirror's, within one delivery. Its table may gain columns meanwhile. */
 public interface Landing {
@@ -17,18 +17,26 @@ public interface Landing {
             freeBytes = bytes;
         }
 
+        public long freeBytes() {
+            return freeBytes;
+        }
+
         boolean take(long bytes) {
             freeBytes -= bytes;
             return freeBytes >= 0;
         }
     }
 
-    /** A change needed rows of the same delivery, which were too many to remember. */
+    /** A change cannot be applied, as when it needs rows of the same delivery that were too many to remember. */
     final class NeedsCopy extends RuntimeException {
         private static final long serialVersionUID = 1L;
 
         NeedsCopy() {
-            super("One transaction changed too many of its rows twice");
+            this("One transaction changed too many of its rows twice");
+        }
+
+        NeedsCopy(String why) {
+            super(why);
         }
     }
 

@@ -1,15 +1,21 @@
 package dev.forebay.sources.mysql;
 
-import dev.forebay.sources.capture.LogFormat;
+import static java.util.Objects.requireNonNull;
 
-import org.apache.kafka.connect.data.Struct;
+import dev.forebay.sources.capture.LogFormat;
+import dev.forebay.sources.database.TableShape;
 import dev.forebay.sources.run.Delivery;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.OptionalLong;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 import java.util.regex.Pattern;
-import static java.util.Objects.requireNonNull;
+import java.util.stream.Stream;
+import org.apache.kafka.connect.data.Struct;
 
 /** Debezium's MySQL connector. A position is the number of a file of the binary log, and then an offset in it. */
 final class MySqlLog implements LogFormat {
@@ -25,10 +31,11 @@ final class MySqlLog implements LogFormat {
             Map.entry("text.type", MySqlTexts.class.getName()),
             // In any other mode a day that does not exist ends the connector.
             Map.entry("time.precision.mode", "structured"),
-            Map.entry("schema.history.internal", StatementHistory.class.getName()),
+            Map.entry("schema.history.internal", TableHistory.class.getName()),
             Map.entry("schema.history.internal.skip.unparseable.ddl", "true"),
             Map.entry("schema.history.internal.store.only.captured.databases.ddl", "true"),
-            // Only a heartbeat tells the position after the last transaction. The server sends one when it has nothing else.
+            // Only a heartbeat tells the position after the last transaction. The server sends one when it has nothing
+            // else.
             Map.entry("heartbeat.interval.ms", "1"),
             Map.entry("connect.keep.alive.interval.ms", "125"),
             // A new connection of its own would begin within a transaction.
@@ -36,12 +43,23 @@ final class MySqlLog implements LogFormat {
             Map.entry("use.nongraceful.disconnect", "true"),
             Map.entry("binlog.net.write.timeout", "3600"));
 
-    private static final Pattern HARMLESS = Pattern.compile("(?is)\\s*(/\\*.*?\\*/\\s*)*+(CREATE|DROP\\s+INDEX|ANALYZE|OPTIMIZE|GRANT|REVOKE)\\b.*");
+    private static final Pattern HARMLESS =
+            Pattern.compile("(?is)\\s*(/\\*.*?\\*/\\s*)*+(CREATE|DROP\\s+INDEX|ANALYZE|OPTIMIZE|GRANT|REVOKE)\\b.*");
     private static final Pattern REWRITING = Pattern.compile(
             "(?i)\\b(DROP(?!\\s+(INDEX|KEY|FOREIGN|CHECK|CONSTRAINT)\\b)|DEFAULT(?!\\s+NULL\\b)|CHANGE|MODIFY|RENAME|EXCHANGE|TRUNCATE|DISCARD|IMPORT|CONVERT)\\b");
 
+    /** The log's client writes to Java's own log, which forgets the level of a logger that nobody holds. */
+    private static final Logger CLIENT_LOG = Logger.getLogger("com.github.shyiko.mysql.binlog");
+
+    static {
+        CLIENT_LOG.setLevel(Level.OFF);
+    }
+
+    private static final Pattern EXCHANGED =
+            Pattern.compile("(?i)\\bWITH\\s+TABLE\\s+(?:(`[^`]+`|[^\\s.`]+)\\s*\\.\\s*)?(`[^`]+`|[^\\s.`;]+)");
+
     private final Map<String, String> settings;
-    private final StatementHistory.Book history;
+    private final TableHistory.Book history;
     private final String file;
     private final long start;
     private final String subject;
@@ -50,11 +68,11 @@ final class MySqlLog implements LogFormat {
         this.file = file;
         this.start = start;
         this.subject = subject;
-        history = new StatementHistory.Book(saved);
+        history = new TableHistory.Book(saved);
         settings = new HashMap<>(FIXED);
         settings.putAll(own);
         settings.put("snapshot.mode", history.isEmpty() ? "recovery" : "no_data");
-        settings.put(StatementHistory.SETTING, history.open());
+        settings.put(TableHistory.SETTING, history.open());
     }
 
     static long positionOf(String file, long offset) {
@@ -84,7 +102,11 @@ final class MySqlLog implements LogFormat {
     public OptionalLong boundaryAt(Signal signal, Map<String, ?> offset) {
         return signal == Signal.END || offset.get("snapshot") != null
                 ? OptionalLong.empty()
-                : OptionalLong.of(Math.max(start, positionOf(String.valueOf(offset.get("file")), ((Number) requireNonNull(offset.get("pos"))).longValue())));
+                : OptionalLong.of(Math.max(
+                        start,
+                        positionOf(
+                                String.valueOf(offset.get("file")),
+                                ((Number) requireNonNull(offset.get("pos"))).longValue())));
     }
 
     /** A snapshot lies between two transactions, so any position within one tells its side. */
@@ -99,8 +121,18 @@ final class MySqlLog implements LogFormat {
     }
 
     @Override
-    public boolean rewrites(String statement) {
-        return !HARMLESS.matcher(statement).matches() && REWRITING.matcher(statement).find();
+    public List<String> rewrittenBy(String statement, String schema, List<String> named) {
+        if (HARMLESS.matcher(statement).matches()
+                || !REWRITING.matcher(statement).find()) {
+            return List.of();
+        }
+        Stream<String> exchanged = EXCHANGED
+                .matcher(statement)
+                .results()
+                .map(found -> TableShape.nameOf(Objects.requireNonNullElse(found.group(1), schema), found.group(2))
+                        .replace("`", ""));
+        return Stream.concat(named.stream().map(table -> TableShape.nameOf(schema, table)), exchanged)
+                .toList();
     }
 
     @Override

@@ -20,6 +20,8 @@ import dev.forebay.model.table.ColumnType;
 import dev.forebay.model.table.GeneratedColumns;
 import dev.forebay.model.table.Names;
 import dev.forebay.model.table.TableDefinition;
+import dev.forebay.model.value.Values;
+import dev.forebay.model.value.VectorValues;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -36,6 +38,7 @@ import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
+import org.jspecify.annotations.Nullable;
 
 /** Has DuckDB compute some generated columns of a batch, none of which reads another. It gets only their inputs. */
 final class ExpressionQuery {
@@ -85,27 +88,75 @@ final class ExpressionQuery {
                         wanted.stream())
                 .distinct()
                 .toList();
-        List<Field> fields = new ArrayList<>();
-        sent.forEach(column -> fields.add(ArrowSchemas.field("c" + fields.size(), column.type())));
-        fields.add(ArrowSchemas.field(DELETED, ColumnType.Scalar.BOOLEAN));
-        int[] places = Arrays.copyOf(table.indexesOf(sent), fields.size());
+        int[] places = Arrays.copyOf(table.indexesOf(sent), sent.size() + 1);
         places[sent.size()] = table.columns().size();
-        try (VectorSchemaRoot input = VectorSchemaRoot.create(new Schema(fields), allocator);
-                DuckDbSession session = engine.session()) {
-            BatchBuilder builder = new BatchBuilder(input.getSchema());
-            builder.add(ColumnView.pick(batch, places), rows);
-            builder.buildInto(input, allocator);
-            String source = session.register(
-                    ArrowFeed.of(input),
-                    allocator,
-                    fields.stream().map(Field::getName).collect(Collectors.joining(", ")));
-            return gather(session.query(sql(sent, source), allocator));
+        ColumnView[] values = ColumnView.pick(batch, places);
+        boolean isPlain =
+                sent.stream().noneMatch(column -> column.type().isNested() || column.type() == ColumnType.Scalar.BLOB);
+        try {
+            return rows.count() == 1 && isPlain
+                    ? runOnParameters(sent, values, rows.get(0))
+                    : runOnStream(sent, values, rows);
         } catch (SQLException | IOException failure) {
             Matcher reason = OF_A_VALUE.matcher(String.valueOf(failure.getMessage()));
             if (reason.find()) {
                 throw new BadValue(reason.group(1).replaceFirst("}$", ""), failure);
             }
             throw ForebayException.from(failure);
+        }
+    }
+
+    /** Planning and Arrow streams are most of what one row would cost, so it goes as text through a lasting plan. */
+    private ArrowBuf runOnParameters(List<Column> sent, ColumnView[] values, int row) throws SQLException, IOException {
+        StringJoiner source = new StringJoiner(", ", "(SELECT ", ")");
+        List<@Nullable String> texts = new ArrayList<>();
+        for (int place = 0; place < values.length; place++) {
+            ColumnType type = place < sent.size() ? sent.get(place).type() : ColumnType.Scalar.BOOLEAN;
+            source.add("CAST(%s AS %s) AS %s"
+                    .formatted(
+                            PreparedQueries.PARAMETER,
+                            TypeForm.ARROW.nameOf(type),
+                            place < sent.size() ? "c" + place : DELETED));
+            texts.add(values[place].isNull(row) ? null : textOf(values[place], type, row));
+        }
+        List<@Nullable String> results = engine.runPrepared(
+                "SELECT CAST(COLUMNS(*) AS VARCHAR) FROM (" + sql(sent, source.toString()) + ")", texts);
+        try (VectorSchemaRoot typed = VectorSchemaRoot.create(ArrowSchemas.of(wanted), allocator)) {
+            for (int nth = 0; nth < wanted.size(); nth++) {
+                typed.getVector(nth).setInitialCapacity(1);
+                VectorValues.write(typed.getVector(nth), wanted.get(nth).type(), 0, results.get(nth));
+            }
+            typed.setRowCount(1);
+            BatchBuilder builder = new BatchBuilder(layouts);
+            builder.add(ColumnView.of(typed.getFieldVectors()), Rows.range(0, 1));
+            return pack(builder);
+        } catch (ForebayException misfit) {
+            // So that it is refused as it would be in a batch.
+            return runOnStream(sent, values, Rows.range(row, row + 1));
+        }
+    }
+
+    /** A {@link StoredValue} would lose the sign of a zero. */
+    private static String textOf(ColumnView column, ColumnType type, int row) {
+        return type == ColumnType.Scalar.FLOAT || type == ColumnType.Scalar.DOUBLE
+                ? Double.toString(column.getDouble(row))
+                : Values.toText(column.value(row).toValue(type));
+    }
+
+    private ArrowBuf runOnStream(List<Column> sent, ColumnView[] values, Rows rows) throws SQLException, IOException {
+        List<Field> fields = new ArrayList<>();
+        sent.forEach(column -> fields.add(ArrowSchemas.field("c" + fields.size(), column.type())));
+        fields.add(ArrowSchemas.field(DELETED, ColumnType.Scalar.BOOLEAN));
+        try (VectorSchemaRoot input = VectorSchemaRoot.create(new Schema(fields), allocator);
+                DuckDbSession session = engine.session()) {
+            BatchBuilder builder = new BatchBuilder(input.getSchema());
+            builder.add(values, rows);
+            builder.buildInto(input, allocator);
+            String source = session.register(
+                    ArrowFeed.of(input),
+                    allocator,
+                    fields.stream().map(Field::getName).collect(Collectors.joining(", ")));
+            return gather(session.query(sql(sent, source), allocator));
         }
     }
 
