@@ -100,6 +100,21 @@ class KafkaJsonTest {
     }
 
     @Test
+    void aWideTableKeepsTheColumnsThatARecordLacksAndCountsEachOnce() {
+        NODE.run("""
+                CREATE DATABASE sums; CREATE TABLE sums.sums (id INT PRIMARY KEY, total BIGINT, name VARCHAR)
+                WITH ('source' = 'sums', 'aggregate.total' = 'sum', 'stream.names.columns' = 'name', 'shards' = '1')""");
+        kafka.create("sums", 1);
+        kafka.send("sums", "{'id':1,'total':1,'name':'a'}", "{'id':1,'total':2}");
+        try (KafkaSource source = KafkaSource.of(NODE, kafka, "sums", DEAD_LETTER).synced()) {
+            kafka.send("sums", "{'id':1,'total':4}", "{'id':1,'total':'many'}", "{'id':1,'total':8}");
+
+            assertThat(source.synced().rows("*")).containsExactly("1|15|a");
+            assertThat(source.deadLetters()).singleElement().asString().startsWith("3|column 'total'");
+        }
+    }
+
+    @Test
     void aStoppedSourceHasAllBeforeItsBadRecordAndItsAdviceWorks() {
         kafka.create("halt", 1);
         kafka.send("halt", "{'n':1}", "{'n':2}", "oops", "{'n':3}", null, "{'n':4}");

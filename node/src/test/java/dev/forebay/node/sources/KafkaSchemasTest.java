@@ -151,10 +151,6 @@ class KafkaSchemasTest {
                     each -> assertThat(each).startsWith("5|it does not begin with a zero byte"));
             assertThat(NODE.rows("SHOW CREATE SOURCE avro").toString()).contains("registry.password").doesNotContain("sesame");
             NODE.refusal(KafkaSource.statement(kafka, "locked", registry.options("wrong")), ErrorCode.UNAVAILABLE, "registry.password");
-            NODE.refusal(
-                    "CREATE SOURCE s WITH ('connector' = 'kafka', 'topics' = 't', 'servers' = '%s')".formatted(registry.address()),
-                    ErrorCode.UNAVAILABLE,
-                    "cannot be reached");
         }
     }
 

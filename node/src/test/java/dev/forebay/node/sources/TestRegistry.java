@@ -34,7 +34,7 @@ final class TestRegistry implements AutoCloseable {
         server.start();
     }
 
-    String address() {
+    private String address() {
         return "127.0.0.1:" + server.getAddress().getPort();
     }
 

@@ -1,5 +1,7 @@
 package dev.forebay.sources.kafka;
 
+import java.util.stream.Stream;
+
 import java.util.Collection;
 import dev.forebay.sources.kafka.land.DeadLetters;
 import dev.forebay.sources.run.Delivery;
@@ -113,8 +115,7 @@ final class Topics {
 
     /** Those whose watermark is the source's to move. */
     List<TableDefinition> tablesWithNoEventTime() {
-        return present.keySet().stream()
-                .flatMap(name -> intakeOf(name).table().stream())
+        return Stream.concat(present.keySet().stream().flatMap(name -> intakeOf(name).table().stream()), deadLetters.existing().stream())
                 .filter(table -> table.eventTimeColumn().isEmpty())
                 .toList();
     }

@@ -1,5 +1,7 @@
 package dev.forebay.sources.kafka.land;
 
+import java.util.Optional;
+
 import java.util.Arrays;
 import dev.forebay.model.batch.ArrowSchemas;
 import dev.forebay.model.service.Catalog;
@@ -41,15 +43,22 @@ public final class DeadLetters {
             new Column(8, "reason", "", ColumnType.Scalar.VARCHAR, true));
 
     private final SourceOptions options;
+    private final Catalog catalog;
     private final Mirrors mirrors;
 
     public DeadLetters(SourceOptions options, Catalog catalog) {
         this.options = options;
+        this.catalog = catalog;
         mirrors = new Mirrors(catalog, options.source());
     }
 
     public TableName name() {
         return new TableName(options.into(), Names.check("table", options.find(TABLE).orElse("dead_letters")));
+    }
+
+    /** Empty also if the table of that name is another's. */
+    public Optional<TableDefinition> existing() {
+        return catalog.find(name()).filter(table -> table.options().source().filter(options.source()::equalsIgnoreCase).isPresent());
     }
 
     public TableDefinition table() {

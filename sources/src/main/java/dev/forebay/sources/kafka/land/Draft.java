@@ -130,6 +130,9 @@ final class Draft {
         if (columns.size() >= TableSpec.MAX_COLUMNS) {
             throw Cells.bad("field %s needs a column, and a table can have %d".formatted(Values.describe(name), TableSpec.MAX_COLUMNS));
         }
+        if (!Values.isUnicode(name)) {
+            throw Cells.bad("the name of field %s is not Unicode text".formatted(Values.describe(name)));
+        }
         List<Column> grown = new ArrayList<>(columns);
         grown.add(new Column(columns.size() + 1, Names.check("column", name), "", type, true));
         places.put(Names.fold(name), columns.size());
