@@ -1,12 +1,13 @@
 package dev.forebay.node.sources;
 
-import java.util.Arrays;
-import java.util.stream.Collectors;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.forebay.model.error.ErrorCode;
+import dev.forebay.node.sql.SqlNode;
+import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Pattern;
-import dev.forebay.node.sql.SqlNode;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.stream.Collectors;
 
 /** A source that reads the topics which begin with its name. */
 record KafkaSource(SqlNode node, String name) implements AutoCloseable {
@@ -17,7 +18,10 @@ record KafkaSource(SqlNode node, String name) implements AutoCloseable {
 
     static String statement(TestKafka kafka, String name, String... options) {
         return "CREATE SOURCE %s WITH ('connector' = 'kafka', 'servers' = '%s', 'topics' = '%1$s*', 'with.shards' = '1'%s)"
-                .formatted(name, kafka.address(), Arrays.stream(options).map(option -> ", " + option).collect(Collectors.joining()));
+                .formatted(
+                        name,
+                        kafka.address(),
+                        Arrays.stream(options).map(option -> ", " + option).collect(Collectors.joining()));
     }
 
     KafkaSource synced() {
@@ -31,7 +35,9 @@ record KafkaSource(SqlNode node, String name) implements AutoCloseable {
     }
 
     List<String> columns() {
-        return node.table(name + "." + name).columns().stream().map(column -> column.name() + " " + column.type()).toList();
+        return node.table(name + "." + name).columns().stream()
+                .map(column -> column.name() + " " + column.type())
+                .toList();
     }
 
     List<String> deadLetters() {
@@ -40,7 +46,8 @@ record KafkaSource(SqlNode node, String name) implements AutoCloseable {
 
     /** Waits until it has stopped, and gives why. */
     String stop(String... words) {
-        return node.refusal("CALL sync('" + name + "')", ErrorCode.INVALID_ARGUMENT, words).getMessage();
+        return node.refusal("CALL sync('" + name + "')", ErrorCode.INVALID_ARGUMENT, words)
+                .getMessage();
     }
 
     /** Runs the statements that the reason for its stop gives. */

@@ -1,30 +1,30 @@
 package dev.forebay.node.sources;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Base64;
-import java.util.Comparator;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.util.concurrent.Future;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import java.io.OutputStream;
-import java.nio.file.Path;
-import java.util.Properties;
-import java.util.Set;
-import java.util.stream.Stream;
-import java.io.UncheckedIOException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import java.net.ServerSocket;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.Set;
+import java.util.concurrent.Future;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
@@ -63,9 +63,23 @@ final class TestKafka implements AutoCloseable {
 
     TestKafka() throws IOException, InterruptedException {
         String config = configure().toString();
-        Process keys = start("keytool", "-genkeypair", "-keyalg", "EC", "-alias", "broker", "-dname", "CN=broker", "-ext", "san=ip:127.0.0.1",
-                "-keystore", folder.resolve("broker.p12").toString(), "-storepass", "changeit");
-        Process format = java("kafka.tools.StorageTool", "format", "--cluster-id=" + Uuid.randomUuid(), "--config=" + config);
+        Process keys = start(
+                "keytool",
+                "-genkeypair",
+                "-keyalg",
+                "EC",
+                "-alias",
+                "broker",
+                "-dname",
+                "CN=broker",
+                "-ext",
+                "san=ip:127.0.0.1",
+                "-keystore",
+                folder.resolve("broker.p12").toString(),
+                "-storepass",
+                "changeit");
+        Process format =
+                java("kafka.tools.StorageTool", "format", "--cluster-id=" + Uuid.randomUuid(), "--config=" + config);
         assertThat(keys.waitFor() + format.waitFor()).as(this::log).isZero();
         process = java("kafka.Kafka", config);
         Runtime.getRuntime().addShutdownHook(new Thread(process::destroyForcibly));
@@ -83,18 +97,25 @@ final class TestKafka implements AutoCloseable {
     }
 
     String certificate() throws IOException, GeneralSecurityException {
-        byte[] encoded = KeyStore.getInstance(folder.resolve("broker.p12").toFile(), "changeit".toCharArray()).getCertificate("broker").getEncoded();
-        return "-----BEGIN CERTIFICATE-----\n" + Base64.getMimeEncoder().encodeToString(encoded) + "\n-----END CERTIFICATE-----";
+        byte[] encoded = KeyStore.getInstance(folder.resolve("broker.p12").toFile(), "changeit".toCharArray())
+                .getCertificate("broker")
+                .getEncoded();
+        return "-----BEGIN CERTIFICATE-----\n" + Base64.getMimeEncoder().encodeToString(encoded)
+                + "\n-----END CERTIFICATE-----";
     }
 
     void create(String topic, int partitions) {
         // One of the same name may still be on its way out.
-        eventually(() -> admin.createTopics(List.of(new NewTopic(topic, partitions, (short) 1))).all().get());
+        eventually(() -> admin.createTopics(List.of(new NewTopic(topic, partitions, (short) 1)))
+                .all()
+                .get());
         awaitLeader(topic, partitions - 1);
     }
 
     void grow(String topic, int partitions) {
-        eventually(() -> admin.createPartitions(Map.of(topic, NewPartitions.increaseTo(partitions))).all().get());
+        eventually(() -> admin.createPartitions(Map.of(topic, NewPartitions.increaseTo(partitions)))
+                .all()
+                .get());
         awaitLeader(topic, partitions - 1);
     }
 
@@ -104,11 +125,17 @@ final class TestKafka implements AutoCloseable {
     }
 
     void expire(String topic, long before) {
-        eventually(() -> admin.deleteRecords(Map.of(new TopicPartition(topic, 0), RecordsToDelete.beforeOffset(before))).all().get());
+        eventually(() -> admin.deleteRecords(Map.of(new TopicPartition(topic, 0), RecordsToDelete.beforeOffset(before)))
+                .all()
+                .get());
     }
 
     Set<String> topics() {
-        return admin.listTopics().names().toCompletionStage().toCompletableFuture().join();
+        return admin.listTopics()
+                .names()
+                .toCompletionStage()
+                .toCompletableFuture()
+                .join();
     }
 
     /** To partition 0, with no keys. A single quote stands for a double one. */
@@ -136,7 +163,15 @@ final class TestKafka implements AutoCloseable {
 
     KafkaProducer<byte[], byte[]> producer(Map<String, Object> more) {
         Map<String, Object> settings = new HashMap<>(more);
-        settings.putAll(Map.of("bootstrap.servers", address(), "enable.metrics.push", "false", "max.request.size", 16 << 20, "retry.backoff.ms", 20));
+        settings.putAll(Map.of(
+                "bootstrap.servers",
+                address(),
+                "enable.metrics.push",
+                "false",
+                "max.request.size",
+                16 << 20,
+                "retry.backoff.ms",
+                20));
         return new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer());
     }
 
@@ -153,7 +188,9 @@ final class TestKafka implements AutoCloseable {
     }
 
     private void awaitLeader(String topic, int partition) {
-        eventually(() -> admin.listOffsets(Map.of(new TopicPartition(topic, partition), OffsetSpec.latest())).all().get());
+        eventually(() -> admin.listOffsets(Map.of(new TopicPartition(topic, partition), OffsetSpec.latest()))
+                .all()
+                .get());
     }
 
     private void eventually(org.awaitility.core.ThrowingRunnable step) {
@@ -179,14 +216,21 @@ final class TestKafka implements AutoCloseable {
                 "log.retention.ms", "-1",
                 "message.max.bytes", "16000000"));
         config.putAll(Map.of(
-                "transaction.state.log.replication.factor", "1",
-                "transaction.state.log.min.isr", "1",
-                "transaction.state.log.num.partitions", "1",
-                "ssl.keystore.location", folder.resolve("broker.p12").toString(),
-                "ssl.keystore.password", "changeit",
-                "sasl.enabled.mechanisms", "PLAIN",
+                "transaction.state.log.replication.factor",
+                "1",
+                "transaction.state.log.min.isr",
+                "1",
+                "transaction.state.log.num.partitions",
+                "1",
+                "ssl.keystore.location",
+                folder.resolve("broker.p12").toString(),
+                "ssl.keystore.password",
+                "changeit",
+                "sasl.enabled.mechanisms",
+                "PLAIN",
                 "listener.name.sasl_ssl.plain.sasl.jaas.config",
-                "org.apache.kafka.common.security.plain.PlainLoginModule required user_reader='%s';".formatted(PASSWORD)));
+                "org.apache.kafka.common.security.plain.PlainLoginModule required user_reader='%s';"
+                        .formatted(PASSWORD)));
         Path file = folder.resolve("server.properties");
         try (OutputStream out = Files.newOutputStream(file)) {
             config.store(out, null);
@@ -195,17 +239,23 @@ final class TestKafka implements AutoCloseable {
     }
 
     private Process java(String... arguments) throws IOException {
-        String classPath = Files.readString(Path.of(System.getProperty("forebay.root"), "stock-kafka/target/classpath"));
-        return start("java", Stream.concat(
-                        Stream.of("-Xmx400m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-cp", classPath), Stream.of(arguments))
-                .toArray(String[]::new));
+        String classPath =
+                Files.readString(Path.of(System.getProperty("forebay.root"), "stock-kafka/target/classpath"));
+        return start(
+                "java",
+                Stream.concat(
+                                Stream.of("-Xmx400m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-cp", classPath),
+                                Stream.of(arguments))
+                        .toArray(String[]::new));
     }
 
     private Process start(String tool, String... arguments) throws IOException {
         String program = Path.of(System.getProperty("java.home"), "bin", tool).toString();
-        return new ProcessBuilder(Stream.concat(Stream.of(program), Stream.of(arguments)).toList())
+        return new ProcessBuilder(
+                        Stream.concat(Stream.of(program), Stream.of(arguments)).toList())
                 .redirectErrorStream(true)
-                .redirectOutput(ProcessBuilder.Redirect.appendTo(folder.resolve("kafka.log").toFile()))
+                .redirectOutput(ProcessBuilder.Redirect.appendTo(
+                        folder.resolve("kafka.log").toFile()))
                 .start();
     }
 

@@ -1,20 +1,20 @@
 package dev.forebay.node.sources;
 
-import java.util.ArrayList;
-import java.util.Base64;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
 import java.io.ByteArrayOutputStream;
-import java.nio.ByteBuffer;
-import java.util.concurrent.ConcurrentHashMap;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.sun.net.httpserver.HttpExchange;
-import com.sun.net.httpserver.HttpServer;
-import com.fasterxml.jackson.databind.ObjectMapper;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.avro.Schema;
 import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.generic.GenericDatumWriter;
@@ -39,7 +39,8 @@ final class TestRegistry implements AutoCloseable {
     }
 
     String options(String password) {
-        return "'format' = 'avro', 'registry.url' = 'http://%s/', 'registry.user' = 'reader', 'registry.password' = '%s'".formatted(address(), password);
+        return "'format' = 'avro', 'registry.url' = 'http://%s/', 'registry.user' = 'reader', 'registry.password' = '%s'"
+                .formatted(address(), password);
     }
 
     void setDown(boolean down) {
@@ -56,7 +57,9 @@ final class TestRegistry implements AutoCloseable {
             references.add(Map.of("name", name, "subject", name + " value", "version", 1));
         }
         schemas.add(parser.parse(schema.replace('\'', '"')));
-        answers.put("/schemas/ids/" + schemas.size(), Map.of("schema", schema.replace('\'', '"'), "references", references));
+        answers.put(
+                "/schemas/ids/" + schemas.size(),
+                Map.of("schema", schema.replace('\'', '"'), "references", references));
         return schemas.size();
     }
 
@@ -66,7 +69,8 @@ final class TestRegistry implements AutoCloseable {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         bytes.write(ByteBuffer.allocate(5).put((byte) 0).putInt(id).array());
         BinaryEncoder encoder = EncoderFactory.get().blockingBinaryEncoder(bytes, null);
-        Object value = new GenericDatumReader<>(schema).read(null, DecoderFactory.get().jsonDecoder(schema, datum.replace('\'', '"')));
+        Object value = new GenericDatumReader<>(schema)
+                .read(null, DecoderFactory.get().jsonDecoder(schema, datum.replace('\'', '"')));
         new GenericDatumWriter<>(schema).write(value, encoder);
         encoder.flush();
         return bytes.toByteArray();
@@ -81,8 +85,13 @@ final class TestRegistry implements AutoCloseable {
         try (exchange) {
             String login = "Basic " + Base64.getEncoder().encodeToString("reader:sesame".getBytes(UTF_8));
             Object answer = answers.get(exchange.getRequestURI().getPath());
-            int status = isDown ? 503 : !login.equals(exchange.getRequestHeaders().getFirst("Authorization")) ? 401 : answer == null ? 404 : 200;
-            byte[] body = new ObjectMapper().writeValueAsBytes(status == 200 ? answer : Map.of("error_code", status == 404 ? 40403 : status));
+            int status = isDown
+                    ? 503
+                    : !login.equals(exchange.getRequestHeaders().getFirst("Authorization"))
+                            ? 401
+                            : answer == null ? 404 : 200;
+            byte[] body = new ObjectMapper()
+                    .writeValueAsBytes(status == 200 ? answer : Map.of("error_code", status == 404 ? 40403 : status));
             exchange.sendResponseHeaders(status, body.length);
             exchange.getResponseBody().write(body);
         }

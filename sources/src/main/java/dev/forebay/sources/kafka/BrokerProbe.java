@@ -1,15 +1,14 @@
 package dev.forebay.sources.kafka;
 
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.util.List;
-
 import java.net.Socket;
 import java.net.UnknownHostException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * Tries the bootstrap servers before Kafka's clients do. Those report a wrong address only as a time-out, and take another
@@ -34,12 +33,17 @@ final class BrokerProbe {
                 if (settings.usesTls() || speaksKafka(socket)) {
                     return;
                 }
-                failures.add(nameOf(server) + " does not answer in Kafka's plain protocol, and may need 'kafka.security.protocol'");
+                failures.add(nameOf(server)
+                        + " does not answer in Kafka's plain protocol, and may need 'kafka.security.protocol'");
             } catch (IOException failure) {
-                failures.add("%s: %s".formatted(nameOf(server), failure instanceof UnknownHostException ? "no such host" : failure.getMessage()));
+                failures.add("%s: %s"
+                        .formatted(
+                                nameOf(server),
+                                failure instanceof UnknownHostException ? "no such host" : failure.getMessage()));
             }
         }
-        throw new ForebayException(ErrorCode.UNAVAILABLE, "Kafka cannot be reached; check 'servers'. " + String.join("; ", failures));
+        throw new ForebayException(
+                ErrorCode.UNAVAILABLE, "Kafka cannot be reached; check 'servers'. " + String.join("; ", failures));
     }
 
     private static boolean speaksKafka(Socket socket) throws IOException {

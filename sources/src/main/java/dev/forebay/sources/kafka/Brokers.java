@@ -1,21 +1,20 @@
 package dev.forebay.sources.kafka;
 
-import java.util.Collection;
-import java.util.stream.Collectors;
-import java.time.Duration;
 import dev.forebay.model.error.ErrorCode;
-import java.util.concurrent.ExecutionException;
 import dev.forebay.model.error.ForebayException;
-import java.util.HashMap;
+import java.time.Duration;
 import java.time.Instant;
-import java.util.stream.IntStream;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.Predicate;
 import java.util.SortedMap;
 import java.util.TreeMap;
-
+import java.util.concurrent.ExecutionException;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.OffsetSpec;
@@ -38,7 +37,9 @@ final class Brokers implements AutoCloseable {
     /** @param id differs once the topic has been deleted and made again */
     record Topic(String name, String id, int partitionCount) {
         List<TopicPartition> partitions() {
-            return IntStream.range(0, partitionCount).mapToObj(partition -> new TopicPartition(name, partition)).toList();
+            return IntStream.range(0, partitionCount)
+                    .mapToObj(partition -> new TopicPartition(name, partition))
+                    .toList();
         }
     }
 
@@ -58,23 +59,37 @@ final class Brokers implements AutoCloseable {
             root = root.getCause();
         }
         if (root instanceof SslAuthenticationException) {
-            return new ForebayException(ErrorCode.FORBIDDEN, "TLS to Kafka fails; check the options 'kafka.ssl.*'. " + Objects.requireNonNullElse(root.getCause(), root).getMessage());
+            return new ForebayException(
+                    ErrorCode.FORBIDDEN,
+                    "TLS to Kafka fails; check the options 'kafka.ssl.*'. "
+                            + Objects.requireNonNullElse(root.getCause(), root).getMessage());
         } else if (root instanceof AuthenticationException) {
-            return new ForebayException(ErrorCode.FORBIDDEN, "Kafka refuses the login; check 'user', 'password' and 'kafka.sasl.mechanism'. " + root.getMessage());
+            return new ForebayException(
+                    ErrorCode.FORBIDDEN,
+                    "Kafka refuses the login; check 'user', 'password' and 'kafka.sasl.mechanism'. "
+                            + root.getMessage());
         } else if (root instanceof AuthorizationException) {
-            return new ForebayException(ErrorCode.FORBIDDEN, "Kafka's user needs the rights Describe and Read on the topics. " + root.getMessage());
+            return new ForebayException(
+                    ErrorCode.FORBIDDEN,
+                    "Kafka's user needs the rights Describe and Read on the topics. " + root.getMessage());
         } else if (root instanceof ConfigException) {
-            return new ForebayException(ErrorCode.INVALID_DEFINITION, "Kafka's client refuses a setting: " + root.getMessage());
+            return new ForebayException(
+                    ErrorCode.INVALID_DEFINITION, "Kafka's client refuses a setting: " + root.getMessage());
         } else if (root instanceof TimeoutException) {
             return new ForebayException(
                     ErrorCode.UNAVAILABLE,
-                    "Kafka does not answer in time; check 'kafka.security.protocol', and that its advertised listeners can be reached. " + root.getMessage());
+                    "Kafka does not answer in time; check 'kafka.security.protocol', and that its advertised listeners can be reached. "
+                            + root.getMessage());
         }
-        return new ForebayException(ErrorCode.UNAVAILABLE, "Kafka: " + failure.getMessage() + (root.equals(failure) ? "" : ": " + root));
+        return new ForebayException(
+                ErrorCode.UNAVAILABLE, "Kafka: " + failure.getMessage() + (root.equals(failure) ? "" : ": " + root));
     }
 
     List<String> names(Predicate<String> chosen) {
-        return answer(admin.listTopics().names()).stream().filter(chosen).sorted().toList();
+        return answer(admin.listTopics().names()).stream()
+                .filter(chosen)
+                .sorted()
+                .toList();
     }
 
     /** Leaves out those that do not exist. */
@@ -83,7 +98,12 @@ final class Brokers implements AutoCloseable {
         admin.describeTopics(names).topicNameValues().forEach((name, future) -> {
             try {
                 TopicDescription found = future.get();
-                topics.put(name, new Topic(name, String.valueOf(found.topicId()), found.partitions().size()));
+                topics.put(
+                        name,
+                        new Topic(
+                                name,
+                                String.valueOf(found.topicId()),
+                                found.partitions().size()));
             } catch (ExecutionException failure) {
                 if (!(failure.getCause() instanceof UnknownTopicOrPartitionException)) {
                     throw explained(Objects.requireNonNullElse(failure.getCause(), failure));
@@ -114,7 +134,8 @@ final class Brokers implements AutoCloseable {
         // The ends first, or a record that comes between the two would be passed over.
         Map<TopicPartition, Long> found = stableEnds(partitions);
         offsets(partitions, OffsetSpec.forTimestamp(Math.max(0, time.toEpochMilli())), IsolationLevel.READ_COMMITTED)
-                .forEach((partition, offset) -> found.merge(partition, offset, (end, first) -> first < 0 ? end : first));
+                .forEach(
+                        (partition, offset) -> found.merge(partition, offset, (end, first) -> first < 0 ? end : first));
         return found;
     }
 
@@ -123,11 +144,14 @@ final class Brokers implements AutoCloseable {
         admin.close(Duration.ofMillis(1));
     }
 
-    private Map<TopicPartition, Long> offsets(Collection<TopicPartition> partitions, OffsetSpec which, IsolationLevel isolation) {
+    private Map<TopicPartition, Long> offsets(
+            Collection<TopicPartition> partitions, OffsetSpec which, IsolationLevel isolation) {
         Map<TopicPartition, Long> found = new HashMap<>();
         if (!partitions.isEmpty()) {
-            Map<TopicPartition, OffsetSpec> asked = partitions.stream().collect(Collectors.toMap(partition -> partition, any -> which));
-            answer(admin.listOffsets(asked, new ListOffsetsOptions(isolation)).all()).forEach((partition, info) -> found.put(partition, info.offset()));
+            Map<TopicPartition, OffsetSpec> asked =
+                    partitions.stream().collect(Collectors.toMap(partition -> partition, any -> which));
+            answer(admin.listOffsets(asked, new ListOffsetsOptions(isolation)).all())
+                    .forEach((partition, info) -> found.put(partition, info.offset()));
         }
         return found;
     }

@@ -1,23 +1,23 @@
 package dev.forebay.sources.kafka;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import dev.forebay.sources.run.Delivery;
-import java.time.Duration;
+import static java.util.Objects.requireNonNull;
+
+import dev.forebay.master.sources.Source;
 import dev.forebay.model.error.ForebayException;
-import java.util.HashMap;
+import dev.forebay.sources.kafka.land.TopicIntake;
+import dev.forebay.sources.run.Delivery;
+import dev.forebay.sources.run.SourceRun;
+import dev.forebay.sources.run.SourceStopped;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import dev.forebay.master.sources.Source;
-import dev.forebay.sources.run.SourceRun;
-import dev.forebay.sources.run.SourceStopped;
-import dev.forebay.sources.kafka.land.TopicIntake;
-import static java.util.Objects.requireNonNull;
-
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
@@ -111,7 +111,10 @@ final class Consumption implements AutoCloseable {
         markedFor = source.requests().latest();
         marks.add(new Marks.Mark(time, markedFor, brokers.ends(next.keySet())));
         // A large cluster is asked less often.
-        nextMarkNanos = System.nanoTime() + Math.max(BETWEEN_MARKS.toNanos(), Math.min(10 * (System.nanoTime() - startNanos), 10 * BETWEEN_MARKS.toNanos()));
+        nextMarkNanos = System.nanoTime()
+                + Math.max(
+                        BETWEEN_MARKS.toNanos(),
+                        Math.min(10 * (System.nanoTime() - startNanos), 10 * BETWEEN_MARKS.toNanos()));
     }
 
     private void gather(Round round) {
@@ -122,10 +125,15 @@ final class Consumption implements AutoCloseable {
         long endNanos = System.nanoTime() + ROUND.toNanos();
         long bytes = 0;
         int count = 0;
-        for (long leftNanos = ROUND.toNanos(); leftNanos > 0 && bytes < ROUND_BYTES && count < ROUND_RECORDS; leftNanos = endNanos - System.nanoTime()) {
-            ConsumerRecords<byte[], byte[]> polled = consumer.poll(Duration.ofNanos(leftNanos).plusMillis(1));
+        for (long leftNanos = ROUND.toNanos();
+                leftNanos > 0 && bytes < ROUND_BYTES && count < ROUND_RECORDS;
+                leftNanos = endNanos - System.nanoTime()) {
+            ConsumerRecords<byte[], byte[]> polled =
+                    consumer.poll(Duration.ofNanos(leftNanos).plusMillis(1));
             for (ConsumerRecord<byte[], byte[]> record : polled) {
-                round.records().computeIfAbsent(record.topic(), any -> new ArrayList<>()).add(record);
+                round.records()
+                        .computeIfAbsent(record.topic(), any -> new ArrayList<>())
+                        .add(record);
                 bytes += sizeOf(record);
             }
             polled.nextOffsets().forEach((partition, end) -> round.ends().put(partition, end.offset()));
@@ -137,7 +145,8 @@ final class Consumption implements AutoCloseable {
     private void land(Round round) {
         Map<String, List<ConsumerRecord<byte[], byte[]>>> left = round.records();
         if (!round.ends().isEmpty()) {
-            topics.checkUnchanged(round.ends().keySet().stream().map(TopicPartition::topic).collect(Collectors.toSet()));
+            topics.checkUnchanged(
+                    round.ends().keySet().stream().map(TopicPartition::topic).collect(Collectors.toSet()));
         }
         do {
             for (Map.Entry<String, List<ConsumerRecord<byte[], byte[]>>> topic : left.entrySet()) {
@@ -153,7 +162,8 @@ final class Consumption implements AutoCloseable {
 
     /** Gives those that must wait for the next commit. */
     private List<ConsumerRecord<byte[], byte[]>> take(String topic, List<ConsumerRecord<byte[], byte[]>> records) {
-        TopicIntake.Taken taken = topics.intakeOf(topic).take(records, topics.topicOf(topic).partitionCount(), delivery);
+        TopicIntake.Taken taken =
+                topics.intakeOf(topic).take(records, topics.topicOf(topic).partitionCount(), delivery);
         Map<Integer, ConsumerRecord<byte[], byte[]>> lasts = new HashMap<>();
         records.subList(0, taken.count()).forEach(record -> lasts.put(record.partition(), record));
         lasts.forEach((number, last) -> {
@@ -163,14 +173,15 @@ final class Consumption implements AutoCloseable {
         if (taken.badRecord().isPresent()) {
             commit();
             ConsumerRecord<byte[], byte[]> bad = records.get(taken.count());
-            throw new SourceStopped("Topic %s, partition %d, offset %d: %s. All before it is stored. Mend the cause; or keep such records aside with 'on-error' = 'dead-letter'; or pass over this one with %s. Then: %s"
-                    .formatted(
-                            topic,
-                            bad.partition(),
-                            bad.offset(),
-                            taken.badRecord().get(),
-                            topics.skipping(new TopicPartition(topic, bad.partition()), bad.offset() + 1),
-                            topics.resume()));
+            throw new SourceStopped(
+                    "Topic %s, partition %d, offset %d: %s. All before it is stored. Mend the cause; or keep such records aside with 'on-error' = 'dead-letter'; or pass over this one with %s. Then: %s"
+                            .formatted(
+                                    topic,
+                                    bad.partition(),
+                                    bad.offset(),
+                                    taken.badRecord().get(),
+                                    topics.skipping(new TopicPartition(topic, bad.partition()), bad.offset() + 1),
+                                    topics.resume()));
         }
         return records.subList(taken.count(), records.size());
     }
@@ -185,7 +196,9 @@ final class Consumption implements AutoCloseable {
     private void commit() {
         Optional<Marks.Mark> passed = marks.takePassed(next);
         if (hasAdvanced || passed.isPresent()) {
-            delivery.commit(passed.map(Marks.Mark::time).or(() -> marks.estimate(next)), passed.map(Marks.Mark::request).orElse(0L));
+            delivery.commit(
+                    passed.map(Marks.Mark::time).or(() -> marks.estimate(next)),
+                    passed.map(Marks.Mark::request).orElse(0L));
             hasAdvanced = false;
             passed.ifPresent(mark -> run.heartbeat(topics.tablesWithNoEventTime(), mark.time()));
         }
@@ -197,11 +210,12 @@ final class Consumption implements AutoCloseable {
         long wanted = requireNonNull(next.get(partition));
         long first = requireNonNull(brokers.beginnings(List.of(partition)).get(partition));
         String place = "Topic %s, partition %d: ".formatted(partition.topic(), partition.partition());
-        return new SourceStopped(place + (wanted < first
-                ? "offsets %d to %d have expired before they were read. To go on without them: %s. Then: %s"
-                        .formatted(wanted, first - 1, topics.skipping(partition, first), topics.resume())
-                : "Kafka has lost records before offset %d that were read already, as after an unclean election. CALL resync reads the topic again; or hand its table over to a new source with another 'start'"
-                        .formatted(wanted)));
+        return new SourceStopped(place
+                + (wanted < first
+                        ? "offsets %d to %d have expired before they were read. To go on without them: %s. Then: %s"
+                                .formatted(wanted, first - 1, topics.skipping(partition, first), topics.resume())
+                        : "Kafka has lost records before offset %d that were read already, as after an unclean election. CALL resync reads the topic again; or hand its table over to a new source with another 'start'"
+                                .formatted(wanted)));
     }
 
     private static long sizeOf(ConsumerRecord<byte[], byte[]> record) {

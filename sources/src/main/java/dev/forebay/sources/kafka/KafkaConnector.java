@@ -1,37 +1,46 @@
 package dev.forebay.sources.kafka;
 
-import java.util.ArrayList;
-import dev.forebay.sources.run.Connector;
-import dev.forebay.sources.kafka.land.DeadLetters;
+import dev.forebay.master.sources.Source;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
-import java.util.List;
-import java.util.Map;
-import dev.forebay.sources.run.Mirrors;
-import java.util.Optional;
-import java.util.regex.Pattern;
-import dev.forebay.sources.kafka.format.SchemaRegistry;
-import java.util.Set;
-import java.util.SortedMap;
-import dev.forebay.master.sources.Source;
 import dev.forebay.model.service.SourceComparison;
+import dev.forebay.sources.kafka.format.SchemaRegistry;
+import dev.forebay.sources.kafka.land.DeadLetters;
+import dev.forebay.sources.kafka.land.TopicOptions;
+import dev.forebay.sources.kafka.land.TopicTable;
+import dev.forebay.sources.run.Connector;
+import dev.forebay.sources.run.Mirrors;
 import dev.forebay.sources.run.SourceMeans;
 import dev.forebay.sources.run.SourceOptions;
 import dev.forebay.sources.run.SourceRun;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import dev.forebay.sources.kafka.land.TopicOptions;
-import dev.forebay.sources.kafka.land.TopicTable;
-
 import org.apache.kafka.common.KafkaException;
 
 /** Reads Kafka's topics, each into a table of its own. */
 public final class KafkaConnector implements Connector {
-    private static final List<String> OF_TOPICS =
-            List.of(TopicOptions.FORMAT, TopicOptions.ON_ERROR, TopicOptions.METADATA, TopicOptions.COLUMNS, Start.START, Start.SKIP_TO);
+    private static final List<String> OF_TOPICS = List.of(
+            TopicOptions.FORMAT,
+            TopicOptions.ON_ERROR,
+            TopicOptions.METADATA,
+            TopicOptions.COLUMNS,
+            Start.START,
+            Start.SKIP_TO);
     private static final List<String> OF_SOURCE = Stream.of(
                     ClientSettings.SERVERS,
                     TopicChoice.TOPICS,
-                    List.of(TopicChoice.SKIP, ClientSettings.USER, ClientSettings.PASSWORD, ClientSettings.PREFIX, DeadLetters.TABLE),
+                    List.of(
+                            TopicChoice.SKIP,
+                            ClientSettings.USER,
+                            ClientSettings.PASSWORD,
+                            ClientSettings.PREFIX,
+                            DeadLetters.TABLE),
                     List.of(SchemaRegistry.URL, SchemaRegistry.USER, SchemaRegistry.PASSWORD))
             .flatMap(List::stream)
             .toList();
@@ -61,15 +70,20 @@ public final class KafkaConnector implements Connector {
             Start unused = new Start(variant.given());
             variants.add(variant);
         });
-        registry = variants.stream().anyMatch(TopicOptions::isAvro) ? Optional.of(new SchemaRegistry(options)) : Optional.empty();
+        registry = variants.stream().anyMatch(TopicOptions::isAvro)
+                ? Optional.of(new SchemaRegistry(options))
+                : Optional.empty();
     }
 
     @Override
     public void check() {
         Pattern taken = Pattern.compile(choice.spelled(), Pattern.CASE_INSENSITIVE);
-        withOwnOptions.stream().filter(topic -> !taken.matcher(topic).matches()).findFirst().ifPresent(topic -> {
-            throw options.invalid("it has options for '%s', which is not one of its topics".formatted(topic));
-        });
+        withOwnOptions.stream()
+                .filter(topic -> !taken.matcher(topic).matches())
+                .findFirst()
+                .ifPresent(topic -> {
+                    throw options.invalid("it has options for '%s', which is not one of its topics".formatted(topic));
+                });
         variants.forEach(variant -> variant.check(means));
         registry.ifPresent(SchemaRegistry::check);
         Places places = source().map(Places::new).orElse(new Places(Map.of()));
@@ -80,12 +94,19 @@ public final class KafkaConnector implements Connector {
         }
         try (Brokers brokers = new Brokers(settings)) {
             SortedMap<String, Brokers.Topic> topics = brokers.describe(brokers.names(choice::takes));
-            choice.named().stream().filter(name -> !topics.containsKey(name) && places.idOf(name).isEmpty()).findFirst().ifPresent(name -> {
-                throw options.invalid("Kafka has no topic %s that this user can see; a pattern such as '%1$s*' waits for one".formatted(name));
-            });
-            Topics.conflictAmong(topics.values(), name -> new TopicOptions(name, options), deadLetters).ifPresent(conflict -> {
-                throw options.invalid(conflict);
-            });
+            choice.named().stream()
+                    .filter(name ->
+                            !topics.containsKey(name) && places.idOf(name).isEmpty())
+                    .findFirst()
+                    .ifPresent(name -> {
+                        throw options.invalid(
+                                "Kafka has no topic %s that this user can see; a pattern such as '%1$s*' waits for one"
+                                        .formatted(name));
+                    });
+            Topics.conflictAmong(topics.values(), name -> new TopicOptions(name, options), deadLetters)
+                    .ifPresent(conflict -> {
+                        throw options.invalid(conflict);
+                    });
             topics.forEach((name, topic) -> {
                 TopicOptions own = new TopicOptions(name, options);
                 mirrors.find(own.table()).ifPresent(table -> own.checkTakesTransactions(table.options()));
@@ -100,7 +121,8 @@ public final class KafkaConnector implements Connector {
             new DeadLetters(options, means.catalog()).table();
         }
         try (Brokers brokers = new Brokers(settings);
-                Consumption consumption = new Consumption(run, settings, brokers, new Topics(run, brokers, choice, registry::orElseThrow))) {
+                Consumption consumption = new Consumption(
+                        run, settings, brokers, new Topics(run, brokers, choice, registry::orElseThrow))) {
             run.closeIfEnded(brokers);
             consumption.run();
         } catch (KafkaException failure) {
@@ -115,17 +137,22 @@ public final class KafkaConnector implements Connector {
 
     @Override
     public void checkResync(Optional<String> table) {
-        Source source = source().orElseThrow(() -> new ForebayException(ErrorCode.NOT_FOUND, "Source " + options.source() + " was dropped"));
+        Source source = source().orElseThrow(
+                        () -> new ForebayException(ErrorCode.NOT_FOUND, "Source " + options.source() + " was dropped"));
         try (Brokers brokers = new Brokers(settings)) {
-            List<String> names = table.map(List::of).orElse(List.copyOf(source.progress().tables().keySet()));
+            List<String> names = table.map(List::of)
+                    .orElse(List.copyOf(source.progress().tables().keySet()));
             brokers.describe(names).forEach((name, topic) -> {
                 TopicOptions own = new TopicOptions(name, options);
                 boolean wouldDouble = new Places(source).idOf(name).equals(Optional.of(topic.id()))
-                        && means.catalog().find(own.table())
-                                .filter(found -> TopicTable.isFilled(source, name, found) && (!found.isKeyed() || found.isWide()))
+                        && means.catalog()
+                                .find(own.table())
+                                .filter(found -> TopicTable.isFilled(source, name, found)
+                                        && (!found.isKeyed() || found.isWide()))
                                 .isPresent();
                 if (new Start(own.given()).skips()) {
-                    throw options.invalid("to read topic %s from its beginning, first RESET the option 'table.%1$s.%s'".formatted(name, Start.SKIP_TO));
+                    throw options.invalid("to read topic %s from its beginning, first RESET the option 'table.%1$s.%s'"
+                            .formatted(name, Start.SKIP_TO));
                 } else if (wouldDouble) {
                     throw new ForebayException(
                             ErrorCode.UNSUPPORTED,

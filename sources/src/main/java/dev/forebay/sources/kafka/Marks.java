@@ -1,13 +1,12 @@
 package dev.forebay.sources.kafka;
 
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
-import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
-
 import org.apache.kafka.common.TopicPartition;
 
 /** Where the topics ended at some moments. Once the offsets pass a mark, the tables have all that Kafka had at its time. */
@@ -52,11 +51,14 @@ final class Marks {
 
     /** In a backlog, the records' own timestamps tell how far behind the source is. */
     Optional<Instant> estimate(Map<TopicPartition, Long> next) {
-        return Optional.ofNullable(waiting.peekFirst()).flatMap(mark -> behind(mark, next)
-                .map(partition -> Math.min(lastTimestamps.getOrDefault(partition, -1L), mark.time().toEpochMilli()))
-                .min(Long::compare)
-                .filter(millis -> millis > 0)
-                .map(Instant::ofEpochMilli));
+        return Optional.ofNullable(waiting.peekFirst())
+                .flatMap(mark -> behind(mark, next)
+                        .map(partition -> Math.min(
+                                lastTimestamps.getOrDefault(partition, -1L),
+                                mark.time().toEpochMilli()))
+                        .min(Long::compare)
+                        .filter(millis -> millis > 0)
+                        .map(Instant::ofEpochMilli));
     }
 
     private static Stream<TopicPartition> behind(Mark mark, Map<TopicPartition, Long> next) {

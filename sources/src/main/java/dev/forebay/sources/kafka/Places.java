@@ -1,10 +1,9 @@
 package dev.forebay.sources.kafka;
 
+import dev.forebay.master.sources.Source;
 import dev.forebay.sources.run.Delivery;
 import java.util.Map;
 import java.util.Optional;
-import dev.forebay.master.sources.Source;
-
 import org.apache.kafka.common.TopicPartition;
 
 /** A source's place in its topics, as the master keeps it. It outlasts a topic's time in the source, so none is read twice. */
@@ -45,7 +44,9 @@ record Places(Map<String, String> saved) {
 
     /** Forgets the offsets of any earlier topic of this name. */
     void begin(Brokers.Topic topic, Delivery delivery) {
-        saved.keySet().stream().filter(key -> key.startsWith("offset/" + topic.name() + "/")).forEach(key -> delivery.save(key, ""));
+        saved.keySet().stream()
+                .filter(key -> key.startsWith("offset/" + topic.name() + "/"))
+                .forEach(key -> delivery.save(key, ""));
         delivery.save("id/" + topic.name(), topic.id());
     }
 

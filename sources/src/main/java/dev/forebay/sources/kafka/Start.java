@@ -1,18 +1,17 @@
 package dev.forebay.sources.kafka;
 
-import dev.forebay.model.table.ColumnType;
 import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.table.ColumnType;
+import dev.forebay.model.table.NameList;
+import dev.forebay.model.table.Names;
+import dev.forebay.model.value.Values;
+import dev.forebay.sources.run.SourceOptions;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import dev.forebay.model.table.NameList;
-import dev.forebay.model.table.Names;
 import java.util.Optional;
-import java.util.regex.Pattern;
-import dev.forebay.sources.run.SourceOptions;
 import java.util.TreeMap;
-import dev.forebay.model.value.Values;
-
+import java.util.regex.Pattern;
 import org.apache.kafka.common.TopicPartition;
 
 /** Where the reading of one topic begins, and up to where the user has told it to skip. */
@@ -20,7 +19,8 @@ final class Start {
     static final String START = "start";
     static final String SKIP_TO = "skip-to";
 
-    private static final Pattern OFFSETS = Pattern.compile("\\d{1,9} ?: ?\\d{1,18}(?:\\s*,\\s*\\d{1,9} ?: ?\\d{1,18})*+");
+    private static final Pattern OFFSETS =
+            Pattern.compile("\\d{1,9} ?: ?\\d{1,18}(?:\\s*,\\s*\\d{1,9} ?: ?\\d{1,18})*+");
 
     private final SourceOptions options;
     private final String start;
@@ -33,10 +33,13 @@ final class Start {
         this.options = options;
         start = Names.fold(options.find(START).orElse("earliest").strip());
         offsets = offsetsOf(start);
-        time = offsets.isEmpty() && !List.of("earliest", "latest").contains(start) ? Optional.of(timeOf(options)) : Optional.empty();
+        time = offsets.isEmpty() && !List.of("earliest", "latest").contains(start)
+                ? Optional.of(timeOf(options))
+                : Optional.empty();
         skips = offsetsOf(options.find(SKIP_TO).orElse("").strip());
         if (skips.isEmpty() && options.find(SKIP_TO).isPresent()) {
-            throw options.invalid("option '%s' must list partitions and offsets, such as '0:120, 1:98'".formatted(SKIP_TO));
+            throw options.invalid(
+                    "option '%s' must list partitions and offsets, such as '0:120, 1:98'".formatted(SKIP_TO));
         }
     }
 
@@ -75,13 +78,19 @@ final class Start {
         }
     }
 
-    private void check(String key, Map<Integer, Long> given, Brokers.Topic topic, Map<TopicPartition, Long> firsts, Map<TopicPartition, Long> ends) {
+    private void check(
+            String key,
+            Map<Integer, Long> given,
+            Brokers.Topic topic,
+            Map<TopicPartition, Long> firsts,
+            Map<TopicPartition, Long> ends) {
         given.forEach((number, offset) -> {
             TopicPartition partition = new TopicPartition(topic.name(), number);
             Long end = ends.get(partition);
             long first = firsts.getOrDefault(partition, 0L);
             if (end == null) {
-                throw options.invalid("option '%s' names partition %d, and topic %s has %d".formatted(key, number, topic.name(), topic.partitionCount()));
+                throw options.invalid("option '%s' names partition %d, and topic %s has %d"
+                        .formatted(key, number, topic.name(), topic.partitionCount()));
             } else if (offset < first || offset > end) {
                 throw options.invalid("option '%s' names offset %d, and partition %d of topic %s runs from %d to %d"
                         .formatted(key, offset, number, topic.name(), first, end));
@@ -94,8 +103,9 @@ final class Start {
         try {
             return (Instant) Values.coerce(ColumnType.Scalar.TIMESTAMPTZ, text);
         } catch (ForebayException notATime) {
-            throw options.invalid("option '%s' must be earliest, latest, a timestamp, or partitions and offsets such as '0:120, 1:98', not %s"
-                    .formatted(START, Values.describe(text)));
+            throw options.invalid(
+                    "option '%s' must be earliest, latest, a timestamp, or partitions and offsets such as '0:120, 1:98', not %s"
+                            .formatted(START, Values.describe(text)));
         }
     }
 
@@ -104,7 +114,9 @@ final class Start {
         Map<Integer, Long> found = new TreeMap<>();
         for (String pair : OFFSETS.matcher(text).matches() ? NameList.parse(text) : List.<String>of()) {
             int colon = pair.indexOf(':');
-            found.put(Integer.parseInt(pair.substring(0, colon).strip()), Long.parseLong(pair.substring(colon + 1).strip()));
+            found.put(
+                    Integer.parseInt(pair.substring(0, colon).strip()),
+                    Long.parseLong(pair.substring(colon + 1).strip()));
         }
         return found;
     }

@@ -1,12 +1,12 @@
 package dev.forebay.sources.kafka;
 
-import java.util.stream.Collectors;
-import java.util.List;
 import dev.forebay.model.table.NameList;
-import java.util.regex.Pattern;
-import dev.forebay.sources.run.SourceOptions;
-import java.util.stream.Stream;
 import dev.forebay.model.value.Values;
+import dev.forebay.sources.run.SourceOptions;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Which topics a list of names and patterns stands for. Only a star is special, and case counts. */
 final class TopicChoice {
@@ -19,9 +19,13 @@ final class TopicChoice {
 
     TopicChoice(SourceOptions options) {
         this(listOf(options, TOPICS, "orders, clicks.*"), options.names(SKIP));
-        Stream.concat(taken.stream(), options.names(SKIP).stream()).filter(name -> !name.matches("[\\w.*-]{1,249}")).findFirst().ifPresent(name -> {
-            throw options.invalid("%s is not a topic's name, nor a pattern with *".formatted(Values.describe(name)));
-        });
+        Stream.concat(taken.stream(), options.names(SKIP).stream())
+                .filter(name -> !name.matches("[\\w.*-]{1,249}"))
+                .findFirst()
+                .ifPresent(name -> {
+                    throw options.invalid(
+                            "%s is not a topic's name, nor a pattern with *".formatted(Values.describe(name)));
+                });
     }
 
     private TopicChoice(List<String> taken, List<String> skip) {
@@ -32,9 +36,11 @@ final class TopicChoice {
 
     /** The list that is given under one of several names. */
     static List<String> listOf(SourceOptions options, List<String> keys, String example) {
-        List<String> given = keys.stream().filter(key -> options.find(key).isPresent()).toList();
+        List<String> given =
+                keys.stream().filter(key -> options.find(key).isPresent()).toList();
         if (given.size() > 1) {
-            throw options.invalid("options '%s' and '%s' mean the same; give one".formatted(given.get(0), given.get(1)));
+            throw options.invalid(
+                    "options '%s' and '%s' mean the same; give one".formatted(given.get(0), given.get(1)));
         }
         return NameList.parse(options.required(given.isEmpty() ? keys.get(0) : given.get(0), example));
     }
@@ -57,6 +63,7 @@ final class TopicChoice {
 
     /** A leading star does not stand for an underscore, with which the topics of Kafka's own tools begin. */
     private static Pattern patternOf(String name) {
-        return Pattern.compile((name.startsWith("*") ? "(?!_)" : "") + name.replace(".", "\\.").replaceAll("\\*+", ".*"));
+        return Pattern.compile(
+                (name.startsWith("*") ? "(?!_)" : "") + name.replace(".", "\\.").replaceAll("\\*+", ".*"));
     }
 }

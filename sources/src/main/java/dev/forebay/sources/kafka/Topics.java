@@ -1,35 +1,34 @@
 package dev.forebay.sources.kafka;
 
-import java.util.stream.Stream;
+import static java.util.Objects.requireNonNull;
 
-import java.util.Collection;
-import dev.forebay.sources.kafka.land.DeadLetters;
-import dev.forebay.sources.run.Delivery;
-import java.util.function.Function;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-import dev.forebay.sources.run.Mirrors;
-import dev.forebay.model.table.Names;
-import java.util.Optional;
-import dev.forebay.sources.kafka.format.SchemaRegistry;
-import java.util.Set;
-import java.util.SortedMap;
 import dev.forebay.master.sources.Source;
-import dev.forebay.sources.run.SourceRun;
-import dev.forebay.sources.run.SourceStopped;
 import dev.forebay.master.sources.SourceTable;
-import java.util.function.Supplier;
+import dev.forebay.model.service.TransactionService;
+import dev.forebay.model.table.Names;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableName;
+import dev.forebay.sources.kafka.format.SchemaRegistry;
+import dev.forebay.sources.kafka.land.DeadLetters;
 import dev.forebay.sources.kafka.land.TopicIntake;
 import dev.forebay.sources.kafka.land.TopicOptions;
 import dev.forebay.sources.kafka.land.TopicTable;
-import dev.forebay.model.service.TransactionService;
+import dev.forebay.sources.run.Delivery;
+import dev.forebay.sources.run.Mirrors;
+import dev.forebay.sources.run.SourceRun;
+import dev.forebay.sources.run.SourceStopped;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import static java.util.Objects.requireNonNull;
-
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 
 /** The topics that a run reads: it finds new ones, gives each its first offsets, and notices one that is not what it was. */
@@ -58,7 +57,8 @@ final class Topics {
     }
 
     /** Why these topics cannot be read by one source. */
-    static Optional<String> conflictAmong(Collection<Brokers.Topic> topics, Function<String, TopicOptions> optionsOf, DeadLetters deadLetters) {
+    static Optional<String> conflictAmong(
+            Collection<Brokers.Topic> topics, Function<String, TopicOptions> optionsOf, DeadLetters deadLetters) {
         int partitions = topics.stream().mapToInt(Brokers.Topic::partitionCount).sum();
         if (topics.size() > MAX_TOPICS || partitions > MAX_PARTITIONS) {
             return Optional.of("it would read %d topics with %d partitions, and the limits are %d and %d"
@@ -69,7 +69,8 @@ final class Topics {
             TableName table = optionsOf.apply(topic.name()).table();
             String other = fillers.put(table, "topic " + topic.name());
             if (other != null) {
-                return Optional.of("%s and topic %s would both fill table %s; set 'table.%2$s.name', or 'skip-topics'".formatted(other, topic.name(), table));
+                return Optional.of("%s and topic %s would both fill table %s; set 'table.%2$s.name', or 'skip-topics'"
+                        .formatted(other, topic.name(), table));
             }
         }
         return Optional.empty();
@@ -83,9 +84,10 @@ final class Topics {
     Map<TopicPartition, Long> refresh(Source source, Delivery delivery) {
         present = brokers.describe(brokers.names(choice::takes));
         readings.keySet().retainAll(present.keySet());
-        conflictAmong(present.values(), name -> readingOf(name).options(), deadLetters).ifPresent(conflict -> {
-            throw new SourceStopped("It cannot go on: %s. Then: %s".formatted(conflict, resume()));
-        });
+        conflictAmong(present.values(), name -> readingOf(name).options(), deadLetters)
+                .ifPresent(conflict -> {
+                    throw new SourceStopped("It cannot go on: %s. Then: %s".formatted(conflict, resume()));
+                });
         Places places = new Places(source);
         Map<TopicPartition, Long> next = new HashMap<>();
         boolean hasChanged = !places.hasChoice(choice);
@@ -102,7 +104,8 @@ final class Topics {
 
     /** The consumer goes by names, so records that it has fetched count only if their topics are still the same. */
     void checkUnchanged(Set<String> names) {
-        brokers.describe(names).forEach((name, topic) -> checkId(topic, topicOf(name).id()));
+        brokers.describe(names)
+                .forEach((name, topic) -> checkId(topic, topicOf(name).id()));
     }
 
     TopicIntake intakeOf(String topic) {
@@ -115,7 +118,9 @@ final class Topics {
 
     /** Those whose watermark is the source's to move. */
     List<TableDefinition> tablesWithNoEventTime() {
-        return Stream.concat(present.keySet().stream().flatMap(name -> intakeOf(name).table().stream()), deadLetters.existing().stream())
+        return Stream.concat(
+                        present.keySet().stream().flatMap(name -> intakeOf(name).table().stream()),
+                        deadLetters.existing().stream())
                 .filter(table -> table.eventTimeColumn().isEmpty())
                 .toList();
     }
@@ -123,7 +128,12 @@ final class Topics {
     /** The statement that passes over a partition's records before this offset. */
     String skipping(TopicPartition partition, long offset) {
         return "ALTER SOURCE %s SET ('table.%s.%s' = '%d:%d')"
-                .formatted(Names.quote(run.options().source()), partition.topic(), Start.SKIP_TO, partition.partition(), offset);
+                .formatted(
+                        Names.quote(run.options().source()),
+                        partition.topic(),
+                        Start.SKIP_TO,
+                        partition.partition(),
+                        offset);
     }
 
     String resume() {
@@ -139,14 +149,18 @@ final class Topics {
         boolean isAsked = source.requests().resyncOf(name) > places.answeredFor(name);
         // A resync of all topics was not meant for one that was out of sight then, and has come back as it was.
         boolean isBack = knownId.equals(Optional.of(topic.id()))
-                && Optional.ofNullable(source.progress().tables().get(name)).filter(known -> known.phase() == SourceTable.Phase.LIVE).isEmpty();
+                && Optional.ofNullable(source.progress().tables().get(name))
+                        .filter(known -> known.phase() == SourceTable.Phase.LIVE)
+                        .isEmpty();
         boolean begins = knownId.isEmpty() || (isAsked && !isBack);
         if (begins || isAsked) {
             Places.saveAnswered(name, source.requests().latest(), delivery);
         }
         Map<TopicPartition, Long> first = Map.of();
         if (begins) {
-            first = knownId.isPresent() ? brokers.beginnings(topic.partitions()) : places.wasAwaited(name) ? first : start.offsets(topic, brokers);
+            first = knownId.isPresent()
+                    ? brokers.beginnings(topic.partitions())
+                    : places.wasAwaited(name) ? first : start.offsets(topic, brokers);
             places.begin(topic, delivery);
             TopicTable.forget(name, delivery);
             readings.remove(name);
@@ -168,8 +182,9 @@ final class Topics {
 
     private void checkId(Brokers.Topic topic, String knownId) {
         if (!topic.id().equals(knownId)) {
-            throw new SourceStopped("Topic %s is not the one that was read so far: it was deleted and made again, or 'servers' names another cluster. CALL resync('%s', '%1$s') reads it from its beginning, and keeps the table's rows"
-                    .formatted(topic.name(), run.options().source()));
+            throw new SourceStopped(
+                    "Topic %s is not the one that was read so far: it was deleted and made again, or 'servers' names another cluster. CALL resync('%s', '%1$s') reads it from its beginning, and keeps the table's rows"
+                            .formatted(topic.name(), run.options().source()));
         }
     }
 
@@ -183,7 +198,8 @@ final class Topics {
             SourceTable.Phase phase = present.containsKey(name)
                     ? SourceTable.Phase.LIVE
                     : choice.takes(name) ? SourceTable.Phase.PAUSED : SourceTable.Phase.GONE;
-            boolean isRenamed = known != null && !TableName.parse(known.mirror()).equals(table);
+            boolean isRenamed =
+                    known != null && !TableName.parse(known.mirror()).equals(table);
             if (known != null && (isRenamed || phase == SourceTable.Phase.GONE)) {
                 new Mirrors(run.means().catalog(), source.name()).release(TableName.parse(known.mirror())::equals);
             }
@@ -199,7 +215,8 @@ final class Topics {
     private Reading readingOf(String topic) {
         return readings.computeIfAbsent(topic, name -> {
             TopicOptions options = new TopicOptions(name, run.options());
-            return new Reading(options, new Start(options.given()), new TopicIntake(run, options, registry, deadLetters));
+            return new Reading(
+                    options, new Start(options.given()), new TopicIntake(run, options, registry, deadLetters));
         });
     }
 }

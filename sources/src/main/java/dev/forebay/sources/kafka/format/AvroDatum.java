@@ -1,18 +1,17 @@
 package dev.forebay.sources.kafka.format;
 
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
 import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.value.JsonValues;
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-
 import org.apache.avro.Schema;
-import java.nio.BufferUnderflowException;
-import java.nio.ByteOrder;
+import org.jspecify.annotations.Nullable;
 
 /** Reads Avro's binary encoding. Avro's own reader allocates whatever a damaged length asks for, so it is not used. */
 final class AvroDatum {
@@ -41,11 +40,14 @@ final class AvroDatum {
 
     private @Nullable Object value(Schema schema, int depth) {
         if (elements++ > JsonValues.MAX_ELEMENTS || depth > JsonValues.MAX_DEPTH) {
-            throw Cells.bad("it has more than %d values, or %d levels".formatted(JsonValues.MAX_ELEMENTS, JsonValues.MAX_DEPTH));
+            throw Cells.bad("it has more than %d values, or %d levels"
+                    .formatted(JsonValues.MAX_ELEMENTS, JsonValues.MAX_DEPTH));
         }
         Object plain = plain(schema, depth);
         Optional<LogicalType> logical = schemas.logicalTypeOf(schema);
-        return plain == null || logical.isEmpty() ? plain : logical.get().reader().apply(plain);
+        return plain == null || logical.isEmpty()
+                ? plain
+                : logical.get().reader().apply(plain);
     }
 
     private @Nullable Object plain(Schema schema, int depth) {

@@ -1,10 +1,10 @@
 package dev.forebay.sources.kafka.format;
 
+import dev.forebay.model.value.Values;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import dev.forebay.model.value.Values;
 
 /** Avro in Confluent's framing: a zero byte, the id of the writer's schema in four more, and the datum. */
 public final class AvroFormat implements RecordFormat {
@@ -36,7 +36,9 @@ public final class AvroFormat implements RecordFormat {
     @Override
     public String keyText(byte[] key) {
         Object value = isFramed(key) ? readKey(key) : new JsonFormat().keyText(key);
-        return value == null || value instanceof Map<?, ?> || value instanceof List<?> ? JsonTree.write(value) : Values.toText(value);
+        return value == null || value instanceof Map<?, ?> || value instanceof List<?>
+                ? JsonTree.write(value)
+                : Values.toText(value);
     }
 
     private AvroSchema schemaOf(byte[] framed) {

@@ -1,18 +1,17 @@
 package dev.forebay.sources.kafka.format;
 
 import dev.forebay.model.table.ColumnType;
+import dev.forebay.model.table.Widening;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
-import dev.forebay.model.table.Widening;
-
 import org.apache.avro.Schema;
-import java.util.IdentityHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** A writer's schema, and the column types that it stands for. */
 final class AvroSchema {
@@ -40,9 +39,14 @@ final class AvroSchema {
     /** With no values. */
     Fields row() {
         if (row == null) {
-            Schema record = isEnvelope() ? branchesOf(root.getField(Envelope.AFTER).schema()).findFirst().orElse(root) : root;
+            Schema record = isEnvelope()
+                    ? branchesOf(root.getField(Envelope.AFTER).schema())
+                            .findFirst()
+                            .orElse(root)
+                    : root;
             if (record.getType() != Schema.Type.RECORD) {
-                throw Cells.bad("its schema is of the type %s, and a row must be a record".formatted(record.getType().getName()));
+                throw Cells.bad("its schema is of the type %s, and a row must be a record"
+                        .formatted(record.getType().getName()));
             }
             nodes = 0;
             Map<String, Set<String>> formerNames = new HashMap<>();
@@ -55,7 +59,8 @@ final class AvroSchema {
     /** Kafka Connect's name for a type says more than Avro's. */
     Optional<LogicalType> logicalTypeOf(Schema schema) {
         return logicalTypes.computeIfAbsent(schema, any -> {
-            Map<?, ?> parameters = schema.getObjectProp("connect.parameters") instanceof Map<?, ?> given ? given : Map.of();
+            Map<?, ?> parameters =
+                    schema.getObjectProp("connect.parameters") instanceof Map<?, ?> given ? given : Map.of();
             return LogicalType.of(
                             String.valueOf(schema.getProp("connect.name")),
                             parameters.get("connect.decimal.precision"),
@@ -68,7 +73,8 @@ final class AvroSchema {
     }
 
     private Map<String, ColumnType> typesOf(Schema record, List<String> within, int depth) {
-        List<String> path = Stream.concat(within.stream(), Stream.of(record.getFullName())).toList();
+        List<String> path =
+                Stream.concat(within.stream(), Stream.of(record.getFullName())).toList();
         Map<String, ColumnType> types = new LinkedHashMap<>();
         record.getFields().forEach(field -> types.put(field.name(), typeOf(field.schema(), path, depth)));
         return types;
@@ -94,10 +100,13 @@ final class AvroSchema {
                         .reduce(AvroSchema::eitherOf)
                         .orElse(ColumnType.Scalar.VARCHAR);
             case ARRAY ->
-                mayNest ? new ColumnType.ListOf(typeOf(schema.getElementType(), within, depth + 1)) : ColumnType.Scalar.JSON;
+                mayNest
+                        ? new ColumnType.ListOf(typeOf(schema.getElementType(), within, depth + 1))
+                        : ColumnType.Scalar.JSON;
             case MAP ->
                 mayNest
-                        ? new ColumnType.MapOf(ColumnType.Scalar.VARCHAR, typeOf(schema.getValueType(), within, depth + 1))
+                        ? new ColumnType.MapOf(
+                                ColumnType.Scalar.VARCHAR, typeOf(schema.getValueType(), within, depth + 1))
                         : ColumnType.Scalar.JSON;
             case RECORD ->
                 mayNest && !within.contains(schema.getFullName())

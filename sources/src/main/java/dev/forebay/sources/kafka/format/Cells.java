@@ -1,18 +1,19 @@
 package dev.forebay.sources.kafka.format;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.table.ColumnType;
+import dev.forebay.model.table.Widening;
+import dev.forebay.model.value.Values;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.util.Collection;
-import dev.forebay.model.table.ColumnType;
-import dev.forebay.model.error.ErrorCode;
-import dev.forebay.model.error.ForebayException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import dev.forebay.model.value.Values;
-import dev.forebay.model.table.Widening;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /**
  * Turns a record's values into a column's. They are of the classes that {@link Values} lists, or of those here, at any
@@ -61,7 +62,8 @@ public final class Cells {
         } else if (type == ColumnType.Scalar.VARCHAR) {
             return Values.coerce(type, value instanceof byte[] bytes ? text(bytes, "its value") : Values.toText(value));
         }
-        return Values.coerce(type, value instanceof Digits && type != ColumnType.Scalar.BLOB ? value.toString() : value);
+        return Values.coerce(
+                type, value instanceof Digits && type != ColumnType.Scalar.BLOB ? value.toString() : value);
     }
 
     /** About its bytes on the heap. */
@@ -93,11 +95,16 @@ public final class Cells {
 
     private static Object nested(ColumnType type, Object value) {
         if (value instanceof List<?> elements && type instanceof ColumnType.ListOf list) {
-            return elements.stream().map(element -> element == null ? null : as(list.element(), element)).toList();
+            return elements.stream()
+                    .map(element -> element == null ? null : as(list.element(), element))
+                    .toList();
         }
         if (!(value instanceof Map<?, ?> entries) || !type.isNested() || type instanceof ColumnType.ListOf) {
             throw bad("%s does not fit %s: it is an %s"
-                    .formatted(Values.describe(JsonTree.write(value)), type, value instanceof List<?> ? "array" : "object"));
+                    .formatted(
+                            Values.describe(JsonTree.write(value)),
+                            type,
+                            value instanceof List<?> ? "array" : "object"));
         }
         Map<Object, @Nullable Object> typed = new LinkedHashMap<>();
         entries.forEach((key, entry) -> {

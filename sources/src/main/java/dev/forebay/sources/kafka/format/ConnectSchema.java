@@ -1,14 +1,14 @@
 package dev.forebay.sources.kafka.format;
 
 import dev.forebay.model.table.ColumnType;
+import dev.forebay.model.value.Values;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
-import dev.forebay.model.value.Values;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One node of the schema part of Kafka Connect's JSON.
@@ -25,7 +25,8 @@ record ConnectSchema(
         return of(tree, -1);
     }
 
-    @Nullable Object read(@Nullable Object value) {
+    @Nullable
+    Object read(@Nullable Object value) {
         return value == null ? null : reader.apply(value);
     }
 
@@ -48,7 +49,9 @@ record ConnectSchema(
                 yield plain(type, value -> Cells.as(type, value));
             }
         };
-        return depth > ColumnType.MAX_NESTING && schema.type().isNested() ? plain(ColumnType.Scalar.JSON, schema.reader()) : schema;
+        return depth > ColumnType.MAX_NESTING && schema.type().isNested()
+                ? plain(ColumnType.Scalar.JSON, schema.reader())
+                : schema;
     }
 
     private static ColumnType scalarOf(String kind) {
@@ -78,7 +81,8 @@ record ConnectSchema(
 
     /** With keys that are not strings, a map is written as an array of pairs. */
     private static ConnectSchema map(ConnectSchema keys, ConnectSchema values) {
-        ColumnType type = keys.type().isNested() ? ColumnType.Scalar.JSON : new ColumnType.MapOf(keys.type(), values.type());
+        ColumnType type =
+                keys.type().isNested() ? ColumnType.Scalar.JSON : new ColumnType.MapOf(keys.type(), values.type());
         return plain(type, value -> {
             if (keys.type().isNested()) {
                 return value;

@@ -2,9 +2,9 @@ package dev.forebay.sources.kafka.format;
 
 import dev.forebay.model.table.ColumnType;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Debezium's envelope as Kafka Connect's JSON converter writes it, with or without the schema. */
 public final class DebeziumJsonFormat implements RecordFormat {

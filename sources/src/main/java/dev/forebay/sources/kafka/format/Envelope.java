@@ -1,13 +1,14 @@
 package dev.forebay.sources.kafka.format;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.forebay.model.value.Values;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
 import java.util.UUID;
-import dev.forebay.model.value.Values;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import org.jspecify.annotations.Nullable;
 
 /** Debezium's account of one change, in JSON or Avro. */
 final class Envelope {
@@ -15,7 +16,8 @@ final class Envelope {
 
     private static final String PLACEHOLDER = "__debezium_unavailable_value";
     private static final byte[] PLACEHOLDER_BYTES = PLACEHOLDER.getBytes(UTF_8);
-    private static final String PLACEHOLDER_CODES = JsonTree.write(PLACEHOLDER.chars().boxed().toList());
+    private static final String PLACEHOLDER_CODES =
+            JsonTree.write(PLACEHOLDER.chars().boxed().toList());
 
     /** As text, as bytes in Base64, as a UUID and as an hstore. */
     private static final Set<String> PLACEHOLDER_TEXTS = Set.of(
@@ -35,12 +37,13 @@ final class Envelope {
             return new Change(Change.Kind.DELETE, Fields.none(), Fields.none(), true);
         }
         Map<String, @Nullable Object> parts = JsonTree.object(envelope);
-        if (!(parts.get("op") instanceof String operation)) {
+        Object operation = parts.get("op");
+        if (operation == null) {
             throw Cells.bad("it has no 'op', so it is no change event of Debezium; plain rows need 'format' = 'json'");
         }
         Fields before = schema.with(parts.get("before"));
         before.values().values().removeIf(Envelope::isPlaceholder);
-        return switch (operation) {
+        return switch (operation.toString()) {
             case "c", "r" -> new Change(Change.Kind.INSERT, after(parts, before), Fields.none(), true);
             case "u" -> new Change(Change.Kind.UPDATE, after(parts, before), before, true);
             case "d" -> new Change(Change.Kind.DELETE, before, Fields.none(), true);
@@ -67,7 +70,8 @@ final class Envelope {
         if (value instanceof List<?> list) {
             return list.size() == 1
                     ? isPlaceholder(list.get(0))
-                    : list.size() == PLACEHOLDER.length() && JsonTree.write(list).equals(PLACEHOLDER_CODES);
+                    : list.size() == PLACEHOLDER.length()
+                            && JsonTree.write(list).equals(PLACEHOLDER_CODES);
         }
         Object plain = value instanceof Cells.Json json ? json.text() : value;
         return (plain instanceof String text && text.length() < 100 && PLACEHOLDER_TEXTS.contains(text))

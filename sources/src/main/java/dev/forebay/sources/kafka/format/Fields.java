@@ -3,8 +3,8 @@ package dev.forebay.sources.kafka.format;
 import dev.forebay.model.table.ColumnType;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A row whose values have met no column yet. {@link Cells} says what they can be.

@@ -1,18 +1,18 @@
 package dev.forebay.sources.kafka.format;
 
-import java.util.ArrayList;
-import java.io.IOException;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.forebay.model.value.JsonValues;
+import dev.forebay.model.value.Values;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import java.io.StringWriter;
-import dev.forebay.model.value.Values;
 
 /** JSON as maps, lists, strings, truth values and {@link Cells.Digits}. */
 public final class JsonTree {

@@ -1,28 +1,28 @@
 package dev.forebay.sources.kafka.format;
 
-import java.math.BigDecimal;
-import java.nio.ByteBuffer;
-import java.time.temporal.ChronoUnit;
-import dev.forebay.model.table.ColumnType;
-import java.time.Duration;
-import dev.forebay.model.error.ForebayException;
-import java.time.Instant;
-import java.time.LocalDate;
-import java.time.LocalDateTime;
-import java.time.LocalTime;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.util.UUID;
-import java.util.function.UnaryOperator;
-import java.time.ZoneOffset;
-
 import static dev.forebay.model.table.ColumnType.Scalar.DATE;
 import static dev.forebay.model.table.ColumnType.Scalar.TIME;
 import static dev.forebay.model.table.ColumnType.Scalar.TIMESTAMP;
 import static dev.forebay.model.table.ColumnType.Scalar.TIMESTAMPTZ;
-import java.util.function.LongFunction;
+
+import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.table.ColumnType;
+import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.LongFunction;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a name of Avro, Kafka Connect or Debezium makes of a plain value. A value that no column can hold is refused only
@@ -37,33 +37,37 @@ record LogicalType(ColumnType type, UnaryOperator<Object> reader) {
 
     /** Empty if the name means nothing here. */
     static Optional<LogicalType> of(String name, @Nullable Object precision, @Nullable Object scale) {
-        return Optional.ofNullable(switch (name) {
-            case "decimal", CONNECT + "Decimal" -> decimal(precision, scale);
-            case DEBEZIUM + "data.VariableScaleDecimal" ->
-                new LogicalType(new ColumnType.Decimal(ColumnType.Decimal.MAX_PRECISION, SCALE_OF_VARIABLE), value -> {
-                    Map<String, @Nullable Object> parts = JsonTree.object(value);
-                    return decimalOf(parts.get("value"), scaleOf(parts.get("scale")));
+        return Optional.ofNullable(
+                switch (name) {
+                    case "decimal", CONNECT + "Decimal" -> decimal(precision, scale);
+                    case DEBEZIUM + "data.VariableScaleDecimal" ->
+                        new LogicalType(
+                                new ColumnType.Decimal(ColumnType.Decimal.MAX_PRECISION, SCALE_OF_VARIABLE), value -> {
+                                    Map<String, @Nullable Object> parts = JsonTree.object(value);
+                                    return decimalOf(parts.get("value"), scaleOf(parts.get("scale")));
+                                });
+                    case "date", CONNECT + "Date", DEBEZIUM + "time.Date" ->
+                        counted(DATE, days -> days == (int) days ? LocalDate.ofEpochDay(days) : days + " days");
+                    case "time-millis", CONNECT + "Time", DEBEZIUM + "time.Time" -> time(ChronoUnit.MILLIS);
+                    case "time-micros", DEBEZIUM + "time.MicroTime" -> time(ChronoUnit.MICROS);
+                    case DEBEZIUM + "time.NanoTime" -> time(ChronoUnit.NANOS);
+                    case "local-timestamp-millis", CONNECT + "Timestamp", DEBEZIUM + "time.Timestamp" ->
+                        local(ChronoUnit.MILLIS);
+                    case "local-timestamp-micros", DEBEZIUM + "time.MicroTimestamp" -> local(ChronoUnit.MICROS);
+                    case "local-timestamp-nanos", DEBEZIUM + "time.NanoTimestamp" -> local(ChronoUnit.NANOS);
+                    case "timestamp-millis" -> counted(TIMESTAMPTZ, count -> instant(count, ChronoUnit.MILLIS));
+                    case "timestamp-micros" -> counted(TIMESTAMPTZ, count -> instant(count, ChronoUnit.MICROS));
+                    case "timestamp-nanos" -> counted(TIMESTAMPTZ, count -> instant(count, ChronoUnit.NANOS));
+                    case DEBEZIUM + "time.ZonedTimestamp" ->
+                        new LogicalType(TIMESTAMPTZ, value -> value.toString().replaceFirst("(\\.\\d{6})\\d+", "$1"));
+                    case DEBEZIUM + "time.IsoDate" -> spelled(DATE);
+                    case DEBEZIUM + "time.IsoTime" -> spelled(TIME);
+                    case DEBEZIUM + "time.IsoTimestamp" -> spelled(TIMESTAMP);
+                    case DEBEZIUM + "data.Json" ->
+                        new LogicalType(ColumnType.Scalar.JSON, value -> new Cells.Json(value.toString()));
+                    case "uuid", DEBEZIUM + "data.Uuid" -> new LogicalType(ColumnType.Scalar.UUID, LogicalType::uuidOf);
+                    default -> null;
                 });
-            case "date", CONNECT + "Date", DEBEZIUM + "time.Date" ->
-                counted(DATE, days -> days == (int) days ? LocalDate.ofEpochDay(days) : days + " days");
-            case "time-millis", CONNECT + "Time", DEBEZIUM + "time.Time" -> time(ChronoUnit.MILLIS);
-            case "time-micros", DEBEZIUM + "time.MicroTime" -> time(ChronoUnit.MICROS);
-            case DEBEZIUM + "time.NanoTime" -> time(ChronoUnit.NANOS);
-            case "local-timestamp-millis", CONNECT + "Timestamp", DEBEZIUM + "time.Timestamp" -> local(ChronoUnit.MILLIS);
-            case "local-timestamp-micros", DEBEZIUM + "time.MicroTimestamp" -> local(ChronoUnit.MICROS);
-            case "local-timestamp-nanos", DEBEZIUM + "time.NanoTimestamp" -> local(ChronoUnit.NANOS);
-            case "timestamp-millis" -> counted(TIMESTAMPTZ, count -> instant(count, ChronoUnit.MILLIS));
-            case "timestamp-micros" -> counted(TIMESTAMPTZ, count -> instant(count, ChronoUnit.MICROS));
-            case "timestamp-nanos" -> counted(TIMESTAMPTZ, count -> instant(count, ChronoUnit.NANOS));
-            case DEBEZIUM + "time.ZonedTimestamp" ->
-                new LogicalType(TIMESTAMPTZ, value -> value.toString().replaceFirst("(\\.\\d{6})\\d+", "$1"));
-            case DEBEZIUM + "time.IsoDate" -> spelled(DATE);
-            case DEBEZIUM + "time.IsoTime" -> spelled(TIME);
-            case DEBEZIUM + "time.IsoTimestamp" -> spelled(TIMESTAMP);
-            case DEBEZIUM + "data.Json" -> new LogicalType(ColumnType.Scalar.JSON, value -> new Cells.Json(value.toString()));
-            case "uuid", DEBEZIUM + "data.Uuid" -> new LogicalType(ColumnType.Scalar.UUID, LogicalType::uuidOf);
-            default -> null;
-        });
     }
 
     /** JSON if no struct can have these names. */
@@ -108,7 +112,8 @@ record LogicalType(ColumnType type, UnaryOperator<Object> reader) {
 
     private static Object uuidOf(Object value) {
         return value instanceof byte[] bytes && bytes.length == 2 * Long.BYTES
-                ? new UUID(ByteBuffer.wrap(bytes).getLong(), ByteBuffer.wrap(bytes).getLong(Long.BYTES))
+                ? new UUID(
+                        ByteBuffer.wrap(bytes).getLong(), ByteBuffer.wrap(bytes).getLong(Long.BYTES))
                 : value;
     }
 

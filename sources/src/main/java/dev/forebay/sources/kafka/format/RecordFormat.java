@@ -10,7 +10,8 @@ public interface RecordFormat {
     Change read(byte[] value);
 
     /** A map if the key has named fields, a list if it has several with no names, and else one value. */
-    @Nullable Object readKey(byte[] key);
+    @Nullable
+    Object readKey(byte[] key);
 
     /** The key for a column of text. */
     String keyText(byte[] key);

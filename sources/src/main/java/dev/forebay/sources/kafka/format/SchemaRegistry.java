@@ -1,27 +1,27 @@
 package dev.forebay.sources.kafka.format;
 
-import java.time.Duration;
-import dev.forebay.model.error.ErrorCode;
-import dev.forebay.model.error.ForebayException;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.Map;
-import java.util.Optional;
-import java.util.Set;
-import dev.forebay.sources.run.SourceOptions;
-import java.net.URI;
-import dev.forebay.model.value.Values;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.MissingNode;
-import com.fasterxml.jackson.core.JsonProcessingException;
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.value.Values;
+import dev.forebay.sources.run.SourceOptions;
+import java.io.IOException;
+import java.io.InputStream;
 import java.net.HttpURLConnection;
-import java.net.URLEncoder;
+import java.net.URI;
 import java.net.URISyntaxException;
+import java.net.URLEncoder;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import org.apache.avro.Schema;
 
 /** Fetches writers' schemas by Confluent's REST interface, and remembers them. It belongs to one thread. */
@@ -57,7 +57,8 @@ public final class SchemaRegistry {
                     .formatted(URL, USER, PASSWORD));
         }
         authorization = options.find(USER)
-                .map(user -> "Basic " + Values.toText((user + ":" + options.find(PASSWORD).orElse("")).getBytes(UTF_8)));
+                .map(user -> "Basic "
+                        + Values.toText((user + ":" + options.find(PASSWORD).orElse("")).getBytes(UTF_8)));
     }
 
     /** Refuses an address or a login that does not work. */
@@ -102,12 +103,14 @@ public final class SchemaRegistry {
         }
         String type = answer.path("schemaType").asText("AVRO");
         if (!type.equals("AVRO")) {
-            throw Cells.bad("its schema %d is of the type %s, and only Avro is read".formatted(id, Values.describe(type)));
+            throw Cells.bad(
+                    "its schema %d is of the type %s, and only Avro is read".formatted(id, Values.describe(type)));
         }
         for (JsonNode reference : answer.path("references")) {
             String path = "/subjects/%s/versions/%d"
                     .formatted(
-                            URLEncoder.encode(reference.path("subject").asText(), UTF_8).replace("+", "%20"),
+                            URLEncoder.encode(reference.path("subject").asText(), UTF_8)
+                                    .replace("+", "%20"),
                             reference.path("version").asInt());
             if (referred.size() >= MAX_REFERENCES) {
                 throw Cells.bad("its schema %d refers to more than %d others".formatted(id, MAX_REFERENCES));
@@ -127,7 +130,8 @@ public final class SchemaRegistry {
     /** Only the registry's own word that a schema is missing counts against a record. All else is tried again. */
     private JsonNode get(String path) {
         try {
-            HttpURLConnection request = (HttpURLConnection) URI.create(url + path).toURL().openConnection();
+            HttpURLConnection request =
+                    (HttpURLConnection) URI.create(url + path).toURL().openConnection();
             try {
                 request.setConnectTimeout(TIMEOUT_MILLIS);
                 request.setReadTimeout(TIMEOUT_MILLIS);
@@ -150,7 +154,8 @@ public final class SchemaRegistry {
             throw unavailable("it refuses the login; check '%s' and '%s'".formatted(USER, PASSWORD));
         }
         JsonNode answer;
-        try (InputStream body = status == HttpURLConnection.HTTP_OK ? request.getInputStream() : request.getErrorStream()) {
+        try (InputStream body =
+                status == HttpURLConnection.HTTP_OK ? request.getInputStream() : request.getErrorStream()) {
             answer = body == null ? MissingNode.getInstance() : JSON.readTree(body.readNBytes(MAX_ANSWER_BYTES));
         } catch (JsonProcessingException notJson) {
             answer = MissingNode.getInstance();
@@ -162,7 +167,8 @@ public final class SchemaRegistry {
     }
 
     private ForebayException unavailable(String reason) {
-        return new ForebayException(ErrorCode.UNAVAILABLE, "The schema registry at %s cannot be used: %s".formatted(url, reason));
+        return new ForebayException(
+                ErrorCode.UNAVAILABLE, "The schema registry at %s cannot be used: %s".formatted(url, reason));
     }
 
     private static boolean isPlainUrl(String text) {

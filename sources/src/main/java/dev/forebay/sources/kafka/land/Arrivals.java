@@ -1,29 +1,28 @@
 package dev.forebay.sources.kafka.land;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import dev.forebay.sources.kafka.format.Cells;
-import dev.forebay.sources.kafka.format.Change;
 import dev.forebay.model.table.ChangeColumn;
-import java.util.Collections;
-import java.util.stream.Collectors;
 import dev.forebay.model.table.Column;
-import dev.forebay.sources.kafka.format.Fields;
-import java.util.HashMap;
-import java.util.HashSet;
-import dev.forebay.sources.kafka.format.JsonTree;
-import java.util.List;
-import java.util.Map;
 import dev.forebay.model.table.Names;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import dev.forebay.sources.kafka.format.RecordFormat;
-import java.util.Set;
-import dev.forebay.sources.run.SourceOptions;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.value.Values;
-
+import dev.forebay.sources.kafka.format.Cells;
+import dev.forebay.sources.kafka.format.Change;
+import dev.forebay.sources.kafka.format.Fields;
+import dev.forebay.sources.kafka.format.JsonTree;
+import dev.forebay.sources.kafka.format.RecordFormat;
+import dev.forebay.sources.run.SourceOptions;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a run of one topic's records, as far as memory allows. A truncation is a run by itself, since it reads the table. */
 final class Arrivals {
@@ -50,11 +49,15 @@ final class Arrivals {
         this.format = format;
         metadata = options.metadata(table);
         isPlainJson = options.isPlainJson();
-        rowBytes = (long) Long.BYTES * table.map(found -> found.columns().size()).orElse(USUAL_COLUMNS);
+        rowBytes =
+                (long) Long.BYTES * table.map(found -> found.columns().size()).orElse(USUAL_COLUMNS);
         SourceOptions given = options.given();
         excluded = given.names(SourceOptions.EXCLUDE).stream().map(Names::fold).collect(Collectors.toSet());
         key = table.map(found -> found.primaryKey().stream().map(Column::name).toList())
-                .orElse(isPlainJson || given.find(SourceOptions.KEY).isPresent() ? given.names(SourceOptions.KEY) : null);
+                .orElse(
+                        isPlainJson || given.find(SourceOptions.KEY).isPresent()
+                                ? given.names(SourceOptions.KEY)
+                                : null);
         Set<String> columns = new HashSet<>();
         declared.forEach(column -> columns.add(Names.fold(column.name())));
         table.filter(any -> !options.hasSelect())
@@ -104,14 +107,19 @@ final class Arrivals {
             truncation = count;
             return;
         }
-        if (key == null && change.kind() == Change.Kind.DELETE && change.row().values().isEmpty()) {
+        if (key == null
+                && change.kind() == Change.Kind.DELETE
+                && change.row().values().isEmpty()) {
             // There is no table and no row yet.
             return;
         }
         key = key == null ? keyOf(record, change) : key;
         if (key.isEmpty() && change.kind() != Change.Kind.INSERT) {
             throw Cells.bad("it is %s, which needs a table with a key; see the option 'key'"
-                    .formatted(record.value() == null ? "a tombstone" : change.kind() == Change.Kind.DELETE ? "a delete" : "an update"));
+                    .formatted(
+                            record.value() == null
+                                    ? "a tombstone"
+                                    : change.kind() == Change.Kind.DELETE ? "a delete" : "an update"));
         }
         if (change.kind() == Change.Kind.DELETE) {
             Fields row = change.row().values().isEmpty() ? fromKey(record) : change.row();
@@ -137,7 +145,9 @@ final class Arrivals {
                 kind = switch (Names.fold(value.toString())) {
                     case ChangeColumn.DELETE, ChangeColumn.UPDATE_BEFORE -> Change.Kind.DELETE;
                     case ChangeColumn.UPSERT, ChangeColumn.INSERT, ChangeColumn.UPDATE_AFTER -> Change.Kind.INSERT;
-                    default -> throw Cells.bad(Values.describe(value) + " is not an operation: write upsert, insert or delete");
+                    default ->
+                        throw Cells.bad(
+                                Values.describe(value) + " is not an operation: write upsert, insert or delete");
                 };
             }
             if (added != null) {
@@ -166,7 +176,8 @@ final class Arrivals {
 
     /** The table's key, from the record's. */
     private Fields fromKey(ConsumerRecord<byte[], byte[]> record) {
-        List<String> names = key().stream().filter(name -> !Metadata.isColumn(name)).toList();
+        List<String> names =
+                key().stream().filter(name -> !Metadata.isColumn(name)).toList();
         if (record.key() == null) {
             throw Cells.bad("it is a delete with no key");
         } else if (names.isEmpty()) {

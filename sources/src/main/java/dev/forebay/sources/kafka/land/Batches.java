@@ -1,31 +1,30 @@
 package dev.forebay.sources.kafka.land;
 
-import java.util.ArrayList;
+import dev.forebay.ingest.JsonMessages;
 import dev.forebay.model.batch.ArrowSchemas;
-import org.apache.arrow.vector.BitVector;
+import dev.forebay.model.batch.OmittedColumns;
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.filter.Selection;
 import dev.forebay.model.service.Cancellation;
-import dev.forebay.sources.kafka.format.Cells;
 import dev.forebay.model.table.Column;
 import dev.forebay.model.table.ColumnType;
-import dev.forebay.sources.run.Delivery;
-import dev.forebay.model.error.ErrorCode;
-import dev.forebay.sources.run.Feed;
-import org.apache.arrow.vector.FieldVector;
-import dev.forebay.model.error.ForebayException;
-import dev.forebay.ingest.JsonMessages;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import dev.forebay.model.batch.OmittedColumns;
-import dev.forebay.sources.kafka.format.RecordFormat;
-import dev.forebay.sources.run.RowValues;
-import dev.forebay.model.filter.Selection;
-import java.util.Set;
-import dev.forebay.sources.run.SourceMeans;
 import dev.forebay.model.table.TableDefinition;
-import org.apache.arrow.vector.VectorSchemaRoot;
 import dev.forebay.model.value.VectorValues;
-
+import dev.forebay.sources.kafka.format.Cells;
+import dev.forebay.sources.kafka.format.RecordFormat;
+import dev.forebay.sources.run.Delivery;
+import dev.forebay.sources.run.Feed;
+import dev.forebay.sources.run.RowValues;
+import dev.forebay.sources.run.SourceMeans;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.apache.arrow.vector.BitVector;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.jspecify.annotations.Nullable;
 
 /** Writes one table's rows to a delivery. The table takes or refuses each batch whole, so a refused one can be tried in parts. */
 final class Batches {
@@ -48,9 +47,12 @@ final class Batches {
      * @return how many, from the first on; none if any of them needs more than that
      */
     int writeJson(List<ConsumerRecord<byte[], byte[]>> all, Set<Metadata> metadata, RecordFormat format) {
-        List<ConsumerRecord<byte[], byte[]>> records = all.subList(0, Math.min(all.size(), MAX_CELLS / table.columns().size()));
+        List<ConsumerRecord<byte[], byte[]>> records =
+                all.subList(0, Math.min(all.size(), MAX_CELLS / table.columns().size()));
         if (records.stream().anyMatch(record -> record.value() == null)
-                || metadata.stream().anyMatch(part -> table.isWide() || table.findColumn(part.column()).isEmpty())) {
+                || metadata.stream()
+                        .anyMatch(part -> table.isWide()
+                                || table.findColumn(part.column()).isEmpty())) {
             return 0;
         }
         try (JsonMessages messages = new JsonMessages(table, records.size(), means.allocator())) {
@@ -62,14 +64,17 @@ final class Batches {
                 vector.reset();
                 for (int row = 0; row < records.size(); row++) {
                     Object value = part.of(records.get(row), format);
-                    VectorValues.write(vector, column.type(), row, value == null ? null : Cells.as(column.type(), value));
+                    VectorValues.write(
+                            vector, column.type(), row, value == null ? null : Cells.as(column.type(), value));
                 }
                 vector.setValueCount(records.size());
             }
             delivery.to(table).add(batch);
             return records.size();
         } catch (ForebayException failure) {
-            if (!(failure instanceof Feed.Refused) && failure.code() != ErrorCode.INVALID_ROW && failure.code() != ErrorCode.LIMIT_EXCEEDED) {
+            if (!(failure instanceof Feed.Refused)
+                    && failure.code() != ErrorCode.INVALID_ROW
+                    && failure.code() != ErrorCode.LIMIT_EXCEEDED) {
                 throw failure;
             }
             return 0;
@@ -84,7 +89,8 @@ final class Batches {
             int before = batch.size();
             verdicts.attempt(landing.record(), () -> batch.add(earlier.complete(landing)));
             for (Row row : batch.size() > before ? batch.get(before).rows() : List.<Row>of()) {
-                bytes += RowValues.weightOf(row.values()) + (long) Long.BYTES * (table.columns().size() - row.values().length);
+                bytes += RowValues.weightOf(row.values())
+                        + (long) Long.BYTES * (table.columns().size() - row.values().length);
             }
             if (bytes >= BATCH_BYTES) {
                 verdicts.halving(batch, Landing::record, this::stage, Feed.Refused.class::isInstance);
@@ -110,7 +116,8 @@ final class Batches {
     }
 
     private void stage(List<Landing> landings) {
-        List<Row> rows = landings.stream().flatMap(landing -> landing.rows().stream()).toList();
+        List<Row> rows =
+                landings.stream().flatMap(landing -> landing.rows().stream()).toList();
         List<Column> columns = table.columns();
         try (VectorSchemaRoot batch = VectorSchemaRoot.create(ArrowSchemas.forWrite(table), means.allocator())) {
             batch.getFieldVectors().forEach(vector -> vector.setInitialCapacity(Math.max(1, rows.size())));
@@ -120,7 +127,8 @@ final class Batches {
                 for (int place = 0; place < columns.size(); place++) {
                     ColumnType type = columns.get(place).type();
                     Object value = row.at(place);
-                    VectorValues.write(batch.getVector(place), type, nth, value instanceof Float ? Cells.as(type, value) : value);
+                    VectorValues.write(
+                            batch.getVector(place), type, nth, value instanceof Float ? Cells.as(type, value) : value);
                 }
                 ((BitVector) batch.getVector(columns.size())).setSafe(nth, row.deletes() ? 1 : 0);
                 if (table.isWide()) {

@@ -1,28 +1,27 @@
 package dev.forebay.sources.kafka.land;
 
-import java.util.Optional;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.util.Arrays;
 import dev.forebay.model.batch.ArrowSchemas;
 import dev.forebay.model.service.Catalog;
 import dev.forebay.model.table.Column;
 import dev.forebay.model.table.ColumnType;
-import dev.forebay.sources.run.Delivery;
-import dev.forebay.sources.run.Feed;
-import java.util.List;
-import java.util.Map;
-import dev.forebay.sources.run.Mirrors;
 import dev.forebay.model.table.Names;
-import org.jspecify.annotations.Nullable;
-import dev.forebay.sources.run.RowValues;
-import java.util.SortedMap;
-import dev.forebay.sources.run.SourceOptions;
-import dev.forebay.sources.run.SourceStopped;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableName;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import dev.forebay.sources.run.Delivery;
+import dev.forebay.sources.run.Feed;
+import dev.forebay.sources.run.Mirrors;
+import dev.forebay.sources.run.RowValues;
+import dev.forebay.sources.run.SourceOptions;
+import dev.forebay.sources.run.SourceStopped;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.jspecify.annotations.Nullable;
 
 /** The table in which a source keeps its bad records. It is made when it is first needed, and again if it is dropped. */
 public final class DeadLetters {
@@ -53,20 +52,29 @@ public final class DeadLetters {
     }
 
     public TableName name() {
-        return new TableName(options.into(), Names.check("table", options.find(TABLE).orElse("dead_letters")));
+        return new TableName(
+                options.into(), Names.check("table", options.find(TABLE).orElse("dead_letters")));
     }
 
     /** Empty also if the table of that name is another's. */
     public Optional<TableDefinition> existing() {
-        return catalog.find(name()).filter(table -> table.options().source().filter(options.source()::equalsIgnoreCase).isPresent());
+        return catalog.find(name())
+                .filter(table -> table.options()
+                        .source()
+                        .filter(options.source()::equalsIgnoreCase)
+                        .isPresent());
     }
 
     public TableDefinition table() {
         TableDefinition table = mirrors.find(name())
                 .orElseGet(() -> mirrors.fit(mirrors.specOf(
-                        name(), COLUMNS, List.of(), new SourceOptions(options.source(), Map.of(SourceOptions.WITH + "shards", "1")))));
+                        name(),
+                        COLUMNS,
+                        List.of(),
+                        new SourceOptions(options.source(), Map.of(SourceOptions.WITH + "shards", "1")))));
         if (table.isKeyed() || !ArrowSchemas.of(table.columns()).equals(ArrowSchemas.of(COLUMNS))) {
-            throw new SourceStopped("Table %s does not have the columns of dead letters; name another in '%s'".formatted(name(), TABLE));
+            throw new SourceStopped("Table %s does not have the columns of dead letters; name another in '%s'"
+                    .formatted(name(), TABLE));
         }
         return table;
     }
@@ -77,10 +85,12 @@ public final class DeadLetters {
         reasons.forEach((place, reason) -> {
             ConsumerRecord<byte[], byte[]> record = records.get(place);
             List<Map<String, @Nullable Object>> headers = Metadata.headersOf(record);
-            boolean isCut = RowValues.weightOf(new Object[] {record.key(), record.value(), headers, reason}) > MAX_RECORD_BYTES;
+            boolean isCut =
+                    RowValues.weightOf(new Object[] {record.key(), record.value(), headers, reason}) > MAX_RECORD_BYTES;
             // A parser's message may quote half of a surrogate pair.
             String text = new String(reason.getBytes(UTF_8), UTF_8);
-            @Nullable Object[] row = {
+            @Nullable
+            Object[] row = {
                 record.topic(),
                 record.partition(),
                 record.offset(),
@@ -88,7 +98,10 @@ public final class DeadLetters {
                 isCut ? cut(record.key()) : record.key(),
                 isCut ? cut(record.value()) : record.value(),
                 isCut ? null : headers,
-                isCut ? text + ". The record is too large to keep whole: key and value are cut to 1 MiB, and headers left out" : text
+                isCut
+                        ? text
+                                + ". The record is too large to keep whole: key and value are cut to 1 MiB, and headers left out"
+                        : text
             };
             feed.add(row, false);
         });

@@ -2,26 +2,26 @@ package dev.forebay.sources.kafka.land;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.function.BiPredicate;
-import java.util.BitSet;
-import dev.forebay.sources.kafka.format.Cells;
+import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.table.Column;
 import dev.forebay.model.table.ColumnType;
+import dev.forebay.model.table.Names;
+import dev.forebay.model.table.TableSpec;
+import dev.forebay.model.table.Widening;
+import dev.forebay.model.value.Values;
+import dev.forebay.sources.kafka.format.Cells;
 import dev.forebay.sources.kafka.format.Fields;
-import dev.forebay.model.error.ForebayException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.forebay.model.table.Names;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Predicate;
 import java.util.Set;
-import dev.forebay.model.table.TableSpec;
-import dev.forebay.model.value.Values;
-import dev.forebay.model.table.Widening;
+import java.util.function.BiPredicate;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Columns as a run of records would have them. A row that fits may add or widen some, and one that does not leaves them as
@@ -42,7 +42,12 @@ final class Draft {
         REFUSE
     }
 
-    Draft(List<Column> known, List<Column> declared, UnknownFields unknown, BiPredicate<Column, ColumnType> mayWiden, Guesses guesses) {
+    Draft(
+            List<Column> known,
+            List<Column> declared,
+            UnknownFields unknown,
+            BiPredicate<Column, ColumnType> mayWiden,
+            Guesses guesses) {
         this.unknown = unknown;
         this.mayWiden = mayWiden;
         this.guesses = guesses;
@@ -98,7 +103,9 @@ final class Draft {
                 widen(place, given);
             }
             // A schema may turn bytes into a string, which is then not Base64.
-            if (value instanceof String text && given == ColumnType.Scalar.VARCHAR && columns.get(place).type() == ColumnType.Scalar.BLOB) {
+            if (value instanceof String text
+                    && given == ColumnType.Scalar.VARCHAR
+                    && columns.get(place).type() == ColumnType.Scalar.BLOB) {
                 value = text.getBytes(UTF_8);
             }
             values[place] = value == null || value == Cells.Unchanged.VALUE ? value : typed(place, value);
@@ -117,7 +124,8 @@ final class Draft {
             }
         }
         if (unknown == UnknownFields.REFUSE && value != null) {
-            throw Cells.bad("its table has no column %s, and 'unknown-fields' is 'refuse'".formatted(Values.describe(name)));
+            throw Cells.bad(
+                    "its table has no column %s, and 'unknown-fields' is 'refuse'".formatted(Values.describe(name)));
         } else if (unknown != UnknownFields.ADD) {
             return -1;
         }
@@ -128,7 +136,8 @@ final class Draft {
 
     private int add(String name, ColumnType type) {
         if (columns.size() >= TableSpec.MAX_COLUMNS) {
-            throw Cells.bad("field %s needs a column, and a table can have %d".formatted(Values.describe(name), TableSpec.MAX_COLUMNS));
+            throw Cells.bad("field %s needs a column, and a table can have %d"
+                    .formatted(Values.describe(name), TableSpec.MAX_COLUMNS));
         }
         if (!Values.isUnicode(name)) {
             throw Cells.bad("the name of field %s is not Unicode text".formatted(Values.describe(name)));
@@ -145,7 +154,9 @@ final class Draft {
         try {
             return Cells.as(column.type(), value);
         } catch (ForebayException misfit) {
-            if (WiderNumbers.of(column.type(), value).filter(wider -> widen(place, wider)).isPresent()) {
+            if (WiderNumbers.of(column.type(), value)
+                    .filter(wider -> widen(place, wider))
+                    .isPresent()) {
                 return Cells.as(columns.get(place).type(), value);
             }
             throw Cells.bad("column '%s': %s".formatted(column.name(), misfit.getMessage()));

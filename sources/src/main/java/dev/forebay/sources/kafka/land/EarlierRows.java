@@ -1,17 +1,17 @@
 package dev.forebay.sources.kafka.land;
 
+import dev.forebay.model.service.TableReads;
+import dev.forebay.model.table.TableDefinition;
+import dev.forebay.model.value.Values;
+import dev.forebay.sources.kafka.format.Cells;
+import dev.forebay.sources.run.RowValues;
 import java.util.ArrayList;
 import java.util.Arrays;
-import dev.forebay.sources.kafka.format.Cells;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import dev.forebay.sources.run.RowValues;
-import dev.forebay.model.table.TableDefinition;
-import dev.forebay.model.service.TableReads;
-import dev.forebay.model.value.Values;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Gives a change what it takes from its key's earlier row: a large value that did not change, or a delete's ordering value.
@@ -36,8 +36,13 @@ final class EarlierRows {
         this.table = table;
         this.reads = reads;
         key = table.indexesOf(table.primaryKey());
-        ordering = table.orderingColumn().filter(column -> !table.isResolved() && !column.isGenerated()).map(table::indexOf).orElse(-1);
-        isNeeded = run.stream().flatMap(landing -> landing.rows().stream()).anyMatch(row -> lacksOrdering(row) || firstUnchanged(row) >= 0);
+        ordering = table.orderingColumn()
+                .filter(column -> !table.isResolved() && !column.isGenerated())
+                .map(table::indexOf)
+                .orElse(-1);
+        isNeeded = run.stream()
+                .flatMap(landing -> landing.rows().stream())
+                .anyMatch(row -> lacksOrdering(row) || firstUnchanged(row) >= 0);
     }
 
     /** Call it for each in turn. A delete of a key that has no row is left out. */
@@ -51,12 +56,16 @@ final class EarlierRows {
             for (int place = 0; place < values.length; place++) {
                 // A later row may have widened the column, and numbers of two classes are not equal.
                 Object value = given.at(place);
-                values[place] = value instanceof Number ? Cells.as(table.columns().get(place).type(), value) : value;
+                values[place] = value instanceof Number
+                        ? Cells.as(table.columns().get(place).type(), value)
+                        : value;
             }
             Row row = new Row(values, given.written(), given.deletes());
             List<@Nullable Object> keyValues = RowValues.keyOf(values, key);
             if (lacksOrdering(row) && !keyValues.contains(null)) {
-                stored(row).map(old -> old[ordering]).ifPresent(old -> greatest.merge(keyValues, old, EarlierRows::greater));
+                stored(row)
+                        .map(old -> old[ordering])
+                        .ifPresent(old -> greatest.merge(keyValues, old, EarlierRows::greater));
                 values[ordering] = greatest.get(keyValues);
                 if (values[ordering] == null) {
                     continue;
@@ -84,8 +93,9 @@ final class EarlierRows {
             whole = copy;
         }
         if (firstUnchanged(whole) >= 0) {
-            throw Cells.bad("Debezium left out the unchanged value of '%s', and there is no earlier row with this key; give its table REPLICA IDENTITY FULL"
-                    .formatted(column));
+            throw Cells.bad(
+                    "Debezium left out the unchanged value of '%s', and there is no earlier row with this key; give its table REPLICA IDENTITY FULL"
+                            .formatted(column));
         }
         return whole;
     }

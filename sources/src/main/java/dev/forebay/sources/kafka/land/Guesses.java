@@ -1,19 +1,20 @@
 package dev.forebay.sources.kafka.land;
 
-import java.util.ArrayList;
-import dev.forebay.sources.kafka.format.Cells;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.forebay.ingest.NewColumns;
 import dev.forebay.model.table.ColumnType;
+import dev.forebay.model.table.Names;
+import dev.forebay.model.table.TableSpec;
+import dev.forebay.sources.kafka.format.Cells;
 import dev.forebay.sources.kafka.format.Fields;
-import java.util.HashMap;
 import dev.forebay.sources.kafka.format.JsonTree;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import dev.forebay.model.table.Names;
-import dev.forebay.ingest.NewColumns;
-import org.jspecify.annotations.Nullable;
 import java.util.stream.Stream;
-import dev.forebay.model.table.TableSpec;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import org.jspecify.annotations.Nullable;
 
 /** Types for the fields that have no schema, from all their values in a run, by the rules of every other write of JSON. */
 final class Guesses {
@@ -35,7 +36,10 @@ final class Guesses {
             List<byte[]> rows = values.getOrDefault(name, List.of()).stream()
                     .map(value -> JsonTree.write(Map.of("value", value)).getBytes(UTF_8))
                     .toList();
-            return NewColumns.ofJson(null, rows).stream().map(TableSpec.ColumnSpec::type).findFirst().orElse(ColumnType.Scalar.VARCHAR);
+            return NewColumns.ofJson(null, rows).stream()
+                    .map(TableSpec.ColumnSpec::type)
+                    .findFirst()
+                    .orElse(ColumnType.Scalar.VARCHAR);
         });
     }
 
@@ -43,7 +47,8 @@ final class Guesses {
         for (Map.Entry<String, @Nullable Object> field : row.values().entrySet()) {
             Object value = field.getValue();
             if (value != null && value != Cells.Unchanged.VALUE) {
-                values.computeIfAbsent(Names.fold(field.getKey()), any -> new ArrayList<>()).add(value);
+                values.computeIfAbsent(Names.fold(field.getKey()), any -> new ArrayList<>())
+                        .add(value);
             }
         }
     }

@@ -1,22 +1,21 @@
 package dev.forebay.sources.kafka.land;
 
+import dev.forebay.model.table.ColumnType;
+import dev.forebay.model.table.Names;
+import dev.forebay.model.value.Times;
+import dev.forebay.sources.kafka.format.RecordFormat;
+import dev.forebay.sources.run.SourceOptions;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
-import dev.forebay.model.table.ColumnType;
 import java.util.EnumSet;
-import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.forebay.model.table.Names;
-import org.jspecify.annotations.Nullable;
-import dev.forebay.sources.kafka.format.RecordFormat;
 import java.util.Set;
-import dev.forebay.sources.run.SourceOptions;
-import dev.forebay.model.value.Times;
-
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
+import org.jspecify.annotations.Nullable;
 
 /** What a record has beside its value, and can have as columns. */
 enum Metadata {
@@ -27,7 +26,8 @@ enum Metadata {
     KEY(ColumnType.Scalar.VARCHAR),
     KEY_BYTES(ColumnType.Scalar.BLOB),
     HEADERS(new ColumnType.ListOf(new ColumnType.StructOf(List.of(
-            new ColumnType.Member("key", ColumnType.Scalar.VARCHAR), new ColumnType.Member("value", ColumnType.Scalar.BLOB)))));
+            new ColumnType.Member("key", ColumnType.Scalar.VARCHAR),
+            new ColumnType.Member("value", ColumnType.Scalar.BLOB)))));
 
     private static final String PREFIX = "_kafka_";
 
@@ -39,11 +39,13 @@ enum Metadata {
     }
 
     static Set<Metadata> chosenBy(SourceOptions options) {
-        List<String> names = Arrays.stream(values()).map(part -> Names.fold(part.name())).toList();
+        List<String> names =
+                Arrays.stream(values()).map(part -> Names.fold(part.name())).toList();
         Set<Metadata> chosen = EnumSet.noneOf(Metadata.class);
         for (String name : options.names(TopicOptions.METADATA)) {
             if (!names.contains(Names.fold(name))) {
-                throw options.invalid("option '%s' can list %s, not '%s'".formatted(TopicOptions.METADATA, String.join(", ", names), name));
+                throw options.invalid("option '%s' can list %s, not '%s'"
+                        .formatted(TopicOptions.METADATA, String.join(", ", names), name));
             }
             chosen.add(values()[names.indexOf(Names.fold(name))]);
         }
@@ -56,7 +58,9 @@ enum Metadata {
 
     /** Null if it has none, or one that no column can hold. */
     static @Nullable Instant timeOf(ConsumerRecord<?, ?> record) {
-        return record.timestamp() < 0 || record.timestamp() > Times.MAX_MICROS / 1000 ? null : Instant.ofEpochMilli(record.timestamp());
+        return record.timestamp() < 0 || record.timestamp() > Times.MAX_MICROS / 1000
+                ? null
+                : Instant.ofEpochMilli(record.timestamp());
     }
 
     static List<Map<String, @Nullable Object>> headersOf(ConsumerRecord<?, ?> record) {
@@ -78,7 +82,8 @@ enum Metadata {
         return type;
     }
 
-    @Nullable Object of(ConsumerRecord<byte[], byte[]> record, RecordFormat format) {
+    @Nullable
+    Object of(ConsumerRecord<byte[], byte[]> record, RecordFormat format) {
         return switch (this) {
             case TOPIC -> record.topic();
             case PARTITION -> record.partition();

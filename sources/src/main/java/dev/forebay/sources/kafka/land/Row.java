@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
  * @param written the places that its record named, which matters to a wide table
  */
 record Row(@Nullable Object[] values, BitSet written, boolean deletes) {
-    @Nullable Object at(int place) {
+    @Nullable
+    Object at(int place) {
         return place < values.length ? values[place] : null;
     }
 }

@@ -1,38 +1,38 @@
 package dev.forebay.sources.kafka.land;
 
-import java.util.ArrayList;
-import java.util.Arrays;
+import static java.util.Objects.requireNonNull;
+
 import dev.forebay.model.batch.ArrowSchemas;
-import java.util.Base64;
-import java.nio.ByteBuffer;
-import dev.forebay.sources.kafka.format.Cells;
-import dev.forebay.sources.kafka.format.Change;
-import java.util.stream.Collectors;
+import dev.forebay.model.error.ErrorCode;
+import dev.forebay.model.error.ForebayException;
 import dev.forebay.model.table.Column;
 import dev.forebay.model.table.ColumnType;
-import dev.forebay.sources.run.Delivery;
-import dev.forebay.model.error.ErrorCode;
-import org.apache.arrow.vector.types.pojo.Field;
+import dev.forebay.model.table.Names;
+import dev.forebay.model.table.TableSpec;
+import dev.forebay.model.value.Values;
+import dev.forebay.sources.kafka.format.Cells;
+import dev.forebay.sources.kafka.format.Change;
 import dev.forebay.sources.kafka.format.Fields;
-import dev.forebay.model.error.ForebayException;
-import java.util.HashMap;
 import dev.forebay.sources.kafka.format.JsonTree;
+import dev.forebay.sources.run.Delivery;
+import dev.forebay.sources.run.Select;
+import dev.forebay.sources.run.SourceOptions;
+import dev.forebay.sources.run.SourceRun;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.forebay.model.table.Names;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import dev.forebay.sources.run.Select;
 import java.util.Set;
-import dev.forebay.sources.run.SourceOptions;
-import dev.forebay.sources.run.SourceRun;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import dev.forebay.model.table.TableSpec;
-import dev.forebay.model.value.Values;
-import static java.util.Objects.requireNonNull;
-
+import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Passes rows through a topic's select. The columns of {@code incoming} are saved with the offsets, so that a field which the
@@ -40,7 +40,8 @@ import org.apache.arrow.vector.types.pojo.Schema;
  */
 final class Selecting {
     /** Tells which row a result is of. */
-    static final Column PLACE = new Column(TableSpec.MAX_COLUMNS + 1, "forebay place", "", ColumnType.Scalar.INTEGER, true);
+    static final Column PLACE =
+            new Column(TableSpec.MAX_COLUMNS + 1, "forebay place", "", ColumnType.Scalar.INTEGER, true);
 
     private static final long MAX_RESULT_BYTES = 32 << 20;
 
@@ -73,10 +74,14 @@ final class Selecting {
      * @return empty if the results are too large to hold, and there are several records to divide
      */
     Optional<List<Arrival>> apply(List<Arrival> arrivals, List<String> key, Verdicts verdicts, Delivery delivery) {
-        Draft draft = new Draft(inputs, declared, Draft.UnknownFields.ADD, (column, wider) -> true, new Guesses(arrivals));
+        Draft draft =
+                new Draft(inputs, declared, Draft.UnknownFields.ADD, (column, wider) -> true, new Guesses(arrivals));
         List<Input> rows = new ArrayList<>();
         for (Arrival arrival : arrivals) {
-            verdicts.attempt(arrival.record(), () -> draft.atomically(() -> arrival.rows().forEach(fields -> rows.add(new Input(arrival, fit(draft, fields))))));
+            verdicts.attempt(
+                    arrival.record(),
+                    () -> draft.atomically(() ->
+                            arrival.rows().forEach(fields -> rows.add(new Input(arrival, fit(draft, fields))))));
         }
         Map<Integer, List<Fields>> results = new HashMap<>();
         if (!rows.isEmpty()) {
@@ -84,11 +89,17 @@ final class Selecting {
             if (select == null || !draft.columns().equals(inputs)) {
                 inputs = draft.columns();
                 select = prepare();
-                delivery.save(savedKey(options.topic()), Values.toText(ArrowSchemas.of(inputs).serializeAsMessage()));
+                delivery.save(
+                        savedKey(options.topic()),
+                        Values.toText(ArrowSchemas.of(inputs).serializeAsMessage()));
             }
             Select prepared = select;
             resultBytes = 0;
-            verdicts.halving(rows, input -> input.arrival().record(), some -> results.putAll(evaluate(prepared, some)), this::isOfRows);
+            verdicts.halving(
+                    rows,
+                    input -> input.arrival().record(),
+                    some -> results.putAll(evaluate(prepared, some)),
+                    this::isOfRows);
             if (resultBytes > MAX_RESULT_BYTES) {
                 if (arrivals.size() > 1) {
                     return Optional.empty();
@@ -100,7 +111,9 @@ final class Selecting {
         }
         List<Arrival> selected = new ArrayList<>();
         for (Arrival arrival : arrivals) {
-            verdicts.attempt(arrival.record(), () -> selected.add(after(arrival, results.getOrDefault(arrival.record(), List.of()), key)));
+            verdicts.attempt(
+                    arrival.record(),
+                    () -> selected.add(after(arrival, results.getOrDefault(arrival.record(), List.of()), key)));
         }
         return Optional.of(selected);
     }
@@ -108,8 +121,9 @@ final class Selecting {
     private static Row fit(Draft draft, Fields fields) {
         for (Map.Entry<String, @Nullable Object> field : fields.values().entrySet()) {
             if (field.getValue() == Cells.Unchanged.VALUE) {
-                throw Cells.bad("Debezium left out the unchanged value of '%s', which a 'select' cannot do without; 'exclude' the field, or give its table REPLICA IDENTITY FULL"
-                        .formatted(field.getKey()));
+                throw Cells.bad(
+                        "Debezium left out the unchanged value of '%s', which a 'select' cannot do without; 'exclude' the field, or give its table REPLICA IDENTITY FULL"
+                                .formatted(field.getKey()));
             }
         }
         return draft.fit(fields, any -> true, false);
@@ -122,13 +136,19 @@ final class Selecting {
                 Object given = arrival.rows().get(0).find(name);
                 ColumnType type = result.types().getOrDefault(name, ColumnType.Scalar.VARCHAR);
                 Object kept = result.find(name);
-                if (given != null && (kept == null || !JsonTree.write(Cells.as(type, given)).equals(JsonTree.write(Cells.as(type, kept))))) {
+                if (given != null
+                        && (kept == null
+                                || !JsonTree.write(Cells.as(type, given))
+                                        .equals(JsonTree.write(Cells.as(type, kept))))) {
                     throw Cells.bad("the 'select' must give the key column '%s' unchanged".formatted(name));
                 }
             }
         }
         boolean hasLeft = results.isEmpty() && arrival.change().kind() == Change.Kind.UPDATE;
-        List<Fields> deletes = hasLeft ? Stream.concat(arrival.deletes().stream(), arrival.rows().stream()).toList() : arrival.deletes();
+        List<Fields> deletes = hasLeft
+                ? Stream.concat(arrival.deletes().stream(), arrival.rows().stream())
+                        .toList()
+                : arrival.deletes();
         return new Arrival(arrival.record(), arrival.change(), deletes, results);
     }
 
@@ -139,22 +159,28 @@ final class Selecting {
             for (int place = 0; place < inputs.size(); place++) {
                 Object value = input.row().at(place);
                 // A later row may have widened the column.
-                row[place] = value instanceof Number ? Cells.as(inputs.get(place).type(), value) : value;
+                row[place] =
+                        value instanceof Number ? Cells.as(inputs.get(place).type(), value) : value;
             }
             row[inputs.size()] = input.arrival().record();
             rows.add(row);
         }
         List<Column> outputs = prepared.outputs().subList(1, prepared.outputs().size());
-        Map<String, ColumnType> types = outputs.stream().collect(Collectors.toMap(Column::name, Column::type, (one, other) -> one));
+        Map<String, ColumnType> types =
+                outputs.stream().collect(Collectors.toMap(Column::name, Column::type, (one, other) -> one));
         Map<Integer, List<Fields>> results = new HashMap<>();
         prepared.run(rows, result -> {
             resultBytes += Cells.weightOf(Arrays.asList(result));
             if (resultBytes <= MAX_RESULT_BYTES) {
                 Fields fields = new Fields(new LinkedHashMap<>(), types, Map.of());
                 for (int nth = 0; nth < outputs.size(); nth++) {
-                    fields.values().put(outputs.get(nth).name(), cellOf(outputs.get(nth).type(), result[nth + 1]));
+                    fields.values()
+                            .put(
+                                    outputs.get(nth).name(),
+                                    cellOf(outputs.get(nth).type(), result[nth + 1]));
                 }
-                results.computeIfAbsent((Integer) requireNonNull(result[0]), any -> new ArrayList<>()).add(fields);
+                results.computeIfAbsent((Integer) requireNonNull(result[0]), any -> new ArrayList<>())
+                        .add(fields);
             }
         });
         return results;
@@ -169,7 +195,8 @@ final class Selecting {
 
     /** A query that fails with no rows as well, as when a dimension is gone, stops the source and blames no record. */
     private boolean isOfRows(ForebayException failure) {
-        if (!Set.of(ErrorCode.QUERY_FAILED, ErrorCode.INVALID_ROW, ErrorCode.INVALID_ARGUMENT, ErrorCode.NOT_FOUND).contains(failure.code())) {
+        if (!Set.of(ErrorCode.QUERY_FAILED, ErrorCode.INVALID_ROW, ErrorCode.INVALID_ARGUMENT, ErrorCode.NOT_FOUND)
+                .contains(failure.code())) {
             return false;
         }
         prepare();
@@ -185,15 +212,20 @@ final class Selecting {
         String fields = inputs.stream()
                 .map(column -> "arrived.%1$s AS %1$s".formatted(Names.quote(column.name())))
                 .collect(Collectors.joining(", "));
-        String forEachRow = "SELECT %s, landed.* FROM incoming AS arrived, LATERAL (WITH incoming AS (SELECT %s WHERE %1$s IS NOT NULL) SELECT * FROM (\n%s\n)) AS landed"
-                .formatted(place, fields, query);
+        String forEachRow =
+                "SELECT %s, landed.* FROM incoming AS arrived, LATERAL (WITH incoming AS (SELECT %s WHERE %1$s IS NOT NULL) SELECT * FROM (\n%s\n)) AS landed"
+                        .formatted(place, fields, query);
         try {
             // First as it was written, so that an error quotes only that.
             Select unused = new Select(run.means().queries(), query, inputs);
-            return new Select(run.means().queries(), forEachRow, Stream.concat(inputs.stream(), Stream.of(PLACE)).toList());
+            return new Select(
+                    run.means().queries(),
+                    forEachRow,
+                    Stream.concat(inputs.stream(), Stream.of(PLACE)).toList());
         } catch (ForebayException failure) {
             throw Verdicts.isLasting(failure)
-                    ? options.stopped(failure.getMessage() + ". A field that no record has had yet must be named in the option 'columns'")
+                    ? options.stopped(failure.getMessage()
+                            + ". A field that no record has had yet must be named in the option 'columns'")
                     : failure;
         }
     }
@@ -201,7 +233,9 @@ final class Selecting {
     /** A type that has been declared since takes the saved one's place. */
     private List<Column> parse(String saved) {
         List<Column> columns = new ArrayList<>();
-        for (Field field : Schema.deserializeMessage(ByteBuffer.wrap(Base64.getDecoder().decode(saved))).getFields()) {
+        for (Field field : Schema.deserializeMessage(
+                        ByteBuffer.wrap(Base64.getDecoder().decode(saved)))
+                .getFields()) {
             ColumnType type = declared.stream()
                     .filter(column -> column.name().equalsIgnoreCase(field.getName()))
                     .map(Column::type)

@@ -1,19 +1,19 @@
 package dev.forebay.sources.kafka.land;
 
-import dev.forebay.sources.kafka.format.Cells;
-import dev.forebay.model.table.Column;
-import dev.forebay.sources.run.Delivery;
-import java.util.List;
-import java.util.Optional;
-import dev.forebay.sources.kafka.format.RecordFormat;
-import dev.forebay.sources.kafka.format.SchemaRegistry;
-import java.util.SortedMap;
-import dev.forebay.sources.run.SourceOptions;
-import dev.forebay.sources.run.SourceRun;
-import java.util.function.Supplier;
-import dev.forebay.model.table.TableDefinition;
 import static java.util.Objects.requireNonNull;
 
+import dev.forebay.model.table.Column;
+import dev.forebay.model.table.TableDefinition;
+import dev.forebay.sources.kafka.format.Cells;
+import dev.forebay.sources.kafka.format.RecordFormat;
+import dev.forebay.sources.kafka.format.SchemaRegistry;
+import dev.forebay.sources.run.Delivery;
+import dev.forebay.sources.run.SourceOptions;
+import dev.forebay.sources.run.SourceRun;
+import java.util.List;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 
 /** Turns one topic's records into rows of a delivery. Each record ends as rows, as a dead letter, or as the reason for a stop. */
@@ -34,7 +34,8 @@ public final class TopicIntake {
      */
     public record Taken(int count, Optional<String> badRecord) {}
 
-    public TopicIntake(SourceRun run, TopicOptions options, Supplier<SchemaRegistry> registry, DeadLetters deadLetters) {
+    public TopicIntake(
+            SourceRun run, TopicOptions options, Supplier<SchemaRegistry> registry, DeadLetters deadLetters) {
         this.run = run;
         this.options = options;
         this.deadLetters = deadLetters;
@@ -53,8 +54,12 @@ public final class TopicIntake {
     public Taken take(List<ConsumerRecord<byte[], byte[]>> records, int partitions, Delivery delivery) {
         Optional<TableDefinition> found = table.find();
         found.ifPresent(existing -> table.markFilled(existing, delivery));
-        if (found.isPresent() && options.isPlainJson() && selecting.isEmpty() && options.given().names(SourceOptions.EXCLUDE).isEmpty()) {
-            int count = new Batches(found.get(), run.means(), delivery).writeJson(records, options.metadata(found), format);
+        if (found.isPresent()
+                && options.isPlainJson()
+                && selecting.isEmpty()
+                && options.given().names(SourceOptions.EXCLUDE).isEmpty()) {
+            int count =
+                    new Batches(found.get(), run.means(), delivery).writeJson(records, options.metadata(found), format);
             if (count > 0) {
                 return new Taken(count, Optional.empty());
             }
@@ -62,7 +67,9 @@ public final class TopicIntake {
         Verdicts verdicts = new Verdicts(options.stops());
         Arrivals arrivals = new Arrivals(format, options, found, declared);
         List<Arrival> read = arrivals.read(records, verdicts);
-        Optional<List<Arrival>> selected = selecting.isEmpty() ? Optional.of(read) : selecting.get().apply(read, arrivals.key(), verdicts, delivery);
+        Optional<List<Arrival>> selected = selecting.isEmpty()
+                ? Optional.of(read)
+                : selecting.get().apply(read, arrivals.key(), verdicts, delivery);
         if (selected.isEmpty()) {
             return take(records.subList(0, arrivals.count() / 2), partitions, delivery);
         }
@@ -76,18 +83,27 @@ public final class TopicIntake {
         SortedMap<Integer, String> bad = verdicts.reasons();
         if (!bad.isEmpty() && options.stops()) {
             String reason = requireNonNull(bad.get(bad.firstKey()));
-            return new Taken(bad.firstKey(), Optional.of(reason.substring(0, Math.min(reason.length(), MAX_REASON_CHARACTERS))));
+            return new Taken(
+                    bad.firstKey(), Optional.of(reason.substring(0, Math.min(reason.length(), MAX_REASON_CHARACTERS))));
         } else if (!bad.isEmpty()) {
             deadLetters.add(records, bad, delivery);
         }
         return new Taken(arrivals.count(), Optional.empty());
     }
 
-    private void land(List<Arrival> arrivals, Optional<TableDefinition> found, List<String> key, Verdicts verdicts, Delivery delivery) {
-        Fitting fitting = new Fitting(found, options, key, selecting.isEmpty() ? declared : List.of(), new Guesses(arrivals));
+    private void land(
+            List<Arrival> arrivals,
+            Optional<TableDefinition> found,
+            List<String> key,
+            Verdicts verdicts,
+            Delivery delivery) {
+        Fitting fitting =
+                new Fitting(found, options, key, selecting.isEmpty() ? declared : List.of(), new Guesses(arrivals));
         List<Landing> landings = fitting.fit(arrivals, verdicts);
         // With no table and no rows, there is nothing for a delete to remove.
-        if (landings.stream().flatMap(landing -> landing.rows().stream()).anyMatch(row -> found.isPresent() || !row.deletes())) {
+        if (landings.stream()
+                .flatMap(landing -> landing.rows().stream())
+                .anyMatch(row -> found.isPresent() || !row.deletes())) {
             List<Column> columns = fitting.columns();
             if (columns.isEmpty()) {
                 landings.forEach(landing -> verdicts.attempt(landing.record(), () -> {
@@ -103,7 +119,8 @@ public final class TopicIntake {
 
     private static void checkCanTruncate(TableDefinition table, int partitions) {
         if (partitions > 1) {
-            throw Cells.bad("it is a truncation, and in a topic of several partitions nothing tells which rows came before it");
+            throw Cells.bad(
+                    "it is a truncation, and in a topic of several partitions nothing tells which rows came before it");
         } else if (!table.isKeyed() || table.orderingColumn().isPresent()) {
             throw Cells.bad("it is a truncation, which needs a table with a key and no 'ordering'");
         }

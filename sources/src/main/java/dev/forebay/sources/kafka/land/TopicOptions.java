@@ -1,30 +1,30 @@
 package dev.forebay.sources.kafka.land;
 
-import java.util.ArrayList;
-import dev.forebay.sources.kafka.format.AvroFormat;
-import dev.forebay.model.table.Column;
-import dev.forebay.model.table.ColumnType;
-import dev.forebay.sources.kafka.format.DebeziumJsonFormat;
-import java.util.EnumSet;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
-import dev.forebay.sources.kafka.format.JsonFormat;
-import java.util.List;
-import dev.forebay.model.table.Names;
-import java.util.Optional;
-import dev.forebay.sources.kafka.format.RecordFormat;
 import dev.forebay.model.service.RowQueries;
-import dev.forebay.sources.kafka.format.SchemaRegistry;
-import dev.forebay.sources.run.Select;
-import java.util.Set;
-import dev.forebay.sources.run.SourceMeans;
-import dev.forebay.sources.run.SourceOptions;
-import dev.forebay.sources.run.SourceStopped;
-import java.util.function.Supplier;
+import dev.forebay.model.table.Column;
+import dev.forebay.model.table.ColumnType;
+import dev.forebay.model.table.Names;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableName;
 import dev.forebay.model.table.TableOptions;
 import dev.forebay.model.value.Values;
+import dev.forebay.sources.kafka.format.AvroFormat;
+import dev.forebay.sources.kafka.format.DebeziumJsonFormat;
+import dev.forebay.sources.kafka.format.JsonFormat;
+import dev.forebay.sources.kafka.format.RecordFormat;
+import dev.forebay.sources.kafka.format.SchemaRegistry;
+import dev.forebay.sources.run.Select;
+import dev.forebay.sources.run.SourceMeans;
+import dev.forebay.sources.run.SourceOptions;
+import dev.forebay.sources.run.SourceStopped;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
 
 /** How one topic's records become rows. Making it checks the options. */
 public final class TopicOptions {
@@ -76,7 +76,8 @@ public final class TopicOptions {
         List<Column> declared = declared(means.queries());
         given.find(SourceOptions.SELECT).ifPresent(query -> {
             try {
-                Select unused = new Select(means.queries(), query, declared.isEmpty() ? List.of(Selecting.PLACE) : declared);
+                Select unused =
+                        new Select(means.queries(), query, declared.isEmpty() ? List.of(Selecting.PLACE) : declared);
             } catch (ForebayException failure) {
                 // Any other fault may be for want of the records' fields.
                 if (Set.of(ErrorCode.SYNTAX_ERROR, ErrorCode.INVALID_DEFINITION).contains(failure.code())) {
@@ -102,7 +103,10 @@ public final class TopicOptions {
     Set<Metadata> metadata(Optional<TableDefinition> table) {
         Set<Metadata> all = EnumSet.noneOf(Metadata.class);
         for (Metadata part : Metadata.values()) {
-            if (metadata.contains(part) || (!hasSelect() && table.flatMap(found -> found.findColumn(part.column())).isPresent())) {
+            if (metadata.contains(part)
+                    || (!hasSelect()
+                            && table.flatMap(found -> found.findColumn(part.column()))
+                                    .isPresent())) {
                 all.add(part);
             }
         }
@@ -116,7 +120,10 @@ public final class TopicOptions {
             ColumnType type;
             try {
                 String query = "SELECT CAST(NULL AS STRUCT(%s\n)) AS declared FROM incoming".formatted(list);
-                type = new Select(queries, query, List.of(Selecting.PLACE)).outputs().get(0).type();
+                type = new Select(queries, query, List.of(Selecting.PLACE))
+                        .outputs()
+                        .get(0)
+                        .type();
             } catch (ForebayException failure) {
                 if (!Verdicts.isLasting(failure)) {
                     throw failure;
@@ -124,10 +131,13 @@ public final class TopicOptions {
                 type = ColumnType.Scalar.VARCHAR;
             }
             if (!(type instanceof ColumnType.StructOf struct)) {
-                throw given.invalid("option '%s' must list names and types, such as 'price DECIMAL(12,2), note VARCHAR', not %s"
-                        .formatted(COLUMNS, Values.describe(list)));
+                throw given.invalid(
+                        "option '%s' must list names and types, such as 'price DECIMAL(12,2), note VARCHAR', not %s"
+                                .formatted(COLUMNS, Values.describe(list)));
             }
-            struct.members().forEach(member -> columns.add(new Column(columns.size() + 1, member.name(), "", member.type(), true)));
+            struct.members()
+                    .forEach(member ->
+                            columns.add(new Column(columns.size() + 1, member.name(), "", member.type(), true)));
         });
         metadata.forEach(part -> columns.add(new Column(columns.size() + 1, part.column(), "", part.type(), true)));
         return columns;
@@ -135,7 +145,8 @@ public final class TopicOptions {
 
     public void checkTakesTransactions(TableOptions table) {
         if (table.dedup().isPresent()) {
-            throw given.invalid("a source's table cannot have a 'dedup.key'; give it a key, and repeats replace each other");
+            throw given.invalid(
+                    "a source's table cannot have a 'dedup.key'; give it a key, and repeats replace each other");
         }
     }
 

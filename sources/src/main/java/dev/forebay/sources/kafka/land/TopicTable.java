@@ -1,24 +1,24 @@
 package dev.forebay.sources.kafka.land;
 
-import java.util.ArrayList;
-import dev.forebay.model.table.Column;
-import dev.forebay.sources.run.Delivery;
+import dev.forebay.ingest.NewColumns;
+import dev.forebay.master.sources.Source;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
-import java.util.List;
-import java.util.Map;
-import dev.forebay.sources.run.Mirrors;
-import dev.forebay.ingest.NewColumns;
-import java.util.Optional;
-import dev.forebay.master.sources.Source;
-import dev.forebay.sources.run.SourceRun;
-import dev.forebay.sources.run.SourceStopped;
-import java.util.function.Supplier;
+import dev.forebay.model.table.Column;
 import dev.forebay.model.table.TableChange;
 import dev.forebay.model.table.TableDefinition;
 import dev.forebay.model.table.TableOptions;
 import dev.forebay.model.table.TableSpec;
+import dev.forebay.sources.run.Delivery;
+import dev.forebay.sources.run.Mirrors;
+import dev.forebay.sources.run.SourceRun;
+import dev.forebay.sources.run.SourceStopped;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 
 /** A topic's table. Its id is saved with the offsets, since a new table of the same name lacks the records before them. */
 public final class TopicTable {
@@ -48,9 +48,11 @@ public final class TopicTable {
         Optional<TableDefinition> table = defining(() -> mirrors.find(options.table()));
         Source source = run.source();
         if (source.progress().saved().containsKey(savedKey(options.topic()))
-                && table.filter(found -> isFilled(source, options.topic(), found)).isEmpty()) {
-            throw new SourceStopped("Topic %s: the table that it has filled so far was dropped, or is not %s. CALL resync('%s', '%1$s') reads the topic from its beginning"
-                    .formatted(options.topic(), options.table(), source.name()));
+                && table.filter(found -> isFilled(source, options.topic(), found))
+                        .isEmpty()) {
+            throw new SourceStopped(
+                    "Topic %s: the table that it has filled so far was dropped, or is not %s. CALL resync('%s', '%1$s') reads the topic from its beginning"
+                            .formatted(options.topic(), options.table(), source.name()));
         }
         return table.map(found -> defining(() -> {
             options.checkTakesTransactions(found.options());
@@ -84,12 +86,15 @@ public final class TopicTable {
             if (place >= found.columns().size()) {
                 added.add(new TableSpec.ColumnSpec(column.name(), column.type(), true));
             } else if (!column.type().equals(found.columns().get(place).type())) {
-                table = run.means().catalog().alterTable(table.name(), new TableChange.WidenColumn(column.name(), column.type()));
+                table = run.means()
+                        .catalog()
+                        .alterTable(table.name(), new TableChange.WidenColumn(column.name(), column.type()));
             }
         }
         table = NewColumns.add(run.means().catalog(), table, added);
         if (!table.id().equals(found.id()) || !namesOf(table.columns()).equals(namesOf(columns))) {
-            throw new ForebayException(ErrorCode.CONFLICT, "Table %s was changed by another meanwhile".formatted(table.name()));
+            throw new ForebayException(
+                    ErrorCode.CONFLICT, "Table %s was changed by another meanwhile".formatted(table.name()));
         }
         return table;
     }

@@ -1,14 +1,14 @@
 package dev.forebay.sources.kafka.land;
 
-import java.util.function.Consumer;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
 import java.util.List;
-import java.util.function.Predicate;
 import java.util.Set;
 import java.util.SortedMap;
-import java.util.function.ToIntFunction;
 import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.function.ToIntFunction;
 
 /**
  * Which of a run of records are bad, and why. Each step on the way to the table may find some. Records are known by their
@@ -43,7 +43,8 @@ final class Verdicts {
                 step.run();
             }
         } catch (ForebayException failure) {
-            if (!Set.of(ErrorCode.INVALID_ROW, ErrorCode.INVALID_DEFINITION, ErrorCode.LIMIT_EXCEEDED).contains(failure.code())) {
+            if (!Set.of(ErrorCode.INVALID_ROW, ErrorCode.INVALID_DEFINITION, ErrorCode.LIMIT_EXCEEDED)
+                    .contains(failure.code())) {
                 throw failure;
             }
             reasons.put(record, failure.getMessage());
@@ -54,8 +55,10 @@ final class Verdicts {
      * For a step that takes many records or none, and does not tell which it refuses. They are halved until each bad one is
      * alone, and the others pass in their order.
      */
-    <T> void halving(List<T> parts, ToIntFunction<T> recordOf, Consumer<List<T>> step, Predicate<ForebayException> isTheirs) {
-        List<T> admitted = parts.stream().filter(part -> admits(recordOf.applyAsInt(part))).toList();
+    <T> void halving(
+            List<T> parts, ToIntFunction<T> recordOf, Consumer<List<T>> step, Predicate<ForebayException> isTheirs) {
+        List<T> admitted =
+                parts.stream().filter(part -> admits(recordOf.applyAsInt(part))).toList();
         try {
             if (!admitted.isEmpty()) {
                 step.accept(admitted);
@@ -65,7 +68,9 @@ final class Verdicts {
                 throw failure;
             } else if (admitted.size() == 1) {
                 // The row's number is that in a batch of one.
-                reasons.put(recordOf.applyAsInt(admitted.get(0)), failure.getMessage().replaceFirst(", row \\d+([,:])", "$1"));
+                reasons.put(
+                        recordOf.applyAsInt(admitted.get(0)),
+                        failure.getMessage().replaceFirst(", row \\d+([,:])", "$1"));
             } else {
                 halving(admitted.subList(0, admitted.size() / 2), recordOf, step, isTheirs);
                 halving(admitted.subList(admitted.size() / 2, admitted.size()), recordOf, step, isTheirs);

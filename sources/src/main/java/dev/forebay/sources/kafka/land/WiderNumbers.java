@@ -1,22 +1,30 @@
 package dev.forebay.sources.kafka.land;
 
-import java.math.BigDecimal;
-import dev.forebay.sources.kafka.format.Cells;
 import dev.forebay.model.table.ColumnType;
+import dev.forebay.sources.kafka.format.Cells;
+import java.math.BigDecimal;
 import java.util.Map;
 import java.util.Optional;
 
 /** Finds the exact type that holds a column's numbers and one more. A BIGINT cannot become a DOUBLE without loss. */
 final class WiderNumbers {
     private static final Map<ColumnType, Integer> DIGITS = Map.of(
-            ColumnType.Scalar.TINYINT, 3, ColumnType.Scalar.SMALLINT, 5, ColumnType.Scalar.INTEGER, 10, ColumnType.Scalar.BIGINT, 19);
+            ColumnType.Scalar.TINYINT,
+            3,
+            ColumnType.Scalar.SMALLINT,
+            5,
+            ColumnType.Scalar.INTEGER,
+            10,
+            ColumnType.Scalar.BIGINT,
+            19);
 
     private WiderNumbers() {}
 
     static Optional<ColumnType> of(ColumnType type, Object value) {
         Integer digits = DIGITS.get(type);
         ColumnType held = digits == null ? type : new ColumnType.Decimal(digits, 0);
-        if (!(held instanceof ColumnType.Decimal decimal) || !(value instanceof Number || value instanceof Cells.Digits)) {
+        if (!(held instanceof ColumnType.Decimal decimal)
+                || !(value instanceof Number || value instanceof Cells.Digits)) {
             return Optional.empty();
         }
         BigDecimal number;
