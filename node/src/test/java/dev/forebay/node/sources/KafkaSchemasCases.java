@@ -11,15 +11,11 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Debezium's events and Avro. */
-@Tag("slow")
-@ExtendWith(TestKafka.Shared.class)
-class KafkaSchemasTest {
+abstract class KafkaSchemasCases {
     @RegisterExtension
     static final SqlNode NODE = new SqlNode();
 
@@ -29,7 +25,7 @@ class KafkaSchemasTest {
 
     private final TestKafka kafka;
 
-    KafkaSchemasTest(TestKafka kafka) {
+    KafkaSchemasCases(TestKafka kafka) {
         this.kafka = kafka;
     }
 

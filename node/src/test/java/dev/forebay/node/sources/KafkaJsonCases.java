@@ -15,14 +15,10 @@ import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-@Tag("slow")
-@ExtendWith(TestKafka.Shared.class)
-class KafkaJsonTest {
+abstract class KafkaJsonCases {
     @RegisterExtension
     static final SqlNode NODE = new SqlNode();
 
@@ -30,7 +26,7 @@ class KafkaJsonTest {
 
     private final TestKafka kafka;
 
-    KafkaJsonTest(TestKafka kafka) {
+    KafkaJsonCases(TestKafka kafka) {
         this.kafka = kafka;
     }
 

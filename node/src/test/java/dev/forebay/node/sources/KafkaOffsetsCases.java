@@ -19,21 +19,17 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Which records a source reads, and how it connects. */
-@Tag("slow")
-@ExtendWith(TestKafka.Shared.class)
-class KafkaOffsetsTest {
+abstract class KafkaOffsetsCases {
     @RegisterExtension
     static final SqlNode NODE = new SqlNode();
 
     private final TestKafka kafka;
 
-    KafkaOffsetsTest(TestKafka kafka) {
+    KafkaOffsetsCases(TestKafka kafka) {
         this.kafka = kafka;
     }
 
