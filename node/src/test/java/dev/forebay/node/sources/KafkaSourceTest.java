@@ -1,9 +1,8 @@
 package dev.forebay.node.sources;
 
-import org.junit.jupiter.api.extension.ExtendWith;
-import org.junit.jupiter.api.Tag;
-
 import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.extension.ExtendWith;
 
 /** One class, so that all its cases run in one JVM and share a broker. */
 @Tag("slow")
