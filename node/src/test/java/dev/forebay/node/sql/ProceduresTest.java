@@ -37,7 +37,7 @@ class ProceduresTest {
                 .isEmpty();
         assertThat(NODE.rows("DESCRIBE system.alarms")).hasSize(3);
         assertThat(NODE.rows("SHOW TABLES FROM system"))
-                .containsExactly("alarms", "consumers", "jobs", "sessions", "views");
+                .containsExactly("alarms", "consumers", "jobs", "sessions", "source_tables", "sources", "views");
     }
 
     @Test

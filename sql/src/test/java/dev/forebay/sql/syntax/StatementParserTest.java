@@ -158,8 +158,6 @@ class StatementParserTest {
             An index with WHERE | CREATE INDEX i ON t (a) WHERE a > 0
             USING gin | CREATE INDEX i ON t USING gin (a)
             CREATE UNIQUE INDEX | CREATE UNIQUE INDEX i ON t (c)
-            CREATE SOURCE | CREATE SOURCE s WITH ('connector' = 'postgres')
-            SHOW SOURCES | SHOW SOURCES
             CALL vacuum | CALL vacuum('t')
             COPY | COPY t TO 'out.csv'
             ATTACH | ATTACH 'other.db'
