@@ -6,7 +6,7 @@ import dev.forebay.model.filter.Selection;
 import dev.forebay.model.service.Start;
 import dev.forebay.model.service.Subscription;
 import java.io.IOException;
-import java.nio.file.Files;
+
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -46,10 +46,10 @@ final class CaptureTrial {
     static ObjectNode run(Settings settings, Path folder) throws IOException, InterruptedException, SQLException {
         int port = ServerProcess.freePorts(1);
         String url = "jdbc:postgresql://" + ServerProcess.addressOf(port) + "/postgres";
-        Path data = Files.createTempDirectory("forebay-postgres");
+        
         Process postgres = new ProcessBuilder(
                         settings.home().resolve("bin/postgres").toString(),
-                        data.resolve("server").toString(),
+                        folder.resolve("postgres").toString(),
                         "" + port)
                 .redirectErrorStream(true)
                 .redirectOutput(folder.resolve("postgres.log").toFile())
@@ -68,7 +68,7 @@ final class CaptureTrial {
         } finally {
             postgres.destroy();
             postgres.waitFor();
-            TrialRunner.delete(data);
+            
         }
     }
 

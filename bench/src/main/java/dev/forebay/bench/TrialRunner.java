@@ -92,7 +92,7 @@ final class TrialRunner implements AutoCloseable {
         }
     }
 
-    static void delete(Path folder) throws IOException {
+    private static void delete(Path folder) throws IOException {
         try (Stream<Path> paths = Files.exists(folder) ? Files.walk(folder) : Stream.empty()) {
             for (Path path : paths.sorted(Comparator.reverseOrder()).toList()) {
                 Files.delete(path);

@@ -4,11 +4,11 @@ import dev.forebay.model.table.Position;
 import dev.forebay.tableserver.read.BlockSources;
 import dev.forebay.tableserver.read.ShardCursor;
 import dev.forebay.tableserver.shard.HostedTable;
-import dev.forebay.tableserver.store.Store;
-import java.util.Collections;
+
+
 import java.util.Map;
-import java.util.WeakHashMap;
-import java.util.concurrent.ConcurrentHashMap;
+
+
 import java.util.function.LongFunction;
 
 /** Reads, of the changes that an index lacks, those that may be of some keys. */
@@ -19,8 +19,7 @@ final class IndexTail {
     /** About so many changes are searched in the time that opening a block for one takes. */
     private static final int CHANGES_PER_JUMP = 64;
 
-    /** By shard. An index that is built again has another store, and what was known of the old one goes with it. */
-    private static final Map<Store, Map<Integer, RecentKeys>> RECENT = Collections.synchronizedMap(new WeakHashMap<>());
+    
 
     private IndexTail() {}
 
@@ -31,7 +30,7 @@ final class IndexTail {
             HostedTable table,
             KeyedShape shape,
             BlockSources sources) {
-        Map<Integer, RecentKeys> recent = RECENT.computeIfAbsent(ready.store(), store -> new ConcurrentHashMap<>());
+        Map<Integer, RecentKeys> recent = ready.recentByShard();
         if (end.equals(ready.position())) {
             recent.clear();
             return;

@@ -12,7 +12,9 @@ import dev.forebay.tableserver.store.Store;
 import dev.forebay.tableserver.store.Stores;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -44,7 +46,7 @@ final class TableIndex {
     private volatile boolean damaged;
 
     /** The store holds every change before the position, in rows that the shape reads. */
-    record Ready(Store store, KeyedShape shape, Position position) {}
+    record Ready(Store store, KeyedShape shape, Position position, Map<Integer, RecentKeys> recentByShard) {}
 
     TableIndex(HostedTable table, KeyIndexes.Means means, Path folder) {
         this.table = table;
@@ -140,12 +142,13 @@ final class TableIndex {
             return;
         }
         IndexFiles.Progress progress = kept.isPresent() ? kept.get() : build(open, shape);
+                Map<Integer, RecentKeys> recentByShard = new ConcurrentHashMap<>();
         while (!stopped && !damaged && !isDueForABuild(progress, shape)) {
             shape = table.definition().equals(shape.table()) ? shape : new KeyedShape(table.definition());
             if (!shape.reads(progress.schemaVersion())) {
                 return;
             }
-            publish(new Ready(open.store(), shape, progress.position()));
+            publish(new Ready(open.store(), shape, progress.position(), recentByShard));
             progress = step(open, shape, progress);
         }
     }
