@@ -6,7 +6,6 @@ import dev.forebay.model.filter.Selection;
 import dev.forebay.model.service.Start;
 import dev.forebay.model.service.Subscription;
 import java.io.IOException;
-
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -46,7 +45,7 @@ final class CaptureTrial {
     static ObjectNode run(Settings settings, Path folder) throws IOException, InterruptedException, SQLException {
         int port = ServerProcess.freePorts(1);
         String url = "jdbc:postgresql://" + ServerProcess.addressOf(port) + "/postgres";
-        
+
         Process postgres = new ProcessBuilder(
                         settings.home().resolve("bin/postgres").toString(),
                         folder.resolve("postgres").toString(),
@@ -68,7 +67,6 @@ final class CaptureTrial {
         } finally {
             postgres.destroy();
             postgres.waitFor();
-            
         }
     }
 

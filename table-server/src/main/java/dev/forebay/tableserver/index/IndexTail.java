@@ -4,11 +4,7 @@ import dev.forebay.model.table.Position;
 import dev.forebay.tableserver.read.BlockSources;
 import dev.forebay.tableserver.read.ShardCursor;
 import dev.forebay.tableserver.shard.HostedTable;
-
-
 import java.util.Map;
-
-
 import java.util.function.LongFunction;
 
 /** Reads, of the changes that an index lacks, those that may be of some keys. */
@@ -18,8 +14,6 @@ final class IndexTail {
 
     /** About so many changes are searched in the time that opening a block for one takes. */
     private static final int CHANGES_PER_JUMP = 64;
-
-    
 
     private IndexTail() {}
 

@@ -142,7 +142,7 @@ final class TableIndex {
             return;
         }
         IndexFiles.Progress progress = kept.isPresent() ? kept.get() : build(open, shape);
-                Map<Integer, RecentKeys> recentByShard = new ConcurrentHashMap<>();
+        Map<Integer, RecentKeys> recentByShard = new ConcurrentHashMap<>();
         while (!stopped && !damaged && !isDueForABuild(progress, shape)) {
             shape = table.definition().equals(shape.table()) ? shape : new KeyedShape(table.definition());
             if (!shape.reads(progress.schemaVersion())) {
