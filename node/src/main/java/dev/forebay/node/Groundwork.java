@@ -24,10 +24,12 @@ import dev.forebay.worker.Worker;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Clock;
 import java.util.List;
 import java.util.UUID;
 import org.apache.arrow.memory.BufferAllocator;
+import org.slf4j.LoggerFactory;
 
 /** What every node has, alone or in a cluster: its folders, its memory, the lake and the workers' tasks. */
 final class Groundwork {
@@ -92,6 +94,20 @@ final class Groundwork {
 
     static Limits limitsOf(NodeSettings settings) {
         return Limits.forMemory(share(settings, BLOCKS_SHARE));
+    }
+
+        /** The masters' log has the passwords of sources. The warehouse beside it is for other users too. */
+    void hideMastersLog() {
+        for (Path folder : List.of(data.resolve("master"), data.resolve("replicas"))) {
+            try {
+                if (Files.isDirectory(folder)) {
+                    Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwx------"));
+                }
+            } catch (IOException | UnsupportedOperationException refused) {
+                LoggerFactory.getLogger(Groundwork.class)
+                        .warn("Other users may be able to read the passwords of sources in {}", folder, refused);
+            }
+        }
     }
 
     void startWorker(String name) {

@@ -5,7 +5,9 @@ import static org.awaitility.Awaitility.await;
 
 import dev.forebay.node.sources.TestDatabase;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -35,7 +37,10 @@ class SourceFailoverTest {
                     .filter(each -> cluster.address(each).toString().equals(node))
                     .findFirst()
                     .orElseThrow();
-            int other = (holder + 1) % 3;
+                        int other = (holder + 1) % 3;
+            assertThat(Files.getPosixFilePermissions(folder.resolve("node" + holder + "/replicas")))
+                    .isEqualTo(PosixFilePermissions.fromString("rwx------"));
+
 
             CompletableFuture<Void> death = CompletableFuture.runAsync(() -> cluster.stop(holder));
             await().atMost(TestCluster.PATIENCE)

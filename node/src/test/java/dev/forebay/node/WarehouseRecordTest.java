@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -22,6 +23,16 @@ class WarehouseRecordTest {
         Node.open(NodeSettings.in(moved)).close();
 
         assertThat(WarehouseRecord.read(moved)).contains(moved.resolve("warehouse"));
+    }
+
+        @Test
+    void otherUsersMayReadAWarehouseInsideTheDataFolderButNotTheMastersLog() throws IOException {
+        Node.open(NodeSettings.in(folder)).close();
+
+        assertThat(Files.getPosixFilePermissions(folder.resolve("master")))
+                .isEqualTo(PosixFilePermissions.fromString("rwx------"));
+        assertThat(Files.getPosixFilePermissions(folder.resolve("warehouse")))
+                .isEqualTo(Files.getPosixFilePermissions(Files.createDirectory(folder.resolve("plain"))));
     }
 
     @Test

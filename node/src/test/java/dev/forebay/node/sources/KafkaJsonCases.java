@@ -92,6 +92,20 @@ abstract class KafkaJsonCases {
         }
     }
 
+        @Test
+    void aTombstoneAmongTheFirstRecordsLeavesTheKeyANumber() {
+        kafka.create("compacted", 1);
+        kafka.sendAll(List.of(
+                record("compacted", "3", null),
+                record("compacted", "2", "{'id':2}"),
+                record("compacted", "10", "{'id':10}"),
+                record("compacted", "2", null)));
+        try (KafkaSource source = KafkaSource.of(NODE, kafka, "compacted", "'key' = 'id'")) {
+            assertThat(source.synced().columns()).containsExactly("id BIGINT");
+            assertThat(source.rows("id")).containsExactly("10");
+        }
+    }
+
     @Test
     void eachBadRecordIsOneDeadLetterAlsoIfOnlyTheTableCanTell() {
         NODE.run("""

@@ -193,6 +193,10 @@ abstract class KafkaOffsetsCases {
                                 "only Kafka's PlainLoginModule"),
                         Map.entry("'kafka.sasl.mechanism' = 'GSSAPI'", "scram-sha-256"),
                         Map.entry("'kafka.request.timeout.ms' = 'soon'", "request.timeout.ms"),
+                                                Map.entry("'kafka.bootstrap.servers' = 'a:1'", "as 'servers'"),
+                        Map.entry(
+                                "'kafka.security.protocol' = 'SSL', 'kafka.ssl.truststore.location' = 'absent.p12'",
+                                "trust store cannot be read"),
                         Map.entry("'format' = 'avro'", "registry.url"),
                         Map.entry("'start' = 'yesterday'", "a timestamp"),
                         Map.entry("'skip-topics' = 'no-x', 'start' = '0:5'", "runs from 0 to 0"),

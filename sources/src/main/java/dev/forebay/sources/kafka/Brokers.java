@@ -2,6 +2,8 @@ package dev.forebay.sources.kafka;
 
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
+import java.nio.file.FileSystemException;
+import java.security.GeneralSecurityException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
@@ -75,10 +77,14 @@ final class Brokers implements AutoCloseable {
         } else if (root instanceof ConfigException) {
             return new ForebayException(
                     ErrorCode.INVALID_DEFINITION, "Kafka's client refuses a setting: " + root.getMessage());
+                } else if (root instanceof GeneralSecurityException || root instanceof FileSystemException) {
+            return new ForebayException(
+                    ErrorCode.INVALID_DEFINITION,
+                    "A key store or trust store cannot be read; check its file and password in 'kafka.ssl.*'. " + root);
         } else if (root instanceof TimeoutException) {
             return new ForebayException(
                     ErrorCode.UNAVAILABLE,
-                    "Kafka does not answer in time; check 'kafka.security.protocol', and that its advertised listeners can be reached. "
+                    "Kafka does not answer in time; check 'kafka.security.protocol', which a login sets to SASL_SSL, and that its advertised listeners can be reached. "
                             + root.getMessage());
         }
         return new ForebayException(

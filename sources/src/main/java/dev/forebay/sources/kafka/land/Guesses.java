@@ -13,7 +13,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Types for the fields that have no schema, from all their values in a run, by the rules of every other write of JSON. */
@@ -28,9 +28,10 @@ final class Guesses {
 
     ColumnType typeOf(String field) {
         if (values.isEmpty()) {
-            arrivals.stream()
-                    .flatMap(arrival -> Stream.concat(arrival.deletes().stream(), arrival.rows().stream()))
-                    .forEach(this::gather);
+                        values.putAll(valuesOf(Arrival::deletes));
+            // A tombstone's key is text whatever its column is, so deletes count only for a field that no row has.
+            values.putAll(valuesOf(Arrival::rows));
+
         }
         return types.computeIfAbsent(Names.fold(field), name -> {
             List<byte[]> rows = values.getOrDefault(name, List.of()).stream()
@@ -43,7 +44,13 @@ final class Guesses {
         });
     }
 
-    private void gather(Fields row) {
+        private Map<String, List<Object>> valuesOf(Function<Arrival, List<Fields>> part) {
+        Map<String, List<Object>> found = new HashMap<>();
+        arrivals.forEach(arrival -> part.apply(arrival).forEach(row -> gather(row, found)));
+        return found;
+    }
+
+    private static void gather(Fields row, Map<String, List<Object>> values) {
         for (Map.Entry<String, @Nullable Object> field : row.values().entrySet()) {
             Object value = field.getValue();
             if (value != null && value != Cells.Unchanged.VALUE) {
