@@ -67,6 +67,18 @@ abstract class KafkaJsonCases {
     }
 
     @Test
+    void aFieldNamedAsAChangeColumnIsKeptOnceItIsDeclared() {
+        kafka.create("stamped", 1);
+        kafka.send("stamped", "{'n':1,'_time':10}");
+        try (KafkaSource source = KafkaSource.of(NODE, kafka, "stamped").synced()) {
+            NODE.run("ALTER SOURCE stamped SET ('columns' = '_time BIGINT')");
+            kafka.send("stamped", "{'n':2,'_time':20}");
+
+            assertThat(source.synced().rows("*")).containsExactly("1|NULL", "2|20");
+        }
+    }
+
+    @Test
     void keysTombstonesAndMetadataAreTheSameOnTheFastPathAndTheSlowOne() {
         kafka.create("keyed", 1);
         ProducerRecord<byte[], byte[]> first = new ProducerRecord<>("keyed", 0, 1000L, json("a"), json("{'v':1}"));

@@ -131,8 +131,10 @@ abstract class KafkaOffsetsCases {
                     .containsExactly("0", "3");
             NODE.refusal("CALL resync('gap')", ErrorCode.INVALID_DEFINITION, "RESET", "skip-to");
 
-            NODE.run("ALTER SOURCE gap RESET ('table.gap.skip-to'); ALTER SOURCE gap PAUSE");
+            NODE.run("ALTER SOURCE gap PAUSE");
             kafka.delete("gap");
+            NODE.refusal("CALL resync('gap')", ErrorCode.INVALID_DEFINITION, "RESET", "skip-to");
+            NODE.run("ALTER SOURCE gap RESET ('table.gap.skip-to')");
             NODE.run("ALTER SOURCE gap RESUME; CALL sync('gap'); ALTER SOURCE gap PAUSE");
             assertThat(NODE.rows("SELECT state, note FROM system.source_tables WHERE table_name = 'gap.gap'"))
                     .singleElement()
@@ -155,6 +157,28 @@ abstract class KafkaOffsetsCases {
                     .until(() -> NODE.rows("SHOW SOURCES").toString().contains("stopped"));
             assertThat(source.followAdvice(source.stop("was dropped")).rows("n"))
                     .containsExactly("4", "5", "6", "7", "8");
+        }
+    }
+
+    @Test
+    void neitherAWaitingResyncNorANewSourceCountsRecordsTwice() {
+        kafka.create("twice", 1);
+        kafka.send("twice", "{'n':0}");
+        try (KafkaSource source = KafkaSource.of(NODE, kafka, "twice").synced()) {
+            NODE.run("ALTER SOURCE twice PAUSE; ALTER SOURCE twice SET ('name' = 'other')");
+            NODE.refusal("CALL resync('twice')", ErrorCode.INVALID_ARGUMENT, "paused");
+            NODE.run("ALTER SOURCE twice RESET ('name'); ALTER SOURCE twice RESUME");
+            kafka.send("twice", "{'n':1}");
+            assertThat(source.followAdvice(source.stop("count its records twice"))
+                            .rows("n"))
+                    .containsExactly("0", "1");
+        }
+        NODE.run("ALTER TABLE twice.twice SET ('source' = 'twice')");
+        kafka.send("twice", "{'n':2}");
+
+        NODE.refusal(KafkaSource.statement(kafka, "twice"), ErrorCode.INVALID_DEFINITION, "table.twice.start");
+        try (KafkaSource source = KafkaSource.of(NODE, kafka, "twice", "'table.twice.start' = '0:2'")) {
+            assertThat(source.synced().rows("n")).containsExactly("0", "1", "2");
         }
     }
 

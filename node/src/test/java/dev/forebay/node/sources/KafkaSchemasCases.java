@@ -109,7 +109,28 @@ abstract class KafkaSchemasCases {
     }
 
     @Test
-    void anUpdateThatTheSelectRejectsDeletesItsRow() {
+    void theTombstoneAfterADeleteDeletesNothingElseAlsoInALaterRun() {
+        String insert = "{'op':'c','after':{'id':%d,'code':%d}}";
+        String delete = "{'op':'d','before':{'id':%d,'code':%d}}";
+        kafka.create("rekeyed", 1);
+        kafka.sendAll(List.of(
+                record("rekeyed", "1", insert.formatted(1, 2)),
+                record("rekeyed", "2", insert.formatted(2, 1)),
+                record("rekeyed", null, insert.formatted(3, 3)),
+                record("rekeyed", null, delete.formatted(3, 3)),
+                record("rekeyed", null, null),
+                record("rekeyed", "1", delete.formatted(1, 2))));
+        try (KafkaSource source = KafkaSource.of(NODE, kafka, "rekeyed", DEBEZIUM, "'key' = 'code'")
+                .synced()) {
+            NODE.run("ALTER SOURCE rekeyed PAUSE; ALTER SOURCE rekeyed RESUME");
+            kafka.sendAll(List.of(record("rekeyed", "1", null)));
+
+            assertThat(source.synced().rows("id, code")).containsExactly("2|1");
+        }
+    }
+
+    @Test
+    void aChangeThatTheSelectRejectsDeletesItsRow() {
         kafka.create("sieve", 1);
         kafka.sendAll(List.of(
                 event("sieve", 1, "c", "'n':1"),
@@ -117,7 +138,9 @@ abstract class KafkaSchemasCases {
                 event("sieve", 1, "u", "'n':-1"),
                 event("sieve", 3, "c", "'n':3"),
                 event("sieve", 3, "d", "'n':0"),
-                event("sieve", 4, "c", "'n':99")));
+                event("sieve", 4, "c", "'n':99"),
+                event("sieve", 5, "r", "'n':5"),
+                event("sieve", 5, "r", "'n':-5")));
         try (KafkaSource source = KafkaSource.of(
                 NODE,
                 kafka,

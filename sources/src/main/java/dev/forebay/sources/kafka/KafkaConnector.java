@@ -1,9 +1,13 @@
 package dev.forebay.sources.kafka;
 
 import dev.forebay.master.sources.Source;
+import dev.forebay.model.batch.BatchStream;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.filter.Selection;
+import dev.forebay.model.service.Cancellation;
 import dev.forebay.model.service.SourceComparison;
+import dev.forebay.model.table.TableDefinition;
 import dev.forebay.sources.kafka.format.SchemaRegistry;
 import dev.forebay.sources.kafka.land.DeadLetters;
 import dev.forebay.sources.kafka.land.TopicOptions;
@@ -109,7 +113,12 @@ public final class KafkaConnector implements Connector {
                     });
             topics.forEach((name, topic) -> {
                 TopicOptions own = new TopicOptions(name, options);
-                mirrors.find(own.table()).ifPresent(table -> own.checkTakesTransactions(table.options()));
+                mirrors.find(own.table()).ifPresent(table -> {
+                    own.checkTakesTransactions(table.options());
+                    if (places.idOf(name).isEmpty() && !places.wasAwaited(name)) {
+                        checkCanBegin(own, table);
+                    }
+                });
                 new Start(own.given()).check(topic, brokers, places.idOf(name).isPresent());
             });
         }
@@ -142,24 +151,20 @@ public final class KafkaConnector implements Connector {
         try (Brokers brokers = new Brokers(settings)) {
             List<String> names = table.map(List::of)
                     .orElse(List.copyOf(source.progress().tables().keySet()));
-            brokers.describe(names).forEach((name, topic) -> {
+            Map<String, Brokers.Topic> present = brokers.describe(names);
+            for (String name : names) {
                 TopicOptions own = new TopicOptions(name, options);
-                boolean wouldDouble = new Places(source).idOf(name).equals(Optional.of(topic.id()))
-                        && means.catalog()
-                                .find(own.table())
-                                .filter(found -> TopicTable.isFilled(source, name, found)
-                                        && (!found.isKeyed() || found.isWide()))
-                                .isPresent();
+                Brokers.Topic topic = present.get(name);
+                // A deleted topic counts too: the request waits for the next of its name.
                 if (new Start(own.given()).skips()) {
                     throw options.invalid("to read topic %s from its beginning, first RESET the option 'table.%1$s.%s'"
                             .formatted(name, Start.SKIP_TO));
-                } else if (wouldDouble) {
-                    throw new ForebayException(
-                            ErrorCode.UNSUPPORTED,
-                            "Reading topic %s again would count its records twice in table %s, which has no key or is wide; drop the table first"
-                                    .formatted(name, own.table()));
+                } else if (topic != null && new Places(source).idOf(name).equals(Optional.of(topic.id()))) {
+                    TopicTable.againstRereading(source, own, means.catalog()).ifPresent(reason -> {
+                        throw new ForebayException(ErrorCode.UNSUPPORTED, reason);
+                    });
                 }
-            });
+            }
         }
     }
 
@@ -168,6 +173,22 @@ public final class KafkaConnector implements Connector {
         throw new ForebayException(
                 ErrorCode.UNSUPPORTED,
                 "CALL verify is not supported for a Kafka source: a topic forgets its old records, so it has no state to compare with");
+    }
+
+    /** A table may outlast the offsets of its rows: in a backup, on a standby, or after DROP SOURCE. */
+    private void checkCanBegin(TopicOptions own, TableDefinition table) {
+        if (TopicTable.takesRepeats(table) || own.given().find(Start.START).isPresent()) {
+            return;
+        }
+        try (BatchStream rows = means.reads().scan(table, Selection.ALL, new Cancellation())) {
+            while (rows.next()) {
+                if (rows.batch().getRowCount() > 0) {
+                    throw options.invalid(
+                            "table %s has rows already, and has no key or is wide, so any that came from topic %s would count twice. Drop the table, or say where to begin in 'table.%2$s.%s'"
+                                    .formatted(table.name(), own.topic(), Start.START));
+                }
+            }
+        }
     }
 
     private Optional<Source> source() {

@@ -156,6 +156,16 @@ final class Topics {
         if (begins || isAsked) {
             Places.saveAnswered(name, source.requests().latest(), delivery);
         }
+        if (begins && knownId.equals(Optional.of(topic.id()))) {
+            // The statement has checked this, but rows may have landed since. The request is spent, so that RESUME goes
+            // on.
+            TopicTable.againstRereading(
+                            source, readingOf(name).options(), run.means().catalog())
+                    .ifPresent(reason -> {
+                        delivery.commit(Optional.empty(), 0);
+                        throw new SourceStopped("%s. To go on without the resync: %s".formatted(reason, resume()));
+                    });
+        }
         Map<TopicPartition, Long> first = Map.of();
         if (begins) {
             first = knownId.isPresent()

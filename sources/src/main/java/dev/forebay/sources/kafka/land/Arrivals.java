@@ -12,7 +12,6 @@ import dev.forebay.sources.kafka.format.JsonTree;
 import dev.forebay.sources.kafka.format.RecordFormat;
 import dev.forebay.sources.run.SourceOptions;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -36,17 +35,23 @@ final class Arrivals {
     private final Map<String, ChangeColumn> changeColumns = new HashMap<>();
     private final List<Arrival> arrivals = new ArrayList<>();
     private final long rowBytes;
+    private final LastDeletes lastDeletes;
 
     /** Null until the first row tells. */
     private @Nullable List<String> key;
 
-    private byte @Nullable [] justDeleted;
     private long heapBytes;
     private int count;
     private int truncation = -1;
 
-    Arrivals(RecordFormat format, TopicOptions options, Optional<TableDefinition> table, List<Column> declared) {
+    Arrivals(
+            RecordFormat format,
+            TopicOptions options,
+            Optional<TableDefinition> table,
+            List<Column> declared,
+            LastDeletes lastDeletes) {
         this.format = format;
+        this.lastDeletes = lastDeletes;
         metadata = options.metadata(table);
         isPlainJson = options.isPlainJson();
         rowBytes =
@@ -94,10 +99,7 @@ final class Arrivals {
     }
 
     private void read(ConsumerRecord<byte[], byte[]> record) {
-        byte[] deleted = justDeleted;
-        justDeleted = null;
-        // Debezium follows each delete with a tombstone, and compaction may leave only that.
-        if (record.value() == null && deleted != null && Arrays.equals(deleted, record.key())) {
+        if (lastDeletes.isRepeatedBy(record)) {
             return;
         }
         Change change = record.value() == null
@@ -124,7 +126,9 @@ final class Arrivals {
         if (change.kind() == Change.Kind.DELETE) {
             Fields row = change.row().values().isEmpty() ? fromKey(record) : change.row();
             arrivals.add(new Arrival(count, change, List.of(completed(row, record)), List.of()));
-            justDeleted = change.isCaptured() ? record.key() : null;
+            if (change.isCaptured()) {
+                lastDeletes.add(count, record);
+            }
         } else {
             List<Fields> deletes = hasOtherKey(change) ? List.of(completed(change.before(), record)) : List.of();
             arrivals.add(new Arrival(count, change, deletes, List.of(completed(change.row(), record))));

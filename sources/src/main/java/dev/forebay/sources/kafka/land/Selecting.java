@@ -129,7 +129,7 @@ final class Selecting {
         return draft.fit(fields, any -> true, false);
     }
 
-    /** A captured row must stay where its later delete will look, and must go if an update takes it out of the filter. */
+    /** A captured row must stay where its later delete will look, and must go if a change takes it out of the filter. */
     private static Arrival after(Arrival arrival, List<Fields> results, List<String> key) {
         for (Fields result : arrival.change().isCaptured() ? results : List.<Fields>of()) {
             for (String name : key) {
@@ -144,7 +144,11 @@ final class Selecting {
                 }
             }
         }
-        boolean hasLeft = results.isEmpty() && arrival.change().kind() == Change.Kind.UPDATE;
+        // A later snapshot, or a compacted topic, gives a row that has changed as an insert.
+        boolean mayReplace = arrival.change().isCaptured()
+                && !key.isEmpty()
+                && arrival.rows().stream().allMatch(row -> key.stream().allMatch(name -> row.find(name) != null));
+        boolean hasLeft = results.isEmpty() && (mayReplace || arrival.change().kind() == Change.Kind.UPDATE);
         List<Fields> deletes = hasLeft
                 ? Stream.concat(arrival.deletes().stream(), arrival.rows().stream())
                         .toList()

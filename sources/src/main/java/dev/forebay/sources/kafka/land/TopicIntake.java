@@ -57,6 +57,7 @@ public final class TopicIntake {
         if (found.isPresent()
                 && options.isPlainJson()
                 && selecting.isEmpty()
+                && !lacksDeclared(found.get())
                 && options.given().names(SourceOptions.EXCLUDE).isEmpty()) {
             int count =
                     new Batches(found.get(), run.means(), delivery).writeJson(records, options.metadata(found), format);
@@ -65,7 +66,8 @@ public final class TopicIntake {
             }
         }
         Verdicts verdicts = new Verdicts(options.stops());
-        Arrivals arrivals = new Arrivals(format, options, found, declared);
+        LastDeletes lastDeletes = new LastDeletes(run.source().progress().saved());
+        Arrivals arrivals = new Arrivals(format, options, found, declared, lastDeletes);
         List<Arrival> read = arrivals.read(records, verdicts);
         Optional<List<Arrival>> selected = selecting.isEmpty()
                 ? Optional.of(read)
@@ -81,7 +83,9 @@ public final class TopicIntake {
         }
         land(selected.get(), found, arrivals.key(), verdicts, delivery);
         SortedMap<Integer, String> bad = verdicts.reasons();
-        if (!bad.isEmpty() && options.stops()) {
+        boolean stops = !bad.isEmpty() && options.stops();
+        lastDeletes.save(records.subList(0, stops ? bad.firstKey() : arrivals.count()), delivery);
+        if (stops) {
             String reason = requireNonNull(bad.get(bad.firstKey()));
             return new Taken(
                     bad.firstKey(), Optional.of(reason.substring(0, Math.min(reason.length(), MAX_REASON_CHARACTERS))));
@@ -115,6 +119,13 @@ public final class TopicIntake {
             table.markFilled(fitted, delivery);
             new Batches(fitted, run.means(), delivery).write(landings, verdicts);
         }
+    }
+
+    /** The way straight to vectors would pass over a field such as {@code _time} until it has its column. */
+    private boolean lacksDeclared(TableDefinition found) {
+        return found.options().addsUnknownFields()
+                && declared.stream()
+                        .anyMatch(column -> found.findColumn(column.name()).isEmpty());
     }
 
     private static void checkCanTruncate(TableDefinition table, int partitions) {

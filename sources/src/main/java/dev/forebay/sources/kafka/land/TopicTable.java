@@ -4,6 +4,7 @@ import dev.forebay.ingest.NewColumns;
 import dev.forebay.master.sources.Source;
 import dev.forebay.model.error.ErrorCode;
 import dev.forebay.model.error.ForebayException;
+import dev.forebay.model.service.Catalog;
 import dev.forebay.model.table.Column;
 import dev.forebay.model.table.TableChange;
 import dev.forebay.model.table.TableDefinition;
@@ -33,8 +34,22 @@ public final class TopicTable {
     }
 
     /** Whether this is the table that the topic's records so far went to. */
-    public static boolean isFilled(Source source, String topic, TableDefinition table) {
+    private static boolean isFilled(Source source, String topic, TableDefinition table) {
         return table.id().toString().equals(source.progress().saved().get(savedKey(topic)));
+    }
+
+    /** Whether a record that comes again leaves the table as it was. */
+    public static boolean takesRepeats(TableDefinition table) {
+        return table.isKeyed() && !table.isWide();
+    }
+
+    /** Why the topic that has been read so far cannot be read again. */
+    public static Optional<String> againstRereading(Source source, TopicOptions options, Catalog catalog) {
+        return catalog.find(options.table())
+                .filter(table -> isFilled(source, options.topic(), table) && !takesRepeats(table))
+                .map(table ->
+                        "Reading topic %s again would count its records twice in table %s, which has no key or is wide; drop the table first"
+                                .formatted(options.topic(), options.table()));
     }
 
     /** For a topic that is read from its beginning again. */
