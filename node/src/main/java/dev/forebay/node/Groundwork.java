@@ -96,7 +96,7 @@ final class Groundwork {
         return Limits.forMemory(share(settings, BLOCKS_SHARE));
     }
 
-        /** The masters' log has the passwords of sources. The warehouse beside it is for other users too. */
+    /** The masters' log has the passwords of sources. The warehouse beside it is for other users too. */
     void hideMastersLog() {
         for (Path folder : List.of(data.resolve("master"), data.resolve("replicas"))) {
             try {

@@ -62,7 +62,7 @@ public final class Node implements PlanningBackend, AutoCloseable {
         wiring = ground.settings.cluster().isPresent()
                 ? new ClusterParts(ground, ground.settings.cluster().get())
                 : new SingleParts(ground);
-                ground.hideMastersLog();
+        ground.hideMastersLog();
         NodeAddress self = ground.settings.cluster().map(ClusterSettings::self).orElse(null);
         shardReads = new LocalShardReads(new DecidedRoutes(wiring.decisions(), ground.owners, self));
         wiring.sql().startViews();

@@ -37,10 +37,9 @@ class SourceFailoverTest {
                     .filter(each -> cluster.address(each).toString().equals(node))
                     .findFirst()
                     .orElseThrow();
-                        int other = (holder + 1) % 3;
+            int other = (holder + 1) % 3;
             assertThat(Files.getPosixFilePermissions(folder.resolve("node" + holder + "/replicas")))
                     .isEqualTo(PosixFilePermissions.fromString("rwx------"));
-
 
             CompletableFuture<Void> death = CompletableFuture.runAsync(() -> cluster.stop(holder));
             await().atMost(TestCluster.PATIENCE)

@@ -25,7 +25,7 @@ class WarehouseRecordTest {
         assertThat(WarehouseRecord.read(moved)).contains(moved.resolve("warehouse"));
     }
 
-        @Test
+    @Test
     void otherUsersMayReadAWarehouseInsideTheDataFolderButNotTheMastersLog() throws IOException {
         Node.open(NodeSettings.in(folder)).close();
 

@@ -208,11 +208,15 @@ public final class SourceCatalog implements SourceService {
                             .map(Source.Failure::message)
                             .orElse("");
                     if (now.paused()) {
-                                                String state = now.lease().failing() ? "stopped: " + error : "paused";
+                        String state = now.lease().failing() ? "stopped: " + error : "paused";
                         boolean hasAdvice = state.contains("RESUME") || state.contains("CALL resync");
                         throw new ForebayException(
                                 ErrorCode.INVALID_ARGUMENT,
-                                "Source %s is %s%s".formatted(now.name(), state, hasAdvice ? "" : ". ALTER SOURCE with RESUME lets it go on"));
+                                "Source %s is %s%s"
+                                        .formatted(
+                                                now.name(),
+                                                state,
+                                                hasAdvice ? "" : ". ALTER SOURCE with RESUME lets it go on"));
                     } else if (!now.lease().failing() && now.lease().node() != null) {
                         lastWellNanos.set(System.nanoTime());
                     } else if (System.nanoTime() - lastWellNanos.get() > LONGEST_FAILING.toNanos()) {

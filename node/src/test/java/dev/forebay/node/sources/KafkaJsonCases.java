@@ -104,7 +104,7 @@ abstract class KafkaJsonCases {
         }
     }
 
-        @Test
+    @Test
     void aTombstoneAmongTheFirstRecordsLeavesTheKeyANumber() {
         kafka.create("compacted", 1);
         kafka.sendAll(List.of(

@@ -217,7 +217,7 @@ abstract class KafkaOffsetsCases {
                                 "only Kafka's PlainLoginModule"),
                         Map.entry("'kafka.sasl.mechanism' = 'GSSAPI'", "scram-sha-256"),
                         Map.entry("'kafka.request.timeout.ms' = 'soon'", "request.timeout.ms"),
-                                                Map.entry("'kafka.bootstrap.servers' = 'a:1'", "as 'servers'"),
+                        Map.entry("'kafka.bootstrap.servers' = 'a:1'", "as 'servers'"),
                         Map.entry(
                                 "'kafka.security.protocol' = 'SSL', 'kafka.ssl.truststore.location' = 'absent.p12'",
                                 "trust store cannot be read"),

@@ -77,7 +77,7 @@ final class Brokers implements AutoCloseable {
         } else if (root instanceof ConfigException) {
             return new ForebayException(
                     ErrorCode.INVALID_DEFINITION, "Kafka's client refuses a setting: " + root.getMessage());
-                } else if (root instanceof GeneralSecurityException || root instanceof FileSystemException) {
+        } else if (root instanceof GeneralSecurityException || root instanceof FileSystemException) {
             return new ForebayException(
                     ErrorCode.INVALID_DEFINITION,
                     "A key store or trust store cannot be read; check its file and password in 'kafka.ssl.*'. " + root);

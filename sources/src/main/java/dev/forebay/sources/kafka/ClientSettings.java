@@ -79,7 +79,7 @@ final class ClientSettings {
         settings.put("enable.metrics.push", "false");
         settings.put("metric.reporters", "");
         options.under(PREFIX).forEach((key, value) -> {
-                        if (key.equals("bootstrap.servers")) {
+            if (key.equals("bootstrap.servers")) {
                 throw options.invalid("give the brokers as 'servers', not as '%s'".formatted(PREFIX + key));
             } else if (!ALLOWED.contains(key)) {
                 throw options.invalid("Kafka's setting '%s' cannot be set. Those that can are: %s"

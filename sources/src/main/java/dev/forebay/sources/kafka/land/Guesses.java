@@ -28,10 +28,9 @@ final class Guesses {
 
     ColumnType typeOf(String field) {
         if (values.isEmpty()) {
-                        values.putAll(valuesOf(Arrival::deletes));
+            values.putAll(valuesOf(Arrival::deletes));
             // A tombstone's key is text whatever its column is, so deletes count only for a field that no row has.
             values.putAll(valuesOf(Arrival::rows));
-
         }
         return types.computeIfAbsent(Names.fold(field), name -> {
             List<byte[]> rows = values.getOrDefault(name, List.of()).stream()
@@ -44,7 +43,7 @@ final class Guesses {
         });
     }
 
-        private Map<String, List<Object>> valuesOf(Function<Arrival, List<Fields>> part) {
+    private Map<String, List<Object>> valuesOf(Function<Arrival, List<Fields>> part) {
         Map<String, List<Object>> found = new HashMap<>();
         arrivals.forEach(arrival -> part.apply(arrival).forEach(row -> gather(row, found)));
         return found;
