@@ -8,6 +8,7 @@ import java.nio.ByteBuffer;
 import java.nio.MappedByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.locks.Lock;
@@ -88,11 +89,7 @@ final class HashedRecords {
 
     /** Sets each key's value at its place in {@code values}, or null, and gives their bytes. Past so many it stops. */
     long find(List<byte[]> wanted, List<byte @Nullable []> values, long mostBytes) throws IOException {
-        int[] hashes = new int[wanted.size()];
-        for (int nth = 0; nth < hashes.length; nth++) {
-            hashes[nth] = ShortBytes.hash(wanted.get(nth), seed);
-        }
-        fetch(hashes);
+        int[] hashes = fetch(wanted);
         StoredRecord found = new StoredRecord();
         long bytes = 0;
         for (int nth = 0; nth < hashes.length && bytes <= mostBytes; nth++) {
@@ -141,11 +138,7 @@ final class HashedRecords {
             grow();
         }
         long address = spelled.length() == 0 ? Slots.FREE : files.append(spelled);
-        int[] hashes = new int[changes.size()];
-        for (int nth = 0; nth < hashes.length; nth++) {
-            hashes[nth] = ShortBytes.hash(changes.get(nth).key(), seed);
-        }
-        fetch(hashes);
+        int[] hashes = fetch(changes.stream().map(Change::key).toList());
         withoutReaders.lock();
         try {
             for (int nth = 0; nth < hashes.length; nth++) {
@@ -187,8 +180,13 @@ final class HashedRecords {
         return slot;
     }
 
-    /** Touches the slots and then the records in loops of their own, in which the processor overlaps the cache misses. */
-    private void fetch(int[] hashes) throws IOException {
+    /**
+     * Gives the keys' hashes. Touches their slots and then their records in loops of their own, in which the processor overlaps the
+     * cache misses.
+     */
+    private int[] fetch(List<byte[]> wanted) throws IOException {
+        int[] hashes = new int[wanted.size()];
+        Arrays.setAll(hashes, nth -> ShortBytes.hash(wanted.get(nth), seed));
         long[] addresses = new long[hashes.length];
         for (int nth = 0; nth < hashes.length; nth++) {
             addresses[nth] = slots.addressAt(slots.home(hashes[nth]));
@@ -203,6 +201,7 @@ final class HashedRecords {
                 throw new IOException("a record is missing");
             }
         }
+        return hashes;
     }
 
     private void grow() throws IOException {

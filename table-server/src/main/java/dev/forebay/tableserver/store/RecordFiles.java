@@ -1,10 +1,9 @@
 package dev.forebay.tableserver.store;
 
-import static java.nio.file.StandardOpenOption.CREATE_NEW;
-import static java.nio.file.StandardOpenOption.READ;
-import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.Objects.requireNonNull;
 
+import dev.forebay.disk.DiskFile;
+import dev.forebay.disk.LocalDisk;
 import dev.forebay.model.batch.ByteRun;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -27,12 +26,9 @@ final class RecordFiles {
     /** The write-ahead log's next sync waits behind any other on its disk, so none may have much to write. */
     private static final int SYNC_EVERY_BYTES = 4 << 20;
 
-    /** The JDK copies a heap buffer through a direct one of the same size, which the thread then keeps. */
-    private static final int PIECE_BYTES = 256 << 10;
-
     private final Path folder;
     private volatile Queue queue;
-    private @Nullable FileChannel newest;
+    private @Nullable DiskFile newest;
     private int newestBytes;
     private int unsyncedBytes;
     private long bytes;
@@ -53,9 +49,7 @@ final class RecordFiles {
     /** Takes up the files before this number, to read only. */
     void openUpTo(int end) throws IOException {
         while (queue.end() < end) {
-            try (FileChannel file = FileChannel.open(pathOf(queue.end()), READ)) {
-                add(file, file.size());
-            }
+            add(Files.size(pathOf(end())));
         }
     }
 
@@ -77,20 +71,18 @@ final class RecordFiles {
         if (newest == null
                 || records.length() > queue.files.get(queue.files.size() - 1).limit() - newestBytes) {
             sync();
-            newest = FileChannel.open(pathOf(end()), CREATE_NEW, READ, WRITE);
+            newest = new LocalDisk().open(pathOf(end()));
             newestBytes = 0;
-            add(newest, Math.max(records.length(), Math.min(MOST_FILE_BYTES, LEAST_FILE_BYTES + bytes / 8)));
+            add(Math.max(records.length(), Math.min(MOST_FILE_BYTES, LEAST_FILE_BYTES + bytes / 8)));
         }
-        FileChannel file = requireNonNull(newest);
+        DiskFile file = requireNonNull(newest);
         long address = addressOf(end() - 1, newestBytes);
-        for (int at = 0; at < records.length(); at += PIECE_BYTES) {
-            ByteBuffer piece = ByteBuffer.wrap(records.array(), at, Math.min(PIECE_BYTES, records.length() - at));
-            Mappings.write(file, piece, (long) newestBytes + at);
-        }
+        // Unlike a write through the mapping, this one can tell of a full disk.
+        file.write(newestBytes, ByteBuffer.wrap(records.array(), 0, records.length()));
         newestBytes += records.length();
         unsyncedBytes += records.length();
         if (unsyncedBytes >= SYNC_EVERY_BYTES) {
-            file.force(false);
+            file.sync();
             unsyncedBytes = 0;
         }
         records.clear();
@@ -127,11 +119,11 @@ final class RecordFiles {
 
     /** Puts all on disk. The next record starts a new file. */
     void sync() throws IOException {
-        try (FileChannel file = newest) {
+        try (DiskFile file = newest) {
             newest = null;
             unsyncedBytes = 0;
             if (file != null) {
-                file.force(false);
+                file.sync();
             }
         }
     }
@@ -144,9 +136,9 @@ final class RecordFiles {
         }
     }
 
-    private void add(FileChannel file, long size) throws IOException {
+    private void add(long size) throws IOException {
         List<MappedByteBuffer> files = new ArrayList<>(queue.files);
-        files.add(Mappings.map(file, FileChannel.MapMode.READ_ONLY, 0, size));
+        files.add(Mappings.map(pathOf(end()), FileChannel.MapMode.READ_ONLY, 0, size));
         queue = new Queue(queue.first, files);
         bytes += size;
     }

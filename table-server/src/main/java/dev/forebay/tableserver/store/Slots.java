@@ -1,9 +1,7 @@
 package dev.forebay.tableserver.store;
 
-import static java.nio.file.StandardOpenOption.CREATE_NEW;
-import static java.nio.file.StandardOpenOption.READ;
-import static java.nio.file.StandardOpenOption.WRITE;
-
+import dev.forebay.disk.DiskFile;
+import dev.forebay.disk.LocalDisk;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -33,14 +31,15 @@ final class Slots {
     private final long mask;
     private final MappedByteBuffer[] pages;
 
-    private Slots(Path folder, int bits, FileChannel file) throws IOException {
+    private Slots(Path folder, int bits) throws IOException {
         this.folder = folder;
         this.bits = bits;
         mask = (1L << bits) - 1;
         pages = new MappedByteBuffer[1 << Math.max(0, bits - PAGE_BITS)];
         long pageBytes = (long) SLOT_BYTES << Math.min(bits, PAGE_BITS);
         for (int page = 0; page < pages.length; page++) {
-            pages[page] = Mappings.map(file, FileChannel.MapMode.READ_WRITE, page * pageBytes, pageBytes);
+            pages[page] =
+                    Mappings.map(pathOf(folder, bits), FileChannel.MapMode.READ_WRITE, page * pageBytes, pageBytes);
         }
     }
 
@@ -49,12 +48,10 @@ final class Slots {
     }
 
     static Slots open(Path folder, int bits) throws IOException {
-        try (FileChannel file = FileChannel.open(pathOf(folder, bits), READ, WRITE)) {
-            if (file.size() != (long) SLOT_BYTES << bits) {
-                throw new IOException("its hash table has the wrong size");
-            }
-            return new Slots(folder, bits, file);
+        if (Files.size(pathOf(folder, bits)) != (long) SLOT_BYTES << bits) {
+            throw new IOException("its hash table has the wrong size");
         }
+        return new Slots(folder, bits);
     }
 
     int bits() {
@@ -155,7 +152,7 @@ final class Slots {
 
     /** Not through the mapping, where a full disk would show only as a fault in memory. */
     private static Slots create(Path folder, int bits) throws IOException {
-        try (FileChannel file = FileChannel.open(pathOf(folder, bits), CREATE_NEW, READ, WRITE)) {
+        try (DiskFile file = new LocalDisk().open(pathOf(folder, bits))) {
             long bytes = (long) SLOT_BYTES << bits;
             ByteBuffer free =
                     ByteBuffer.allocate((int) Math.min(FILL_BYTES, bytes)).order(ByteOrder.LITTLE_ENDIAN);
@@ -163,10 +160,10 @@ final class Slots {
                 free.putLong(headOf(0, FREE)).putLong(FREE);
             }
             for (long at = 0; at < bytes; at += FILL_BYTES) {
-                Mappings.write(file, free.clear(), at);
+                file.write(at, free.clear());
             }
-            return new Slots(folder, bits, file);
         }
+        return new Slots(folder, bits);
     }
 
     private static Path pathOf(Path folder, int bits) {
