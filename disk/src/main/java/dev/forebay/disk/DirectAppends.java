@@ -9,6 +9,8 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
@@ -33,6 +35,9 @@ final class DirectAppends implements Closeable {
     /** As many as threads have ever written at once. */
     private static final Queue<ByteBuffer> SPARE_PIECES = new ConcurrentLinkedQueue<>();
 
+    /** Java reads the whole table of mounts to tell a file system's type. */
+    private static final Map<Object, Boolean> FIT_BY_DEVICE = new ConcurrentHashMap<>();
+
     private final LocalFile cached;
     private final LocalFile direct;
 
@@ -44,7 +49,7 @@ final class DirectAppends implements Closeable {
     /** Empty if the file's place does not allow it, or the file has been moved. */
     static Optional<DirectAppends> to(LocalFile cached, Path path) {
         try {
-            return FILE_SYSTEMS.contains(Files.getFileStore(path).type())
+            return isOnFitFileSystem(path)
                     ? Optional.of(new DirectAppends(
                             cached, new LocalFile(path, StandardOpenOption.WRITE, ExtendedOpenOption.DIRECT)))
                     : Optional.empty();
@@ -84,6 +89,16 @@ final class DirectAppends implements Closeable {
     @Override
     public void close() throws IOException {
         direct.close();
+    }
+
+    private static boolean isOnFitFileSystem(Path path) throws IOException {
+        Object device = Files.getAttribute(path, "unix:dev");
+        Boolean fit = FIT_BY_DEVICE.get(device);
+        if (fit == null) {
+            fit = FILE_SYSTEMS.contains(Files.getFileStore(path).type());
+            FIT_BY_DEVICE.put(device, fit);
+        }
+        return fit;
     }
 
     private static long roundDown(long position) {

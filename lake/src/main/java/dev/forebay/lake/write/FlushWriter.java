@@ -48,6 +48,7 @@ public final class FlushWriter {
     private final Map<FileGroup.Id, FileGroup> written = new ConcurrentHashMap<>();
     private final List<LakeEdit> edits;
     private final InstantFiles files;
+    private final Envelope envelope;
     private @Nullable PartitionSizing sizing;
 
     private @Nullable TableState edited;
@@ -59,6 +60,7 @@ public final class FlushWriter {
         edits = flush.intent().edits();
         table = context.table();
         files = new InstantFiles(context, instant);
+        envelope = new LogBlockEnvelope(instant, AvroSchemas.ofLogBlock(table));
     }
 
     public int buckets(List<@Nullable Object> partition) throws IOException, SQLException {
@@ -150,7 +152,6 @@ public final class FlushWriter {
                 : session.number("SELECT count(*) FROM %s WHERE %s"
                         .formatted(SqlText.readParquet(draft.path()), MetaColumns.DELETED));
         String path = id.logPath(instant, versions.merge(id, 1, Integer::sum));
-        Envelope envelope = new LogBlockEnvelope(instant, AvroSchemas.ofLogBlock(table));
         long bytes = files.store(id, path, Envelopes.wrap(envelope, draft.path()));
         DataFile file =
                 new DataFile(id.partitionPath(), id.fileId(), path, true, rows, deletes, bytes, table.schemaVersion());

@@ -180,21 +180,22 @@ final class HashedRecords {
         return slot;
     }
 
-    /**
-     * Gives the keys' hashes. Touches their slots and then their records in loops of their own, in which the processor overlaps the
-     * cache misses.
-     */
-    private int[] fetch(List<byte[]> wanted) throws IOException {
+    /** Gives the keys' hashes, and touches their slots in a loop of its own, in which the processor overlaps the cache misses. */
+    private int[] fetchSlots(List<byte[]> wanted) throws IOException {
         int[] hashes = new int[wanted.size()];
         Arrays.setAll(hashes, nth -> ShortBytes.hash(wanted.get(nth), seed));
+        for (int hash : hashes) {
+            slots.addressAt(slots.home(hash));
+        }
+        return hashes;
+    }
+
+    /** As {@link #fetchSlots}, and then likewise their records. */
+    private int[] fetch(List<byte[]> wanted) throws IOException {
+        int[] hashes = fetchSlots(wanted);
         long[] addresses = new long[hashes.length];
         for (int nth = 0; nth < hashes.length; nth++) {
-            addresses[nth] = slots.addressAt(slots.home(hashes[nth]));
-        }
-        for (int nth = 0; nth < hashes.length; nth++) {
-            if (addresses[nth] != Slots.FREE) {
-                addresses[nth] = slots.addressAt(slots.seek(slots.home(hashes[nth]), hashes[nth]));
-            }
+            addresses[nth] = slots.addressAt(slots.seek(slots.home(hashes[nth]), hashes[nth]));
         }
         for (long address : addresses) {
             if (address != Slots.FREE && !files.hasRecordAt(address)) {
@@ -235,28 +236,24 @@ final class HashedRecords {
 
     /** Takes a step from an address on, and gives the address after it. */
     private long moveLiveRecords(long from) throws IOException {
-        long[] addresses = new long[RECORDS_PER_STEP + 1];
-        int[] hashes = new int[RECORDS_PER_STEP];
-        addresses[0] = from;
-        int count = 0;
-        for (; count < RECORDS_PER_STEP && addresses[count] - from < BYTES_PER_STEP; count++) {
-            if (!files.hasRecordAt(addresses[count])) {
-                break;
-            }
-            hashes[count] =
-                    ShortBytes.hash(files.read(addresses[count], scratch).key(), seed);
-            addresses[count + 1] = addresses[count] + scratch.length();
+        long[] addresses = new long[RECORDS_PER_STEP];
+        List<byte[]> found = new ArrayList<>();
+        long next = from;
+        while (found.size() < RECORDS_PER_STEP && next - from < BYTES_PER_STEP && files.hasRecordAt(next)) {
+            addresses[found.size()] = next;
+            found.add(files.read(next, scratch).key());
+            next += scratch.length();
         }
+        int[] hashes = fetchSlots(found);
         List<Change> live = new ArrayList<>();
-        for (int nth = 0; nth < count; nth++) {
+        for (int nth = 0; nth < hashes.length; nth++) {
             if (slots.holds(hashes[nth], addresses[nth])) {
-                byte[] key = files.read(addresses[nth], scratch).key();
-                byte[] value = scratch.value();
-                scratch.spell(key, value, spelled);
-                live.add(new Change(key, value));
+                byte[] value = files.read(addresses[nth], scratch).value();
+                scratch.spell(found.get(nth), value, spelled);
+                live.add(new Change(found.get(nth), value));
             }
         }
         enter(live, new StoreBatch());
-        return addresses[count];
+        return next;
     }
 }
