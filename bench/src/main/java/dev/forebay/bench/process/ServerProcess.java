@@ -98,10 +98,14 @@ public final class ServerProcess implements Launched {
 
     /** Runs {@code forebay load} against it. */
     public void load(String table, Path file) throws IOException, InterruptedException {
-        new PeerProcess(
-                        new ProcessBuilder(builder.command().get(0), "load", table, file.toString(), "--url", url),
-                        output.resolveSibling("load.log"))
-                .awaitSuccess();
+        command("load", table, file.toString(), "--url", url);
+    }
+
+    /** Runs a command of its launcher to the end. */
+    public void command(String name, String... arguments) throws IOException, InterruptedException {
+        List<String> command = new ArrayList<>(List.of(builder.command().get(0), name));
+        command.addAll(List.of(arguments));
+        new PeerProcess(new ProcessBuilder(command), output.resolveSibling(name + ".log")).awaitSuccess();
     }
 
     /** The sum of a metric's series. */

@@ -49,8 +49,8 @@ public final class SparkProcess implements AutoCloseable {
         replies = process.inputReader(UTF_8);
     }
 
-    /** With the connector as the checkout has it now, and the server at {@code url} as the catalog {@code forebay}. */
-    public static SparkProcess withConnector(Settings settings, Path folder, String url)
+    /** With the connector as the checkout has it now, and a catalog {@code forebay} that has these options. */
+    public static SparkProcess withConnector(Settings settings, Path folder, Map<String, String> options)
             throws IOException, InterruptedException {
         Checkout.maven(
                 settings,
@@ -61,13 +61,13 @@ public final class SparkProcess implements AutoCloseable {
                 "connectors/spark",
                 "-am",
                 "process-classes");
+        List<String> flags = new ArrayList<>(List.of("-Dspark.sql.catalog.forebay=dev.forebay.spark.ForebayCatalog"));
+        options.forEach((name, value) -> flags.add("-Dspark.sql.catalog.forebay.%s=%s".formatted(name, value)));
         return new SparkProcess(
                 settings,
                 folder,
                 File.pathSeparator + settings.home().resolve("connectors/spark/target/forebay-spark-3.5.jar"),
-                List.of(
-                        "-Dspark.sql.catalog.forebay=dev.forebay.spark.ForebayCatalog",
-                        "-Dspark.sql.catalog.forebay.url=" + url));
+                flags);
     }
 
     /** Makes a view show a Hudi table, or a folder of Parquet files, as it is now. */

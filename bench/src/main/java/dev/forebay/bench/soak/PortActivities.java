@@ -4,13 +4,9 @@ import static dev.forebay.bench.soak.Load.RETENTIONS;
 import static dev.forebay.bench.soak.Load.expect;
 import static dev.forebay.bench.soak.Load.rowsOf;
 
-import dev.forebay.bench.measure.Settings;
 import dev.forebay.bench.process.PostgresProcess;
-import dev.forebay.bench.process.SparkProcess;
 import dev.forebay.client.ForebayClient;
-import java.io.IOException;
 import java.net.http.HttpRequest;
-import java.nio.file.Path;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
@@ -24,20 +20,16 @@ import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 import redis.clients.jedis.Jedis;
 
-/** What a soak does through other systems' clients, and what other systems do to it. */
+/** What a soak does over HTTP, through Redis's and Kafka's clients, and in PostgreSQL. */
 record PortActivities(Load load, Secured servers, ForebayClient client) {
     private static final int KEYS = 1000;
     private static final int RECORDS_PER_STEP = 100;
 
-    void addAll(Settings settings, Path folder, PostgresProcess postgres)
-            throws IOException, InterruptedException, SQLException {
+    void addAll(PostgresProcess postgres) throws SQLException {
         addHttp();
         addRedis();
         addKafka();
         addCapture(postgres);
-        addSpark(
-                load.closeLater(new SparkProcess(settings, folder)),
-                folder.resolve("servers/warehouse/default/corrected"));
     }
 
     /** Each request comes twice, and its sum counts once. */
@@ -120,23 +112,6 @@ record PortActivities(Load load, Secured servers, ForebayClient client) {
                 rounds -> {
                     client.execute("CALL sync('shop')");
                     expect("mirror", rowsOf(client, "SELECT sum(n) FROM stock"), List.of(List.of(rounds * KEYS / 100)));
-                });
-    }
-
-    private void addSpark(SparkProcess spark, Path table) {
-        client.execute("CREATE TABLE corrected (id BIGINT PRIMARY KEY, n INT) WITH (%s)".formatted(RETENTIONS));
-        load.add(
-                "spark",
-                Duration.ofMinutes(1),
-                round -> spark.write(
-                        "SELECT id, %d AS n, false AS _hoodie_is_deleted FROM range(%d)".formatted(round + 1, KEYS),
-                        Map.of("path", table.toString())),
-                rounds -> {
-                    client.execute("CALL sync('corrected')");
-                    expect(
-                            "corrections",
-                            rowsOf(client, "SELECT sum(n) FROM corrected"),
-                            List.of(List.of(rounds * KEYS)));
                 });
     }
 }

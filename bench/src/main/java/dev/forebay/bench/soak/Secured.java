@@ -19,12 +19,23 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Properties;
 import java.util.UUID;
 import java.util.function.UnaryOperator;
 import javax.net.ssl.SSLContext;
+import javax.security.auth.callback.Callback;
+import javax.security.auth.callback.NameCallback;
+import javax.security.auth.callback.PasswordCallback;
+import org.apache.thrift.transport.TSaslClientTransport;
+import org.apache.thrift.transport.TSocket;
+import org.apache.thrift.transport.TTransport;
+import org.apache.thrift.transport.TTransportException;
 import redis.clients.jedis.DefaultJedisClientConfig;
 import redis.clients.jedis.Jedis;
 
@@ -34,6 +45,7 @@ final class Secured implements AutoCloseable {
 
     private final String password = UUID.randomUUID().toString();
     private final Path certificate;
+    private final Path secret;
     private final ServerGroup servers;
     private final NodeAddress address;
     private final SSLContext tls;
@@ -62,7 +74,7 @@ final class Secured implements AutoCloseable {
                                 "subjectAltName=IP:" + ServerProcess.HOST),
                         folder.resolve("openssl.log"))
                 .awaitSuccess();
-        Path secret = Files.writeString(folder.resolve("secret"), password);
+        secret = Files.writeString(folder.resolve("secret"), password);
         servers = new ServerGroup(
                 settings,
                 folder.resolve("servers"),
@@ -88,6 +100,73 @@ final class Secured implements AutoCloseable {
         return ForebayClient.connect(
                 "https://" + address,
                 ClientSettings.defaults().trusting(certificate).withPassword(USER, password));
+    }
+
+    /** A node of its own that asks for no password, and trusts these. */
+    ServerProcess startStandby(Settings settings, Path data) throws IOException, InterruptedException {
+        return new ServerProcess(settings, data, "--memory=1g", "--tls-ca=" + certificate);
+    }
+
+    void lead(ServerProcess standby) throws IOException, InterruptedException {
+        standby.command(
+                "standby",
+                "follow",
+                "https://" + address,
+                "--primary-user=" + USER,
+                "--primary-password-file=" + secret,
+                "--url=" + standby.url());
+    }
+
+    void backUpTo(Path folder) throws IOException, InterruptedException {
+        servers.nodes()
+                .get(0)
+                .command(
+                        "backup",
+                        folder.toString(),
+                        "--url=https://" + address,
+                        "--user=" + USER,
+                        "--password-file=" + secret,
+                        "--tls-ca=" + certificate);
+    }
+
+    Map<String, String> connectorOptions() {
+        return Map.of(
+                "url",
+                "https://" + address,
+                "user",
+                USER,
+                "password-file",
+                secret.toString(),
+                "tls-ca",
+                certificate.toString());
+    }
+
+    Connection flightSql() throws SQLException {
+        Properties options = new Properties();
+        options.putAll(Map.of("user", USER, "password", password, "tlsRootCerts", certificate.toString()));
+        return DriverManager.getConnection(
+                "jdbc:arrow-flight-sql://" + ServerProcess.addressOf(address.flightPort()), options);
+    }
+
+    TTransport metastore() throws IOException, TTransportException {
+        TTransport sasl = new TSaslClientTransport(
+                "PLAIN",
+                null,
+                null,
+                null,
+                Map.of(),
+                callbacks -> {
+                    for (Callback callback : callbacks) {
+                        if (callback instanceof NameCallback name) {
+                            name.setName(USER);
+                        } else if (callback instanceof PasswordCallback asked) {
+                            asked.setPassword(password.toCharArray());
+                        }
+                    }
+                },
+                new TSocket(tls.getSocketFactory().createSocket(ServerProcess.HOST, address.kafkaPort() + 2)));
+        sasl.open();
+        return sasl;
     }
 
     Jedis redis() {

@@ -74,7 +74,7 @@ public final class SparkTrial {
     private static ObjectNode run(Settings settings, Path folder, Body body) throws Exception {
         try (ServerProcess server = new ServerProcess(settings, folder.resolve("data"));
                 ForebayClient client = server.connect();
-                SparkProcess spark = SparkProcess.withConnector(settings, folder, server.url())) {
+                SparkProcess spark = SparkProcess.withConnector(settings, folder, Map.of("url", server.url()))) {
             SparkTrial trial = new SparkTrial(settings, folder, server, client, spark);
             trial.load();
             return body.run(trial);
