@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 /** Encodes one column, a page for each batch, and holds the pages until their row group is written. */
 final class ChunkWriter implements AutoCloseable {
     /** Snappy is tried on so much of the first page, and must save an eighth of it. */
-    private static final int SAMPLE_BYTES = 16 << 10;
+    private static final int SAMPLE_BYTES = 4 << 10;
 
     /** What all the columns of a file work in, one after the other. */
     static final class Scratch implements AutoCloseable {

@@ -13,6 +13,9 @@ final class Dictionary implements AutoCloseable {
     /** A column whose first so many values, or whose shorter first page, are nearly all different is not tried further. */
     private static final int SAMPLE = 1024;
 
+    /** Nor is one with no repeat at all in so many, which saves most of the trying in a small file. */
+    private static final int QUICK_SAMPLE = 256;
+
     private static final int FIRST_SLOTS = 64;
 
     /** In the plain encoding, as the dictionary's page holds them. */
@@ -58,7 +61,8 @@ final class Dictionary implements AutoCloseable {
             at += length;
             seen++;
             boolean isSampled = seen == SAMPLE || (seen == count && seen > 1 && seen < SAMPLE);
-            fits = size <= MOST_ENTRIES && entries.length() <= MOST_BYTES && !(isSampled && size >= seen - seen / 40);
+            boolean isVaried = isSampled ? size >= seen - seen / 40 : seen == QUICK_SAMPLE && size == seen;
+            fits = size <= MOST_ENTRIES && entries.length() <= MOST_BYTES && !isVaried;
         }
         if (!fits) {
             size = sizeBefore;
