@@ -28,11 +28,19 @@ public final class Bench {
             log.println(Options.USAGE);
             return 2;
         }
+        for (Workload workload : options.workloads()) {
+            List<String> missing = workload.missingPrograms(System.getenv().getOrDefault("PATH", ""));
+            if (!missing.isEmpty()) {
+                log.printf("bench: %s needs %s on the PATH%n", workload, String.join(" and ", missing));
+                return 2;
+            }
+        }
         int status = 0;
         for (Workload workload : options.workloads()) {
             try (TrialRunner runner = new TrialRunner(options.settings(), options.scratch(), log)) {
                 List<List<Comparison>> runs = new ArrayList<>();
                 while (runs.size() < options.runs()) {
+                    log.printf("bench: %s, run %d of %d%n", workload, runs.size() + 1, options.runs());
                     runs.add(workload.run(runner));
                 }
                 List<Line> lines = Line.of(workload, runs);

@@ -7,11 +7,12 @@ import java.util.Locale;
 
 /** Ratios as bars on a logarithmic scale, in SVG: to the right of 1 where Forebay leads, to the left where it trails. */
 final class Chart {
-    record Bar(String label, double ratio, double target, boolean isMet) {}
+    /** @param target 0 for none */
+    record Bar(Workload workload, String label, double ratio, double target, boolean isMet) {}
 
     private static final List<Double> TICKS = List.of(0.125, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0, 64.0);
-    private static final int WIDTH = 860;
-    private static final int LEFT = 270;
+    private static final int WIDTH = 980;
+    private static final int LEFT = 390;
     private static final int PER_DOUBLING = 60;
     private static final int TOP = 58;
     private static final int ROW = 24;
@@ -28,13 +29,16 @@ final class Chart {
                 WIDTH, bottom + 12);
         chart.add("<rect width='100%%' height='100%%' fill='white'/>");
         chart.add(
-                "<text x='%d' y='20' text-anchor='middle'>How many times better Forebay is than its peer. A black mark is the target; orange misses it.</text>",
+                "<text x='%d' y='20' text-anchor='middle'>How many times better Forebay is, on a logarithmic scale. A black mark is the target. Orange misses it; grey trails without a miss.</text>",
                 WIDTH / 2);
         for (double tick : TICKS) {
             chart.add("<path d='M%d %dV%d' stroke='%s'/>", x(tick), TOP - 6, bottom, tick == 1 ? "#555" : "#ddd");
             chart.add("<text x='%d' y='%d' text-anchor='middle' fill='#555'>%s</text>", x(tick), TOP - 12, plain(tick));
         }
         for (int nth = 0; nth < bars.size(); nth++) {
+            if (nth > 0 && bars.get(nth).workload() != bars.get(nth - 1).workload()) {
+                chart.add("<path d='M0 %dH%d' stroke='#eee'/>", TOP + ROW * nth - 2, WIDTH);
+            }
             chart.add(bars.get(nth), TOP + ROW * nth);
         }
         return chart.svg + "</svg>\n";
@@ -45,11 +49,20 @@ final class Chart {
         add("<text x='%d' y='%d' text-anchor='end'>%s</text>", LEFT - 10, y + 15, bar.label());
         add(
                 "<rect x='%d' y='%d' width='%d' height='16' fill='%s'/>",
-                Math.min(end, x(1)), y + 2, Math.max(1, Math.abs(end - x(1))), bar.isMet() ? "#2b7bba" : "#e08214");
-        add("<path d='M%d %dv20' stroke='black' stroke-width='2'/>", x(bar.target()), y);
+                Math.min(end, x(1)), y + 2, Math.max(1, Math.abs(end - x(1))), colourOf(bar));
+        if (bar.target() > 0) {
+            add("<path d='M%d %dv20' stroke='black' stroke-width='2'/>", x(bar.target()), y);
+        }
         add(
                 "<text x='%d' y='%d'>%s</text>",
                 Math.max(Math.max(end, x(1)), x(bar.target())) + 6, y + 15, plain(bar.ratio()));
+    }
+
+    private static String colourOf(Bar bar) {
+        if (!bar.isMet()) {
+            return "#e08214";
+        }
+        return bar.ratio() < 1 ? "#999" : "#2b7bba";
     }
 
     @FormatMethod

@@ -6,10 +6,12 @@ import dev.forebay.bench.measure.Figures;
 /**
  * One line of the results of one run.
  *
+ * @param subject what is compared, in words
  * @param measure the figure that is compared
- * @param target the least ratio that meets the goal
+ * @param target the least ratio that meets the goal, or 0 if there is none
  */
 record Comparison(
+        String subject,
         String measure,
         String unit,
         ObjectNode ourFigures,
@@ -19,7 +21,7 @@ record Comparison(
         double target) {
 
     static Comparison ofRate(ObjectNode ours, String peer, ObjectNode theirs, double timesFaster) {
-        return new Comparison("rows_per_s", "rows/s", ours, peer, theirs, true, timesFaster);
+        return new Comparison("Rows", "rows_per_s", "rows/s", ours, peer, theirs, true, timesFaster);
     }
 
     /** Of the rates of one step that both trials have. */
@@ -29,7 +31,7 @@ record Comparison(
 
     static Comparison ofTime(
             String measure, String unit, ObjectNode ours, String peer, ObjectNode theirs, double mostTimesSlower) {
-        return new Comparison(measure, unit, ours, peer, theirs, false, 1 / mostTimesSlower);
+        return new Comparison(measure, measure, unit, ours, peer, theirs, false, 1 / mostTimesSlower);
     }
 
     /** For a goal that is a fixed bound: the bound stands where the peer would. */
@@ -50,7 +52,11 @@ record Comparison(
         return moreIsBetter ? ours() / theirs() : theirs() / ours();
     }
 
+    Comparison about(String words) {
+        return new Comparison(words, measure, unit, ourFigures, peer, theirFigures, moreIsBetter, target);
+    }
+
     Comparison beside(ObjectNode otherFigures) {
-        return new Comparison(measure, unit, ourFigures, peer, otherFigures, moreIsBetter, target);
+        return new Comparison(subject, measure, unit, ourFigures, peer, otherFigures, moreIsBetter, target);
     }
 }

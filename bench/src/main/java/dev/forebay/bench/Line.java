@@ -36,6 +36,7 @@ record Line(Workload workload, Comparison median, DoubleSummaryStatistics ours, 
                 .put("ratio", Figures.round(median.ratio()))
                 .put("target", Figures.round(median.target()))
                 .put("met", isMet())
+                .put("subject", median.subject())
                 .put("measure", median.measure())
                 .put("runs", ours.getCount());
         json.putArray("our_spread").add(ours.getMin()).add(ours.getMax());
@@ -45,14 +46,12 @@ record Line(Workload workload, Comparison median, DoubleSummaryStatistics ours, 
     }
 
     String toText() {
-        StringBuilder text = new StringBuilder(String.format(
-                Locale.ROOT,
-                "%s: ratio %.2f, target %.2f, %s%n",
-                workload,
-                median.ratio(),
-                median.target(),
-                isMet() ? "met" : "MISSED"));
-        text.append(row("", "forebay", median.peer()));
+        String verdict = median.target() == 0
+                ? "no target"
+                : String.format(Locale.ROOT, "target %.2f, %s", median.target(), isMet() ? "met" : "MISSED");
+        StringBuilder text = new StringBuilder(
+                String.format(Locale.ROOT, "%s: ratio %.2f, %s%n", workload, median.ratio(), verdict));
+        text.append(row(median.subject(), "forebay", median.peer()));
         if (ours.getCount() > 1) {
             text.append(row("least of " + ours.getCount() + " runs", ours.getMin(), theirs.getMin()));
             text.append(row("greatest", ours.getMax(), theirs.getMax()));
@@ -82,7 +81,7 @@ record Line(Workload workload, Comparison median, DoubleSummaryStatistics ours, 
     }
 
     private static String row(String name, Object ours, Object theirs) {
-        return "  %-24s %14s %14s%n".formatted(name, ours, theirs);
+        return "  %-34s %14s %14s%n".formatted(name, ours, theirs);
     }
 
     private static String cell(JsonNode figure) {

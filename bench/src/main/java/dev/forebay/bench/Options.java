@@ -1,6 +1,7 @@
 package dev.forebay.bench;
 
 import dev.forebay.bench.measure.Settings;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -44,14 +45,21 @@ record Options(
         if (!List.of("table", "jsonl").contains(format)) {
             throw new IllegalArgumentException("--format must be table or jsonl, not '" + format + "'");
         }
+        if (workloads.isEmpty()) {
+            workloads.addAll(Workload.BY_DEFAULT);
+        }
+        Path scratch = Path.of(given.getOrDefault("--scratch", System.getProperty("java.io.tmpdir")));
+        if (Files.exists(scratch) && !Files.isDirectory(scratch)) {
+            throw new IllegalArgumentException("--scratch must be a folder, which " + scratch + " is not");
+        }
         return new Options(
-                workloads.isEmpty() ? List.copyOf(Workload.BY_DEFAULT) : workloads,
+                workloads,
                 new Settings(
                         home,
                         Duration.ofSeconds(number(given, "--seconds", quick ? 10 : 60, 1, 3600)),
                         number(given, "--keys", 5_000_000, 1000, 50_000_000)),
                 number(given, "--runs", 1, 1, 99),
-                Path.of(given.getOrDefault("--scratch", System.getProperty("java.io.tmpdir"))),
+                scratch,
                 format.equals("jsonl"),
                 Optional.ofNullable(given.get("--page")).map(file -> new Page(Path.of(file))));
     }

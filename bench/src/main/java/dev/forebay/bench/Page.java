@@ -14,34 +14,35 @@ import java.util.List;
 import java.util.Locale;
 
 /**
- * A Markdown page with a table of results, and the chart that is drawn from that table. A row is known by its first two
- * cells, so workloads can be measured again one by one.
+ * A Markdown page with a table of results, and the chart that is drawn from that table. A row names its workload,
+ * so workloads can be measured again one by one.
  */
 final class Page {
-    private static final String HEADER = "| Workload | Beside | Forebay | The peer | Ratio | Target |";
+    private static final String HEADER = "| Workload | Measure | Beside | Forebay | The other | Ratio | Target |";
+    private static final String NO_TARGET = "None";
     private static final MathContext DIGITS = new MathContext(3);
 
     private final Path file;
 
+    /** Throws {@link IllegalArgumentException} at once for a page that could not be updated hours later. */
     Page(Path file) {
         this.file = file;
+        try {
+            rowsIn(new ArrayList<>(Files.readAllLines(file))).forEach(Page::barOf);
+        } catch (IOException | IllegalArgumentException | IndexOutOfBoundsException unfit) {
+            throw new IllegalArgumentException(
+                    "--page must be a Markdown file that exists, whose table, if it has one, is as bench left it: "
+                            + unfit,
+                    unfit);
+        }
     }
 
-    /** Replaces the rows of these lines' workload, and leaves out lines that have no target. */
+    /** Replaces the rows of these lines' workload. */
     void update(List<Line> lines) throws IOException {
-        List<String> text = new ArrayList<>(Files.exists(file) ? Files.readAllLines(file) : List.of());
-        if (!text.contains(HEADER)) {
-            text.addAll(List.of("", HEADER, "|---|---|---|---|---|---|"));
-        }
-        int first = text.indexOf(HEADER) + 2;
-        int count = (int)
-                text.stream().skip(first).takeWhile(row -> row.startsWith("|")).count();
-        List<String> rows = text.subList(first, first + count);
+        List<String> text = new ArrayList<>(Files.readAllLines(file));
+        List<String> rows = rowsIn(text);
         rows.removeIf(row -> workloadOf(row) == lines.get(0).workload());
-        lines.stream()
-                .filter(line -> line.median().target() > 0)
-                .map(Page::rowOf)
-                .forEach(rows::add);
+        lines.stream().map(Page::rowOf).forEach(rows::add);
         rows.sort(Comparator.comparing(Page::workloadOf));
         String chart = Chart.of(rows.stream().map(Page::barOf).toList());
         Files.write(file, text);
@@ -49,16 +50,28 @@ final class Page {
         Files.writeString(images.resolve(file.getFileName().toString().replaceAll("\\.md$", "") + ".svg"), chart);
     }
 
+    /** A view of the table's rows. A text with no table gets an empty one. */
+    private static List<String> rowsIn(List<String> text) {
+        if (!text.contains(HEADER)) {
+            text.addAll(List.of("", HEADER, "|---|---|---|---|---|---|---|"));
+        }
+        int first = text.indexOf(HEADER) + 2;
+        long count =
+                text.stream().skip(first).takeWhile(row -> row.startsWith("|")).count();
+        return text.subList(first, first + (int) count);
+    }
+
     private static String rowOf(Line line) {
         Comparison median = line.median();
-        return "| `%s` | %s | %s | %s | %s | %s |"
+        return "| `%s` | %s | %s | %s | %s | %s | %s |"
                 .formatted(
                         line.workload(),
+                        median.subject(),
                         median.peer(),
                         figure(median.ours(), median.unit(), line.ours()),
                         figure(median.theirs(), median.unit(), line.theirs()),
                         (line.isMet() ? "%s" : "**%s, missed**").formatted(number(median.ratio())),
-                        number(median.target()));
+                        median.target() == 0 ? NO_TARGET : number(median.target()));
     }
 
     private static String figure(double median, String unit, DoubleSummaryStatistics runs) {
@@ -77,10 +90,11 @@ final class Page {
     private static Chart.Bar barOf(String row) {
         List<String> cells = cellsOf(row);
         return new Chart.Bar(
-                cells.get(0) + ": " + cells.get(1),
-                numberIn(cells.get(4)),
+                workloadOf(row),
+                cells.get(1) + ", beside " + cells.get(2),
                 numberIn(cells.get(5)),
-                !cells.get(4).contains("missed"));
+                cells.get(6).equals(NO_TARGET) ? 0 : numberIn(cells.get(6)),
+                !cells.get(5).contains("missed"));
     }
 
     private static double numberIn(String cell) {

@@ -14,6 +14,7 @@ import dev.forebay.bench.trial.AgeingTrial;
 import dev.forebay.bench.trial.AppendTrial;
 import dev.forebay.bench.trial.BackfillTrial;
 import dev.forebay.bench.trial.CaptureTrial;
+import dev.forebay.bench.trial.ChangelogTrial;
 import dev.forebay.bench.trial.CompactionTrial;
 import dev.forebay.bench.trial.CsvLoadTrial;
 import dev.forebay.bench.trial.DashboardTrial;
@@ -46,8 +47,8 @@ enum Trial {
     FLUSS_UPSERT(on(FlussTable.keyed("WAL"), UpsertTrial::run)),
     PAIMON_UPSERT(on(PaimonTable::new, UpsertTrial::run)),
     HUDI_UPSERT(on(HudiTable::new, UpsertTrial::run)),
-    FOREBAY_CHANGELOG(on(ForebayTable.keyed(", 'changelog' = 'full'"), UpsertTrial::run)),
-    FLUSS_CHANGELOG(on(FlussTable.keyed("FULL"), UpsertTrial::run)),
+    FOREBAY_CHANGELOG(on(ForebayTable.keyed(", 'changelog' = 'full'"), ChangelogTrial::run)),
+    FLUSS_CHANGELOG(on(FlussTable.keyed("FULL"), ChangelogTrial::run)),
     FOREBAY_APPEND(on(ForebayTable.appending(), AppendTrial::run)),
     KAFKA_PORT_APPEND(on(KafkaTopic.onForebay(), AppendTrial::run)),
     UNSYNCED_KAFKA_APPEND(on(KafkaTopic.unsynced(), AppendTrial::run)),

@@ -43,6 +43,7 @@ final class TrialRunner implements AutoCloseable {
         }
         ObjectNode figures =
                 (ObjectNode) new ObjectMapper().readTree(trial.figuresIn(folder).toFile());
+        log.println("bench: " + trial + " gave " + figures);
         // Or the next trial would wait for the disk to take what this one left unsynced.
         delete(folder);
         Files.createDirectory(folder);

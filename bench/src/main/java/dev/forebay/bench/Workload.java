@@ -2,7 +2,10 @@ package dev.forebay.bench;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.forebay.bench.trial.AgeingTrial;
+import java.io.File;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumSet;
@@ -148,6 +151,19 @@ enum Workload {
 
     List<Comparison> run(TrialRunner runner) throws IOException {
         return plan.run(runner);
+    }
+
+    /** The programs that it needs, and that are in no folder of this search path. */
+    List<String> missingPrograms(String searchPath) {
+        Stream<String> needed = switch (this) {
+            case LOOKUPS -> Stream.of("redis-server");
+            case LIVE_QUERIES -> Stream.of("node", "npm");
+            case SOAK, SOAK_CLUSTER -> Stream.of("openssl");
+            default -> Stream.empty();
+        };
+        return needed.filter(program -> Arrays.stream(searchPath.split(File.pathSeparator, -1))
+                        .noneMatch(folder -> Files.isExecutable(Path.of(folder, program))))
+                .toList();
     }
 
     static Workload named(String name) {

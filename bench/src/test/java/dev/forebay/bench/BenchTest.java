@@ -45,16 +45,27 @@ class BenchTest {
     @Tag("slow")
     @Timeout(value = 15, unit = TimeUnit.MINUTES)
     void workloadsRunAndCheckTheirRows(@TempDir Path scratch) throws IOException {
-        List<JsonNode> lines = runBriefly(scratch, "upsert", "latency", "group-by");
+        List<JsonNode> lines = runBriefly(scratch, "upsert", "latency", "group-by", "changelog");
 
         assertThat(lines)
                 .extracting(BenchTest::title)
-                .containsExactly("upsert fluss", "upsert paimon", "upsert hudi", "latency limit", "group-by duckdb");
+                .containsExactly(
+                        "upsert fluss",
+                        "upsert paimon",
+                        "upsert hudi",
+                        "latency limit",
+                        "group-by duckdb",
+                        "changelog fluss");
         assertThat(lines.subList(0, 3))
                 .allSatisfy(line -> assertThat(
                                 line.at("/their_figures/rows_checked").asLong())
                         .isBetween(900L, 10_000L));
         assertThat(lines.get(3).at("/our_figures/rows_checked").asLong()).isEqualTo(100_000);
+        assertThat(List.of("our_figures", "their_figures"))
+                .map(lines.get(5)::get)
+                .allSatisfy(side -> assertThat(side.get("changes_checked").asLong())
+                        .isEqualTo(2 * side.get("rows").asLong()
+                                - side.get("rows_checked").asLong()));
     }
 
     /** Each workload of a cluster starts three JVMs, so one stands for them all. Those with Spark or Kafka would run Maven. */
@@ -92,7 +103,9 @@ class BenchTest {
         "sort, not a workload",
         "--seconds, needs a value",
         "--keys 5, from 1000",
-        "--format xml, table or jsonl"
+        "--format xml, table or jsonl",
+        "upsert --page no/such.md, file that exists",
+        "upsert --scratch pom.xml, must be a folder"
     })
     void badUsageIsExplained(String arguments, String message) {
         assertThat(run(arguments.split(" "))).isEqualTo(2);
@@ -153,7 +166,9 @@ class BenchTest {
     void aPageKeepsItsTextAndTheRowsOfOtherWorkloads(@TempDir Path folder) throws IOException {
         Path file = Files.writeString(folder.resolve("speed.md"), "# Speed\n");
         Page page = new Page(file);
-        page.update(List.of(lineOf(Workload.APPEND, Comparison.ofRate(rate(1_234_567), "kafka", rate(1_000_000), 1))));
+        page.update(List.of(lineOf(
+                Workload.APPEND,
+                Comparison.ofRate(rate(1_234_567), "kafka", rate(1_000_000), 0).about("Appends"))));
         page.update(List.of(lineOf(Workload.UPSERT, Comparison.ofRate(rate(9), "fluss", rate(1), 3))));
         Files.writeString(file, "\nThe method.\n", StandardOpenOption.APPEND);
 
@@ -162,14 +177,33 @@ class BenchTest {
         assertThat(Files.readAllLines(file))
                 .startsWith("# Speed")
                 .endsWith(
-                        "|---|---|---|---|---|---|",
-                        "| `upsert` | fluss | 2 rows/s (one run) | 1 rows/s (one run) | **2, missed** | 3 |",
-                        "| `append` | kafka | 1,230,000 rows/s (one run) | 1,000,000 rows/s (one run) | 1.23 | 1 |",
+                        "|---|---|---|---|---|---|---|",
+                        "| `upsert` | Rows | fluss | 2 rows/s (one run) | 1 rows/s (one run) | **2, missed** | 3 |",
+                        "| `append` | Appends | kafka | 1,230,000 rows/s (one run) | 1,000,000 rows/s (one run) | 1.23 | None |",
                         "",
                         "The method.");
         assertThat(folder.resolve("images/speed.svg"))
                 .content()
-                .contains(">upsert: fluss<", ">append: kafka<", ">1.23<");
+                .contains(">Rows, beside fluss<", ">Appends, beside kafka<", ">1.23<");
+    }
+
+    @Test
+    void aPageWithAStrangeRowIsRefusedBeforeAnythingRuns(@TempDir Path folder) throws IOException {
+        Path file = Files.writeString(folder.resolve("speed.md"), "");
+        new Page(file).update(List.of(lineOf(Workload.UPSERT, Comparison.ofRate(rate(2), "fluss", rate(1), 3))));
+        Files.writeString(file, Files.readString(file).replace("upsert", "sort"));
+
+        assertThat(run("upsert", "--page", file.toString())).isEqualTo(2);
+        assertThat(log.toString(UTF_8)).contains("'sort' is not a workload").doesNotContain("running");
+    }
+
+    @Test
+    void missingProgramsAreNamed(@TempDir Path folder) throws IOException {
+        assertThat(Files.createFile(folder.resolve("node")).toFile().setExecutable(true))
+                .isTrue();
+
+        assertThat(Workload.LIVE_QUERIES.missingPrograms(folder.toString())).containsExactly("npm");
+        assertThat(Workload.UPSERT.missingPrograms("")).isEmpty();
     }
 
     private static ObjectNode rate(int rowsPerSecond) {

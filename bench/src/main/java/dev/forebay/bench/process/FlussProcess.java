@@ -88,7 +88,7 @@ public final class FlussProcess implements Launched {
                         "remote.data.dir: " + folder.resolve("remote"),
                         "remote.log.task-interval-duration: 0s",
                         "kv.rocksdb.use-bloom-filter: true",
-                        "kv.rocksdb.block.cache-size: 128mb"));
+                        "kv.rocksdb.block.cache-size: 512mb"));
         List<String> flags = new ArrayList<>(JVM_FLAGS);
         flags.add("-Djava.io.tmpdir=" + home);
         processes.add(PeerProcess.java(

@@ -91,7 +91,11 @@ public final class FlussTable implements LiveTable {
 
     public static Opener<FlussTable> appending() {
         return (settings, folder) -> new FlussTable(
-                settings, folder, StandardRows.DISTINCT, FlussRows.columns().build(), Map.of());
+                settings,
+                folder,
+                StandardRows.DISTINCT,
+                FlussRows.columns().build(),
+                Map.of("table.log.arrow.compression.type", System.getProperty("fc", "NONE")));
     }
 
     @Override
@@ -156,7 +160,10 @@ public final class FlussTable implements LiveTable {
 
     @Override
     public Digest sumOfQuantities() {
-        return sumOver(table.newScan().project(List.of("quantity")), row -> row.getInt(0));
+        // Only the Arrow format, which the keyed tables do not have, can be read by column.
+        return bulk instanceof AppendWriter
+                ? sumOver(table.newScan().project(List.of("quantity")), row -> row.getInt(0))
+                : sumOver(table.newScan(), row -> row.getInt(2));
     }
 
     @Override

@@ -8,6 +8,7 @@ import dev.forebay.bench.measure.Stopwatch;
 import dev.forebay.bench.measure.Usage;
 import dev.forebay.bench.process.RedisProcess;
 import dev.forebay.bench.process.ServerProcess;
+import dev.forebay.bench.rows.Digest;
 import dev.forebay.bench.rows.RowFeed;
 import dev.forebay.bench.rows.ServedRows;
 import dev.forebay.bench.rows.StandardRows;
@@ -31,6 +32,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.ToLongFunction;
+import java.util.stream.LongStream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.BigIntVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
@@ -273,7 +275,19 @@ public final class LookUpTrial implements AutoCloseable {
                 .put("upserts_per_s", Math.round(upserts * 1e9 / upserting.join()))
                 .put("keys", rows.keys());
         serverUsage.addTo(figures);
-        return figures;
+        return figures.put("rows_checked", checkEveryKey(client, rows.keys() + upserts));
+    }
+
+    /** No key may give a version but its last. */
+    private long checkEveryKey(ForebayClient client, long written) {
+        long sum = 0;
+        for (long first = 0; first < rows.keys(); first += KEYS_IN_FLIGHT) {
+            sum += sumOfVersions(
+                    client,
+                    LongStream.range(first, Math.min(first + KEYS_IN_FLIGHT, rows.keys()))
+                            .toArray());
+        }
+        return new Digest(rows.keys(), sum).verify(Digest.of(rows.latestAfter(written)));
     }
 
     /** Gives the time until the last was acknowledged. */
