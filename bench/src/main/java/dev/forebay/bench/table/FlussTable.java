@@ -95,7 +95,7 @@ public final class FlussTable implements LiveTable {
                 folder,
                 StandardRows.DISTINCT,
                 FlussRows.columns().build(),
-                Map.of("table.log.arrow.compression.type", System.getProperty("fc", "NONE")));
+                Map.of("table.log.arrow.compression.type", "NONE"));
     }
 
     @Override
