@@ -31,6 +31,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Backups, and new nodes from a backup or from a warehouse alone. */
 class RecoveryTest {
@@ -105,6 +107,25 @@ class RecoveryTest {
                 .isEqualTo(early);
         second.sql("CALL restore('k', savepoint => 'early')", "CALL compact('k')");
         assertThat(Region.snapshot(second.node(), "k")).isEqualTo(early);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"open, false", "read, false", "read, true"})
+    void aTableThatIsDroppedDuringABackupIsLeftOut(String atCall, boolean isFlushed) {
+        Region.churn(first.node(), 1);
+        first.sql("INSERT INTO a SELECT * FROM a");
+        if (isFlushed) {
+            first.sql("CALL flush('a')");
+        }
+        first.port.before = call -> {
+            if (call.equals(atCall)) {
+                first.sql("DROP TABLE IF EXISTS a");
+            }
+        };
+
+        assertThat(backUp().tables()).isEqualTo(1);
+        Recovery.restore(backup, second.settings);
+        assertThat(Region.views(second.start().node(), "k")).isEqualTo(Region.views(first.node(), "k"));
     }
 
     @Test

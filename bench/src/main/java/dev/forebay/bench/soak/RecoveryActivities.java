@@ -16,7 +16,11 @@ record RecoveryActivities(Load load, Secured servers, ForebayClient client) {
     private static final int MOST_LAG_SECONDS = 120;
 
     void addAll(ServerProcess standby, Path backup) throws IOException, InterruptedException {
-        load.add("backups", Duration.ofMinutes(1), round -> servers.backUpTo(backup));
+        load.add(
+                "backups",
+                Duration.ofMinutes(1),
+                round -> servers.backUpTo(backup),
+                rounds -> standby.command("restore", backup.toString(), "--data=" + backup.resolveSibling("restored")));
         client.execute("CREATE TABLE beats (id INT PRIMARY KEY, n INT) WITH (%s)".formatted(RETENTIONS));
         client.execute("INSERT INTO beats VALUES (1, -1)");
         servers.lead(standby);

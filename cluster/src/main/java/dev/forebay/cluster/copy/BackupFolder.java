@@ -37,7 +37,7 @@ import java.util.stream.Collectors;
 public final class BackupFolder {
     private static final String KIND = "backup manifest";
     private static final int VERSION = 1;
-    private static final int MOST_ATTEMPTS = 5;
+    private static final int MOST_ATTEMPTS = 10;
     private static final Duration RETRY_AFTER = Duration.ofMillis(500);
 
     private final DurableFiles files;
@@ -78,7 +78,9 @@ public final class BackupFolder {
                 try {
                     return attempt(node, names, earlier, checksums, fetched);
                 } catch (ForebayException failure) {
-                    if (!failure.isRetriable() || attempt == MOST_ATTEMPTS) {
+                    // The next attempt leaves a dropped table out, and keeps the files that this one fetched.
+                    boolean lostATable = names.isEmpty() && failure.code() == ErrorCode.NOT_FOUND;
+                    if (!(failure.isRetriable() || lostATable) || attempt == MOST_ATTEMPTS) {
                         throw failure;
                     }
                     TimeUnit.MILLISECONDS.sleep(RETRY_AFTER.toMillis());
