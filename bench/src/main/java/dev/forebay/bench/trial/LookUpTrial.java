@@ -32,6 +32,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.BigIntVector;
@@ -98,7 +99,10 @@ public final class LookUpTrial implements AutoCloseable {
             figures.withObjectProperty("pipelined")
                     .put("index_build_s", Figures.seconds(indexNanos))
                     .put("settle_s", Figures.seconds(settleNanos));
-            figures.set("many_at_once", trial.rate(manyAtOnce(trial.rows, keys -> sumOfVersions(client, keys))));
+            figures.set(
+                    "many_at_once",
+                    trial.rate(manyAtOnce(
+                            trial.rows, keys -> versionsOf(client, keys).checksum())));
             figures.set("own_client", trial.rate(() -> trial.getOne(client)));
             figures.set("under_upserts", trial.latencyUnderUpserts(client));
             return figures;
@@ -197,18 +201,17 @@ public final class LookUpTrial implements AutoCloseable {
         };
     }
 
-    private static long sumOfVersions(ForebayClient client, long[] keys) {
-        long sum = 0;
+    private static Digest versionsOf(ForebayClient client, long[] keys) {
+        Digest all = Digest.EMPTY;
         try (Result found = client.lookUpAll(
                 ServedRows.TABLE, Arrays.stream(keys).mapToObj(List::of).toList())) {
             while (found.next()) {
                 BigIntVector versions = (BigIntVector) found.batch().getVector("version");
-                for (int row = 0; row < versions.getValueCount(); row++) {
-                    sum += versions.get(row);
-                }
+                all = all.plus(
+                        Digest.of(IntStream.range(0, versions.getValueCount()).mapToLong(versions::get)));
             }
         }
-        return sum;
+        return all;
     }
 
     private int getPipelined() throws IOException {
@@ -280,14 +283,13 @@ public final class LookUpTrial implements AutoCloseable {
 
     /** No key may give a version but its last. */
     private long checkEveryKey(ForebayClient client, long written) {
-        long sum = 0;
+        Digest found = Digest.EMPTY;
         for (long first = 0; first < rows.keys(); first += KEYS_IN_FLIGHT) {
-            sum += sumOfVersions(
-                    client,
-                    LongStream.range(first, Math.min(first + KEYS_IN_FLIGHT, rows.keys()))
-                            .toArray());
+            long[] keys = LongStream.range(first, Math.min(first + KEYS_IN_FLIGHT, rows.keys()))
+                    .toArray();
+            found = found.plus(versionsOf(client, keys));
         }
-        return new Digest(rows.keys(), sum).verify(Digest.of(rows.latestAfter(written)));
+        return found.verify(Digest.of(rows.latestAfter(written)));
     }
 
     /** Gives the time until the last was acknowledged. */
