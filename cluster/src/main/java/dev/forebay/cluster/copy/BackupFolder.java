@@ -78,12 +78,13 @@ public final class BackupFolder {
                 try {
                     return attempt(node, names, earlier, checksums, fetched);
                 } catch (ForebayException failure) {
-                    // The next attempt leaves a dropped table out, and keeps the files that this one fetched.
-                    boolean lostATable = names.isEmpty() && failure.code() == ErrorCode.NOT_FOUND;
-                    if (!(failure.isRetriable() || lostATable) || attempt == MOST_ATTEMPTS) {
+                    // The next attempt leaves a dropped table out, or says that it does not exist. Fetched files are
+                    // kept.
+                    boolean mayPass = failure.isRetriable() || failure.code() == ErrorCode.NOT_FOUND;
+                    if (!mayPass || attempt == MOST_ATTEMPTS) {
                         throw failure;
                     }
-                    TimeUnit.MILLISECONDS.sleep(RETRY_AFTER.toMillis());
+                    TimeUnit.MILLISECONDS.sleep(failure.isRetriable() ? RETRY_AFTER.toMillis() : 0);
                 }
             }
         } catch (IOException failure) {
@@ -156,6 +157,7 @@ public final class BackupFolder {
         files.delete(files.disk().list(filesFolder).stream()
                 .filter(path -> !kept.containsKey(String.valueOf(path.getFileName())))
                 .toList());
+        fetched.keySet().retainAll(kept.keySet());
         return new Report(
                 tables.size(),
                 kept.size(),

@@ -31,6 +31,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.jspecify.annotations.Nullable;
@@ -86,7 +87,7 @@ public final class TableCopies {
         TableDefinition definition = table.definition();
         String all = DefinitionJson.write(definition) + " " + end + " "
                 + table.listedSegments().hashCode() + " " + table.clock().time().watermark() + " "
-                + (definition.isAdopted() ? "" : lake().version(definition));
+                + (definition.isAdopted() ? "" : inLake(table, lake()::version));
         return new Progress(end, UUID.nameUUIDFromBytes(all.getBytes(UTF_8)).toString());
     }
 
@@ -153,7 +154,7 @@ public final class TableCopies {
                         "Cannot copy table " + table.definition().name() + ": it is adopted");
             }
             releases.add(table.holdAll()::close);
-            LakeCopies.Held lake = lake().hold(table.definition());
+            LakeCopies.Held lake = inLake(table, lake()::hold);
             releases.add(lake::close);
             tables.add(table);
             lakes.add(lake);
@@ -209,6 +210,16 @@ public final class TableCopies {
                             .toList();
                 }
             }
+        }
+    }
+
+    /** The lake takes a table that was dropped a moment ago for a damaged one. */
+    private static <T> T inLake(HostedTable table, Function<TableDefinition, T> call) {
+        try {
+            return call.apply(table.definition());
+        } catch (RuntimeException failure) {
+            table.checkOpen();
+            throw failure;
         }
     }
 

@@ -72,6 +72,8 @@ final class RecordFiles {
                 || records.length() > queue.files.get(queue.files.size() - 1).limit() - newestBytes) {
             sync();
             newest = new LocalDisk().open(pathOf(end()));
+            // A folder that could not be removed may still have a file of this number.
+            newest.truncate(0);
             newestBytes = 0;
             add(Math.max(records.length(), Math.min(MOST_FILE_BYTES, LEAST_FILE_BYTES + bytes / 8)));
         }
