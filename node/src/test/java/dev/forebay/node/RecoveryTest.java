@@ -246,11 +246,19 @@ class RecoveryTest {
                 data.resolve("warehouse"),
                 Files.createDirectories(second.settings.warehouse().getParent()).resolve("warehouse"));
         Recovery.restoreFromWarehouse(second.settings, false);
-        String pending = "SELECT count(*) FROM \"k$timeline\" WHERE state <> 'COMPLETED'";
-        assertThat(second.start().sql(pending)).containsExactly(List.of(1L));
+        // Seen on the disk, since the upkeep of a started node may roll it back at any moment.
+        assertThat(second.settings
+                        .warehouse()
+                        .resolve("default/k/.hoodie/timeline")
+                        .toFile()
+                        .list())
+                .filteredOn(name -> name.matches("[\\d_]+\\.deltacommit(\\.requested)?"))
+                .extracting(name -> name.endsWith(".requested"))
+                .containsExactlyInAnyOrder(true, true, false);
 
-        second.sql("INSERT INTO k VALUES (3, 0, 1)", "CALL flush('k')");
-        assertThat(second.sql(pending)).containsExactly(List.of(0L));
+        second.start().sql("INSERT INTO k VALUES (3, 0, 1)", "CALL flush('k')");
+        assertThat(second.sql("SELECT count(*) FROM \"k$timeline\" WHERE state <> 'COMPLETED'"))
+                .containsExactly(List.of(0L));
         assertThat(second.sql("SELECT id FROM k ORDER BY id")).containsExactly(List.of(1L), List.of(3L));
     }
 
