@@ -21,7 +21,7 @@ final class FlushCrew {
     }
 
     /** After a failure no further shard is begun. It throws only when nothing runs, so that the files can be removed. */
-    void forEachShard(int shards, boolean isLarge, IntConsumer write) {
+    void forEachShard(int shards, boolean takesHelp, IntConsumer write) {
         AtomicInteger next = new AtomicInteger();
         AtomicReference<@Nullable Throwable> failed = new AtomicReference<>();
         Runnable work = () -> {
@@ -39,7 +39,7 @@ final class FlushCrew {
         working.incrementAndGet();
         List<CompletableFuture<Void>> helpers = new ArrayList<>();
         try {
-            while (isLarge && helpers.size() < shards - 1 && tryToHire()) {
+            while (takesHelp && helpers.size() < shards - 1 && tryToHire()) {
                 helpers.add(CompletableFuture.runAsync(work, FlushCrew::startThread));
             }
         } catch (OutOfMemoryError noThread) {

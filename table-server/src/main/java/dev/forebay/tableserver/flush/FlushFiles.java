@@ -19,12 +19,17 @@ import dev.forebay.tableserver.shard.TableCut;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Writes a table's unflushed changes as lake files, merged first so that a replaced row is never encoded. */
 public final class FlushFiles {
     /** A smaller one ends soon enough on one core, and leaves the others to writers and queries. */
     private static final long LARGE_FLUSH_ROWS = 500_000;
+
+    /** Beyond twice the base files, which is what a compaction that keeps up can leave. */
+    private static final long LOG_BYTES_ALLOWED = 1L << 30;
 
     /** Each holds a chunk and a row group. */
     private static final int MOST_THREADS = 4;
@@ -33,9 +38,14 @@ public final class FlushFiles {
             new FlushCrew(Math.min(MOST_THREADS, Runtime.getRuntime().availableProcessors()));
     private final BlockSources sources;
     private final long chunkBytes;
+    private final long lateBytes;
 
-    /** A shard's changes are merged and written {@code chunkBytes} at a time. */
-    public FlushFiles(BlockSources sources, long chunkBytes) {
+    /**
+     * @param chunkBytes how much of a shard is merged and written at a time
+     * @param dueBytes the size at which a flush starts. One that is little larger is keeping up, and takes no further core.
+     */
+    public FlushFiles(BlockSources sources, long chunkBytes, long dueBytes) {
+        lateBytes = dueBytes + dueBytes / 4;
         this.sources = sources;
         this.chunkBytes = chunkBytes;
     }
@@ -45,9 +55,14 @@ public final class FlushFiles {
         // Read after the cut, so that no change before the cut has a later schema.
         TableDefinition definition = table.definition();
         LakeTable lake = table.lake(definition);
+        Position to = cut.position();
         List<LoggedEdit> edits;
+        boolean takesHelp;
         try (LakeSnapshot committed = lake.pin()) {
             edits = cut.editsAfter(committed);
+            takesHelp = to.total() - from.total() >= LARGE_FLUSH_ROWS
+                    && table.backlog().isPressing(lateBytes)
+                    && !outrunsCompaction(committed.files());
         }
         Pending flush = new Pending(
                 table,
@@ -55,10 +70,9 @@ public final class FlushFiles {
                 lake,
                 lake.beginFlush(LoggedEdit.editsOf(edits), cut.time().watermark()));
         flush.files.addAll(lake.writeEditFiles(flush.instant));
-        Position to = cut.position();
         crew.forEachShard(
                 definition.shards(),
-                to.total() - from.total() >= LARGE_FLUSH_ROWS,
+                takesHelp,
                 shard -> flush.writeShard(
                         shard,
                         sources.cursor(table, shard, from.offset(shard), to.offset(shard))
@@ -66,6 +80,13 @@ public final class FlushFiles {
                                 .without(new Forgotten(definition, lake, edits))
                                 .withoutSettled()));
         return new ShardOwner.Flush(flush.instant, List.copyOf(flush.files), to);
+    }
+
+    /** One thread flushes no faster than compaction merges, so the writers are slowed until that has caught up. */
+    static boolean outrunsCompaction(List<DataFile> files) {
+        Map<Boolean, Long> bytes = files.stream()
+                .collect(Collectors.partitioningBy(DataFile::isLog, Collectors.summingLong(DataFile::bytes)));
+        return bytes.getOrDefault(true, 0L) > LOG_BYTES_ALLOWED + 2 * bytes.getOrDefault(false, 0L);
     }
 
     private final class Pending {

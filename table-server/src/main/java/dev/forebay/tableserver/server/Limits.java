@@ -42,6 +42,11 @@ public record Limits(
                 32L << 20);
     }
 
+    /** How far writers may be ahead of sealing. It takes one shard after the other, so its oldest block is twice as far back. */
+    long unsealedBytes() {
+        return Math.max(cacheBytes / 2, 2 * sealBytes);
+    }
+
     WriteLimits ofWrites() {
         return new WriteLimits(
                 Math.max(LEAST_ROW_BYTES, cacheBytes / 20),

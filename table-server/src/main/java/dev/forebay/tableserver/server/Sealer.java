@@ -9,6 +9,7 @@ import dev.forebay.model.table.Position;
 import dev.forebay.model.table.TableId;
 import dev.forebay.model.value.Micros;
 import dev.forebay.tableserver.block.Block;
+import dev.forebay.tableserver.block.BlockRows;
 import dev.forebay.tableserver.precommit.PreCommit;
 import dev.forebay.tableserver.precommit.PreCommitsImage;
 import dev.forebay.tableserver.read.BlockSources;
@@ -48,6 +49,7 @@ final class Sealer implements AutoCloseable {
     private static final Duration TICK = Duration.ofMillis(100);
     private static final Duration RETENTION_CHECK = Duration.ofSeconds(1);
     private static final Duration RETRY_AFTER = Duration.ofSeconds(1);
+    private static final Duration STALL = Duration.ofSeconds(1);
     private static final Duration LONGEST_UNSEALED = Duration.ofMinutes(10);
 
     private final ShardStore store;
@@ -56,6 +58,7 @@ final class Sealer implements AutoCloseable {
     private final Journal journal;
     private final Clock clock;
     private final Limits limits;
+    private final SealPace pace;
     private final Thread thread = new Thread(this::run, "forebay-sealer");
     private final Object sealing = new Object();
     private final Map<HostedTable, TableImage> recorded = new WeakHashMap<>();
@@ -72,6 +75,7 @@ final class Sealer implements AutoCloseable {
         this.journal = journal;
         this.clock = clock;
         this.limits = limits;
+        pace = new SealPace(() -> store.progress().bytes(), limits.unsealedBytes(), STALL);
     }
 
     void start() {
@@ -82,6 +86,7 @@ final class Sealer implements AutoCloseable {
     /** Seals every change that is acknowledged now. */
     void seal() {
         synchronized (sealing) {
+            pace.standsAt(sealed.bytes());
             ShardStore.Cut cut = appender.cutBetweenWrites();
             long nowMicros = Micros.of(clock.instant());
             Map<TableId, TableImage> images = new HashMap<>(cut.parked());
@@ -98,6 +103,7 @@ final class Sealer implements AutoCloseable {
                 sealed = cut.progress();
                 notifyAll();
             }
+            pace.standsAt(sealed.bytes());
             for (HostedTable table : cut.ends().keySet()) {
                 TableImage image = requireNonNull(images.get(table.definition().id()));
                 // A standby's folder holds the segments of a copy before any shard lists them.
@@ -159,8 +165,11 @@ final class Sealer implements AutoCloseable {
         seal();
     }
 
-    /** Waits while the log is at its limit. */
+    /** Waits while sealing is far behind, and while the log is at its limit. */
     void awaitRoom(Duration maxWait) {
+        if (lastFailure == null) {
+            pace.awaitTurn();
+        }
         if (hasRoom()) {
             return;
         }
@@ -301,11 +310,18 @@ final class Sealer implements AutoCloseable {
                 }
                 try (SegmentDrafts drafts = table.segments().drafts()) {
                     ShardCursor blocks = sources.cursor(table, shard, from, to);
-                    table.markSealed(drafts.write(shard, blocks::next, sources.allocator())
+                    table.markSealed(drafts.write(shard, () -> counted(blocks.next()), sources.allocator())
                             .startingAt(from));
                     drafts.listed();
                 }
             }
         }
+    }
+
+    private @Nullable BlockRows counted(@Nullable BlockRows rows) {
+        if (rows != null) {
+            pace.advanceBy(rows.bytes());
+        }
+        return rows;
     }
 }

@@ -174,7 +174,7 @@ public final class TableServer implements ShardOwner, ShardAccess, AutoCloseable
         commits = new CommitFollower(store, appender, pins, writes.resolved()::restage, allocator, journal::confirm);
         transfers = new TableTransfers(store, sealer, appender, journal::confirm, allocator);
         copies = new TableCopies(store, sealer, appender, commits, journal, allocator);
-        flushFiles = new FlushFiles(sources, limits.chunkBytes());
+        flushFiles = new FlushFiles(sources, limits.chunkBytes(), limits.flushBytes());
         flushSchedule = new FlushSchedule(store, clock, limits.flushBytes());
         watermarks = new Watermarks(writes, clock);
         cleaner = new TopicCleaner(store, sources, sealer, clock);

@@ -92,6 +92,11 @@ public final class FlushBacklog {
         return waiting.bytes;
     }
 
+    /** Whether the running flush is urgent, or has taken more than so much. */
+    public synchronized boolean isPressing(long bytes) {
+        return flushing.sinceMicros == 0 || flushing.bytes > bytes;
+    }
+
     /** Whether no flush is running, and what waits is at least this large or this old. */
     public synchronized boolean isDue(long bytes, long sinceMicros) {
         return flushing.sinceMicros == NOTHING
