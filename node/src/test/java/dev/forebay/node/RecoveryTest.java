@@ -23,6 +23,7 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -126,6 +127,15 @@ class RecoveryTest {
         assertThat(backUp().tables()).isEqualTo(1);
         Recovery.restore(backup, second.settings);
         assertThat(Region.views(second.start().node(), "k")).isEqualTo(Region.views(first.node(), "k"));
+    }
+
+    @Test
+    void aMistakenNameIsRefusedAtOnce() {
+        List<String> calls = new CopyOnWriteArrayList<>();
+        first.port.before = calls::add;
+
+        assertThatThrownBy(() -> backUp(TableName.of("nowhere"))).hasMessageContaining("nowhere does not exist");
+        assertThat(calls).containsExactly("survey");
     }
 
     @Test
@@ -319,7 +329,7 @@ class RecoveryTest {
         new LocalDisk().delete(first.settings.data());
     }
 
-    private BackupFolder.Report backUp() {
-        return Recovery.backUp(first.port.client(), List.of(), backup, StorageSettings.NONE);
+    private BackupFolder.Report backUp(TableName... only) {
+        return Recovery.backUp(first.port.client(), List.of(only), backup, StorageSettings.NONE);
     }
 }

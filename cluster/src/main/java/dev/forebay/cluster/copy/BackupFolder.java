@@ -78,13 +78,11 @@ public final class BackupFolder {
                 try {
                     return attempt(node, names, earlier, checksums, fetched);
                 } catch (ForebayException failure) {
-                    // The next attempt leaves a dropped table out, or says that it does not exist. Fetched files are
-                    // kept.
-                    boolean mayPass = failure.isRetriable() || failure.code() == ErrorCode.NOT_FOUND;
-                    if (!mayPass || attempt == MOST_ATTEMPTS) {
+                    // The next attempt leaves a dropped table out, and keeps the files that this one fetched.
+                    if (!failure.isRetriable() || attempt == MOST_ATTEMPTS) {
                         throw failure;
                     }
-                    TimeUnit.MILLISECONDS.sleep(failure.isRetriable() ? RETRY_AFTER.toMillis() : 0);
+                    TimeUnit.MILLISECONDS.sleep(RETRY_AFTER.toMillis());
                 }
             }
         } catch (IOException failure) {

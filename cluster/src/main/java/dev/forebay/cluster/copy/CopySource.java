@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -41,7 +42,11 @@ final class CopySource {
     CopySource(Decisions decisions, GroupCalls calls, OpenCopies open, String warehouse) {
         this.decisions = decisions;
         this.warehouse = warehouse;
-        survey = calls.define("survey", Messages.Wanted.class, Messages.Surveyed.class, this::surveyHere);
+        survey = calls.define(
+                "survey",
+                Messages.Wanted.class,
+                Messages.Surveyed.class,
+                (owner, wanted) -> unlessDropped(() -> surveyHere(owner, wanted)));
         finalEnds = calls.define("final-ends", Messages.Wanted.class, Messages.Ends.class, (owner, wanted) -> {
             // From here on this owner knows of the fence.
             long decided = decisions.sync().decided();
@@ -50,11 +55,13 @@ final class CopySource {
         });
         hold = calls.define("hold", Messages.OfGroup.class, Boolean.class, (owner, wanted) -> {
             wanted.tables().forEach(table -> definitionIn(owner, table));
-            return open.hold(owner, wanted);
+            return unlessDropped(() -> open.hold(owner, wanted));
         });
         pause = calls.define("pause", Messages.Lease.class, Boolean.class, (owner, lease) -> open.pauseCommits(lease));
-        cut = calls.define("cut", Messages.Cut.class, Messages.Part.class, (owner, asked) -> open.cut(asked));
-        read = calls.define("read", Messages.Piece.class, byte[].class, (owner, piece) -> open.read(piece));
+        cut = calls.define(
+                "cut", Messages.Cut.class, Messages.Part.class, (owner, asked) -> unlessDropped(() -> open.cut(asked)));
+        read = calls.define(
+                "read", Messages.Piece.class, byte[].class, (owner, piece) -> unlessDropped(() -> open.read(piece)));
         renew = calls.define("renew", Messages.Lease.class, Boolean.class, (owner, lease) -> open.renew(lease));
         close = calls.define("close", Messages.Lease.class, Boolean.class, (owner, lease) -> open.close(lease));
     }
@@ -206,6 +213,17 @@ final class CopySource {
                 .distinct()
                 .collect(Collectors.groupingBy(id ->
                         state.table(id).orElseThrow(() -> gone(id)).placement().group()));
+    }
+
+    /** Whoever asked has seen the table, so its drop is a reason to look again, and not a mistaken name. */
+    private static <T> T unlessDropped(Supplier<T> step) {
+        try {
+            return step.get();
+        } catch (ForebayException failure) {
+            throw failure.code() == ErrorCode.NOT_FOUND
+                    ? new ForebayException(ErrorCode.CONFLICT, failure.getMessage() + " meanwhile; try again", failure)
+                    : failure;
+        }
     }
 
     private static ForebayException gone(TableId id) {
