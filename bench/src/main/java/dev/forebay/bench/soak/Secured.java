@@ -48,6 +48,7 @@ final class Secured implements AutoCloseable {
     private final Path secret;
     private final ServerGroup servers;
     private final NodeAddress address;
+    private final String url;
     private final SSLContext tls;
     private final HttpClient http;
 
@@ -85,6 +86,7 @@ final class Secured implements AutoCloseable {
                 "--admin-password-file=" + secret,
                 "--cluster-secret-file=" + secret);
         address = NodeAddress.parse(servers.nodes().get(0).address());
+        url = "https://" + address;
         tls = Trust.in(certificate).context();
         http = HttpClient.newBuilder()
                 .sslContext(tls)
@@ -98,7 +100,7 @@ final class Secured implements AutoCloseable {
 
     ForebayClient client() {
         return ForebayClient.connect(
-                "https://" + address,
+                url,
                 ClientSettings.defaults().trusting(certificate).withPassword(USER, password));
     }
 
@@ -111,7 +113,7 @@ final class Secured implements AutoCloseable {
         standby.command(
                 "standby",
                 "follow",
-                "https://" + address,
+                url,
                 "--primary-user=" + USER,
                 "--primary-password-file=" + secret,
                 "--url=" + standby.url());
@@ -123,7 +125,7 @@ final class Secured implements AutoCloseable {
                 .command(
                         "backup",
                         folder.toString(),
-                        "--url=https://" + address,
+                        "--url=" + url,
                         "--user=" + USER,
                         "--password-file=" + secret,
                         "--tls-ca=" + certificate);
@@ -132,7 +134,7 @@ final class Secured implements AutoCloseable {
     Map<String, String> connectorOptions() {
         return Map.of(
                 "url",
-                "https://" + address,
+                url,
                 "user",
                 USER,
                 "password-file",
@@ -199,7 +201,7 @@ final class Secured implements AutoCloseable {
     void ask(String path, UnaryOperator<HttpRequest.Builder> request) throws IOException, InterruptedException {
         String login = Base64.getEncoder().encodeToString((USER + ":" + password).getBytes(UTF_8));
         HttpResponse<String> answer = http.send(
-                request.apply(HttpRequest.newBuilder(URI.create("https://" + address + path))
+                request.apply(HttpRequest.newBuilder(URI.create(url + path))
                                 .header("Authorization", "Basic " + login))
                         .build(),
                 HttpResponse.BodyHandlers.ofString());

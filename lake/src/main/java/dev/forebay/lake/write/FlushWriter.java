@@ -82,13 +82,11 @@ public final class FlushWriter {
     public Optional<DataFile> write(List<@Nullable Object> partition, int bucket, BatchStream changes)
             throws IOException, SQLException {
         String partitionPath = new PartitionPaths(table).of(partition);
-        try (FlushFeed feed = new FlushFeed(table, bucket, changes);
-                DuckDbSession session = context.resources().duckDb().session(table.columns());
-                ParquetCache.Draft draft = context.resources().cache().draft()) {
+        try (FlushFeed feed = new FlushFeed(table, bucket, changes)) {
             try {
                 return table.isKeyed()
-                        ? writeLog(FileGroup.Id.ofBucket(partitionPath, bucket), feed, session, draft)
-                        : writeBase(partitionPath, bucket, feed, session, draft);
+                        ? writeLog(FileGroup.Id.ofBucket(partitionPath, bucket), feed)
+                        : writeBase(partitionPath, bucket, feed);
             } catch (SQLException failure) {
                 feed.rethrowFailure();
                 throw failure;
@@ -96,8 +94,7 @@ public final class FlushWriter {
         }
     }
 
-    private Optional<DataFile> writeBase(
-            String partitionPath, int shard, FlushFeed feed, DuckDbSession session, ParquetCache.Draft draft)
+    private Optional<DataFile> writeBase(String partitionPath, int shard, FlushFeed feed)
             throws IOException, SQLException {
         if (feed.isEmpty()) {
             return Optional.empty();
@@ -110,9 +107,12 @@ public final class FlushWriter {
         if (feed.isFlat() && !UriPath.isRemote(target)) {
             bytes = files.store(id, path, sink -> feed.streamTo(sink, meta));
         } else {
-            feed.writeTo(draft.path(), meta, session);
-            bytes = files.store(id, path, Envelopes.contentOf(draft.path()));
-            draft.keepIfRemote(target);
+            try (DuckDbSession session = session();
+                    ParquetCache.Draft draft = draft()) {
+                feed.writeTo(draft.path(), meta, session);
+                bytes = files.store(id, path, Envelopes.contentOf(draft.path()));
+                draft.keepIfRemote(target);
+            }
         }
         if (feed.deletes() > 0) {
             throw new ForebayException(
@@ -120,6 +120,13 @@ public final class FlushWriter {
         }
         return Optional.of(
                 new DataFile(partitionPath, id.fileId(), path, false, feed.rows(), 0, bytes, table.schemaVersion()));
+    }
+
+    private Optional<DataFile> writeLog(FileGroup.Id id, FlushFeed feed) throws IOException, SQLException {
+        try (DuckDbSession session = session();
+                ParquetCache.Draft draft = draft()) {
+            return writeLog(id, feed, session, draft);
+        }
     }
 
     private Optional<DataFile> writeLog(
@@ -138,7 +145,7 @@ public final class FlushWriter {
             Optional<Changes> rewritten = late.winnersIfNeeded(session, draft.path(), feed.deletes() > 0, earlier);
             if (rewritten.isPresent()) {
                 asGiven = false;
-                try (ParquetCache.Draft second = context.resources().cache().draft()) {
+                try (ParquetCache.Draft second = draft()) {
                     rows = session.writeParquet(DataFileLayout.select(table, rewritten.get(), meta), second.path());
                     Files.move(second.path(), draft.path(), StandardCopyOption.REPLACE_EXISTING);
                 }
@@ -171,6 +178,14 @@ public final class FlushWriter {
                 id.partitionPath(),
                 MetaColumns.FILE_NAME,
                 fileName);
+    }
+
+    private DuckDbSession session() throws IOException, SQLException {
+        return context.resources().duckDb().session(table.columns());
+    }
+
+    private ParquetCache.Draft draft() throws IOException {
+        return context.resources().cache().draft();
     }
 
     private synchronized PartitionSizing sizing() throws IOException {
