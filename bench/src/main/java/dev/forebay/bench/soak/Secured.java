@@ -100,8 +100,7 @@ final class Secured implements AutoCloseable {
 
     ForebayClient client() {
         return ForebayClient.connect(
-                url,
-                ClientSettings.defaults().trusting(certificate).withPassword(USER, password));
+                url, ClientSettings.defaults().trusting(certificate).withPassword(USER, password));
     }
 
     /** A node of its own that asks for no password, and trusts these. */
@@ -132,15 +131,7 @@ final class Secured implements AutoCloseable {
     }
 
     Map<String, String> connectorOptions() {
-        return Map.of(
-                "url",
-                url,
-                "user",
-                USER,
-                "password-file",
-                secret.toString(),
-                "tls-ca",
-                certificate.toString());
+        return Map.of("url", url, "user", USER, "password-file", secret.toString(), "tls-ca", certificate.toString());
     }
 
     Connection flightSql() throws SQLException {
@@ -201,8 +192,7 @@ final class Secured implements AutoCloseable {
     void ask(String path, UnaryOperator<HttpRequest.Builder> request) throws IOException, InterruptedException {
         String login = Base64.getEncoder().encodeToString((USER + ":" + password).getBytes(UTF_8));
         HttpResponse<String> answer = http.send(
-                request.apply(HttpRequest.newBuilder(URI.create(url + path))
-                                .header("Authorization", "Basic " + login))
+                request.apply(HttpRequest.newBuilder(URI.create(url + path)).header("Authorization", "Basic " + login))
                         .build(),
                 HttpResponse.BodyHandlers.ofString());
         if (answer.statusCode() != HttpURLConnection.HTTP_OK) {

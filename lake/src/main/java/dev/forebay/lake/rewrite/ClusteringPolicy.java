@@ -24,7 +24,9 @@ import java.util.stream.Stream;
 final class ClusteringPolicy {
     static final long TARGET_BYTES = 128L << 20;
 
-    private static final long SMALL_BYTES = TARGET_BYTES / 2;
+    /** Below what a flush that is due by its size gives each of four shards, so that a fast stream is not written twice. */
+    private static final long SMALL_BYTES = TARGET_BYTES / 4;
+
     private static final int MOST_SMALL_FILES = 32;
     private static final int SMALL_FILES_LEFT = 24;
     private static final int MOST_INPUTS = 1024;

@@ -121,6 +121,12 @@ class PolicyTest {
     }
 
     @Test
+    void theFilesOfAFastStreamAreLeftAsTheyAre() {
+        IntStream.range(0, 100).forEach(i -> addFile(append, 50 * MEGABYTE));
+        assertThat(cluster(append, DUE)).isZero();
+    }
+
+    @Test
     void aTrickleOfLateRowsDoesNotRewriteAQuietPartition() {
         IntStream.range(0, 20).forEach(i -> addFile(append, 2 * MEGABYTE));
         now = now.plusSeconds(600);
