@@ -9,6 +9,9 @@ import java.util.function.LongSupplier;
  * and then stand still until all of that is sealed. All sizes are bytes of the log.
  */
 final class SealPace {
+    /** A part of the lead that is too small to count, as a sealer's progress or as a table's share of the load. */
+    private static final int TRIFLE_SHARE = 64;
+
     private final LongSupplier applied;
     private final long leadBytes;
     private final Duration stall;
@@ -18,11 +21,12 @@ final class SealPace {
 
     // Guarded by this.
     private long reached;
+    private long sinceAdvanced;
     private long advancedNanos = System.nanoTime();
 
     /**
      * @param leadBytes how far writers may be ahead
-     * @param stall a sealer that gets no further for so long holds nobody up, since its storage may be down
+     * @param stall a sealer that does only a trifle in so long holds nobody up: its storage is down, or it is busy with small tables
      */
     SealPace(LongSupplier applied, long leadBytes, Duration stall) {
         this.applied = applied;
@@ -35,7 +39,11 @@ final class SealPace {
     synchronized void advanceBy(long bytes) {
         reached += bytes;
         ceiling = Math.max(ceiling + bytes / 2, reached + leadBytes);
-        advancedNanos = System.nanoTime();
+        sinceAdvanced += bytes;
+        if (!isTrifle(sinceAdvanced)) {
+            sinceAdvanced = 0;
+            advancedNanos = System.nanoTime();
+        }
         notifyAll();
     }
 
@@ -50,8 +58,15 @@ final class SealPace {
         return ceiling;
     }
 
-    /** Waits for {@code stall} at most. */
-    void awaitTurn() {
+    /**
+     * Waits for {@code stall} at most.
+     *
+     * @param recentBytes what the writer's table has taken lately. A quiet table does not wait for a busy one.
+     */
+    void awaitTurn(long recentBytes) {
+        if (isTrifle(recentBytes)) {
+            return;
+        }
         long ahead = applied.getAsLong();
         if (ahead <= ceiling()) {
             return;
@@ -61,5 +76,9 @@ final class SealPace {
                 ceiling = ahead;
             }
         }
+    }
+
+    private boolean isTrifle(long bytes) {
+        return bytes < leadBytes / TRIFLE_SHARE;
     }
 }

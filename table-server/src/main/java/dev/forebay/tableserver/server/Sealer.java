@@ -166,10 +166,8 @@ final class Sealer implements AutoCloseable {
     }
 
     /** Waits while sealing is far behind, and while the log is at its limit. */
-    void awaitRoom(Duration maxWait) {
-        if (lastFailure == null) {
-            pace.awaitTurn();
-        }
+    void awaitRoom(HostedTable table, Duration maxWait) {
+        pace.awaitTurn(table.backlog().waitingBytes());
         if (hasRoom()) {
             return;
         }
@@ -210,6 +208,10 @@ final class Sealer implements AutoCloseable {
         return isBelow(limits.logBytes(), limits.logBlocks());
     }
 
+    private boolean isDueBySize() {
+        return !isBelow(limits.sealBytes(), limits.logBlocks() / 8);
+    }
+
     private boolean isBelow(long bytes, long blocks) {
         ShardStore.Progress applied = store.progress();
         return applied.bytes() - sealed.bytes() < bytes && applied.blocks() - sealed.blocks() < blocks;
@@ -217,9 +219,9 @@ final class Sealer implements AutoCloseable {
 
     private void run() {
         long nextRetentionCheck = System.nanoTime();
-        while (pause(lastFailure == null ? TICK : RETRY_AFTER)) {
+        while (pause(lastFailure != null ? RETRY_AFTER : isDueBySize() ? Duration.ZERO : TICK)) {
             try {
-                boolean due = lastFailure != null || !isBelow(limits.sealBytes(), limits.logBlocks() / 8);
+                boolean due = lastFailure != null || isDueBySize();
                 if (!due && System.nanoTime() - nextRetentionCheck >= 0) {
                     nextRetentionCheck = System.nanoTime() + RETENTION_CHECK.toNanos();
                     due = isDueByAge();
@@ -287,7 +289,7 @@ final class Sealer implements AutoCloseable {
                         Iterator<Block> left = blocks.iterator();
                         written.add(drafts.write(
                                 shard,
-                                () -> left.hasNext() ? sources.open(left.next(), table.schemas()) : null,
+                                () -> counted(left.hasNext() ? sources.open(left.next(), table.schemas()) : null),
                                 sources.allocator()));
                     });
             if (table.preCommits().sealed(rows, written)) {

@@ -22,7 +22,7 @@ final class WriterPacing implements Admission {
         long start = System.nanoTime();
         Runnable waited = table.use().waitingWrite();
         try {
-            sealer.awaitRoom(MAX_WAIT);
+            sealer.awaitRoom(table, MAX_WAIT);
             if (!table.backlog().awaitBelow(unflushedBytes, MAX_WAIT)) {
                 throw new ForebayException(
                         ErrorCode.OVERLOADED,
