@@ -44,6 +44,7 @@ import org.jspecify.annotations.Nullable;
 public final class FlussTable implements LiveTable {
     private static final TablePath PATH = TablePath.of("fluss", "measured");
     private static final Duration PATIENCE = Duration.ofMinutes(2);
+    private static final Duration ONE_POLL = Duration.ofMillis(1);
     private static final List<Integer> BUCKETS =
             IntStream.range(0, StandardRows.BUCKETS).boxed().toList();
     private static final int KEYS_PER_ROUND = 4096;
@@ -191,7 +192,7 @@ public final class FlussTable implements LiveTable {
         return new Tail() {
             @Override
             public boolean poll(Duration time, Arrivals arrivals) {
-                ScanRecords records = scanner.poll(time);
+                ScanRecords records = next(scanner, time);
                 long arrivedAt = System.nanoTime();
                 records.forEach(
                         record -> arrivals.add(arrivedAt, record.getRow().getLong(1), FlussRows.hash(record.getRow())));
@@ -265,7 +266,7 @@ public final class FlussTable implements LiveTable {
         try (LogScanner scanner = fromStart(scan)) {
             for (long before = -1; count < stored && count > before; ) {
                 before = count;
-                for (ScanRecord record : scanner.poll(PATIENCE)) {
+                for (ScanRecord record : next(scanner, PATIENCE)) {
                     count++;
                     sum += term.applyAsLong(record.getRow());
                 }
@@ -274,6 +275,16 @@ public final class FlussTable implements LiveTable {
             throw new IllegalStateException("Fluss could not be read", failed);
         }
         return new Digest(count, sum);
+    }
+
+    /** After a fetch that found nothing, a poll sends no other and sleeps until its end. So each poll is short. */
+    private static ScanRecords next(LogScanner scanner, Duration patience) {
+        long began = System.nanoTime();
+        ScanRecords records;
+        do {
+            records = scanner.poll(ONE_POLL);
+        } while (records.isEmpty() && System.nanoTime() - began < patience.toNanos());
+        return records;
     }
 
     private static LogScanner fromStart(Scan scan) {
