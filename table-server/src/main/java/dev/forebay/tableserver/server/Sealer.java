@@ -219,7 +219,7 @@ final class Sealer implements AutoCloseable {
 
     private void run() {
         long nextRetentionCheck = System.nanoTime();
-        while (pause(lastFailure != null ? RETRY_AFTER : isDueBySize() ? Duration.ZERO : TICK)) {
+        while (pause(untilNextTurn())) {
             try {
                 boolean due = lastFailure != null || isDueBySize();
                 if (!due && System.nanoTime() - nextRetentionCheck >= 0) {
@@ -239,6 +239,13 @@ final class Sealer implements AutoCloseable {
                 lastFailure = ForebayException.from(failure);
             }
         }
+    }
+
+    private Duration untilNextTurn() {
+        if (lastFailure != null) {
+            return RETRY_AFTER;
+        }
+        return isDueBySize() ? Duration.ZERO : TICK;
     }
 
     private synchronized boolean pause(Duration time) {
