@@ -194,10 +194,7 @@ final class Sealer implements AutoCloseable {
 
     /** From 0 to 1, at which writers wait. */
     double fill() {
-        ShardStore.Progress done = sealed;
-        ShardStore.Progress applied = store.progress();
-        double byBytes = (double) (applied.bytes() - done.bytes()) / limits.logBytes();
-        return Math.min(1, Math.max(byBytes, (double) (applied.blocks() - done.blocks()) / limits.logBlocks()));
+        return Math.min(1, fillOf(limits.logBytes(), limits.logBlocks()));
     }
 
     Optional<String> failure() {
@@ -205,16 +202,19 @@ final class Sealer implements AutoCloseable {
     }
 
     private boolean hasRoom() {
-        return isBelow(limits.logBytes(), limits.logBlocks());
+        return fill() < 1;
     }
 
     private boolean isDueBySize() {
-        return !isBelow(limits.sealBytes(), limits.logBlocks() / 8);
+        return fillOf(limits.sealBytes(), limits.logBlocks() / 8) >= 1;
     }
 
-    private boolean isBelow(long bytes, long blocks) {
+    /** What is not sealed, as a share of so many bytes or of so many blocks, whichever is greater. */
+    private double fillOf(long bytes, long blocks) {
+        ShardStore.Progress done = sealed;
         ShardStore.Progress applied = store.progress();
-        return applied.bytes() - sealed.bytes() < bytes && applied.blocks() - sealed.blocks() < blocks;
+        double byBytes = (double) (applied.bytes() - done.bytes()) / bytes;
+        return Math.max(byBytes, (double) (applied.blocks() - done.blocks()) / blocks);
     }
 
     private void run() {
