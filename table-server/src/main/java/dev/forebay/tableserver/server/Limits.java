@@ -43,7 +43,7 @@ public record Limits(
     }
 
     /** How far writers may be ahead of sealing. It takes one shard after the other, so its oldest block is twice as far back. */
-    long unsealedBytes() {
+    long sealLeadBytes() {
         return Math.max(cacheBytes / 2, 2 * sealBytes);
     }
 

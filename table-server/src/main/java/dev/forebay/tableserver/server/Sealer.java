@@ -75,7 +75,7 @@ final class Sealer implements AutoCloseable {
         this.journal = journal;
         this.clock = clock;
         this.limits = limits;
-        pace = new SealPace(() -> store.progress().bytes(), limits.unsealedBytes(), STALL);
+        pace = new SealPace(() -> store.progress().bytes(), limits.sealLeadBytes(), STALL);
     }
 
     void start() {
