@@ -80,7 +80,7 @@ final class Bytes implements AutoCloseable {
         length = out.position();
     }
 
-    void writeTo(Tally file) throws IOException {
+    void writeTo(WarmHeadFile file) throws IOException {
         file.write(buffer.nioBuffer(0, length));
     }
 

@@ -116,7 +116,7 @@ final class ChunkWriter implements AutoCloseable {
     }
 
     /** Ends the chunk, and leaves this ready for the next. */
-    ColumnChunk writeTo(Tally file) throws IOException {
+    ColumnChunk writeTo(WarmHeadFile file) throws IOException {
         long start = file.position();
         List<Encoding> encodings = new ArrayList<>(List.of(Encoding.RLE, Encoding.PLAIN));
         if (dictionary.size() > 0) {

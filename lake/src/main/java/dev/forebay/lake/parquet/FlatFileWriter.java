@@ -40,7 +40,7 @@ public final class FlatFileWriter implements AutoCloseable {
     public record Output(String name, ColumnType type, Optional<String> constant) {}
 
     private final List<Output> outputs;
-    private final Tally file;
+    private final WarmHeadFile file;
     private final ChunkWriter.Scratch scratch;
     private final List<ChunkWriter> chunks = new ArrayList<>();
     private final List<RowGroup> groups = new ArrayList<>();
@@ -48,7 +48,7 @@ public final class FlatFileWriter implements AutoCloseable {
 
     public FlatFileWriter(SideFiles.Sink sink, List<Output> outputs, BufferAllocator allocator) throws IOException {
         this.outputs = outputs;
-        file = new Tally(sink);
+        file = new WarmHeadFile(sink);
         file.write(ByteBuffer.wrap(MAGIC));
         scratch = new ChunkWriter.Scratch(allocator);
         for (Output output : outputs) {

@@ -4,15 +4,15 @@ import dev.forebay.lake.SideFiles;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 
-/** Passes a file's bytes on, and knows how far it has come. */
-final class Tally {
+/** A file that is being written, of which all but the head may bypass the system's cache. */
+final class WarmHeadFile {
     /** Only a fast stream makes larger files, and filling the system's cache with those would cost it a sixth of its CPU time. */
     private static final long WARM_BYTES = 16 << 20;
 
     private final SideFiles.Sink sink;
     private long position;
 
-    Tally(SideFiles.Sink sink) {
+    WarmHeadFile(SideFiles.Sink sink) {
         this.sink = sink;
     }
 

@@ -9,11 +9,11 @@ import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-class TallyTest {
+class WarmHeadFileTest {
     @Test
     void onlyTheStartOfALargeFileIsCached() throws IOException {
         List<String> writes = new ArrayList<>();
-        Tally file = new Tally(new SideFiles.Sink() {
+        WarmHeadFile file = new WarmHeadFile(new SideFiles.Sink() {
             @Override
             public void write(ByteBuffer bytes) {
                 writes.add("warm");
