@@ -19,8 +19,6 @@ import dev.forebay.tableserver.shard.TableCut;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.Map;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Writes a table's unflushed changes as lake files, merged first so that a replaced row is never encoded. */
@@ -84,9 +82,11 @@ public final class FlushFiles {
 
     /** One thread flushes no faster than compaction merges, so the writers are slowed until that has caught up. */
     static boolean outrunsCompaction(List<DataFile> files) {
-        Map<Boolean, Long> bytes = files.stream()
-                .collect(Collectors.partitioningBy(DataFile::isLog, Collectors.summingLong(DataFile::bytes)));
-        return bytes.getOrDefault(true, 0L) > LOG_BYTES_ALLOWED + 2 * bytes.getOrDefault(false, 0L);
+        long excessBytes = 0;
+        for (DataFile file : files) {
+            excessBytes += file.isLog() ? file.bytes() : -2 * file.bytes();
+        }
+        return excessBytes > LOG_BYTES_ALLOWED;
     }
 
     private final class Pending {
