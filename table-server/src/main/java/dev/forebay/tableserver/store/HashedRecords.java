@@ -22,6 +22,7 @@ final class HashedRecords {
     private static final int RECORDS_PER_STEP = 512;
     private static final int BYTES_PER_STEP = 64 << 10;
     private static final int SPARE_BYTES = 1 << 20;
+    private static final byte[] NO_VALUE = {};
 
     /** Bounds how long one write is held up, and still gains on files in which nothing is dead. */
     private static final int CLEANED_PER_DEAD_BYTE = 4;
@@ -160,7 +161,7 @@ final class HashedRecords {
             slots.set(slot, hash, address);
             if (!existed) {
                 keys++;
-                ofKeys.put(change.key(), StoreBatch.NOTHING);
+                ofKeys.put(change.key(), NO_VALUE);
             }
         } else if (existed) {
             slots.free(slot);

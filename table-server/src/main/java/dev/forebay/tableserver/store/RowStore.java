@@ -28,6 +28,9 @@ public final class RowStore {
     /** Exists only while the store is closed. */
     private static final String SUMMARY = "summary";
 
+    /** Holds the summary's copy among the sorted keys. A row may have it too, since no scan reads their values. */
+    private static final byte[] SUMMARY_KEY = {};
+
     private static final String SUMMARY_KIND = "summary of a key index";
     private static final int FORMAT = 1;
     private static final int KEYS_PER_STEP = 64;
@@ -131,7 +134,7 @@ public final class RowStore {
             byte[] summary = records.sync();
             // The keys count as kept only if this, their last write, is there at the next start.
             StoreBatch last = new StoreBatch();
-            last.put(StoreBatch.NOTHING, summary);
+            last.put(SUMMARY_KEY, summary);
             sortedKeys.write(last);
             release();
             sortedKeys.close();
@@ -156,7 +159,7 @@ public final class RowStore {
             if (summary.isEmpty()) {
                 return new RowStore(folder, sortedKeys, HashedRecords.create(folder, inUse.writeLock()), inUse);
             }
-            if (!Arrays.equals(sortedKeys.get(StoreBatch.NOTHING), summary.get())) {
+            if (!Arrays.equals(sortedKeys.get(SUMMARY_KEY), summary.get())) {
                 throw new IOException("its keys are not those of its values");
             }
             return new RowStore(

@@ -6,10 +6,8 @@ import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Changes that a {@link Store} takes together. It keeps the arrays that it is given. */
+/** Changes for one write to a {@link Store} or a {@link RowStore}. It keeps the arrays that it is given. */
 public final class StoreBatch {
-    static final byte[] NOTHING = {};
-
     private static final int REMOVE = 0;
     private static final int PUT = 1;
     private static final int BYTES_PER_CHANGE = 64;
