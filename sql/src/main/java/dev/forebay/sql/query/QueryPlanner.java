@@ -189,10 +189,8 @@ public final class QueryPlanner {
                                 known -> known.inputOf(named, clock.isPresent()).withImpliedFilters())
                         .orElseGet(() -> Input.whole(named.name(), named.relation())))
                 .toList();
-        QueryShape shape = plan.filter(OptimizedPlan::aggregates).isPresent()
-                ? tree.shape().withAggregate()
-                : tree.shape();
-        return new PlannedQuery(prelude, sql, shape, inputs, columns);
+        boolean aggregates = plan.filter(OptimizedPlan::aggregates).isPresent();
+        return new PlannedQuery(prelude, sql, tree.shape(aggregates), inputs, columns);
     }
 
     /** Empty for a query that DuckDB makes into several statements, as it does to find the columns of a PIVOT. */

@@ -3,7 +3,8 @@ package dev.forebay.sql.query;
 import dev.forebay.sql.duckdb.Session;
 
 /**
- * What decides whether a query's rows are streamed, or worked out whole first: see {@link Session#openWhole}.
+ * What decides how a query is run: whether its rows are streamed or {@linkplain Session#openWhole worked out whole}
+ * first, and whether it may {@linkplain SharedMerges share a merge}.
  *
  * @param unites whether it has a union. Any part of one may be a join, since merging a table is.
  * @param hasOrder whether its rows may have an order that the user can count on
@@ -14,10 +15,6 @@ public record QueryShape(boolean unites, boolean hasOrder, boolean aggregates) {
 
     public QueryShape(boolean unites, boolean hasOrder) {
         this(unites, hasOrder, false);
-    }
-
-    QueryShape withAggregate() {
-        return new QueryShape(unites, hasOrder, true);
     }
 
     /** The parts in which a table is merged have no order. */

@@ -75,8 +75,8 @@ final class QueryTree {
         return calls;
     }
 
-    QueryShape shape() {
-        return new QueryShape(unites, unites || orders);
+    QueryShape shape(boolean aggregates) {
+        return new QueryShape(unites, unites || orders, aggregates);
     }
 
     private void visit(JsonNode node, Set<String> outerScope) {
