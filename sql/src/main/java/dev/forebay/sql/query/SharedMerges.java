@@ -171,10 +171,13 @@ public final class SharedMerges {
             if (joined == null) {
                 return Optional.empty();
             }
-            try {
-                led.ifPresent(all -> joined.rows().complete(merge(subject, all, run)));
-            } finally {
-                led.ifPresent(all -> joined.rows().complete(Optional.empty()));
+            if (led.isPresent()) {
+                try {
+                    joined.rows().complete(merge(subject, led.get(), run));
+                } finally {
+                    // If the merge failed or was cancelled, the others must not wait for it.
+                    joined.rows().complete(Optional.empty());
+                }
             }
             Optional<SharedRows> rows = run.await(joined.rows());
             rows.ifPresent(shared -> served.increment());
