@@ -15,6 +15,7 @@ import dev.forebay.model.table.TableId;
 import dev.forebay.model.table.TableName;
 import dev.forebay.model.tls.Trust;
 import dev.forebay.tableserver.server.TableCopies;
+import dev.forebay.tableserver.shard.Waits;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -92,11 +93,7 @@ final class GroupFollower implements AutoCloseable {
     @Override
     public void close() {
         closed.countDown();
-        try {
-            thread.join();
-        } catch (InterruptedException interrupt) {
-            throw ForebayException.interrupted(interrupt);
-        }
+        Waits.untilEnded(thread);
     }
 
     private StandbyStatus.Lag lagOf(TableId id, TableName name, Optional<Messages.Seen> seen) {

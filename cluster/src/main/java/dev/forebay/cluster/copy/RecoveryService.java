@@ -14,6 +14,7 @@ import dev.forebay.model.service.Metric;
 import dev.forebay.model.service.RecoveryCalls;
 import dev.forebay.model.tls.Trust;
 import dev.forebay.model.value.Values;
+import dev.forebay.tableserver.shard.Waits;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -106,11 +107,7 @@ public final class RecoveryService implements RecoveryCalls, AutoCloseable {
     @Override
     public void close() {
         closed.countDown();
-        try {
-            thread.join();
-        } catch (InterruptedException interrupt) {
-            throw ForebayException.interrupted(interrupt);
-        }
+        Waits.untilEnded(thread);
     }
 
     private void run() {
