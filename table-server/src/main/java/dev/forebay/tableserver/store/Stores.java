@@ -71,7 +71,7 @@ public final class Stores implements AutoCloseable {
         return open(scratchFolder.resolve("store-" + UUID.randomUUID()));
     }
 
-    /** Puts on disk what has waited in memory for a while, so that a start has little to catch up with. */
+    /** Puts on disk what has waited in memory for a while, so that views have little to catch up with at a start. */
     public void persistIdle() {
         open.forEach(Store::persistIfDue);
     }
