@@ -26,7 +26,7 @@ public interface SideFiles {
     /** Where a file is, for messages. */
     String location(String name);
 
-    /** Produces a file's bytes. */
+    /** Produces a file's bytes. It is called at most once, since a flush can read its rows only once. */
     interface Content {
         void writeTo(Sink sink) throws IOException;
     }
