@@ -100,13 +100,15 @@ final class PortBreaches {
                                         .sql("INSERT INTO heavy SELECT range, repeat('x', 1 << 20) FROM range(%d, %d)"
                                                 .formatted(key, key + 5));
                             }
+                            // Until the index is built the lake answers, or lacks the memory to.
                             return await().atMost(Duration.ofMinutes(1))
                                     .until(
                                             () -> http(
                                                     "POST /v1/tables/heavy/lookup",
                                                     "",
                                                     "[" + list((int) (n >> 20) + 1, "#") + "]"),
-                                            answer -> !answer.startsWith("HTTP/1.1 200"));
+                                            answer -> !answer.startsWith("HTTP/1.1 200")
+                                                    && !answer.startsWith("HTTP/1.1 429"));
                         }));
         all.put(
                 "HTTP writes and reads at once",

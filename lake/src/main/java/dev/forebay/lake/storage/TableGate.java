@@ -104,9 +104,12 @@ public final class TableGate {
         if (reason.contains("IO Error")) {
             return DiskErrors.describe(action, folder, new IOException(reason, failure));
         }
+        boolean lacksMemory = reason.contains("Out of Memory Error");
+        // DuckDB goes on to advise settings that no user of ours can make.
+        String told = lacksMemory ? reason.split("\\R+Possible solutions", 2)[0] : reason;
         return new ForebayException(
-                reason.contains("Out of Memory Error") ? ErrorCode.OVERLOADED : ErrorCode.INTERNAL,
-                "Could not %s %s: %s".formatted(action, folder, reason),
+                lacksMemory ? ErrorCode.OVERLOADED : ErrorCode.INTERNAL,
+                "Could not %s %s: %s".formatted(action, folder, told),
                 failure);
     }
 }
