@@ -21,7 +21,7 @@ class TableGateTest {
             statement.execute("SET memory_limit = '4MB'");
             SQLException failure = catchThrowableOfType(
                     SQLException.class, () -> statement.execute("SELECT list(range) FROM range(10000000)"));
-            assertThat(failure).hasMessageContaining("SET ");
+            assertThat(failure.getMessage()).contains("SET ");
 
             ForebayException told = new TableGate(new TableName("default", "t"), Path.of("t")).failed("read", failure);
 
